@@ -1,1 +1,21 @@
+//! Terraform's types and values, with conversion, operators and the built-in functions.
 
+pub mod access;
+pub mod convert;
+pub mod functions;
+mod marks;
+mod number;
+pub mod operators;
+pub mod shape;
+mod text;
+mod types;
+pub mod unify;
+mod unknown;
+mod value;
+
+pub use marks::Marks;
+pub use number::{Number, NumberError};
+pub use text::{Piece, Text};
+pub use types::{AttributeType, Kind, ObjectType, Type};
+pub use unknown::{Cause, Reason, Record, Shape, Unknown};
+pub use value::{Data, Field, Fields, Items, Value};

@@ -1,0 +1,13 @@
+bitflags::bitflags! {
+    /// Facts that follow a value through every operation on it.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        const SENSITIVE = 1;
+        const EPHEMERAL = 2;
+        /// Something unseen took part in making this value. Terraform may hold it converted (a tuple
+        /// as a set, an object as a map, a number as a string) or know more refinements of it, so
+        /// nothing may be concluded from its exact type.
+        const LOOSE = 4;
+        const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
+    }
+}

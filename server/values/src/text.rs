@@ -1,0 +1,43 @@
+use tfeach_syntax::{Span, Str};
+
+/// A string that remembers where each piece of it was written: a file, or a rendered template.
+#[derive(Debug, Default)]
+pub struct Text {
+    pub string: Str,
+    /// In order of offset. Each reaches to the next.
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub offset: u32,
+    pub source: Span,
+    /// Copied from the source, where the alternative is that an interpolation there produced it.
+    pub literal: bool,
+}
+
+impl Text {
+    pub fn new(string: Str, pieces: Vec<Piece>) -> Text {
+        Text { string, pieces }
+    }
+
+    pub fn piece_at(&self, offset: usize) -> Option<&Piece> {
+        let after = self.pieces.partition_point(|piece| piece.offset as usize <= offset);
+        self.pieces.get(after.checked_sub(1)?)
+    }
+
+    /// Where the bytes `start..end` of the string were written. Escapes and normalisation can shift
+    /// the result by a few bytes, so it need not lie on character boundaries.
+    pub fn source_of(&self, start: usize, end: usize) -> Span {
+        let Some(first) = self.piece_at(start) else { return Span::NONE };
+        let last = self.piece_at(end.saturating_sub(1).max(start)).unwrap_or(first);
+        let inside = |piece: &Piece, offset: usize| {
+            piece.literal.then(|| (piece.source.start + offset as u32 - piece.offset).min(piece.source.end))
+        };
+        let start = inside(first, start).unwrap_or(first.source.start);
+        let end = inside(last, end.max(last.offset as usize)).unwrap_or(last.source.end);
+        // A loop's later iterations come from earlier lines.
+        let end = if last.source.file == first.source.file && end >= start { end } else { first.source.end };
+        Span { file: first.source.file, start, end }
+    }
+}
