@@ -1,0 +1,166 @@
+//! The schema of one resource type, and what its attributes hold when the configuration does not set them.
+
+use std::sync::{Arc, OnceLock};
+
+use tfeach_syntax::{Span, Str};
+use tfeach_values::{AttributeType, Cause, Fields, Marks, Reason, Type, Unknown, Value};
+
+use super::facts::Facts;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+}
+
+/// Where a schema comes from, and so how far it can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authority {
+    /// Terraform's own provider.
+    BuiltIn,
+    /// The bundled table, whose version of the provider may not be the user's.
+    Bundled,
+    User,
+}
+
+/// When Terraform learns the attributes of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Created,
+    Imported,
+    ReadDuringPlan,
+    ReadAfterApply,
+}
+
+#[derive(Debug)]
+pub struct Schema {
+    pub authority: Authority,
+    pub body: BlockSchema,
+    facts: Facts,
+    unset: ByTiming,
+}
+
+type ByTiming = [OnceLock<Arc<Fields>>; 4];
+
+/// Both lists are sorted by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BlockSchema {
+    pub attributes: Vec<AttributeSchema>,
+    pub blocks: Vec<NestedSchema>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AttributeSchema {
+    pub name: Str,
+    /// The constraint that an argument is converted to.
+    pub ty: Type,
+    pub required: bool,
+    pub optional: bool,
+    pub computed: bool,
+    pub sensitive: bool,
+    pub write_only: bool,
+    /// The type is dynamic, but the provider takes only an object.
+    pub must_be_object: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NestedSchema {
+    pub name: Str,
+    pub nesting: Nesting,
+    pub body: BlockSchema,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nesting {
+    Single,
+    List,
+    Set,
+    Map,
+}
+
+impl Schema {
+    pub(super) fn new(authority: Authority, mode: Mode, type_name: &str, mut body: BlockSchema) -> Schema {
+        let facts = if mode == Mode::Managed { Facts::of(type_name) } else { Facts::default() };
+        for attribute in &mut body.attributes {
+            attribute.must_be_object = facts.object.contains(&attribute.name.as_str());
+        }
+        Schema { authority, body, facts, unset: ByTiming::default() }
+    }
+
+    /// What reading each attribute and nested block yields when the configuration does not set it.
+    /// Even an optional attribute is unseen rather than null: providers have defaults that schemas do not show.
+    pub fn unset(&self, timing: Timing) -> Arc<Fields> {
+        self.unset[timing as usize].get_or_init(|| self.work_out_unset(timing)).clone()
+    }
+
+    fn work_out_unset(&self, timing: Timing) -> Arc<Fields> {
+        let (generated, other) = timing.causes();
+        let attributes = self.body.attributes.iter().map(|attribute| {
+            let name = attribute.name.as_str();
+            let is_planned = timing == Timing::Created && self.facts.planned.contains(&name);
+            let is_generated = attribute.computed && (!attribute.optional || name == "id") && !is_planned;
+            let cause = if is_generated { &generated } else { &other };
+            let not_null = self.facts.not_null.contains(&name);
+            let value = Value::from(Unknown { not_null, ..Unknown::new(attribute.ty.plain(), cause.clone()) });
+            (attribute.name.clone(), value.marked(if attribute.sensitive { Marks::SENSITIVE } else { Marks::empty() }))
+        });
+        let blocks = self.body.blocks.iter().map(|it| (it.name.clone(), Value::unknown(it.ty(), other.clone())));
+        Fields::new(attributes.chain(blocks).collect())
+    }
+}
+
+/// [`Schema::unset`] for a type with no schema, of which only `id` is assumed.
+pub fn unset_without_schema(timing: Timing) -> Arc<Fields> {
+    static UNSET: ByTiming = [const { OnceLock::new() }; 4];
+    let only_id = || Fields::new(vec![("id".into(), Value::unknown(Type::String, timing.causes().0))]);
+    UNSET[timing as usize].get_or_init(only_id).clone()
+}
+
+impl Timing {
+    /// The cause for attributes that only the provider sets, and the cause for the rest.
+    fn causes(self) -> (Arc<Cause>, Arc<Cause>) {
+        let (generated, other) = match self {
+            Timing::Created => (Reason::Computed, Reason::Provider),
+            Timing::Imported => (Reason::Provider, Reason::Provider),
+            Timing::ReadDuringPlan => (Reason::DataSource, Reason::DataSource),
+            Timing::ReadAfterApply => (Reason::DeferredData, Reason::DataSource),
+        };
+        (Cause::new(generated, "", Span::NONE), Cause::new(other, "", Span::NONE))
+    }
+}
+
+impl BlockSchema {
+    pub fn attribute(&self, name: &str) -> Option<&AttributeSchema> {
+        self.attributes.get(self.attributes.binary_search_by(|it| it.name.as_str().cmp(name)).ok()?)
+    }
+
+    pub fn block(&self, name: &str) -> Option<&NestedSchema> {
+        self.blocks.get(self.blocks.binary_search_by(|it| it.name.as_str().cmp(name)).ok()?)
+    }
+}
+
+impl NestedSchema {
+    /// The type that all the blocks of this name have when they are read as one attribute.
+    fn ty(&self) -> Type {
+        let attributes = self.body.attributes.iter().map(|it| AttributeType::required(it.name.clone(), it.ty.plain()));
+        let blocks = self.body.blocks.iter().map(|it| AttributeType::required(it.name.clone(), it.ty()));
+        let object = Type::object(attributes.chain(blocks).collect());
+        match self.nesting {
+            // Blocks with a dynamic attribute may differ in type, so they make a tuple or an object.
+            Nesting::List | Nesting::Map if object.has_dynamic() => Type::Dynamic,
+            nesting => nesting.around(object),
+        }
+    }
+}
+
+impl Nesting {
+    pub(super) fn around(self, element: Type) -> Type {
+        match self {
+            Nesting::Single => element,
+            Nesting::List => Type::list(element),
+            Nesting::Set => Type::set(element),
+            Nesting::Map => Type::map(element),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Version constraints, as written in `required_version` and `required_providers`.
+//!
+//! Each function takes every constraint that applies, and a version must meet them all. A constraint that does not
+//! parse rules nothing out. A prerelease counts as the release that it leads up to.
+
+/// Major, minor and patch.
+type Version = [u64; 3];
+
+const OLDEST: Version = [0; 3];
+const NEWEST: Version = [u64::MAX; 3];
+
+/// Whether a provider with this major version could be in use.
+pub fn allows_major(constraints: &[&str], major: u64) -> bool {
+    allows_between(constraints, Subject::Provider, [major, 0, 0], [major.saturating_add(1), 0, 0])
+}
+
+/// Whether a Terraform older than this one could be in use.
+pub fn allows_below(constraints: &[&str], (major, minor): (u64, u64)) -> bool {
+    allows_between(constraints, Subject::Terraform, OLDEST, [major, minor, 0])
+}
+
+/// Whether this Terraform, or a newer one, could be in use.
+pub fn allows_at_least(constraints: &[&str], (major, minor): (u64, u64)) -> bool {
+    allows_between(constraints, Subject::Terraform, [major, minor, 0], NEWEST)
+}
+
+/// What is constrained. `~> 1` keeps a provider below 2, but puts no upper bound on Terraform.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Provider,
+    Terraform,
+}
+
+enum Term {
+    /// From the first version up to, but without, the second.
+    Between(Version, Version),
+    Except(Version),
+}
+
+fn allows_between(constraints: &[&str], subject: Subject, mut from: Version, mut until: Version) -> bool {
+    let parse = |text: &&str| text.split(',').map(|term| parse_term(term, subject)).collect::<Option<Vec<_>>>();
+    let mut excluded = Vec::new();
+    for term in constraints.iter().filter_map(parse).flatten() {
+        match term {
+            Term::Between(low, high) => (from, until) = (from.max(low), until.min(high)),
+            Term::Except(version) => excluded.push(version),
+        }
+    }
+    excluded.sort_unstable();
+    excluded.into_iter().fold(from, |first, version| if version == first { after(first) } else { first }) < until
+}
+
+fn parse_term(text: &str, subject: Subject) -> Option<Term> {
+    let text = text.trim();
+    let rest = text.trim_start_matches(['<', '>', '=', '!', '~']);
+    let operator = text.strip_suffix(rest)?;
+    let rest = rest.trim_start();
+    let rest = rest.strip_prefix('v').unwrap_or(rest);
+    let rest = rest.split_once('+').map_or(rest, |(version, _build)| version);
+    let (release, is_prerelease) = rest.split_once('-').map_or((rest, false), |(release, _)| (release, true));
+
+    let mut version = OLDEST;
+    let mut parts = 0;
+    for part in release.split('.') {
+        *version.get_mut(parts)? = part.parse::<u32>().ok()?.into();
+        parts += 1;
+    }
+    let [major, minor, _] = version;
+    let first_newer = if is_prerelease { version } else { after(version) };
+    Some(match operator {
+        "" | "=" => Term::Between(version, after(version)),
+        "!=" if is_prerelease => Term::Between(OLDEST, NEWEST),
+        "!=" => Term::Except(version),
+        ">" => Term::Between(first_newer, NEWEST),
+        ">=" => Term::Between(version, NEWEST),
+        "<" => Term::Between(OLDEST, version),
+        "<=" => Term::Between(OLDEST, first_newer),
+        "~>" if parts == 3 => Term::Between(version, [major, minor + 1, 0]),
+        "~>" if parts == 1 && subject == Subject::Terraform => Term::Between(version, NEWEST),
+        "~>" => Term::Between(version, [major + 1, 0, 0]),
+        _ => return None,
+    })
+}
+
+fn after([major, minor, patch]: Version) -> Version {
+    [major, minor, patch + 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn majors(constraints: &[&str]) -> Vec<u64> {
+        (4..=7).filter(|major| allows_major(constraints, *major)).collect()
+    }
+
+    #[test]
+    fn each_operator_bounds_the_major_version() {
+        let cases: &[(&str, &[u64])] = &[
+            ("5.1.0", &[5]),
+            ("= v5.1.0+build-7", &[5]),
+            (">= 5.0, < 7", &[5, 6]),
+            ("  >5.99.0,<=6 ", &[5, 6]),
+            ("< 6.0.1", &[4, 5, 6]),
+            ("~> 5", &[5]),
+            ("~> 5.1", &[5]),
+            ("~>5.1.2", &[5]),
+            ("!= 5.0.0", &[4, 5, 6, 7]),
+            ("<= 6.0.1, != 6.0.1, != 6.0.0", &[4, 5]),
+            ("6.0.0-beta1", &[6]),
+            ("<= 6.0.0-beta1", &[4, 5]),
+            ("> 6.0.0-beta1, <= 6.0.0, != 6.0.0-rc1", &[6]),
+            ("> 6.0.0, <= 6.0.0", &[]),
+        ];
+        for (constraint, expected) in cases {
+            assert_eq!(majors(&[constraint]), *expected, "{constraint}");
+        }
+    }
+
+    #[test]
+    fn all_constraints_apply() {
+        assert_eq!(majors(&[]), [4, 5, 6, 7]);
+        assert_eq!(majors(&[">= 5", "< 7", "nonsense"]), [5, 6]);
+    }
+
+    #[test]
+    fn unparseable_constraints_rule_nothing_out() {
+        for constraint in ["", "latest", "^5.0", "=> 5", "5.x", "5.1.2.3", "< 5, é", "~>", "99999999999999999999"] {
+            assert_eq!(majors(&[constraint]), [4, 5, 6, 7], "{constraint}");
+        }
+    }
+
+    #[test]
+    fn terraform_may_be_older_or_newer() {
+        let cases = [
+            (">= 1.0", true, true),
+            (">= 1.3", false, true),
+            ("> 1.2", true, true),
+            ("~> 1.2", true, true),
+            ("~> 1.2.0", true, false),
+            ("~> 0.15", true, false),
+            ("~> 0", true, true),
+            ("< 1.3", true, false),
+            ("1.3.0", false, true),
+            ("nonsense", true, true),
+        ];
+        for (constraint, below, at_least) in cases {
+            assert_eq!(allows_below(&[constraint], (1, 3)), below, "{constraint}");
+            assert_eq!(allows_at_least(&[constraint], (1, 3)), at_least, "{constraint}");
+        }
+    }
+}
