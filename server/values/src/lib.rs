@@ -14,7 +14,7 @@ mod unknown;
 mod value;
 
 pub use marks::Marks;
-pub use number::{Number, NumberError};
+pub use number::{Notation, Number, NumberError};
 pub use text::{Piece, Text};
 pub use types::{AttributeType, Kind, ObjectType, Type};
 pub use unknown::{Cause, Reason, Record, Shape, Unknown};

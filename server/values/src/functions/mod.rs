@@ -1,11 +1,35 @@
 //! The built-in functions. `try`, `can` and the template functions need the evaluator and live there.
 
-use std::sync::Arc;
+mod call;
+mod numeric;
+mod signature;
 
-use tfeach_syntax::{Span, Str};
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+use tfeach_syntax::Str;
 
 use crate::convert::Mismatch;
-use crate::{Cause, Value};
+use crate::{Cause, NumberError, Value};
+pub use call::{Call, Outcome};
+pub use signature::{Function, Parameter, Ty};
+
+/// Each file of functions has one table.
+static TABLES: &[&[Function]] = &[
+    // One a line.
+    numeric::FUNCTIONS,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Function> {
+    TABLES.iter().copied().flatten()
+}
+
+/// `core::upper` is another name for `upper`.
+pub fn lookup(name: &str) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+    BY_NAME.get(name.strip_prefix("core::").unwrap_or(name)).copied()
+}
 
 /// What functions need from outside. Paths are as the configuration gives them.
 pub trait Environment {
@@ -73,18 +97,49 @@ pub enum DecodeErrorKind {
     Limit,
 }
 
-pub struct Function {
-    pub name: &'static str,
-    pub only_in_opentofu: bool,
-}
-
-pub fn lookup(_name: &str) -> Option<&'static Function> {
-    todo!()
-}
-
-impl Function {
-    /// `site` is the call, which unknown results name as their cause.
-    pub fn call(&self, _args: &[Value], _site: Span, _environment: &dyn Environment) -> Result<Value, CallError> {
-        todo!()
+impl CallProblem {
+    /// Blames the argument at this position.
+    pub fn at(self, argument: usize) -> CallError {
+        CallError { argument: Some(argument), problem: self }
     }
+}
+
+impl From<CallProblem> for CallError {
+    fn from(problem: CallProblem) -> CallError {
+        CallError { argument: None, problem }
+    }
+}
+
+impl From<NumberError> for CallError {
+    fn from(error: NumberError) -> CallError {
+        match error {
+            NumberError::Malformed => CallError::bad_values("the result is not a number"),
+            NumberError::Limit => CallProblem::Limit("the number is too large or too small").into(),
+        }
+    }
+}
+
+impl CallError {
+    pub fn bad_value(argument: usize, text: impl Into<String>) -> CallError {
+        CallProblem::BadValue(text.into()).at(argument)
+    }
+
+    /// No one argument is to blame.
+    pub fn bad_values(text: impl Into<String>) -> CallError {
+        CallProblem::BadValue(text.into()).into()
+    }
+
+    pub fn wrong_kind(argument: usize, wanted: &'static str) -> CallError {
+        CallProblem::WrongKind { wanted }.at(argument)
+    }
+}
+
+/// Refuses a result of this [`Value::weight`] if it is past the limit. Ask before building it.
+pub fn allow_weight(weight: usize) -> Result<(), CallError> {
+    if weight > Value::MAX_WEIGHT { Err(CallProblem::Limit("the result is too large").into()) } else { Ok(()) }
+}
+
+/// Refuses a string of this many bytes if it is past the limit.
+pub fn allow_bytes(length: usize) -> Result<(), CallError> {
+    allow_weight(length / Value::BYTES_PER_WEIGHT)
 }
