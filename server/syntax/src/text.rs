@@ -17,7 +17,7 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
 }
 
 #[inline]
-pub(crate) fn normalized(text: &str) -> Str {
+pub fn normalized(text: &str) -> Str {
     if text.is_ascii() { Str::from(text) } else { Str::from(&*nfc(text)) }
 }
 

@@ -2,12 +2,16 @@
 
 pub mod access;
 pub mod convert;
+pub mod decode;
+mod encode;
 pub mod functions;
 mod marks;
 mod number;
 pub mod operators;
 pub mod shape;
+pub mod show;
 mod text;
+mod timestamp;
 mod types;
 pub mod unify;
 mod unknown;

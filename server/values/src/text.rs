@@ -1,11 +1,14 @@
 use tfeach_syntax::{Span, Str};
 
+use crate::decode::Cache;
+
 /// A string that remembers where each piece of it was written: a file, or a rendered template.
 #[derive(Debug, Default)]
 pub struct Text {
     pub string: Str,
     /// In order of offset. Each reaches to the next.
     pub pieces: Vec<Piece>,
+    decoded: Cache,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +21,11 @@ pub struct Piece {
 
 impl Text {
     pub fn new(string: Str, pieces: Vec<Piece>) -> Text {
-        Text { string, pieces }
+        Text { string, pieces, decoded: Cache::default() }
+    }
+
+    pub(crate) fn decoded(&self) -> &Cache {
+        &self.decoded
     }
 
     pub fn piece_at(&self, offset: usize) -> Option<&Piece> {
