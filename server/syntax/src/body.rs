@@ -23,6 +23,7 @@ impl Parser<'_> {
     fn body(&mut self, opening: Option<Opening>) -> Body {
         let (attributes, blocks) = (self.attributes.len(), self.blocks.len());
         let mut damaged = false;
+        let mut lost_opener = false;
         loop {
             let next = self.peek_past_lines();
             match opening {
@@ -34,6 +35,11 @@ impl Parser<'_> {
                     self.token_end = self.text[..self.pos].trim_end_matches([' ', '\t']).len();
                     damaged = true;
                     break;
+                }
+                Some(opening) if next == b'}' && self.closes_expression(opening, lost_opener) => {
+                    self.muted = std::mem::replace(&mut lost_opener, true) || self.pos < self.quiet_until;
+                    damaged |= !self.item(false);
+                    continue;
                 }
                 Some(opening) if next == b'}' && !self.closes_broken_item(opening) => {
                     self.bump(1);
@@ -60,6 +66,12 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether the next `}` is too far in to be the block's, and is part of `})` or follows one that was.
+    fn closes_expression(&self, opening: Opening, after_another: bool) -> bool {
+        (after_another || matches!(self.byte_at(self.pos + 1), b')' | b']' | b','))
+            && layout::indent_at(self.text, self.pos) > layout::indent_at(self.text, opening.header)
+    }
+
     /// Whether the next `}` belongs to an argument that lost its `{`, rather than to the block.
     fn closes_broken_item(&self, opening: Opening) -> bool {
         if self.pos >= self.quiet_until {
@@ -79,7 +91,10 @@ impl Parser<'_> {
             return false;
         };
         match self.peek() {
-            b'=' => self.attribute(start, name),
+            b'=' => {
+                self.attribute(start, name);
+                true
+            }
             byte if matches!(byte, b'"' | b'{') || !self.word().is_empty() => {
                 let parse = |parser: &mut Self| parser.block(start, &name);
                 let block = if at_top { self.retrying(parse) } else { parse(self) };
@@ -102,7 +117,7 @@ impl Parser<'_> {
                 self.error(*span, format!("`{name}` needs `= value` to be an argument, or `{{ … }}` to be a block."));
             }
             (None, b'"') => self.error(self.next_token_span(), "Write the name of an argument without quotes."),
-            (None, b'}') => self.error(self.next_token_span(), "This `}` closes nothing. Remove it."),
+            (None, b'}') => self.error(self.next_token_span(), "This `}` closes nothing. Remove it, or add its `{`."),
             _ => self.expected(SyntaxErrorKind::Other, "an argument or a block"),
         }
         self.skip_line();
@@ -120,7 +135,7 @@ impl Parser<'_> {
         self.resume(&before);
     }
 
-    fn attribute(&mut self, start: usize, name: Ident) -> bool {
+    fn attribute(&mut self, start: usize, name: Ident) {
         let end = self.end();
         let mut value = self.contained(|parser| {
             parser.bump(1);
@@ -136,7 +151,6 @@ impl Parser<'_> {
             value = Expr::missing(value.span.to(self.since(start)));
         }
         self.attributes.push(Attribute { name, value });
-        true
     }
 
     #[cold]
@@ -152,11 +166,7 @@ impl Parser<'_> {
 
     fn block(&mut self, header: usize, kind: &Ident) -> Option<Block> {
         let faults = self.faults;
-        let mut labels = Vec::new();
-        while let Some(label) = self.label() {
-            labels.reserve_exact(if labels.len() < 2 { 1 } else { 0 });
-            labels.push(label);
-        }
+        let mut labels: Vec<_> = std::iter::from_fn(|| self.label()).collect();
         labels.shrink_to_fit();
         if (self.peek() != b'{' || self.faults != faults) && !self.find_brace(header, kind) {
             let body = Body::lost(self.span(self.token_end, self.token_end));
@@ -238,6 +248,7 @@ impl Parser<'_> {
         self.resume(&before);
         let mut body = self.body(Some(opening));
         body.attributes.splice(..0, attribute);
+        body.attributes.shrink_to_fit();
         body.damaged = true;
         body
     }

@@ -199,8 +199,9 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn move_to(&mut self, pos: usize) {
-        self.pos = pos;
-        self.token_end = pos;
+        // Passing a limit ends the text, even under a token that was already seen.
+        self.pos = pos.min(self.end());
+        self.token_end = self.pos;
     }
 
     #[inline]

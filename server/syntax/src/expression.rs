@@ -2,9 +2,7 @@
 
 use crate::cursor::{END, Parser};
 use crate::text::normalized;
-use crate::{
-    Attr, Binary, BinaryOp, Conditional, Expr, ExprKind, Ident, Index, Splat, Str, SyntaxErrorKind, UnaryOp, layout,
-};
+use crate::{Attr, Binary, BinaryOp, Conditional, Expr, ExprKind, Ident, Index, Splat, Str, SyntaxErrorKind, UnaryOp};
 
 impl Parser<'_> {
     /// Reads an expression that should be all of the text.
@@ -87,7 +85,7 @@ impl Parser<'_> {
             b'[' | b'{' | b'(' => self.nested(|parser| parser.with_multiline(true, Self::bracketed)),
             b'-' => return self.unary(UnaryOp::Negate),
             b'!' => return self.unary(UnaryOp::Not),
-            b'<' if layout::heredoc_opener(self.rest()).is_some() => self.heredoc(),
+            b'<' if self.heredoc_opener().is_some() => self.heredoc(),
             _ => match self.word() {
                 "" => return self.missing_operand(),
                 word => self.named(word),
@@ -103,10 +101,10 @@ impl Parser<'_> {
             let message = "A heredoc opens with `<<NAME` or `<<-NAME` and nothing else on the line, not even a space.";
             self.error(self.span(self.pos, self.pos + 2), message);
         }
-        let wanted = match self.text[..start].chars().next_back().filter(char::is_ascii_punctuation) {
-            Some(symbol) => format!("a value after `{symbol}`"),
-            None => "a value".into(),
-        };
+        let before = &self.text[..start];
+        let symbols = ["=>", "==", "!=", "<=", ">=", "&&", "||", "=", "<", ">", "+", "-", "*", "/", "%", "!", "?", ":"];
+        let symbol = symbols.into_iter().find(|symbol| before.ends_with(symbol));
+        let wanted = symbol.map_or("a value".into(), |symbol| format!("a value after `{symbol}`"));
         self.expected(SyntaxErrorKind::Other, &wanted);
         self.token_end = self.pos;
         Expr::missing(self.since(start))

@@ -10,7 +10,7 @@ use crate::cursor::{Parser, too_deep, with_stack};
 use crate::schema::{Reading, Scope};
 use crate::text::{after_byte_order_mark, normalized};
 use crate::{
-    Attribute, Block, Body, Expr, ExprKind, FileId, Ident, MAX_DEPTH, ObjectItem, Parsed, Span, SyntaxError,
+    Attribute, Block, Body, Expr, ExprKind, FileId, Ident, MAX_DEPTH, ObjectItem, Parsed, Part, Span, Str, SyntaxError,
     SyntaxErrorKind, TemplateForm, UnaryOp,
 };
 
@@ -106,16 +106,22 @@ impl Reader<'_> {
 
     fn body(&mut self, value: &Value, scope: Scope) -> Body {
         let mut body = Body { damaged: false, ..Body::lost(self.span(value.range())) };
+        // A block may be repeated, so these are not checked for that.
+        let mut perhaps_blocks = Vec::new();
         for property in self.objects(value, &mut body).into_iter().flat_map(|object| &object.properties) {
             let name = self.name(property);
-            if let Some((labels, inner)) = scope.block(&name.name) {
+            let may_be_block = scope.has_provider_blocks() && properties(&property.value).next().is_some();
+            let holds_block = || (may_be_block && holds_dynamic(&property.value)).then_some((0, Scope::Content));
+            if let Some((labels, inner)) = scope.block(&name.name).or_else(holds_block) {
                 self.blocks(&property.value, &mut vec![name], labels, inner, &mut body);
             } else if name.name != "//" {
                 let value = self.value(&property.value, scope.reading(&name.name));
-                body.attributes.push(Attribute { name, value });
+                if may_be_block { &mut perhaps_blocks } else { &mut body.attributes }.push(Attribute { name, value });
             }
         }
         body.damaged |= remove_repeated(&mut body.attributes, &mut self.errors);
+        body.attributes.append(&mut perhaps_blocks);
+        body.attributes.sort_by_key(|attribute| attribute.name.span);
         body.attributes.shrink_to_fit();
         body.blocks.shrink_to_fit();
         body
@@ -190,8 +196,33 @@ impl Reader<'_> {
         let expr =
             if is_template { parser.bare_template(TemplateForm::Quoted, span) } else { parser.lone_expression() };
         self.errors.append(&mut parser.errors);
-        expr
+        plain_text(&expr).map_or(expr, |text| Expr { span, kind: ExprKind::String(text) })
     }
+}
+
+/// The text of a template that turned out to hold only escapes, such as `$${`.
+fn plain_text(expr: &Expr) -> Option<Str> {
+    let ExprKind::Template(template) = &expr.kind else { return None };
+    let texts = template.parts.iter().map(|part| match part {
+        Part::Literal { text, .. } if !template.damaged => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect::<Option<String>>().filter(|text| !text.is_empty()).map(Str::from)
+}
+
+/// Whether there is a `dynamic` block somewhere in `value`, which shows that `value` is a block too.
+fn holds_dynamic(value: &Value) -> bool {
+    let has = |value: &Value, name: &str| properties(value).any(|property| property.name.as_str() == name);
+    let is_loop = |labelled: &ObjectProp| has(&labelled.value, "for_each") && has(&labelled.value, "content");
+    properties(value).any(|property| {
+        (property.name.as_str() == "dynamic" && properties(&property.value).any(is_loop))
+            || with_stack(|| holds_dynamic(&property.value))
+    })
+}
+
+/// The properties of an object, or of an array of objects.
+fn properties<'v, 't>(value: &'v Value<'t>) -> impl Iterator<Item = &'v ObjectProp<'t>> {
+    elements(value).iter().filter_map(Value::as_object).flat_map(|object| &object.properties)
 }
 
 fn elements<'v, 't>(value: &'v Value<'t>) -> &'v [Value<'t>] {

@@ -156,7 +156,7 @@ pub(crate) fn marker_end(rest: &str, in_quotes: bool) -> MarkerEnd {
             b'}' => break,
             b'"' => {
                 let opens = before().is_empty() || before().ends_with(|last| "([{,=?:!&|".contains(last));
-                match string_length(&bytes[at..]).filter(|_| opens) {
+                match opens.then(|| string_length(&bytes[at..])).flatten() {
                     Some(length) => at += length - 1,
                     None if in_quotes => break,
                     None => {}

@@ -55,7 +55,8 @@ pub fn parse_template(file: FileId, text: &str) -> Parsed<Expr> {
     parser.finish(expr)
 }
 
-/// Parses a `.tf.json` file. Blocks that a provider defines look like arguments in JSON, and are read as such.
+/// Parses a `.tf.json` file. Blocks that a provider defines look like arguments in JSON. They are read as such,
+/// and so may repeat a name, unless they hold a `dynamic` block.
 pub fn parse_json_file(file: FileId, text: &str) -> Parsed<Body> {
     json::parse(file, text, schema::Scope::File)
 }

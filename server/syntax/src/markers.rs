@@ -105,38 +105,37 @@ impl Parser<'_> {
 
     fn directive(&mut self, scan: &Scan) -> Content {
         let word = self.word();
-        let span = self.next_token_span();
-        let content = match word {
-            "for" => return Content::For(self.directive_clause()),
-            "if" | "else" | "endif" | "endfor" | "elif" | "elsif" | "elseif" => None,
-            "end" => Some(Content::End(None)),
-            _ if scan.innermost().is_some() && (word.starts_with("end") || word == "fi" || word == "done") => {
-                Some(Content::End(None))
-            }
-            _ => return Content::Unknown,
-        };
+        let start = self.pos;
+        if word == "for" {
+            return Content::For(self.directive_clause());
+        }
         self.bump(word.len());
-        match (word, content) {
-            (_, Some(content)) => {
-                let named = [Keyword::If, Keyword::For].into_iter().find(|it| self.eat_keyword(it.opener()));
-                let message = match named.or(scan.innermost()) {
-                    Some(it) => format!("`{word}` is not a directive. End the `{}` with `%{{ end{0} }}`.", it.opener()),
-                    None => format!("`{word}` is not a directive, and no `if` or `for` is open. Remove it."),
-                };
-                self.report(span.to(self.since(self.token_end)), SyntaxErrorKind::Directive, message);
-                content
-            }
-            ("if", _) => Content::If(self.expression()),
-            ("endif", _) => Content::End(Some(Keyword::If)),
-            ("endfor", _) => Content::End(Some(Keyword::For)),
-            ("else", _) if !self.eat_keyword("if") => Content::Else,
-            _ => {
+        match word {
+            "if" => Content::If(self.expression()),
+            "endif" => Content::End(Some(Keyword::If)),
+            "endfor" => Content::End(Some(Keyword::For)),
+            "else" if !self.eat_keyword("if") => Content::Else,
+            "else" | "elif" | "elsif" | "elseif" => {
                 let message =
                     "Templates have no `else if`. Write `%{ else }%{ if … }`, with an `%{ endif }` for each `if`.";
-                self.report(span.to(self.since(self.token_end)), SyntaxErrorKind::Directive, message);
+                self.report(self.since(start), SyntaxErrorKind::Directive, message);
                 Content::ElseIf(self.expression())
             }
+            "end" | "endforeach" | "endfor_each" | "end_for" | "end_if" => self.misspelt_end(start, scan),
+            _ => Content::Unknown,
         }
+    }
+
+    /// Reads the rest of `%{ end }` or `%{ end for }`, and takes it to end the innermost directive.
+    fn misspelt_end(&mut self, start: usize, scan: &Scan) -> Content {
+        let written = &self.text[start..self.pos];
+        let named = [Keyword::If, Keyword::For].into_iter().find(|keyword| self.eat_keyword(keyword.opener()));
+        let message = match named.or(scan.innermost()).map(Keyword::opener) {
+            Some(opener) => format!("`{written}` is not a directive. End the `{opener}` with `%{{ end{opener} }}`."),
+            None => format!("`{written}` is not a directive, and no `if` or `for` is open. Remove it."),
+        };
+        self.report(self.since(start), SyntaxErrorKind::Directive, message);
+        Content::End(None)
     }
 
     fn directive_clause(&mut self) -> ForClause {

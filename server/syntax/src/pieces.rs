@@ -33,7 +33,16 @@ impl Piece {
     /// Applies a `${~` or `%{~` that stands after this piece.
     pub fn strip_end(&mut self, source: &str) {
         match self {
-            Piece::Line(line) => line.end = line.start + source[line.clone()].trim_end().len(),
+            Piece::Line(line) => {
+                let text = &source[line.clone()];
+                line.end = line.start
+                    + match text.as_bytes() {
+                        // Terraform cuts such a line before its line end, and strips only the last cut.
+                        [.., b'$' | b'%', b' ' | b'\t' | b'\r', b'\n'] => text.len() - 1,
+                        [.., b'$' | b'%', b' ' | b'\t', b'\r', b'\n'] => text.len() - 2,
+                        _ => text.trim_end().len(),
+                    };
+            }
             Piece::Part(Part::Literal { text, .. }) => *text = text.trim_end().into(),
             _ => {}
         }

@@ -226,7 +226,7 @@ impl Parser<'_> {
                 END => return,
                 byte if open == 0 && stops.contains(&byte) => return,
                 b'"' => drop(self.quoted()),
-                b'<' if layout::heredoc_opener(self.rest()).is_some() => drop(self.heredoc()),
+                b'<' if self.heredoc_opener().is_some() => drop(self.heredoc()),
                 b'\n' => self.pos += 1,
                 byte => {
                     open += usize::from(b"([{".contains(&byte));

@@ -41,6 +41,11 @@ pub(crate) fn is_top_level_block(name: &str) -> bool {
 }
 
 impl Scope {
+    /// Whether a provider may define blocks here, under names that only it knows.
+    pub fn has_provider_blocks(self) -> bool {
+        matches!(self, Scope::Resource | Scope::Provider | Scope::Content)
+    }
+
     /// If `name` is a block here, its number of labels and the scope of its body.
     pub fn block(self, name: &str) -> Option<(usize, Scope)> {
         use Scope::*;

@@ -8,7 +8,7 @@ use crate::pieces::{Piece, remove_indentation};
 use crate::text::normalized;
 use crate::{Expr, ExprKind, Part, Span, Str, Template, TemplateForm, layout};
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub fn quoted(&mut self) -> Expr {
         let start = self.pos;
         let faults = self.faults;
@@ -118,9 +118,14 @@ impl Parser<'_> {
         character
     }
 
+    /// This looks past the place where parsing must stop, which may be just before the opener's line end.
+    pub fn heredoc_opener(&self) -> Option<(&'a str, usize)> {
+        layout::heredoc_opener(&self.text[self.pos..])
+    }
+
     pub fn heredoc(&mut self) -> Expr {
         let start = self.pos;
-        let (name, length) = layout::heredoc_opener(self.rest()).unwrap_or(("", 1));
+        let (name, length) = self.heredoc_opener().unwrap_or(("", 1));
         let indented = self.at("<<-");
         let opener = self.span(start, self.line_end(start));
         self.bump(length);
@@ -177,6 +182,15 @@ impl Parser<'_> {
             if starts_line && (ends_line || end == self.end()) && terminator == Some(text.trim()) {
                 return;
             }
+            if let Some(length) = lone_carriage_return(text) {
+                self.move_to(start + length);
+                if scan.form == TemplateForm::File {
+                    self.push_text(scan, Piece::Line(start..self.pos));
+                    return self.verbatim_rest();
+                }
+                let message = "A carriage return without a line feed cannot be in a heredoc. Remove it.";
+                self.error(self.next_token_span(), message);
+            }
             self.move_to(end);
             if end > start {
                 self.push_text(scan, Piece::Line(start..end));
@@ -184,6 +198,15 @@ impl Parser<'_> {
                 self.marker(scan);
             }
             starts_line = ends_line;
+        }
+    }
+
+    /// Terraform stops looking for markers at a lone carriage return in a template file, and renders the rest.
+    fn verbatim_rest(&mut self) {
+        while self.byte_at(self.pos) != END {
+            let start = self.pos;
+            self.move_to(self.rest().find('\n').map_or(self.end(), |length| start + length + 1));
+            self.pieces.push(Piece::Line(start..self.pos));
         }
     }
 
@@ -221,6 +244,10 @@ impl Parser<'_> {
         let template = Template { form: scan.form, parts, passes_through, damaged: self.faults != scan.faults };
         Expr { span, kind: ExprKind::Template(Box::new(template)) }
     }
+}
+
+fn lone_carriage_return(line: &str) -> Option<usize> {
+    memchr::memchr(b'\r', line.strip_suffix("\r\n").unwrap_or(line).as_bytes())
 }
 
 const ENDS_PLAIN_TEXT: [bool; 256] = {
