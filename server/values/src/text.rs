@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use tfeach_syntax::{Span, Str};
 
 use crate::decode::Cache;
@@ -26,6 +28,19 @@ impl Text {
 
     pub(crate) fn decoded(&self) -> &Cache {
         &self.decoded
+    }
+
+    /// The bytes in `range`, which lies on character boundaries, with their sources.
+    pub fn slice(&self, range: Range<usize>) -> Text {
+        let (start, end) = (range.start as u32, range.end as u32);
+        let first = self.pieces.partition_point(|piece| piece.offset <= start).saturating_sub(1);
+        let moved = |piece: &Piece| {
+            let cut = if piece.literal { start.saturating_sub(piece.offset) } else { 0 };
+            let source = Span { start: (piece.source.start + cut).min(piece.source.end), ..piece.source };
+            Piece { offset: piece.offset.saturating_sub(start), source, ..*piece }
+        };
+        let pieces = self.pieces[first..].iter().take_while(|piece| piece.offset <= end).map(moved).collect();
+        Text::new(self.string.get(range).unwrap_or_default().into(), pieces)
     }
 
     pub fn piece_at(&self, offset: usize) -> Option<&Piece> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tfeach_syntax::{Span, Str};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Fields, Kind, Number, Text, Type, Value};
 
@@ -120,6 +121,14 @@ impl Unknown {
 
     pub fn never_null(self) -> Unknown {
         Unknown { not_null: true, ..self }
+    }
+
+    /// A string that is `start` and then more. What follows could combine with the last grapheme cluster, so
+    /// Terraform drops that unless it is common punctuation: of `"web${id}"` it knows only `we`.
+    pub fn starting_with(self, start: &str) -> Unknown {
+        let last = start.graphemes(true).next_back().unwrap_or_default();
+        let is_closed = last.len() == 1 && "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last);
+        Unknown { prefix: if is_closed { start } else { &start[..start.len() - last.len()] }.into(), ..self }
     }
 
     pub fn shaped(self, shape: Shape) -> Unknown {

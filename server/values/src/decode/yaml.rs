@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 use rustc_hash::FxHashMap;
+use tfeach_syntax::Str;
 
 use super::yaml_scalar::{CORE_TAGS, Scalar, as_string};
 use super::{BYTE_ORDER_MARK, DecodeErrorKind, Document, Entry, Note, Stop, spend};
@@ -208,6 +209,11 @@ impl Reader<'_, '_> {
         if nesting.in_brackets && *style == ScalarStyle::Plain && text.contains('?') {
             return Err(Stop::syntax(offset, "inside brackets or braces, text that holds a `?` needs quotes"));
         }
+        if *style == ScalarStyle::DoubleQuoted
+            && self.document.string.get(event.range.clone()).is_some_and(escapes_slash)
+        {
+            return Err(Stop::syntax(offset, "Terraform's YAML has no `\\/` escape; write the slash alone"));
+        }
         let value = Scalar { text, tag: tag.as_deref(), style: *style, offset }.resolve()?;
         spend(&mut self.weight, value.weight(), offset)?;
         Ok(value)
@@ -244,7 +250,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn key(&mut self, event: &Event, nesting: Nesting) -> Result<tfeach_syntax::Str, Stop> {
+    fn key(&mut self, event: &Event, nesting: Nesting) -> Result<Str, Stop> {
         let Some(key) = as_string(&self.scalar(event, nesting)?).as_str().cloned() else {
             return Err(Stop::syntax(event.range.start, "YAML reads this key as null; quote it to make it text"));
         };
@@ -261,21 +267,20 @@ impl Reader<'_, '_> {
 
 /// Terraform merges at `<<` even when it is quoted.
 fn is_merge(key: &EventData) -> bool {
-    match key {
-        EventData::Scalar { tag: Some(tag), .. } => tag.strip_prefix(CORE_TAGS) == Some("merge"),
-        EventData::Scalar { value, .. } => value == "<<",
-        _ => false,
-    }
+    let EventData::Scalar { value, tag, .. } = key else { return false };
+    value == "<<" && tag.as_ref().is_none_or(|tag| tag.strip_prefix(CORE_TAGS) == Some("merge"))
 }
 
 /// Against YAML's own rule, Terraform lets merged entries replace those that come before them.
 fn merge(entries: &mut Vec<Entry>, value: &Value, written: &Range<usize>) -> Result<(), Stop> {
-    for mapping in value.as_items().unwrap_or(std::slice::from_ref(value)) {
-        let Some(fields) = mapping.as_fields() else {
-            return Err(Stop::syntax(written.start, "`<<` needs a mapping or a list of mappings"));
-        };
-        let entry = |(key, value)| Entry { key, value, written: written.clone(), merged: true };
-        entries.extend(fields.iter().cloned().map(entry));
-    }
+    let Some(fields) = value.as_fields() else {
+        return Err(Stop::syntax(written.start, "`<<` takes one mapping; to merge several, give each its own `<<`"));
+    };
+    let entry = |(key, value)| Entry { key, value, written: written.clone(), merged: true };
+    entries.extend(fields.iter().cloned().map(entry));
     Ok(())
+}
+
+fn escapes_slash(quoted: &str) -> bool {
+    quoted.contains("\\/") && quoted.split("\\\\").any(|part| part.contains("\\/"))
 }

@@ -1,19 +1,21 @@
+use super::{Unwritable, check_length};
 use crate::{Data, Value};
 
-/// `None` if the value holds something unknown or an infinity. Marks are ignored.
-pub(crate) fn json(value: &Value) -> Option<String> {
+/// Marks are ignored.
+pub(crate) fn json(value: &Value) -> Result<String, Unwritable> {
     let mut out = String::new();
     write(value, &mut out).map(|()| out)
 }
 
-fn write(value: &Value, out: &mut String) -> Option<()> {
+fn write(value: &Value, out: &mut String) -> Result<(), Unwritable> {
     match value.data() {
-        Data::Unknown(_) => return None,
+        Data::Unknown(_) => return Err(Unwritable::Unknown),
         Data::Null(_) => out.push_str("null"),
         Data::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
-        Data::Number(number) if number.is_infinite() => return None,
+        Data::Number(number) if number.is_infinite() => return Err(Unwritable::Infinite),
         Data::Number(number) => out.push_str(&number.to_string()),
-        Data::String(_) | Data::Text(_) => json_string(value.as_str()?, out),
+        Data::String(string) => json_string(string, out),
+        Data::Text(text) => json_string(&text.string, out),
         Data::List(items) | Data::Set(items) | Data::Tuple(items) => {
             out.push('[');
             for (position, item) in items.iter().enumerate() {
@@ -33,7 +35,7 @@ fn write(value: &Value, out: &mut String) -> Option<()> {
             out.push('}');
         }
     }
-    Some(())
+    check_length(out)
 }
 
 /// Terraform also escapes the characters that are unsafe in HTML and JavaScript.

@@ -1,5 +1,6 @@
 //! Block-style YAML with every string quoted or literal. No library folds lines and escapes emoji as Terraform does.
 
+use super::{Unwritable, check_length};
 use crate::{Data, Value};
 
 /// A quoted string is folded at the first space past this column.
@@ -8,15 +9,15 @@ const FOLD_COLUMN: usize = 80;
 const LONGEST_SIMPLE_KEY: usize = 128;
 const INDENT: usize = 2;
 
-/// `None` if the value holds something unknown, or the text would have more than `limit` bytes.
-pub(crate) fn yaml(value: &Value, limit: usize) -> Option<String> {
-    let mut writer = Writer { out: String::new(), column: 0, at_line_start: true, limit };
+/// Marks are ignored.
+pub(crate) fn yaml(value: &Value) -> Result<String, Unwritable> {
+    let mut writer = Writer { out: String::new(), column: 0, at_line_start: true };
     writer.node(value, if value.kind().is_collection() { 0 } else { INDENT })?;
     writer.line(0);
     if matches!(value.data(), Data::Null(_) | Data::Bool(_) | Data::Number(_)) {
         writer.out.push_str("...\n");
     }
-    (writer.out.len() <= limit).then_some(writer.out)
+    Ok(writer.out)
 }
 
 pub(crate) fn is_yaml_break(c: char) -> bool {
@@ -32,18 +33,18 @@ struct Writer {
     column: usize,
     /// The line holds only indentation and indicators so far, so a nested block may start on it.
     at_line_start: bool,
-    limit: usize,
 }
 
 impl Writer {
     /// `indent` is the column of the node's entries, or of a string's further lines.
-    fn node(&mut self, value: &Value, indent: usize) -> Option<()> {
+    fn node(&mut self, value: &Value, indent: usize) -> Result<(), Unwritable> {
         match value.data() {
-            Data::Unknown(_) => return None,
+            Data::Unknown(_) => return Err(Unwritable::Unknown),
             Data::Null(_) => self.word("null"),
             Data::Bool(value) => self.word(&value.to_string()),
             Data::Number(number) => self.word(&number.to_string()),
-            Data::String(_) | Data::Text(_) => self.string(value.as_str()?, indent),
+            Data::String(string) => self.string(string, indent),
+            Data::Text(text) => self.string(&text.string, indent),
             Data::List(items) | Data::Set(items) | Data::Tuple(items) if items.is_empty() => self.word("[]"),
             Data::Map(fields) | Data::Object(fields) if fields.is_empty() => self.word("{}"),
             Data::List(items) | Data::Set(items) | Data::Tuple(items) => {
@@ -58,10 +59,10 @@ impl Writer {
                 }
             }
         }
-        (self.out.len() <= self.limit).then_some(())
+        check_length(&self.out)
     }
 
-    fn entry(&mut self, key: &str, value: &Value, indent: usize) -> Option<()> {
+    fn entry(&mut self, key: &str, value: &Value, indent: usize) -> Result<(), Unwritable> {
         if key.len() > LONGEST_SIMPLE_KEY || key.contains(is_yaml_break) {
             self.indicator('?', indent);
             self.string(key, indent + INDENT);
@@ -132,7 +133,7 @@ impl Writer {
             self.column = 0;
         }
         // Past the limit the text is thrown away, and indentation is what could multiply it.
-        if self.out.len() <= self.limit {
+        if check_length(&self.out).is_ok() {
             self.out.extend(std::iter::repeat_n(' ', indent - self.column));
         }
         (self.column, self.at_line_start) = (indent, true);

@@ -1,8 +1,19 @@
 //! The built-in functions. `try`, `can` and the template functions need the evaluator and live there.
 
 mod call;
+mod charsets;
+mod dates;
+mod encodings;
+mod files;
+mod format;
+mod hashes;
+mod networks;
 mod numeric;
+mod paths;
+mod regex_syntax;
+mod regexes;
 mod signature;
+mod strings;
 
 use std::sync::{Arc, LazyLock};
 
@@ -17,7 +28,17 @@ pub use signature::{Function, Parameter, Ty};
 /// Each file of functions has one table.
 static TABLES: &[&[Function]] = &[
     // One a line.
+    charsets::FUNCTIONS,
+    dates::FUNCTIONS,
+    encodings::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    hashes::FUNCTIONS,
+    networks::FUNCTIONS,
     numeric::FUNCTIONS,
+    paths::FUNCTIONS,
+    regexes::FUNCTIONS,
+    strings::FUNCTIONS,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Function> {

@@ -1,9 +1,10 @@
 //! Fits a value or type into a line, or into a number of lines.
 
+use tfeach_syntax::is_identifier;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::form::{Form, Group, Item};
-use super::{LINE_WIDTH, quoted};
+use super::{LINE_WIDTH, is_printable, quoted};
 
 /// Where lines are limited, a string is cut to this many characters.
 const LONGEST_STRING: usize = 120;
@@ -40,10 +41,8 @@ fn string(text: &str, room: usize) -> Line {
 }
 
 fn key(name: &str, room: usize) -> Line {
-    let is_bare = name.len() <= room
-        && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
-        && name != "for";
+    // After a brace, `for` would start a loop.
+    let is_bare = name.len() <= room && is_identifier(name) && name.chars().all(is_printable) && name != "for";
     if is_bare { Line { text: name.to_owned(), is_whole: true } } else { string(name, room) }
 }
 

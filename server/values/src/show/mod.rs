@@ -13,7 +13,7 @@ const LINE_WIDTH: usize = 60;
 
 /// The value as `terraform show -json` writes an output. `None` if any part is unknown, secret or infinite.
 pub fn json(value: &Value) -> Option<String> {
-    if value.all_marks().intersects(Marks::SECRET) { None } else { encode::json(value).map(escape_controls) }
+    if value.all_marks().intersects(Marks::SECRET) { None } else { encode::json(value).ok().map(escape_controls) }
 }
 
 /// The type as `terraform show -json` writes that of an output.
