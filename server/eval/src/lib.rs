@@ -1,2 +1,29 @@
+//! Modules, inputs and provider facts, and their evaluation into instances.
+//!
+//! A [`Workspace`] is a snapshot of the files, and a [`Layout`] says what to evaluate in it. A [`Run`] evaluates
+//! one module or scenario and tells an [`Observer`] what happens. It decides nothing about findings.
+
+mod cache;
+mod constant;
+mod host;
+mod layout;
+pub mod module;
+pub mod paths;
 pub mod providers;
+mod run;
+mod scenario;
+pub mod settings;
+mod source;
+pub mod spelling;
 pub mod version;
+mod workspace;
+
+pub use cache::{Cache, Cancel, Dependencies, Dependency, Stale};
+pub use constant::{ConstantError, ConstantErrorKind, constant};
+pub use host::{EmptyHost, Entry, Host, MAX_FILE_BYTES, ReadError};
+pub use layout::Layout;
+pub use module::{Item, Module};
+pub use run::*;
+pub use scenario::{Input, Inputs, Scenario};
+pub use source::{Assignment, BlockRef, Source};
+pub use workspace::{Change, Workspace};

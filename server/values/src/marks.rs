@@ -8,6 +8,10 @@ bitflags::bitflags! {
         /// as a set, an object as a map, a number as a string) or know more refinements of it, so
         /// nothing may be concluded from its exact type.
         const LOOSE = 4;
-        const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
+        /// A loop variable over a secret collection. Terraform marks only the loop's result, but
+        /// the variable must not be shown either.
+        const MASKED = 8;
+        /// Whatever must not be shown.
+        const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits() | Self::MASKED.bits();
     }
 }

@@ -43,6 +43,15 @@ impl Text {
         Text::new(self.string.get(range).unwrap_or_default().into(), pieces)
     }
 
+    /// Each piece with its text.
+    pub fn segments(&self) -> impl Iterator<Item = (&str, &Piece)> {
+        let ends = self.pieces.iter().skip(1).map(|piece| piece.offset as usize).chain([self.string.len()]);
+        self.pieces
+            .iter()
+            .zip(ends)
+            .filter_map(|(piece, end)| Some((self.string.get(piece.offset as usize..end)?, piece)))
+    }
+
     pub fn piece_at(&self, offset: usize) -> Option<&Piece> {
         let after = self.pieces.partition_point(|piece| piece.offset as usize <= offset);
         self.pieces.get(after.checked_sub(1)?)

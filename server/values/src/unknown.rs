@@ -38,6 +38,8 @@ pub enum Reason {
     Impure,
     /// Pending: a data source that waits for a resource.
     DeferredData,
+    /// Pending: what Terraform itself makes of a fault in a branch that is not taken.
+    Discarded,
     /// A variable with no value.
     Variable,
     /// A data source, or an ephemeral resource.
@@ -82,7 +84,7 @@ pub struct Record {
 
 impl Reason {
     pub fn is_pending(self) -> bool {
-        matches!(self, Reason::Computed | Reason::Impure | Reason::DeferredData)
+        matches!(self, Reason::Computed | Reason::Impure | Reason::DeferredData | Reason::Discarded)
     }
 }
 

@@ -1,0 +1,50 @@
+//! Expressions that may use no names and no functions: values files and defaults.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use tfeach_syntax::{Expr, FileId, Span};
+use tfeach_values::Value;
+
+use crate::{Cancel, EmptyHost, Event, Frame, Pass, Run, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConstantError {
+    pub span: Span,
+    pub kind: ConstantErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConstantErrorKind {
+    Reference,
+    Call,
+    Fails,
+}
+
+pub fn constant(expr: &Expr) -> Result<Value, ConstantError> {
+    static NOWHERE: LazyLock<Workspace> = LazyLock::new(|| Workspace::new(Arc::new(EmptyHost), Path::new("")));
+    thread_local!(static NO_MODULE: Arc<crate::Module> = NOWHERE.module(FileId::NONE));
+
+    let error = Cell::new(None);
+    let note = |span, kind| error.set(error.get().or(Some(ConstantError { span, kind })));
+    expr.walk_scoped(&tfeach_syntax::Bound::NONE, &mut |inner, bound| {
+        if inner.as_call().is_some() {
+            note(inner.span, ConstantErrorKind::Call);
+        } else if inner.root().as_name().is_some_and(|name| bound.find(name).is_none()) {
+            note(inner.span, ConstantErrorKind::Reference);
+        }
+        error.get().is_none()
+    });
+    if let Some(error) = error.get() {
+        return Err(error);
+    }
+    let observer = |event: &Event, _: &Frame| {
+        if let Event::Fault(fault) = event {
+            note(fault.span(), ConstantErrorKind::Fails);
+        }
+    };
+    let cancel = Cancel::default();
+    let value = Run::new(&NOWHERE, Pass::Open(NO_MODULE.with(Arc::clone)), &observer, &cancel).evaluate(expr);
+    error.get().map_or(Ok(value), Err)
+}

@@ -1,0 +1,61 @@
+//! The one way in for what is on disk.
+
+use std::path::{Path, PathBuf};
+
+use tfeach_syntax::Str;
+
+/// Files larger than this are not read.
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
+
+/// Paths are absolute. Those given to `read`, `list` and `discover` have their links resolved.
+pub trait Host: Send + Sync {
+    /// The path with its links resolved, if something is there.
+    fn resolve(&self, path: &Path) -> Option<PathBuf>;
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError>;
+
+    /// Everything in a directory, ignored by version control or not.
+    fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError>;
+
+    /// The files at or below a directory that have a [`crate::FileKind`], leaving out ignored and hidden folders.
+    fn discover(&self, directory: &Path) -> Vec<PathBuf>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: Str,
+    /// With links resolved.
+    pub path: PathBuf,
+    pub is_directory: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadError {
+    Missing,
+    Directory,
+    /// Outside the workspace, not a regular file, or not readable.
+    Refused,
+    TooLarge,
+    NotUtf8,
+}
+
+/// A disk with nothing on it, for constants and for workspaces made of unsaved text alone.
+pub struct EmptyHost;
+
+impl Host for EmptyHost {
+    fn resolve(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    fn read(&self, _: &Path) -> Result<Vec<u8>, ReadError> {
+        Err(ReadError::Missing)
+    }
+
+    fn list(&self, _: &Path) -> Result<Vec<Entry>, ReadError> {
+        Err(ReadError::Missing)
+    }
+
+    fn discover(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}

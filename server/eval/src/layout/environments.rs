@@ -1,0 +1,158 @@
+//! Which values files belong to which root, and the scenarios that they make.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_syntax::{FileId, Str};
+use tfeach_values::convert::assign as assign_value;
+
+use crate::module::Module;
+use crate::paths::{self, id_of, path_of};
+use crate::scenario::{Input, Scenario, auto_loaded};
+use crate::source::Assignment;
+use crate::spelling::nearest;
+use crate::workspace::Workspace;
+
+/// A values file still counts as a root's own with this many entries wrong.
+const MAX_SLIPS: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fit {
+    Exact,
+    Near,
+    No,
+}
+
+/// The values files of each root, other than those it loads by itself.
+pub(super) fn assign<'a>(
+    workspace: &Workspace,
+    modules: &[Arc<Module>],
+    roots: &[&Arc<Module>],
+    files: impl Iterator<Item = &'a Path>,
+) -> FxHashMap<FileId, Vec<FileId>> {
+    let homes: FxHashMap<&Path, &Module> = modules.iter().map(|module| (&*module.path, &**module)).collect();
+    let root_directories: FxHashSet<FileId> = roots.iter().map(|root| root.directory).collect();
+    let loaded: FxHashSet<FileId> = roots.iter().flat_map(|root| auto_loaded(workspace, root.directory)).collect();
+    let owner = |path: &Path, file: FileId| {
+        let home = path.ancestors().find_map(|directory| homes.get(directory));
+        let fits =
+            |home: &&&Module| root_directories.contains(&home.directory) && fit(workspace, home, file) != Fit::No;
+        match home {
+            Some(home) => Some(home).filter(fits).map(|home| home.directory),
+            None => nearest_fitting(workspace, roots, path, file),
+        }
+    };
+    let files: Vec<&Path> = files.collect();
+    let owned = files.par_iter().filter_map(|path| {
+        let file = workspace.resolve(path);
+        let excluded = workspace.settings(id_of(path.parent()?)).excludes(path);
+        Some((owner(path, file).filter(|_| !excluded && !loaded.contains(&file))?, file))
+    });
+    let mut by_root: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
+    owned.collect::<Vec<_>>().into_iter().for_each(|(root, file)| by_root.entry(root).or_default().push(file));
+    by_root
+}
+
+/// For a file in no module's directory: the one root that it fits, among those closest to it.
+fn nearest_fitting(workspace: &Workspace, roots: &[&Arc<Module>], path: &Path, file: FileId) -> Option<FileId> {
+    let near = path.ancestors().find(|directory| roots.iter().any(|root| root.path.starts_with(directory)))?;
+    let candidates: Vec<&&Arc<Module>> = roots.iter().filter(|root| root.path.starts_with(near)).collect();
+    let is_namesake =
+        |root: &Module| path.with_extension("").iter().rev().take(3).any(|it| Some(it) == root.path.file_name());
+    let source = workspace.source(file).ok()?;
+    let could_fit = |root: &Module| source.assignments().iter().all(|it| root.variables.contains_key(&it.name.name));
+    if let Some(namesake) = candidates.iter().find(|root| is_namesake(root) && fit(workspace, root, file) != Fit::No) {
+        return Some(namesake.directory);
+    }
+    if let [only] = candidates.as_slice() {
+        return (fit(workspace, only, file) != Fit::No).then_some(only.directory);
+    }
+    let mut fitting = candidates.iter().filter(|root| could_fit(root) && fit(workspace, root, file) == Fit::Exact);
+    fitting.next().filter(|_| fitting.next().is_none()).map(|root| root.directory)
+}
+
+pub(super) fn fit(workspace: &Workspace, root: &Module, file: FileId) -> Fit {
+    workspace.fits.get_or(&(root.directory, file), || {
+        let Ok(source) = workspace.source(file) else { return Fit::No };
+        let entries = source.assignments();
+        let count = |wanted| entries.iter().filter(|entry| entry_fit(root, entry) == wanted).count();
+        let exact = count(Fit::Exact);
+        if exact == entries.len() {
+            return if exact > 0 { Fit::Exact } else { Fit::No };
+        }
+        let is_near = entries.len() - exact <= MAX_SLIPS && {
+            let foreign = count(Fit::No);
+            (foreign == 0 || foreign < exact) && entries.iter().any(|it| root.variables.contains_key(&it.name.name))
+        };
+        if is_near { Fit::Near } else { Fit::No }
+    })
+}
+
+fn entry_fit(root: &Module, entry: &Assignment) -> Fit {
+    let Some(variable) = root.variables.get(&entry.name.name) else {
+        return if nearest(&entry.name.name, root.variables.keys()).is_some() { Fit::Near } else { Fit::No };
+    };
+    let Ok(value) = &entry.value else { return Fit::Near };
+    let ty = &variable.declared().ty;
+    match assign_value(value, ty) {
+        Ok(_) => Fit::Exact,
+        Err(_) if value.kind().is_collection() && ty.kind().is_collection() => Fit::Near,
+        Err(_) => Fit::No,
+    }
+}
+
+pub(super) fn scenarios(
+    workspace: &Workspace,
+    root: &Module,
+    plain: Scenario,
+    own_files: &[FileId],
+    explicit: &[Input],
+    active: Option<&Str>,
+) -> Vec<Scenario> {
+    let named = root.settings.environments.iter().filter(|environment| environment.root == root.directory);
+    let mut all: Vec<Scenario> = named.map(|environment| plain.in_environment(environment)).collect();
+    if all.is_empty() {
+        all = picked_scenarios(workspace, root, &plain, own_files);
+    }
+    if all.iter().any(|scenario| Some(&scenario.name) == active) {
+        all.retain(|scenario| Some(&scenario.name) == active);
+    } else if explicit.iter().any(|input| matches!(input, Input::File(_))) {
+        all = vec![plain];
+    }
+    for scenario in all.iter_mut().filter(|_| !explicit.is_empty()) {
+        // What the user gives outright wins over a picked file, and is not contested.
+        let is_given =
+            |name: &Str| explicit.iter().any(|it| matches!(it, Input::Text { name: given, .. } if given == name));
+        scenario.contested = Arc::new(scenario.contested.iter().filter(|name| !is_given(name)).cloned().collect());
+        scenario.inputs.extend(explicit.iter().cloned());
+    }
+    all
+}
+
+fn picked_scenarios(workspace: &Workspace, root: &Module, plain: &Scenario, files: &[FileId]) -> Vec<Scenario> {
+    let sources: Vec<_> = files.iter().filter_map(|file| workspace.source(*file).ok()).collect();
+    let names: FxHashSet<&Str> = sources.iter().flat_map(|it| it.assignments()).map(|it| &it.name.name).collect();
+    let base = Scenario { contested: Arc::new(names.into_iter().cloned().collect::<BTreeSet<_>>()), ..plain.clone() };
+    let picked = environment_names(&root.path, files).into_iter().zip(files);
+    let picked = picked.map(|(name, file)| Scenario { name, picked: Some(*file), ..base.clone() });
+    std::iter::once(base.clone()).chain(picked).collect()
+}
+
+/// `envs/prod.tfvars` and `envs/prod/terraform.tfvars` are both `prod`, unless two files would share the name.
+fn environment_names(root: &Path, files: &[FileId]) -> Vec<Str> {
+    let choices = |file: &FileId| {
+        let path = paths::relative(&path_of(*file), root);
+        let path = path.trim_end_matches(".json").trim_end_matches(".tfvars").trim_end_matches(".auto");
+        let mut parts = path.trim_end_matches("/terraform").rsplit('/');
+        let stem = parts.next().unwrap_or(path);
+        [stem, parts.next().unwrap_or(stem), path.trim_start_matches("../")].map(Str::from)
+    };
+    let choices: Vec<[Str; 3]> = files.iter().map(choices).collect();
+    let mut uses: FxHashMap<(usize, &Str), usize> = FxHashMap::default();
+    choices.iter().flat_map(|it| it.iter().enumerate()).for_each(|choice| *uses.entry(choice).or_default() += 1);
+    let is_unique = |rank: usize, name: &Str| uses[&(rank, name)] == 1 && (rank == 0 || !uses.contains_key(&(0, name)));
+    choices.iter().map(|it| it[(0..2).find(|rank| is_unique(*rank, &it[*rank])).unwrap_or(2)].clone()).collect()
+}

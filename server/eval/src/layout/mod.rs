@@ -1,0 +1,136 @@
+//! Which modules there are, which are roots, and what each root is run with.
+
+mod environments;
+mod terragrunt;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use environments::Fit;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_syntax::{FileId, Str};
+
+use crate::module::Module;
+use crate::paths::{FileKind, id_of};
+use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
+use crate::workspace::Workspace;
+
+pub struct Layout {
+    /// The modules at or below the directories, then those that they call.
+    pub modules: Vec<Arc<Module>>,
+    pub scenarios: Vec<Arc<Scenario>>,
+    /// The `.tftpl` files.
+    pub templates: Vec<FileId>,
+    callers: FxHashMap<FileId, Vec<FileId>>,
+}
+
+impl Layout {
+    pub fn of(workspace: &Workspace, directories: &[PathBuf], inputs: &Inputs) -> Layout {
+        let found: Vec<Arc<[PathBuf]>> = directories.iter().map(|directory| workspace.discover(directory)).collect();
+        let of_kind = |kind| {
+            let files = found.iter().flat_map(|files| files.iter());
+            files.map(PathBuf::as_path).filter(move |file| FileKind::of(file) == Some(kind))
+        };
+        let mut homes: Vec<&Path> = of_kind(FileKind::Config).filter_map(Path::parent).collect();
+        homes.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+        let (modules, discovered) = load_with_callees(workspace, homes.into_iter().map(id_of).collect());
+        let mut callers: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
+        for module in &modules {
+            for callee in module.calls.values().filter_map(|call| call.directory).filter(|it| *it != module.directory) {
+                callers.entry(callee).or_default().push(module.directory);
+            }
+        }
+        // Examples and tests often call a module that is also run by itself.
+        let is_root = |module: &&Arc<Module>| {
+            !callers.contains_key(&module.directory)
+                || module.has_backend
+                || !auto_loaded(workspace, module.directory).is_empty()
+                || module.settings.environments.iter().any(|environment| environment.root == module.directory)
+        };
+        let roots: Vec<&Arc<Module>> = modules[..discovered].iter().filter(is_root).collect();
+        let values = environments::assign(workspace, &modules, &roots, of_kind(FileKind::Values));
+        let drivers = terragrunt::Drivers::read(workspace, of_kind(FileKind::Terragrunt));
+        let scenarios_of = |root: &&Arc<Module>| {
+            let plain = Scenario::plain(workspace, root.directory, inputs, drivers.drive(&root.path));
+            let is_named = roots.len() == 1 || directories.iter().any(|directory| **directory == *root.path);
+            let applies = |input: &&Input| match input {
+                Input::File(file) => is_named || environments::fit(workspace, root, *file) != Fit::No,
+                Input::Text { name, .. } => root.variables.contains_key(name),
+            };
+            let explicit: Vec<Input> = inputs.explicit.iter().filter(applies).cloned().collect();
+            let own = values.get(&root.directory).map_or(&[][..], Vec::as_slice);
+            environments::scenarios(workspace, root, plain, own, &explicit, inputs.environment.as_ref())
+        };
+        let scenarios = roots.iter().flat_map(scenarios_of).map(Arc::new).collect();
+        let templates = of_kind(FileKind::Template).map(|file| workspace.resolve(file)).collect();
+        Layout { modules, scenarios, templates, callers }
+    }
+
+    /// The modules that hold this configuration file. A file that is linked to has several.
+    pub fn modules_with(&self, file: FileId) -> impl Iterator<Item = &Arc<Module>> {
+        self.modules.iter().filter(move |module| module.files().any(|own| own == file))
+    }
+
+    pub fn callers(&self, module: FileId) -> &[FileId] {
+        self.callers.get(&module).map_or(&[], Vec::as_slice)
+    }
+
+    /// These modules and all that call them, directly or not.
+    pub fn with_callers(&self, modules: impl IntoIterator<Item = FileId>) -> FxHashSet<FileId> {
+        let mut reached = FxHashSet::default();
+        let mut waiting: Vec<FileId> = modules.into_iter().collect();
+        while let Some(module) = waiting.pop() {
+            if reached.insert(module) {
+                waiting.extend(self.callers(module));
+            }
+        }
+        reached
+    }
+
+    /// The names of all environments, sorted.
+    pub fn environments(&self) -> Vec<Str> {
+        let names = self.scenarios.iter().map(|scenario| scenario.name.clone()).filter(|name| !name.is_empty());
+        names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+impl Scenario {
+    /// One directory as `terraform plan` would take it. If it has no such environment, returns those it has.
+    pub fn as_planned(workspace: &Workspace, directory: &Path, inputs: &Inputs) -> Result<Scenario, Vec<Str>> {
+        let root = workspace.module(id_of(directory));
+        let entries = workspace.list(root.directory).unwrap_or_default();
+        let driven = entries.iter().any(|entry| FileKind::of_name(&entry.name) == Some(FileKind::Terragrunt));
+        let mut scenario = Scenario::plain(workspace, root.directory, inputs, driven);
+        if let Some(name) = &inputs.environment {
+            let all = Inputs { environment: None, explicit: Vec::new(), ..inputs.clone() };
+            let layout = Layout::of(workspace, &[workspace.root().to_path_buf()], &all);
+            let own = || layout.scenarios.iter().filter(|it| it.root == root.directory && !it.name.is_empty());
+            let Some(named) = own().find(|it| it.name == *name) else {
+                return Err(own().map(|it| it.name.clone()).collect());
+            };
+            scenario = Scenario { picked: None, contested: Arc::default(), ..Scenario::clone(named) };
+            scenario.inputs.extend(named.picked.map(Input::File));
+        }
+        scenario.inputs.extend(inputs.explicit.iter().cloned());
+        Ok(scenario)
+    }
+}
+
+/// Also returns how many of the modules were asked for, as opposed to called.
+fn load_with_callees(workspace: &Workspace, mut wanted: Vec<FileId>) -> (Vec<Arc<Module>>, usize) {
+    let mut seen = FxHashSet::default();
+    let mut modules: Vec<Arc<Module>> = Vec::new();
+    let mut discovered = None;
+    while !wanted.is_empty() {
+        wanted.retain(|directory| seen.insert(*directory));
+        let excluded = |directory: FileId| workspace.settings(directory).excludes(&crate::paths::path_of(directory));
+        let loaded =
+            wanted.par_iter().filter(|it| discovered.is_some() || !excluded(**it)).map(|it| workspace.module(*it));
+        let loaded: Vec<Arc<Module>> = loaded.filter(|module| module.exists()).collect();
+        wanted = loaded.iter().flat_map(|module| module.calls.values().filter_map(|call| call.directory)).collect();
+        modules.extend(loaded);
+        discovered = discovered.or(Some(modules.len()));
+    }
+    (modules, discovered.unwrap_or_default())
+}

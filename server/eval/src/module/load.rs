@@ -1,0 +1,163 @@
+//! From a directory's files to its declarations.
+
+use std::hash::Hash;
+use std::sync::OnceLock;
+
+use ecow::eco_format;
+use indexmap::map::Entry;
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind, FileId, Span, Str};
+
+use super::{Local, Module, ModuleCall, Resource, Table, Variable, overrides};
+use crate::host;
+use crate::paths::{FileKind, id_of, path_of};
+use crate::providers::Mode;
+use crate::settings::Dialect;
+use crate::source::BlockRef;
+use crate::workspace::Workspace;
+
+impl Module {
+    pub(crate) fn load(workspace: &Workspace, directory: FileId) -> Module {
+        let settings = workspace.settings(directory);
+        let entries = workspace.list(directory).unwrap_or_default();
+        let is_config =
+            |entry: &&host::Entry| !entry.is_directory && FileKind::of_name(&entry.name) == Some(FileKind::Config);
+        let files: Vec<&host::Entry> = entries.iter().filter(is_config).collect();
+        let dialect = settings.dialect.or(files.iter().any(|file| is_tofu(&file.name)).then_some(Dialect::OpenTofu));
+        let mut module = Module {
+            directory,
+            path: path_of(directory),
+            sources: Vec::new(),
+            unreadable: Vec::new(),
+            settings,
+            dialect,
+            variables: Table::default(),
+            locals: Table::default(),
+            resources: Table::default(),
+            calls: Table::default(),
+            outputs: Table::default(),
+            others: Vec::new(),
+            repeats: Vec::new(),
+            required_versions: Vec::new(),
+            has_backend: false,
+            requirements: Table::default(),
+        };
+        let (mut blocks, mut overriding) = (Vec::new(), Vec::new());
+        for file in files.iter().filter(|file| is_read(&file.name, dialect, &files)) {
+            let id = id_of(&file.path);
+            match workspace.source(id) {
+                Ok(source) => {
+                    if overrides::is_override(&file.name) { &mut overriding } else { &mut blocks }
+                        .extend(source.blocks());
+                    module.sources.push(source);
+                }
+                Err(error) => module.unreadable.push((id, error)),
+            }
+        }
+        let unmatched = overrides::apply(&mut blocks, overriding);
+        blocks.into_iter().for_each(|block| module.declare(workspace, block));
+        let repeats = module.repeats.len();
+        // An overriding `locals` or `terraform` block merges by name, so nothing in it is a repeat.
+        for block in unmatched {
+            for attribute in block.body.attributes.iter().filter(|_| block.kind.name == "locals") {
+                module.locals.shift_remove(&attribute.name.name);
+            }
+            module.declare(workspace, block);
+        }
+        module.repeats.truncate(repeats);
+        module
+    }
+
+    fn declare(&mut self, workspace: &Workspace, block: BlockRef) {
+        let labels: Vec<Str> = block.labels.iter().map(|label| label.name.clone()).collect();
+        let repeats = &mut self.repeats;
+        match (block.kind.name.as_str(), labels.as_slice()) {
+            ("variable", [name]) => {
+                let variable = Variable { name: name.clone(), block };
+                add(&mut self.variables, name.clone(), variable, repeats, |it| it.block.header());
+            }
+            ("output", [name]) => add(&mut self.outputs, name.clone(), block, repeats, |it| it.header()),
+            ("locals", []) => {
+                for (position, attribute) in block.body.attributes.iter().enumerate() {
+                    let local = Local { block: block.clone(), position };
+                    add(&mut self.locals, attribute.name.name.clone(), local, repeats, |it| it.attribute().name.span);
+                }
+            }
+            ("module", [name]) => {
+                let mut call = ModuleCall { name: name.clone(), block, directory: None };
+                let source = call.source().map(|source| source.replace("\\", "/"));
+                let local =
+                    source.filter(|it| it.starts_with("./") || it.starts_with("../") || it == "." || it == "..");
+                call.directory = local.map(|source| workspace.resolve(&self.path.join(source.as_str())));
+                add(&mut self.calls, name.clone(), call, repeats, |it| it.block.header());
+            }
+            (word @ ("resource" | "data" | "ephemeral"), [kind, name]) => {
+                let (mode, address) = match word {
+                    "resource" => (Mode::Managed, eco_format!("{kind}.{name}")),
+                    "data" => (Mode::Data, eco_format!("data.{kind}.{name}")),
+                    _ => (Mode::Ephemeral, eco_format!("ephemeral.{kind}.{name}")),
+                };
+                let (kind, name) = (kind.clone(), name.clone());
+                let key = (mode, kind.clone(), name.clone());
+                let resource = Resource { mode, kind, name, address, block, schema: OnceLock::new() };
+                add(&mut self.resources, key, resource, repeats, |it| it.block.header());
+            }
+            ("terraform", []) => self.read_requirements(&block),
+            ("check", [_]) => {
+                block.body.blocks_of("data").for_each(|data| self.declare(workspace, BlockRef::detached(data.clone())));
+                self.others.push(block);
+            }
+            ("provider", [name]) => {
+                let version = block.body.value("version").and_then(Expr::as_string);
+                self.requirements.entry(name.clone()).or_default().versions.extend(version.cloned());
+                self.others.push(block);
+            }
+            ("import" | "moved" | "removed", []) | ("action", [_, _]) => self.others.push(block),
+            // Other block types are half-typed, or from a newer release.
+            _ => {}
+        }
+    }
+
+    fn read_requirements(&mut self, block: &Block) {
+        self.required_versions.extend(block.body.value("required_version").and_then(Expr::as_string).cloned());
+        self.has_backend |= block.body.blocks.iter().any(|it| matches!(it.kind.name.as_str(), "backend" | "cloud"));
+        for Attribute { name, value } in block.body.blocks_of("required_providers").flat_map(|it| &it.body.attributes) {
+            let requirement = self.requirements.entry(name.name.clone()).or_default();
+            requirement.versions.extend(value.as_string().cloned());
+            let ExprKind::Object(items) = &value.kind else { continue };
+            for item in items {
+                match item.key.as_string().map(Str::as_str) {
+                    Some("source") => requirement.source = item.value.as_string().cloned(),
+                    Some("version") => requirement.versions.extend(item.value.as_string().cloned()),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+fn add<K: Hash + Eq, V>(
+    table: &mut Table<K, V>,
+    key: K,
+    value: V,
+    repeats: &mut Vec<(Span, Span)>,
+    span: fn(&V) -> Span,
+) {
+    match table.entry(key) {
+        Entry::Vacant(entry) => drop(entry.insert(value)),
+        Entry::Occupied(first) => repeats.push((span(first.get()), span(&value))),
+    }
+}
+
+fn is_tofu(name: &str) -> bool {
+    name.ends_with(".tofu") || name.ends_with(".tofu.json")
+}
+
+/// Terraform reads no `.tofu` file, and OpenTofu reads one in place of the `.tf` file of that name.
+fn is_read(name: &str, dialect: Option<Dialect>, files: &[&host::Entry]) -> bool {
+    if dialect != Some(Dialect::OpenTofu) {
+        return !is_tofu(name);
+    }
+    let shadow =
+        name.rfind(".tf").filter(|_| !is_tofu(name)).map(|at| format!("{}.tofu{}", &name[..at], &name[at + 3..]));
+    !shadow.is_some_and(|shadow| files.iter().any(|file| file.name == shadow))
+}

@@ -1,0 +1,247 @@
+//! A module: the declarations in one directory.
+
+mod load;
+mod overrides;
+mod type_expression;
+mod uses;
+mod variable;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use ecow::eco_format;
+use indexmap::{Equivalent, IndexMap};
+use rustc_hash::FxBuildHasher;
+use tfeach_syntax::{Attribute, Block, Expr, FileId, Span, Str};
+pub use uses::{Target, Use, dynamic_iterator};
+pub use variable::{DeclarationProblem, Declared, Variable};
+
+use crate::host::ReadError;
+use crate::providers::{Mode, Schema};
+use crate::settings::{Dialect, Settings};
+use crate::source::{BlockRef, Source};
+
+pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+pub struct Module {
+    pub directory: FileId,
+    pub path: Arc<Path>,
+    pub sources: Vec<Arc<Source>>,
+    pub unreadable: Vec<(FileId, ReadError)>,
+    pub settings: Arc<Settings>,
+    /// `None` where it cannot be told.
+    pub dialect: Option<Dialect>,
+    pub variables: Table<Str, Variable>,
+    pub locals: Table<Str, Local>,
+    pub resources: Table<(Mode, Str, Str), Resource>,
+    pub calls: Table<Str, ModuleCall>,
+    pub outputs: Table<Str, BlockRef>,
+    /// `provider`, `import`, `check`, `action`, `moved` and `removed` blocks.
+    pub others: Vec<BlockRef>,
+    /// Names declared twice: the first place, which counts, and the second.
+    pub repeats: Vec<(Span, Span)>,
+    pub required_versions: Vec<Str>,
+    pub has_backend: bool,
+    requirements: Table<Str, Requirement>,
+}
+
+#[derive(Default)]
+struct Requirement {
+    source: Option<Str>,
+    versions: Vec<Str>,
+}
+
+/// One declaration of a module, by its position in its table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Item {
+    Variable(usize),
+    Local(usize),
+    Resource(usize),
+    Call(usize),
+    Output(usize),
+    Other(usize),
+}
+
+pub struct Local {
+    pub block: BlockRef,
+    position: usize,
+}
+
+pub struct Resource {
+    pub mode: Mode,
+    pub kind: Str,
+    pub name: Str,
+    /// As it is referred to: `aws_vpc.main`, `data.aws_ami.base`.
+    pub address: Str,
+    pub block: BlockRef,
+    schema: OnceLock<Option<Arc<Schema>>>,
+}
+
+pub struct ModuleCall {
+    pub name: Str,
+    pub block: BlockRef,
+    /// Where a local source points.
+    pub directory: Option<FileId>,
+}
+
+/// How a block is repeated.
+#[derive(Clone, Copy)]
+pub enum Repeat<'a> {
+    Count(&'a Attribute),
+    ForEach(&'a Attribute),
+}
+
+impl<'a> Repeat<'a> {
+    /// A block with both, which is a mistake, is taken to use `for_each`.
+    pub fn of(block: &'a Block) -> Option<Repeat<'a>> {
+        let for_each = block.body.attribute("for_each").map(Repeat::ForEach);
+        for_each.or_else(|| block.body.attribute("count").map(Repeat::Count))
+    }
+
+    pub fn attribute(self) -> &'a Attribute {
+        let (Repeat::Count(attribute) | Repeat::ForEach(attribute)) = self;
+        attribute
+    }
+}
+
+impl Local {
+    pub fn attribute(&self) -> &Attribute {
+        &self.block.body.attributes[self.position]
+    }
+
+    pub fn value(&self) -> &Expr {
+        &self.attribute().value
+    }
+}
+
+/// The arguments of a `resource` or `data` block that Terraform reads itself.
+pub fn is_resource_meta_argument(name: &str) -> bool {
+    matches!(name, "count" | "for_each" | "provider" | "depends_on")
+}
+
+impl ModuleCall {
+    pub fn source(&self) -> Option<&Str> {
+        self.block.body.value("source")?.as_string()
+    }
+
+    /// The arguments that set the module's variables.
+    pub fn arguments(&self) -> impl Iterator<Item = &Attribute> {
+        let is_meta =
+            |name: &str| matches!(name, "source" | "version" | "count" | "for_each" | "providers" | "depends_on");
+        self.block.body.attributes.iter().filter(move |attribute| !is_meta(&attribute.name.name))
+    }
+}
+
+#[derive(Hash)]
+struct ResourceKey<'a>(Mode, &'a str, &'a str);
+
+impl Equivalent<(Mode, Str, Str)> for ResourceKey<'_> {
+    fn equivalent(&self, key: &(Mode, Str, Str)) -> bool {
+        self.0 == key.0 && key.1 == self.1 && key.2 == self.2
+    }
+}
+
+impl Module {
+    /// Whether there is any configuration in the directory.
+    pub fn exists(&self) -> bool {
+        !self.sources.is_empty() || !self.unreadable.is_empty()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.sources.iter().map(|source| source.id).chain(self.unreadable.iter().map(|(file, _)| *file))
+    }
+
+    /// Whether a declaration may have been lost to a syntax error or an unreadable file.
+    pub fn is_damaged(&self) -> bool {
+        !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
+        let variables = (0..self.variables.len()).map(Item::Variable);
+        variables
+            .chain((0..self.locals.len()).map(Item::Local))
+            .chain((0..self.resources.len()).map(Item::Resource))
+            .chain((0..self.calls.len()).map(Item::Call))
+            .chain((0..self.outputs.len()).map(Item::Output))
+            .chain((0..self.others.len()).map(Item::Other))
+    }
+
+    /// The item's block. For a local, that is its `locals` block.
+    pub fn block(&self, item: Item) -> &BlockRef {
+        match item {
+            Item::Variable(position) => &self.variables[position].block,
+            Item::Local(position) => &self.locals[position].block,
+            Item::Resource(position) => &self.resources[position].block,
+            Item::Call(position) => &self.calls[position].block,
+            Item::Output(position) => &self.outputs[position],
+            Item::Other(position) => &self.others[position],
+        }
+    }
+
+    pub fn span(&self, item: Item) -> Span {
+        match item {
+            Item::Local(position) => self.locals[position].attribute().span(),
+            _ => self.block(item).span(),
+        }
+    }
+
+    /// The span to point at for the item: its header, or a local's name.
+    pub fn header(&self, item: Item) -> Span {
+        match item {
+            Item::Local(position) => self.locals[position].attribute().name.span,
+            _ => self.block(item).header(),
+        }
+    }
+
+    /// The item as it is referred to: `var.a`, `local.b`, `aws_vpc.c`, `module.d`, `output.e`.
+    pub fn address(&self, item: Item) -> Str {
+        let block = self.block(item);
+        match (item, block.label(0)) {
+            (Item::Variable(position), _) => eco_format!("var.{}", self.variables[position].name),
+            (Item::Local(position), _) => eco_format!("local.{}", self.locals[position].attribute().name.name),
+            (Item::Resource(position), _) => self.resources[position].address.clone(),
+            (_, Some(label)) => eco_format!("{}.{label}", block.kind.name),
+            (_, None) => block.kind.name.clone(),
+        }
+    }
+
+    /// Whether the span touches the item's text, in an override file too.
+    pub fn touches(&self, item: Item, span: Span) -> bool {
+        let body = &self.block(item).body;
+        let overridden = || {
+            let mut parts = body.attributes.iter().map(Attribute::span).chain(body.blocks.iter().map(Block::span));
+            !matches!(item, Item::Local(_)) && parts.any(|part| part.touches(span))
+        };
+        self.span(item).touches(span) || span.file != body.span.file && overridden()
+    }
+
+    pub fn item_at(&self, span: Span) -> Option<Item> {
+        self.items().find(|item| self.touches(*item, span))
+    }
+
+    /// The declaration that a reference names.
+    pub fn resolve(&self, target: &Target) -> Option<Item> {
+        match target {
+            Target::Variable(name) => self.variables.get_index_of(&name.name).map(Item::Variable),
+            Target::Local(name) => self.locals.get_index_of(&name.name).map(Item::Local),
+            Target::Module(name) => self.calls.get_index_of(&name.name).map(Item::Call),
+            Target::Resource { mode, kind, name } => {
+                self.resources.get_index_of(&ResourceKey(*mode, kind, &name.name)).map(Item::Resource)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn schema<'a>(&self, resource: &'a Resource) -> Option<&'a Arc<Schema>> {
+        let look_up = || {
+            let chosen = resource.block.body.value("provider").and_then(|it| it.root().as_name().or(it.as_string()));
+            let implied = || resource.kind.split('_').next().unwrap_or_default();
+            let provider = chosen.and_then(|name| name.split('.').next()).unwrap_or_else(implied);
+            let requirement = self.requirements.get(provider);
+            let source = requirement.and_then(|it| it.source.as_deref()).unwrap_or(provider);
+            let versions: Vec<&str> = requirement.iter().flat_map(|it| &it.versions).map(Str::as_str).collect();
+            self.settings.providers.schema(resource.mode, &resource.kind, source, &versions)
+        };
+        resource.schema.get_or_init(look_up).as_ref()
+    }
+}

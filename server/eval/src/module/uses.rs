@@ -1,0 +1,145 @@
+//! References, found from the text alone. Terraform checks them before it evaluates anything.
+
+use tfeach_syntax::{Attribute, Block, Body, Bound, Expr, Ident, Str};
+
+use super::{Item, Module};
+use crate::providers::Mode;
+
+/// What a reference names.
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    Variable(&'a Ident),
+    Local(&'a Ident),
+    Module(&'a Ident),
+    Resource {
+        mode: Mode,
+        kind: &'a Str,
+        name: &'a Ident,
+    },
+    /// `each.NAME`, and so on.
+    Each(&'a Ident),
+    Count(&'a Ident),
+    Path(&'a Ident),
+    Terraform(&'a Ident),
+    /// A name with no attribute after it. Only `self` means anything alone.
+    Bare(&'a Str),
+}
+
+impl<'a> Target<'a> {
+    /// What the expression names if it is a reference and no more, given that its root is no loop variable.
+    pub fn of(expr: &'a Expr) -> Option<Target<'a>> {
+        let Some(attr) = expr.as_attr() else { return expr.as_name().map(Target::Bare) };
+        let name = &attr.name;
+        let Some(root) = attr.base.as_name() else {
+            let prefixed = attr.base.as_attr()?;
+            let mode = match prefixed.base.as_name()?.as_str() {
+                "data" => Mode::Data,
+                "ephemeral" => Mode::Ephemeral,
+                "resource" => Mode::Managed,
+                _ => return None,
+            };
+            return Some(Target::Resource { mode, kind: &prefixed.name.name, name });
+        };
+        Some(match root.as_str() {
+            "var" => Target::Variable(name),
+            "local" => Target::Local(name),
+            "module" => Target::Module(name),
+            "each" => Target::Each(name),
+            "count" => Target::Count(name),
+            "path" => Target::Path(name),
+            "terraform" | "tofu" => Target::Terraform(name),
+            "data" | "ephemeral" | "resource" | "self" | "action" | "caller" => return None,
+            _ => Target::Resource { mode: Mode::Managed, kind: root, name },
+        })
+    }
+}
+
+/// One reference, with its surroundings.
+pub struct Use<'a, 'walk> {
+    pub target: Target<'a>,
+    /// The reference itself: `aws_vpc.main`.
+    pub expr: &'a Expr,
+    /// The attribute, index or splat applied to it: `aws_vpc.main.id`.
+    pub step: Option<&'a Expr>,
+    /// The argument that it stands in.
+    pub attribute: &'a Attribute,
+    /// The nested blocks around that argument, outermost first.
+    pub nesting: &'walk [&'a Block],
+}
+
+/// The name by which a `dynamic` block's content reads its element.
+pub fn dynamic_iterator(block: &Block) -> Option<&Str> {
+    let renamed = block.body.value("iterator").and_then(|it| it.as_name().or(it.as_string()));
+    renamed.or(block.labels.first().map(|label| &label.name)).filter(|_| block.kind.name == "dynamic")
+}
+
+impl Module {
+    /// Visits the references of an item. Loop variables and iterators in scope are not references.
+    pub fn uses<'a>(&'a self, item: Item, visit: &mut dyn FnMut(&Use<'a, '_>)) {
+        let block: &Block = self.block(item);
+        let mut walker = Walker { top: &block.kind.name, nesting: Vec::new(), iterators: Vec::new(), visit };
+        match item {
+            Item::Local(position) => walker.attribute(self.locals[position].attribute()),
+            _ => walker.body(&block.body),
+        }
+    }
+}
+
+struct Walker<'a, 'v> {
+    top: &'a str,
+    nesting: Vec<&'a Block>,
+    iterators: Vec<&'a Str>,
+    visit: &'v mut dyn FnMut(&Use<'a, '_>),
+}
+
+impl<'a> Walker<'a, '_> {
+    fn body(&mut self, body: &'a Body) {
+        for attribute in &body.attributes {
+            if self.holds_references(&attribute.name.name) {
+                self.attribute(attribute);
+            }
+        }
+        // The data source in a `check` block is an item of its own.
+        let top = self.top;
+        for block in body.blocks.iter().filter(|block| top != "check" || block.kind.name != "data") {
+            let iterator = self.nesting.last().and_then(|parent| dynamic_iterator(parent));
+            self.iterators.extend(iterator);
+            self.nesting.push(block);
+            self.body(&block.body);
+            self.nesting.pop();
+            self.iterators.truncate(self.iterators.len() - usize::from(iterator.is_some()));
+        }
+    }
+
+    /// Some arguments hold keywords, types or addresses, which only look like references.
+    fn holds_references(&self, name: &str) -> bool {
+        match (self.top, self.nesting.last().map(|block| block.kind.name.as_str())) {
+            ("variable" | "moved" | "removed", None) => false,
+            (_, Some("dynamic")) => name == "for_each",
+            (_, Some("lifecycle")) => name != "ignore_changes",
+            (_, Some("action_trigger")) => name == "condition",
+            (_, Some("provisioner")) => !matches!(name, "when" | "on_failure"),
+            ("output", None) => name != "type",
+            ("import", None) => !matches!(name, "to" | "provider"),
+            ("module", None) => name != "providers",
+            (_, None) => name != "provider",
+            _ => true,
+        }
+    }
+
+    fn attribute(&mut self, attribute: &'a Attribute) {
+        let mut previous: Option<&'a Expr> = None;
+        attribute.value.walk_scoped(&Bound::NONE, &mut |expr, bound| {
+            let step =
+                previous.replace(expr).filter(|parent| parent.base().is_some_and(|base| std::ptr::eq(base, expr)));
+            let Some(target) = Target::of(expr) else {
+                return !matches!(expr.kind, tfeach_syntax::ExprKind::Invalid(_));
+            };
+            let is_bound = |name: &Str| bound.find(name).is_some() || self.iterators.contains(&name);
+            if !expr.root().as_name().is_some_and(is_bound) {
+                (self.visit)(&Use { target, expr, step, attribute, nesting: &self.nesting });
+            }
+            false
+        });
+    }
+}

@@ -1,0 +1,86 @@
+//! File ids, and what a file's name says about it.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use tfeach_syntax::FileId;
+
+static PATHS: LazyLock<RwLock<IndexSet<Arc<Path>, FxBuildHasher>>> = LazyLock::new(RwLock::default);
+
+/// The id of an absolute, clean path. Ids are handed out in no fixed order, so sort output by path.
+pub fn id_of(path: &Path) -> FileId {
+    let known = PATHS.read().unwrap_or_else(PoisonError::into_inner).get_index_of(path);
+    let index =
+        known.unwrap_or_else(|| PATHS.write().unwrap_or_else(PoisonError::into_inner).insert_full(path.into()).0);
+    FileId(index as u32)
+}
+
+/// The path is empty for [`FileId::NONE`].
+pub fn path_of(file: FileId) -> Arc<Path> {
+    let paths = PATHS.read().unwrap_or_else(PoisonError::into_inner);
+    paths.get_index(file.0 as usize).cloned().unwrap_or_else(|| Path::new("").into())
+}
+
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// The way from one absolute path to another, with `/` between the parts, or `.`.
+pub fn relative(path: &Path, from: &Path) -> String {
+    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| "..".into());
+    let parts: Vec<_> =
+        up.chain(path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy())).collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// `.tf` and `.tofu`, also with `.json` after.
+    Config,
+    /// `.tfvars` and `.tfvars.json`.
+    Values,
+    /// `.tftpl`. A file of any other name is a template only to the calls that read it.
+    Template,
+    Terragrunt,
+    Settings,
+}
+
+impl FileKind {
+    pub fn of(path: &Path) -> Option<FileKind> {
+        FileKind::of_name(name_of(path))
+    }
+
+    pub fn of_name(name: &str) -> Option<FileKind> {
+        match name.strip_suffix(".json").unwrap_or(name).rsplit_once('.')?.1 {
+            // Terraform passes over hidden files, such as editors' lock files.
+            "tf" | "tofu" if !name.starts_with('.') => Some(FileKind::Config),
+            "tfvars" => Some(FileKind::Values),
+            "tftpl" => Some(FileKind::Template),
+            "hcl" if name == "terragrunt.hcl" => Some(FileKind::Terragrunt),
+            "toml" if name == crate::settings::FILE_NAME => Some(FileKind::Settings),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kinds_come_from_names() {
+        assert_eq!(FileKind::of_name("main.tofu.json"), Some(FileKind::Config));
+        assert_eq!(FileKind::of_name("prod.auto.tfvars.json"), Some(FileKind::Values));
+        assert_eq!(FileKind::of_name(".#main.tf"), None);
+        assert_eq!(FileKind::of_name("main.tf~"), None);
+    }
+
+    #[test]
+    fn relative_paths_climb() {
+        assert_eq!(relative(Path::new("/r/modules/a"), Path::new("/r/live/prod")), "../../modules/a");
+        assert_eq!(relative(Path::new("/r"), Path::new("/r")), ".");
+    }
+}

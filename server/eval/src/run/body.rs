@@ -1,0 +1,131 @@
+//! Arguments, nested blocks and `dynamic` blocks.
+
+use tfeach_syntax::{Attribute, Block, Body};
+use tfeach_values::convert::{Mismatch, Problem, convert};
+use tfeach_values::{Field, Kind, Marks, Type, Value};
+
+use super::loops::Rounds;
+use super::{ArgumentRule, Binder, Event, Fault, Frame, LoopSite, Reach};
+use crate::module::{dynamic_iterator, is_resource_meta_argument};
+use crate::providers::{AttributeSchema, Authority, BlockSchema, Schema, takes_primitive};
+
+/// What a body's arguments came to.
+#[derive(Default)]
+pub(super) struct Arguments {
+    pub wants_values: bool,
+    /// The top-level arguments that are set and not null.
+    pub values: Vec<Field>,
+    /// Whether any argument, at any depth, is certainly pending.
+    pub has_pending: bool,
+}
+
+type Described<'a> = Option<(&'a BlockSchema, Authority)>;
+
+impl Frame<'_> {
+    pub(super) fn resource_body(&self, body: &Body, schema: Option<&Schema>, arguments: &mut Arguments) {
+        let described = schema.map(|schema| (&schema.body, schema.authority));
+        for attribute in body.attributes.iter().filter(|it| !is_resource_meta_argument(&it.name.name)) {
+            let value = self.argument(attribute, described, arguments);
+            let by_convention = arguments.wants_values && schema.is_none() && !self.run.firm;
+            if by_convention && is_surely_collection(&value) && takes_primitive(&attribute.name.name) {
+                self.reject(attribute, &value, Type::String, ArgumentRule::Convention);
+            } else if arguments.wants_values && !value.is_null() {
+                arguments.values.push((attribute.name.name.clone(), value));
+            }
+        }
+        for block in &body.blocks {
+            match block.kind.name.as_str() {
+                "lifecycle" => self.conditions(&block.body),
+                // These run during apply, if at all.
+                "provisioner" | "connection" => {
+                    self.perhaps(|frame| frame.nested_body(&block.body, None, &mut Arguments::default()))
+                }
+                _ => self.nested_block(block, described, arguments),
+            }
+        }
+    }
+
+    /// Evaluates the `validation`, `precondition`, `postcondition` and `assert` blocks in a body.
+    pub(super) fn conditions(&self, body: &Body) {
+        for block in &body.blocks {
+            let frame = match block.kind.name.as_str() {
+                "validation" | "precondition" => *self,
+                "postcondition" | "assert" => self.reached(Reach::Possible),
+                _ => continue,
+            };
+            if let Some(condition) = block.body.value("condition")
+                && frame.condition(condition).as_bool() == Some(false)
+            {
+                frame.fail(Fault::Unmet { block, condition });
+            }
+            if let Some(message) =
+                block.body.value("error_message").filter(|it| self.run.is_open() || self.has_focus_in(it.span))
+            {
+                self.perhaps(|frame| frame.value(message));
+            }
+        }
+    }
+
+    fn nested_body(&self, body: &Body, described: Described, arguments: &mut Arguments) {
+        for attribute in &body.attributes {
+            self.argument(attribute, described, arguments);
+        }
+        body.blocks.iter().for_each(|block| self.nested_block(block, described, arguments));
+    }
+
+    fn nested_block(&self, block: &Block, parent: Described, arguments: &mut Arguments) {
+        let iterator = dynamic_iterator(block);
+        let kind = block.label(0).filter(|_| iterator.is_some()).unwrap_or(&block.kind.name);
+        let described =
+            parent.and_then(|(schema, authority)| Some((&schema.block(kind)?.body as &BlockSchema, authority)));
+        let Some(iterator) = iterator else {
+            return super::with_stack(|| self.nested_body(&block.body, described, arguments));
+        };
+        let collection = match block.body.value("for_each") {
+            Some(for_each) => self.collection(LoopSite::Dynamic { block, for_each }).unwrap_or_else(|failed| failed),
+            None => self.failed(Type::Dynamic, block.header()),
+        };
+        arguments.has_pending |= collection.is_pending() && self.reach < Reach::Possible;
+        let rounds = self.rounds(Binder::Dynamic { iterator, block }, &collection, block.span(), false, &mut |frame| {
+            block.body.blocks_of("content").for_each(|content| frame.nested_body(&content.body, described, arguments));
+        });
+        if rounds == Rounds::OutOfSteps {
+            self.out_of_steps(block.header());
+        }
+    }
+
+    /// The argument's value, as a reference to it would give it.
+    fn argument(&self, attribute: &Attribute, described: Described, arguments: &mut Arguments) -> Value {
+        let value = self.value(&attribute.value);
+        arguments.has_pending |= value.has_pending() && self.reach < Reach::Possible;
+        match described.and_then(|(schema, authority)| Some((schema.attribute(&attribute.name.name)?, authority))) {
+            Some((schema, authority)) => self.fitted(attribute, value, schema, ArgumentRule::Schema(authority)),
+            // The provider converts it to a type that tfeach does not know.
+            None if value.kind() == Kind::String => value,
+            None => value.marked(Marks::LOOSE),
+        }
+    }
+
+    fn fitted(&self, attribute: &Attribute, value: Value, schema: &AttributeSchema, rule: ArgumentRule) -> Value {
+        let value = if schema.sensitive { value.marked(Marks::SENSITIVE) } else { value };
+        if schema.sensitive {
+            self.tell(Event::Concealed(&value));
+        }
+        if schema.must_be_object && !value.is_null() && !matches!(value.kind(), Kind::Mapping | Kind::Any) {
+            return self.reject(attribute, &value, Type::object(Vec::new()), rule);
+        }
+        convert(&value, &schema.ty).unwrap_or_else(|mismatch| {
+            self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })
+        })
+    }
+
+    fn reject(&self, attribute: &Attribute, value: &Value, wanted: Type, rule: ArgumentRule) -> Value {
+        let mismatch = Mismatch { path: Vec::new(), found: value.clone(), wanted, problem: Problem::WrongType };
+        self.fail(Fault::Argument { attribute, value, mismatch: &mismatch, rule })
+    }
+}
+
+/// A shape alone is no proof, since the value may be a plain null.
+fn is_surely_collection(value: &Value) -> bool {
+    value.kind().is_collection() && !value.is_null() && (value.is_not_null() || !value.ty().is_dynamic())
+}

@@ -1,0 +1,156 @@
+//! Function calls.
+
+use ecow::eco_format;
+use tfeach_syntax::{Call, Expr};
+use tfeach_values::functions::{self, CallError, CallProblem};
+use tfeach_values::{Kind, Marks, Reason, Type, Unknown, Value, access, shape};
+
+use super::frame::Heed;
+use super::{Event, Fault, Frame};
+use crate::settings::Dialect;
+
+impl Frame<'_> {
+    pub(super) fn call(&self, expr: &Expr, call: &Call) -> Value {
+        let name = call.name.name.as_str();
+        match (name, call.args.as_slice()) {
+            ("try" | "can", _) if call.expands_last => return self.unseen(Reason::Function, "try()", expr.span),
+            ("try", [_, ..]) => return self.try_in_turn(expr, call),
+            ("can", [argument]) => return self.can(argument),
+            ("try", _) => return self.wrong_count(expr, call, &[], 1, None),
+            ("can", _) => return self.wrong_count(expr, call, &[], 1, Some(1)),
+            _ => {}
+        }
+        let failures = self.failures();
+        let args = self.arguments(call);
+        if self.failures() != failures {
+            return self.failed(Type::Dynamic, expr.span);
+        }
+        let args = match args {
+            Ok(args) => args,
+            Err(unknown) => return unknown,
+        };
+        if args.iter().any(Value::has_unseen) {
+            self.doubt();
+        }
+        let result = match name {
+            "templatefile" | "templatestring" if args.len() != 2 => {
+                return self.wrong_count(expr, call, &args, 2, Some(2));
+            }
+            "templatefile" => self.template_file(expr, &args),
+            "templatestring" => self.template_string(expr, &args),
+            _ => {
+                let is_terraform = self.module().dialect == Some(Dialect::Terraform);
+                let Some(function) = functions::lookup(name).filter(|it| !(it.only_in_opentofu && is_terraform)) else {
+                    let secret = args.iter().any(|arg| arg.all_marks().intersects(Marks::SECRET));
+                    let marks = if secret { Marks::MASKED } else { Marks::empty() };
+                    return self.unseen(Reason::Function, eco_format!("{name}()"), expr.span).marked(marks);
+                };
+                function.call(&args, expr.span, self)
+            }
+        };
+        match result {
+            Ok(result) => {
+                let size = result.as_str().map_or_else(|| result.parts().size_hint().0, |text| text.len() / 64);
+                self.run.steps.set(self.run.steps.get() + size as u64);
+                self.doubt_if_unseen(&result);
+                if name == "sensitive" {
+                    self.tell(Event::Concealed(&result));
+                }
+                self.tell(Event::Called { expr, call, args: &args, result: &result });
+                self.built(expr, result)
+            }
+            Err(CallError { problem: CallProblem::Limit(what), .. }) => self.stop_at(expr.span, what),
+            Err(error) => self.fail(Fault::Call { expr, call, args: &args, error: &error }),
+        }
+    }
+
+    fn wrong_count(&self, expr: &Expr, call: &Call, args: &[Value], min: usize, max: Option<usize>) -> Value {
+        let error = CallError { argument: None, problem: CallProblem::ArgumentCount { min, max } };
+        self.fail(Fault::Call { expr, call, args, error: &error })
+    }
+
+    /// The arguments, or the call's value if it is not known how many there are.
+    fn arguments(&self, call: &Call) -> Result<Vec<Value>, Value> {
+        let mut args: Vec<Value> = call.args.iter().map(|argument| self.value(argument)).collect();
+        let Some((last, expr)) = args.pop_if(|_| call.expands_last).zip(call.args.last()) else { return Ok(args) };
+        if last.is_null() || !matches!(last.kind(), Kind::Sequence | Kind::Set | Kind::Any) {
+            return Err(self.fail(Fault::Spread { expr, value: &last }));
+        }
+        if let Some(entries) = access::entries(&last) {
+            args.extend(entries.map(|(_, value)| value));
+            return Ok(args);
+        }
+        let unknown = Unknown::from_operands(Type::Dynamic, [&last]);
+        if unknown.is_pending() {
+            return Err(unknown.into());
+        }
+        self.doubt();
+        // Two stand-ins show what the function makes of any number of such arguments.
+        args.extend([shape::element(&last), shape::element(&last)]);
+        let function =
+            functions::lookup(&call.name.name).filter(|_| matches!(call.name.name.as_str(), "merge" | "concat"));
+        let kind = if call.name.name == "merge" { Kind::Mapping } else { Kind::Sequence };
+        Err(match function.and_then(|function| function.call(&args, expr.span, self).ok()) {
+            Some(sample) => {
+                let element = shape::blurred(&shape::element(&sample), &unknown.cause);
+                Value::from(unknown.of_elements(kind, element)).marked(last.marks())
+            }
+            None => Value::from(unknown).marked(last.marks()),
+        })
+    }
+
+    fn try_in_turn(&self, expr: &Expr, call: &Call) -> Value {
+        let mut candidates: Vec<Value> = Vec::new();
+        for (position, argument) in call.args.iter().enumerate() {
+            let is_last = position + 1 == call.args.len();
+            if is_last && candidates.is_empty() {
+                // With nothing left to fall back on, this argument's fault is the call's.
+                return known_or_pending(self.value(argument));
+            }
+            let frame = if candidates.is_empty() { *self } else { self.reached(super::Reach::Possible) };
+            let (value, tally) = frame.heeding(Heed::Catch).aside(|frame| frame.value(argument));
+            if tally.failures > 0 {
+                continue;
+            }
+            let is_sure = tally.doubts == 0;
+            if is_sure && candidates.is_empty() {
+                return known_or_pending(value);
+            }
+            candidates.push(value);
+            if is_sure {
+                break;
+            } else if is_last {
+                self.doubt();
+            }
+        }
+        let cause = Unknown::from_operands(Type::Dynamic, candidates.iter().filter(|it| it.has_unseen())).cause;
+        match shape::join(&candidates, &cause) {
+            Some(joined) if joined.has_pending() => shape::blurred(&joined, &cause),
+            Some(joined) => joined,
+            None => self.failed(Type::Dynamic, expr.span),
+        }
+    }
+
+    fn can(&self, argument: &Expr) -> Value {
+        let (value, tally) = self.heeding(Heed::Catch).aside(|frame| frame.value(argument));
+        if tally.failures > 0 {
+            return Value::bool(false);
+        }
+        if tally.doubts == 0 && value.is_wholly_known() {
+            return Value::bool(true);
+        }
+        let unknown =
+            Unknown::from_operands(Type::Bool, Some(&value).filter(|it| tally.doubts == 0 || it.has_unseen()));
+        if unknown.is_pending() { unknown } else { unknown.never_null() }.into()
+    }
+}
+
+/// `try` gives up on a value with any pending part, since it might yet fail.
+fn known_or_pending(value: Value) -> Value {
+    match value.first_pending() {
+        Some(pending) => {
+            Value::from(pending.related(Type::Dynamic)).at(value.origin()).marked(value.all_marks() & Marks::SECRET)
+        }
+        None => value,
+    }
+}

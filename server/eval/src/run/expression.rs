@@ -1,0 +1,230 @@
+//! Expressions other than loops, calls, templates and references.
+
+use tfeach_syntax::{Attr, Binary, BinaryOp, Conditional, Expr, ExprKind, Index, ObjectItem, Str, UnaryOp};
+use tfeach_values::convert::convert;
+use tfeach_values::operators::{self, OperatorError};
+use tfeach_values::{Fields, Marks, Number, Reason, Record, Shape, Type, Unknown, Value, access};
+
+use super::frame::Heed;
+use super::{Binder, Event, Fault, Frame, Reach, with_stack};
+
+impl Frame<'_> {
+    pub(super) fn value(&self, expr: &Expr) -> Value {
+        let steps = self.run.steps.get() + 1;
+        self.run.steps.set(steps);
+        if expr.span == self.run.focus && expr.span.is_in_file() && self.heed != Heed::Peek {
+            let failures = self.failures();
+            let value = self.compute(expr);
+            self.run
+                .observer
+                .observe(&Event::Reached { expr, value: &value, failed: self.failures() != failures }, self);
+            return value;
+        }
+        // Nesting deepens by at most one level a step, so an occasional look at the stack is enough.
+        if steps.is_multiple_of(16) { with_stack(|| self.compute(expr)) } else { self.compute(expr) }
+    }
+
+    fn compute(&self, expr: &Expr) -> Value {
+        match &expr.kind {
+            ExprKind::Null => Value::null(Type::Dynamic).at(expr.span),
+            ExprKind::Bool(value) => Value::bool(*value).at(expr.span),
+            ExprKind::Number(text) => match Number::parse(text) {
+                Ok(number) => Value::number(number).at(expr.span),
+                Err(_) => self.stop_at(expr.span, "a number of this size"),
+            },
+            ExprKind::String(text) => Value::string(text.clone()).at(expr.span),
+            ExprKind::Template(template) => self.template(expr, template),
+            ExprKind::Name(name) => self.name(expr, name),
+            ExprKind::Attr(attr) => self.reference(expr, attr).unwrap_or_else(|| self.attribute(expr, attr)),
+            ExprKind::Index(index) => self.index(expr, index),
+            ExprKind::Splat(splat) => self.splat(expr, splat),
+            ExprKind::SplatItem => match self.bindings().find(|binding| matches!(binding.binder, Binder::Splat)) {
+                Some(binding) => binding.value.clone(),
+                None => self.unseen(Reason::Failed, "", expr.span),
+            },
+            ExprKind::Call(call) => self.as_validation_knows(self.call(expr, call)),
+            ExprKind::Tuple(items) => {
+                self.built(expr, Value::tuple(items.iter().map(|item| self.value(item)).collect()))
+            }
+            ExprKind::Object(items) => self.object(expr, items),
+            ExprKind::For(it) => self.as_validation_knows(self.for_expression(expr, it)),
+            ExprKind::Conditional(conditional) => self.as_validation_knows(self.conditional(expr, conditional)),
+            ExprKind::Unary(op, operand) => {
+                let operands = [self.value(operand)];
+                let ty = if *op == UnaryOp::Not { Type::Bool } else { Type::Number };
+                self.operated(expr, &operands, ty, operators::unary(*op, &operands[0]))
+            }
+            ExprKind::Binary(binary) => self.binary(expr, binary),
+            ExprKind::Paren(inner) => self.value(inner),
+            ExprKind::Invalid(pieces) => {
+                for piece in pieces.iter().filter(|piece| self.has_focus_in(piece.span)) {
+                    self.heeding(Heed::Discard).aside(|frame| frame.value(piece));
+                }
+                self.unseen(Reason::Failed, "", expr.span)
+            }
+        }
+    }
+
+    fn as_validation_knows(&self, value: Value) -> Value {
+        match value.as_unknown().filter(|_| self.run.is_validation()) {
+            Some(unknown) => Value::from(unknown.clone().shaped(Shape::None)).part_of(&value),
+            None => value,
+        }
+    }
+
+    /// Gives a new value its origin, unless it is past the limits.
+    pub(super) fn built(&self, expr: &Expr, value: Value) -> Value {
+        if value.depth() > Value::MAX_DEPTH {
+            self.stop_at(expr.span, &format!("values nested {} deep", Value::MAX_DEPTH))
+        } else if value.weight() > Value::MAX_WEIGHT {
+            self.stop_at(expr.span, &format!("values of {} parts", Value::MAX_WEIGHT))
+        } else {
+            value.or_at(expr.span)
+        }
+    }
+
+    fn attribute(&self, expr: &Expr, attr: &Attr) -> Value {
+        self.attribute_of(expr, &self.value(&attr.base), &attr.name.name)
+    }
+
+    pub(super) fn attribute_of(&self, expr: &Expr, base: &Value, name: &Str) -> Value {
+        if name.is_empty() {
+            return self.unseen(Reason::Failed, "", expr.span);
+        }
+        let is_set = |unknown: &Unknown| unknown.not_null && unknown.as_record().is_some_and(|it| it.schema.is_some());
+        if base.is_unseen() && !base.as_unknown().is_some_and(is_set) {
+            self.doubt();
+        }
+        access::attribute(base, name)
+            .unwrap_or_else(|error| self.fail(Fault::Access { expr, base, key: &Value::string(name.clone()), error }))
+    }
+
+    fn index(&self, expr: &Expr, index: &Index) -> Value {
+        let (base, key) = (self.value(&index.base), self.value(&index.key));
+        self.doubt_if_unseen(&base);
+        self.doubt_if_unseen(&key);
+        access::index(&base, &key)
+            .unwrap_or_else(|error| self.fail(Fault::Access { expr, base: &base, key: &key, error }))
+    }
+
+    fn object(&self, expr: &Expr, items: &[ObjectItem]) -> Value {
+        let mut fields = Vec::with_capacity(items.len());
+        let mut unknown_keys = Vec::new();
+        let mut marks = Marks::empty();
+        for item in items {
+            let key = self.key(&item.key);
+            let value = self.value(&item.value);
+            marks |= key.marks() & Marks::SECRET;
+            match key.as_str() {
+                Some(name) => fields.push((name.clone(), value)),
+                None => unknown_keys.push(key),
+            }
+        }
+        let value = match unknown_keys.iter().find(|key| key.is_pending()).or(unknown_keys.first()) {
+            None => Value::object(fields),
+            Some(key) if key.is_pending() => Unknown::from_operands(Type::Dynamic, [key]).into(),
+            Some(key) => {
+                // An unseen key might replace any entry, so only their names are kept.
+                let unknown = Unknown::from_operands(Type::Dynamic, [key]);
+                let any = Value::from(unknown.clone());
+                let fields = Fields::new(fields.into_iter().map(|(name, _)| (name, any.clone())).collect());
+                self.as_validation_knows(
+                    unknown.never_null().shaped(Shape::Record(Record { fields, schema: None })).into(),
+                )
+            }
+        };
+        self.built(expr, value.marked(marks))
+    }
+
+    /// A string, or an unknown.
+    pub(super) fn key(&self, expr: &Expr) -> Value {
+        let value = self.value(expr);
+        self.required(&value, &Type::String).unwrap_or_else(|| self.fail(Fault::Key { expr, value: &value }))
+    }
+
+    /// A bool, or an unknown.
+    pub(super) fn condition(&self, expr: &Expr) -> Value {
+        let value = self.value(expr);
+        self.required(&value, &Type::Bool).unwrap_or_else(|| self.fail(Fault::Condition { expr, value: &value }))
+    }
+
+    /// The value as a primitive that is not null.
+    pub(super) fn required(&self, value: &Value, ty: &Type) -> Option<Value> {
+        self.doubt_if_unseen(value);
+        if value.is_null() || value.kind().is_collection() {
+            return None;
+        }
+        if value.kind() == ty.kind() { Some(value.clone()) } else { convert(value, ty).ok() }
+    }
+
+    fn conditional(&self, expr: &Expr, conditional: &Conditional) -> Value {
+        let condition = self.condition(&conditional.condition);
+        // Terraform evaluates both branches, since the result has the type that they share.
+        let branch = |expr: &Expr, when: bool| match condition.as_bool() {
+            Some(truth) if truth == when => self.value(expr),
+            Some(_) => self.heeding(Heed::Discard).aside(|frame| frame.value(expr)).0,
+            None if condition.is_pending() => self.heeding(Heed::Discard).aside(|frame| frame.value(expr)).0,
+            None => self.perhaps(|frame| frame.value(expr)),
+        };
+        let (then, otherwise) = (branch(&conditional.then, true), branch(&conditional.otherwise, false));
+        if !then.has_exact_type() || !otherwise.has_exact_type() {
+            self.doubt();
+        }
+        operators::choose(&condition, &then, &otherwise).unwrap_or_else(|mismatch| {
+            self.fail(Fault::Branches { expr, then: &then, otherwise: &otherwise, mismatch: &mismatch })
+        })
+    }
+
+    fn binary(&self, expr: &Expr, binary: &Binary) -> Value {
+        use BinaryOp::{Add, And, Divide, Equal, Multiply, NotEqual, Or, Remainder, Subtract};
+        let operands = match binary.op {
+            And | Or => self.logical_operands(binary),
+            _ => [self.value(&binary.left), self.value(&binary.right)],
+        };
+        let [left, right] = &operands;
+        let result = operators::binary(binary.op, left, right);
+        if let (Equal | NotEqual, Ok(value)) = (binary.op, &result) {
+            self.tell(Event::Compared { expr, left, right });
+            return value.clone().at(expr.span);
+        }
+        let is_arithmetic = matches!(binary.op, Add | Subtract | Multiply | Divide | Remainder);
+        self.operated(expr, &operands, if is_arithmetic { Type::Number } else { Type::Bool }, result)
+    }
+
+    /// An operand that settles `&&` or `||`, on either side, makes the other's faults moot.
+    fn logical_operands(&self, binary: &Binary) -> [Value; 2] {
+        let settles = |value: &Value| {
+            convert(value, &Type::Bool).ok().and_then(|it| it.as_bool()) == Some(binary.op == BinaryOp::Or)
+        };
+        let (left, tally) = self.heeding(Heed::Defer).aside(|frame| frame.value(&binary.left));
+        self.run.count(|all| all.doubts = all.doubts.saturating_add(tally.doubts));
+        let right = if settles(&left) {
+            self.heeding(Heed::Discard).aside(|frame| frame.value(&binary.right)).0
+        } else if left.is_known() {
+            self.value(&binary.right)
+        } else {
+            self.perhaps(|frame| frame.value(&binary.right))
+        };
+        if !settles(&right) {
+            let frame = if right.is_unseen() && !left.is_known() { self.reached(Reach::Possible) } else { *self };
+            if tally.deferred > 0 && self.heed == Heed::Report {
+                frame.aside(|frame| frame.value(&binary.left));
+            }
+            if !right.is_unseen() {
+                self.run.count(|all| all.failures = all.failures.saturating_add(tally.failures));
+            }
+        }
+        [left, right]
+    }
+
+    fn operated(&self, expr: &Expr, operands: &[Value], ty: Type, result: Result<Value, OperatorError>) -> Value {
+        match result {
+            Ok(value) => {
+                self.doubt_if_unseen(&value);
+                value.at(expr.span)
+            }
+            Err(OperatorError::Limit) => self.stop_at(expr.span, "a number of this size"),
+            Err(error) => self.fail_as(ty, Fault::Operator { expr, operands, error }),
+        }
+    }
+}

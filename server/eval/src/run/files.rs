@@ -1,0 +1,89 @@
+//! What the file functions may read.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ecow::eco_format;
+use tfeach_syntax::{FileId, Span, Str};
+use tfeach_values::functions::{Environment, FileError};
+use tfeach_values::{Cause, Reason, Value};
+
+use super::Frame;
+use crate::cache::Dependency;
+use crate::host::ReadError;
+use crate::paths::id_of;
+use crate::source::Source;
+
+/// `fileset` gives up past this many files and directories.
+const MAX_LISTED: usize = 100_000;
+
+impl Frame<'_> {
+    /// The file that a path in the configuration means. Paths start at the root module.
+    pub fn locate(&self, path: &str) -> Result<FileId, FileError> {
+        if path.starts_with('~') || self.run.is_validation() && Path::new(path).is_relative() {
+            return Err(unseen(path));
+        }
+        Ok(self.workspace().resolve(&self.run.root.module.path.join(path)))
+    }
+
+    pub(super) fn read_source(&self, path: &str) -> Result<Arc<Source>, FileError> {
+        let file = self.locate(path)?;
+        self.run.depend_on(Dependency::File(file));
+        self.workspace().source(file).map_err(|error| self.file_error(path, error))
+    }
+
+    fn file_error(&self, path: &str, error: ReadError) -> FileError {
+        match error {
+            // A missing file may be generated or git-ignored, so a firm run concludes nothing from it.
+            ReadError::Missing if !self.run.firm => FileError::Missing,
+            ReadError::Directory => FileError::Directory,
+            ReadError::NotUtf8 => FileError::NotUtf8,
+            _ => unseen(path),
+        }
+    }
+}
+
+fn unseen(path: &str) -> FileError {
+    FileError::Unseen(Cause::new(Reason::File, path, Span::NONE))
+}
+
+impl Environment for Frame<'_> {
+    fn read_text(&self, path: &str) -> Result<Value, FileError> {
+        Ok(self.read_source(path)?.as_value().clone())
+    }
+
+    fn read_bytes(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
+        let file = self.locate(path)?;
+        self.run.depend_on(Dependency::File(file));
+        self.workspace().bytes(file).map(Arc::from).map_err(|error| self.file_error(path, error))
+    }
+
+    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Vec<Str>, FileError> {
+        let top = self.locate(directory)?;
+        self.run.depend_on(Dependency::Tree(top));
+        let (mut files, mut listed) = (Vec::new(), 0);
+        let mut waiting = vec![(Str::new(), vec![top])];
+        while let Some((prefix, trail)) = waiting.pop() {
+            let entries =
+                self.workspace().list(trail[trail.len() - 1]).map_err(|error| self.file_error(directory, error))?;
+            listed += entries.len();
+            for entry in entries.iter() {
+                if !entry.is_directory {
+                    files.push(eco_format!("{prefix}{}", entry.name));
+                } else if trail.len() < max_depth {
+                    let below = id_of(&entry.path);
+                    if trail.contains(&below) || listed > MAX_LISTED {
+                        return Err(unseen(directory));
+                    }
+                    waiting.push((eco_format!("{prefix}{}/", entry.name), [&trail[..], &[below]].concat()));
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    fn working_directory(&self) -> Result<Str, Arc<Cause>> {
+        let known = self.run.root.module.path.to_str().filter(|_| !self.run.is_open());
+        known.map(Str::from).ok_or_else(|| Cause::new(Reason::Invocation, "path.cwd", Span::NONE))
+    }
+}

@@ -1,0 +1,220 @@
+//! Evaluation of one module or one scenario.
+
+mod body;
+mod call;
+mod event;
+mod expansion;
+mod expression;
+mod files;
+mod frame;
+mod instance;
+mod loops;
+mod module_call;
+mod other_blocks;
+mod reference;
+mod resource;
+mod template;
+mod variable;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use event::{ArgumentRule, Event, Fault, LoopSite, Observer, RepeatProblem};
+pub use expansion::{Expansion, InstanceKey};
+pub use frame::{Binder, Binding, Frame, Reach};
+use instance::Instance;
+use rustc_hash::FxHashSet;
+use tfeach_syntax::{Expr, FileId, Span};
+use tfeach_values::Value;
+
+use crate::cache::{Cancel, Dependencies, Dependency};
+use crate::module::{Item, Module};
+use crate::scenario::Scenario;
+use crate::workspace::Workspace;
+
+/// The limits on evaluation. Past one, a fault names it and the value is unseen.
+pub mod limits {
+    /// Of one block, in one instance of its module.
+    pub const INSTANCES_OF_BLOCK: usize = 100_000;
+    /// Of one scenario.
+    pub const INSTANCES: usize = 300_000;
+    pub const MODULE_DEPTH: usize = 32;
+    pub const TEMPLATE_DEPTH: usize = 64;
+    /// Declarations that wait on one another.
+    pub const CHAIN: usize = 5_000;
+    /// For one local, output or instance of a block.
+    pub const STEPS_OF_ITEM: u64 = 8_000_000;
+    /// For one module or scenario.
+    pub const STEPS: u64 = 40_000_000;
+}
+
+#[derive(Clone)]
+pub enum Pass {
+    /// The module once, with its variables unseen and one stand-in for each block's instances.
+    Open(Arc<Module>),
+    Scenario(Arc<Scenario>),
+}
+
+/// Everything is evaluated on demand, and at most once.
+pub struct Run<'a> {
+    workspace: &'a Workspace,
+    pass: Pass,
+    observer: &'a dyn Observer,
+    cancel: &'a Cancel,
+    firm: bool,
+    focus: Span,
+    /// The modules whose open runs wait for this one.
+    waiting: Vec<FileId>,
+    root: Rc<Instance>,
+    tally: Cell<Tally>,
+    steps: Cell<u64>,
+    /// The step at which the item in hand runs out.
+    deadline: Cell<u64>,
+    instances: Cell<usize>,
+    chain: Cell<usize>,
+    dependencies: RefCell<Dependencies>,
+    given: OnceCell<variable::Given>,
+    installed: OnceCell<module_call::Installed>,
+    imported: OnceCell<FxHashSet<String>>,
+}
+
+/// What has gone wrong, or might have, in the expression at hand. `try` and `&&` compare it before and after.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Tally {
+    failures: u32,
+    /// Steps that work or fail depending on something unseen.
+    doubts: u32,
+    /// Faults held back until it is known whether they count.
+    deferred: u32,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(workspace: &'a Workspace, pass: Pass, observer: &'a dyn Observer, cancel: &'a Cancel) -> Run<'a> {
+        let module = match &pass {
+            Pass::Open(module) => module.clone(),
+            Pass::Scenario(scenario) => workspace.module(scenario.root),
+        };
+        Run {
+            workspace,
+            pass,
+            observer,
+            cancel,
+            firm: false,
+            focus: Span::NONE,
+            waiting: Vec::new(),
+            root: Instance::root(module),
+            tally: Cell::default(),
+            steps: Cell::new(0),
+            deadline: Cell::new(limits::STEPS_OF_ITEM),
+            instances: Cell::new(0),
+            chain: Cell::new(0),
+            dependencies: RefCell::default(),
+            given: OnceCell::new(),
+            installed: OnceCell::new(),
+            imported: OnceCell::new(),
+        }
+    }
+
+    /// Leaves unseen whatever tfeach only assumes: defaults of root variables, picked values files, the bundled
+    /// provider table, installed modules, that resources and files do not exist yet. An open run also drops all
+    /// that `terraform validate` would not know. A fault that is still reached is one that Terraform rejects.
+    pub fn firm(self) -> Run<'a> {
+        Run { firm: true, ..self }
+    }
+
+    /// Asks for [`Event::Reached`] at the expression with exactly this span, even where no iteration leads to it.
+    pub fn focused(self, focus: Span) -> Run<'a> {
+        Run { focus, ..self }
+    }
+
+    pub fn evaluate_all(&self) {
+        self.visit(&self.root, &|_| true, &|_, _| true);
+    }
+
+    /// Evaluates the items that `wanted` picks, in each instance of each module that `enter` lets the walk into.
+    pub fn evaluate_some(&self, enter: &dyn Fn(FileId) -> bool, wanted: &dyn Fn(&Module, Item) -> bool) {
+        self.visit(&self.root, enter, wanted);
+    }
+
+    fn visit(&self, instance: &Rc<Instance>, enter: &dyn Fn(FileId) -> bool, wanted: &dyn Fn(&Module, Item) -> bool) {
+        let module = &instance.module;
+        for item in module.items().filter(|item| wanted(module, *item)) {
+            if self.cancel.is_cancelled() {
+                return;
+            }
+            self.complete(instance, item);
+        }
+        if self.is_open() {
+            return;
+        }
+        for (position, call) in module.calls.values().enumerate() {
+            if call.directory.is_none_or(enter) {
+                self.children(instance, position).iter().for_each(|child| self.visit(child, enter, wanted));
+            }
+        }
+    }
+
+    /// Evaluates an expression in the root module, outside any block.
+    pub fn evaluate(&self, expr: &Expr) -> Value {
+        self.with_fresh_budget(|| self.frame(&self.root, None).value(expr))
+    }
+
+    /// How much work the run has done.
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+
+    /// Ends the run, and returns what its results depend on.
+    pub fn finish(self) -> Dependencies {
+        self.depend_on(Dependency::Module(self.root.module.directory));
+        self.dependencies.into_inner()
+    }
+
+    fn is_open(&self) -> bool {
+        matches!(self.pass, Pass::Open(_))
+    }
+
+    /// Whether this run knows only what `terraform validate` does.
+    fn is_validation(&self) -> bool {
+        self.firm && self.is_open()
+    }
+
+    fn scenario(&self) -> Option<&Scenario> {
+        match &self.pass {
+            Pass::Scenario(scenario) => Some(scenario),
+            Pass::Open(_) => None,
+        }
+    }
+
+    fn depend_on(&self, dependency: Dependency) {
+        self.dependencies.borrow_mut().insert(dependency);
+    }
+
+    fn count(&self, change: impl FnOnce(&mut Tally)) {
+        let mut tally = self.tally.get();
+        change(&mut tally);
+        self.tally.set(tally);
+    }
+
+    /// Runs work that is charged and tallied apart from whatever asked for it.
+    fn with_fresh_budget<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (tally, start) = (self.tally.take(), self.steps.get());
+        // Once the run's steps are spent, small items are still checked.
+        let allowance = if start < limits::STEPS { limits::STEPS_OF_ITEM } else { 50 };
+        let deadline = self.deadline.replace(start + allowance);
+        let result = work();
+        self.deadline.set(deadline + (self.steps.get() - start));
+        self.tally.set(tally);
+        result
+    }
+
+    fn is_spent(&self) -> bool {
+        self.steps.get() > self.deadline.get() || self.cancel.is_cancelled()
+    }
+}
+
+/// Runs `work` with room on the stack, however deep the expression or the chain of references.
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 4 << 20, work)
+}

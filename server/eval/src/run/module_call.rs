@@ -1,0 +1,237 @@
+//! `module` blocks.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ecow::eco_format;
+use path_clean::PathClean;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use tfeach_syntax::Str;
+use tfeach_values::convert::convert;
+use tfeach_values::{Reason, Type, Value, shape};
+
+use super::frame::Heed;
+use super::instance::{Caller, Instance};
+use super::{Event, Expansion, Frame, InstanceKey, Pass, Reach, Run, limits};
+use crate::cache::Dependency;
+use crate::module::{Item, Module, ModuleCall, Repeat};
+
+/// A call, once its instances are worked out.
+pub(super) struct Called {
+    expansion: Expansion,
+    /// Absent if the source is not at hand.
+    module: Option<Arc<Module>>,
+    /// In order of key. The open pass makes none.
+    children: Vec<Rc<Instance>>,
+}
+
+/// What `terraform init` installed, by the dotted names of the calls that lead to it.
+pub(super) type Installed = FxHashMap<String, InstalledModule>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub(super) struct InstalledModule {
+    key: String,
+    source: String,
+    dir: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Manifest {
+    modules: Vec<InstalledModule>,
+}
+
+impl Run<'_> {
+    /// Absent while the call's own `count` or `for_each` is being evaluated.
+    fn called<'i>(&self, instance: &'i Rc<Instance>, position: usize) -> Option<&'i Called> {
+        let frame = self.frame(instance, Some(Item::Call(position)));
+        instance.call_slot(position).get_or_fill(|| self.with_fresh_budget(|| frame.instantiate(position)))
+    }
+
+    pub(super) fn children<'i>(&self, instance: &'i Rc<Instance>, position: usize) -> &'i [Rc<Instance>] {
+        self.called(instance, position).map_or(&[], |called| &called.children)
+    }
+
+    pub(super) fn child(&self, instance: &Rc<Instance>, position: usize, key: Option<&Value>) -> Option<Rc<Instance>> {
+        let Called { expansion, children, .. } = self.called(instance, position)?;
+        let index = match (expansion, key) {
+            (Expansion::Single, None) => 0,
+            (Expansion::Count(_), Some(key)) => convert(key, &Type::Number).ok()?.as_number()?.to_usize()?,
+            (Expansion::Each(_), Some(key)) => {
+                let key = InstanceKey::Key(convert(key, &Type::String).ok()?.as_str()?.clone());
+                let key_of = |child: &Rc<Instance>| child.caller.as_ref()?.repetition.as_ref()?.instance.clone();
+                children.binary_search_by(|child| key_of(child).as_ref().cmp(&Some(&key))).ok()?
+            }
+            _ => return None,
+        };
+        children.get(index).cloned()
+    }
+
+    fn installed(&self) -> &Installed {
+        self.installed.get_or_init(|| {
+            let file = self.workspace.resolve(&self.root.module.path.join(".terraform/modules/modules.json"));
+            self.depend_on(Dependency::File(file));
+            let manifest =
+                self.workspace.source(file).ok().and_then(|it| serde_json::from_str::<Manifest>(&it.text).ok());
+            manifest.into_iter().flat_map(|it| it.modules).map(|module| (module.key.clone(), module)).collect()
+        })
+    }
+
+    /// What a module's outputs are, whatever its inputs.
+    fn open_outputs(&self, module: &Arc<Module>) -> Option<Value> {
+        let waiting = [&self.waiting[..], &[self.root.module.directory]].concat();
+        if waiting.contains(&module.directory) && self.is_open() || waiting.len() > limits::MODULE_DEPTH {
+            return None;
+        }
+        let cached = match self.workspace.open_outputs.get(&module.directory) {
+            Some(cached) => cached,
+            None => {
+                let observer = |_: &Event, _: &Frame| {};
+                let run =
+                    Run { waiting, ..Run::new(self.workspace, Pass::Open(module.clone()), &observer, self.cancel) };
+                let outputs = run.outputs(&run.root);
+                // The instance may not exist, and a caller's `import` may fill in its attributes.
+                let cause = tfeach_values::Cause::new(Reason::Provider, "", tfeach_syntax::Span::NONE);
+                let settled =
+                    |output: &Value| if output.has_pending() { shape::blurred(output, &cause) } else { output.clone() };
+                let outputs = outputs.as_fields().map_or(outputs.clone(), |fields| {
+                    Value::object(fields.iter().map(|(name, output)| (name.clone(), settled(output))).collect())
+                });
+                if self.cancel.is_cancelled() {
+                    return None;
+                }
+                self.workspace.open_outputs.keep(module.directory, Arc::new((outputs, run.finish())))
+            }
+        };
+        self.dependencies.borrow_mut().extend(&cached.1);
+        Some(cached.0.clone())
+    }
+
+    fn outputs(&self, instance: &Rc<Instance>) -> Value {
+        let module = &instance.module;
+        if module.sources.iter().any(|source| source.body().tree.damaged) || !module.unreadable.is_empty() {
+            return self.frame(instance, None).unseen(Reason::Failed, "", tfeach_syntax::Span::NONE);
+        }
+        let names = module.outputs.keys().cloned().enumerate();
+        Value::object(names.map(|(position, name)| (name, self.value_of(instance, Item::Output(position)))).collect())
+    }
+}
+
+impl Frame<'_> {
+    /// Calls `visit` in the frame of the call that made this module instance, unless this is the root.
+    pub fn in_caller<T>(&self, visit: impl FnOnce(&Frame, &ModuleCall) -> T) -> Option<T> {
+        let (parent, caller) = self.instance.parent()?;
+        let frame =
+            Frame { repetition: caller.repetition.as_ref(), ..self.run.frame(&parent, Some(Item::Call(caller.call))) };
+        Some(visit(&frame, &parent.module.calls[caller.call]))
+    }
+
+    /// The module that a call of this module leads to, if its source is at hand.
+    pub fn callee(&self, call: &ModuleCall) -> Option<Arc<Module>> {
+        self.locate_callee(call).map(|(module, _)| module)
+    }
+
+    /// Also returns the callee's `path.module`.
+    fn locate_callee(&self, call: &ModuleCall) -> Option<(Arc<Module>, Str)> {
+        let source = call.source()?;
+        let (directory, path) = match call.directory {
+            Some(directory) => (directory, Path::new(self.instance.path.as_str()).join(source.as_str()).clean()),
+            None if self.run.firm || self.run.installed().is_empty() => return None,
+            None => {
+                let mut key = String::new();
+                self.instance.calls_above(&mut |above, _| key += &format!("{}.", above.name));
+                // Terraform records sources in full, so a changed source shows as a different ending.
+                let ending = source.rsplit("::").next().unwrap_or(source).rsplit('/').next().unwrap_or(source);
+                let is_current =
+                    |it: &&InstalledModule| it.source.replace(".git", "").ends_with(&ending.replace(".git", ""));
+                let installed = self.run.installed().get(&(key + &call.name)).filter(is_current)?;
+                (
+                    self.workspace().resolve(&self.run.root.module.path.join(&installed.dir)),
+                    installed.dir.clone().into(),
+                )
+            }
+        };
+        self.run.depend_on(Dependency::Module(directory));
+        let module = Some(self.workspace().module(directory)).filter(|module| module.exists())?;
+        Some((module, path.to_string_lossy().replace('\\', "/").into()))
+    }
+
+    fn instantiate(&self, position: usize) -> Called {
+        let call = &self.module().calls[position];
+        let mut expansion = self.expand(&call.block);
+        let Some((module, path)) = self.locate_callee(call) else {
+            return Called { expansion, module: None, children: Vec::new() };
+        };
+        let above = || std::iter::successors(Some(self.instance.clone()), |it| Some(it.parent()?.0));
+        if above().any(|it| it.module.directory == module.directory) {
+            expansion = Expansion::Unknown(self.stop_at(call.block.header(), "a module that calls itself"));
+        } else if above().count() > limits::MODULE_DEPTH || self.run.instances.get() > 2 * limits::INSTANCES {
+            let what =
+                format!("modules nested {} deep, or {} instances in all", limits::MODULE_DEPTH, limits::INSTANCES);
+            expansion = Expansion::Unknown(self.stop_at(call.block.header(), &what));
+        }
+        let installed_by = self.instance.installed_by.or(call.directory.is_none().then(|| call.block.header()));
+        let child = |repetition| {
+            let caller = Caller { parent: Rc::downgrade(self.instance), call: position, repetition };
+            Instance::new(module.clone(), Some(caller), path.clone(), installed_by)
+        };
+        let children =
+            if self.run.is_open() { Vec::new() } else { expansion.repetitions().into_iter().map(child).collect() };
+        Called { expansion, module: Some(module), children }
+    }
+
+    pub(super) fn module_value(&self, position: usize) -> Value {
+        let call = &self.module().calls[position];
+        let Some(Called { expansion, module, children }) = self.run.called(self.instance, position) else {
+            return self.failed(Type::Dynamic, call.block.header());
+        };
+        let any = || {
+            let outputs = module.as_ref().and_then(|module| self.run.open_outputs(module).filter(|_| !self.run.firm));
+            outputs.unwrap_or_else(|| {
+                self.unseen(Reason::Module, eco_format!("module.{}", call.name), call.block.header())
+            })
+        };
+        let instances = match expansion.count() {
+            Some(count) if count > children.len() => vec![any(); count],
+            _ => children.iter().map(|child| self.run.outputs(child).at(call.block.header())).collect(),
+        };
+        expansion.gather(&call.block, instances, any)
+    }
+
+    /// Evaluates the call's arguments, whether or not the module reads them.
+    pub(super) fn module_arguments(&self, position: usize) {
+        let call = &self.module().calls[position];
+        let Some(Called { expansion, module, children }) = self.run.called(self.instance, position) else { return };
+        let check = |frame: &Frame| {
+            for argument in call.arguments() {
+                let value = frame.value(&argument.value);
+                if let Some(variable) = module.as_ref().and_then(|module| module.variables.get(&argument.name.name)) {
+                    frame.assigned(variable, argument.span(), value);
+                }
+            }
+        };
+        let is_repeated = Repeat::of(&call.block).is_some() || !matches!(expansion, Expansion::Single);
+        let has_none = expansion.count().unwrap_or_default() == 0;
+        if is_repeated && (self.run.is_open() || has_none && self.has_focus_in(call.block.span())) {
+            let repetition = self.stand_in(&call.block, expansion);
+            let frame = Frame { repetition: repetition.as_ref(), ..self.reached(Reach::Validated) };
+            check(&if self.run.is_open() || expansion.count().is_none() {
+                frame
+            } else {
+                frame.heeding(Heed::Discard)
+            });
+        } else if children.is_empty() {
+            for repetition in expansion.repetitions() {
+                self.run.with_fresh_budget(|| check(&Frame { repetition: repetition.as_ref(), ..*self }));
+            }
+        }
+        for child in children {
+            let variables =
+                call.arguments().filter_map(|argument| child.module.variables.get_index_of(&argument.name.name));
+            variables.for_each(|variable| drop(self.run.value_of(child, Item::Variable(variable))));
+        }
+    }
+}

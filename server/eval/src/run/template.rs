@@ -1,0 +1,261 @@
+//! Rendering strings, heredocs and template files.
+
+use std::sync::Arc;
+
+use tfeach_syntax::{Expr, ExprKind, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm};
+use tfeach_values::functions::{CallError, CallProblem, FileError};
+use tfeach_values::{Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
+
+use super::frame::Heed;
+use super::loops::{Rounds, with_marks_on_whole};
+use super::{Binder, Event, Fault, Frame, LoopSite, Reach, limits, with_stack};
+use crate::settings::Dialect;
+
+const MAX_BYTES: usize = Value::MAX_WEIGHT * Value::BYTES_PER_WEIGHT / 2;
+/// What an unknown value looks like in a [`Shape::Sample`]. It is a valid scalar in YAML and JSON alike.
+const PLACEHOLDER: &str = "0";
+
+/// The text so far. From the first unknown on, it is only a sample.
+#[derive(Default)]
+struct Output {
+    text: String,
+    /// Kept for heredocs and files, whose lines messages point at.
+    pieces: Option<Vec<Piece>>,
+    marks: Marks,
+    /// The length of the text before the first unknown.
+    known_length: Option<usize>,
+    pending: Option<Value>,
+    unseen: Option<Value>,
+    /// A limit was met, and this is the result.
+    stopped: Option<Value>,
+}
+
+impl Output {
+    fn push(&mut self, text: &str, source: Span, literal: bool) {
+        if let Some(pieces) = self.pieces.as_mut().filter(|_| !text.is_empty()) {
+            pieces.push(Piece { offset: self.text.len() as u32, source, literal });
+        }
+        self.text.push_str(text);
+    }
+
+    fn note_unknown(&mut self, value: &Value, reach: Reach) {
+        self.known_length.get_or_insert(self.text.len());
+        if value.has_unseen() {
+            self.unseen.get_or_insert_with(|| value.clone());
+        } else if reach < Reach::Possible || self.unseen.is_none() {
+            self.pending.get_or_insert_with(|| value.clone());
+        }
+    }
+
+    fn finish(self) -> Value {
+        let text = |string: &str, pieces| Text::new(tfeach_syntax::nfc(string).as_ref().into(), pieces);
+        let value = match (self.stopped, self.known_length, self.pieces) {
+            (Some(stopped), ..) => stopped,
+            (_, None, None) => Value::string(tfeach_syntax::nfc(&self.text).as_ref()),
+            (_, None, Some(pieces)) => Value::text(text(&self.text, pieces)),
+            (_, Some(length), pieces) => {
+                let unknown = Unknown::from_operands(Type::String, self.pending.as_ref().or(self.unseen.as_ref()));
+                let shape = pieces.map_or(Shape::None, |pieces| Shape::Sample(Arc::new(text(&self.text, pieces))));
+                // With the unseen parts filled in, Terraform may know a longer prefix.
+                let loose = if self.pending.is_some() && self.unseen.is_some() { Marks::LOOSE } else { Marks::empty() };
+                Value::from(unknown.never_null().starting_with(&self.text[..length]).shaped(shape)).marked(loose)
+            }
+        };
+        with_marks_on_whole(value, self.marks)
+    }
+}
+
+impl Frame<'_> {
+    pub(super) fn template(&self, expr: &Expr, template: &Template) -> Value {
+        if let (true, false, [Part::Interpolation { value, .. }]) =
+            (template.passes_through, template.damaged, &*template.parts)
+        {
+            return self.value(value);
+        }
+        let mut output = Output { pieces: (template.form != TemplateForm::Quoted).then(Vec::new), ..Output::default() };
+        if template.damaged {
+            if self.has_focus_in(expr.span) {
+                self.heeding(Heed::Discard).aside(|frame| frame.render(&template.parts, &mut output));
+            }
+            return self.unseen(Reason::Failed, "", expr.span);
+        }
+        self.render(&template.parts, &mut output);
+        output.finish().at(expr.span)
+    }
+
+    fn render(&self, parts: &[Part], output: &mut Output) {
+        for part in parts {
+            match part {
+                _ if output.stopped.is_some() => return,
+                Part::Literal { text, span } => self.write(text, *span, true, output),
+                Part::Interpolation { marker, value } => self.interpolate(value, marker.span, output),
+                Part::If(directive) => with_stack(|| self.render_if(directive, output)),
+                Part::For(directive) => with_stack(|| self.render_for(directive, output)),
+            }
+        }
+    }
+
+    fn write(&self, text: &str, source: Span, literal: bool, output: &mut Output) {
+        self.run.steps.set(self.run.steps.get() + (text.len() / 16) as u64);
+        if output.text.len() + text.len() > MAX_BYTES {
+            output.stopped = Some(self.stop_at(source, &format!("strings of {MAX_BYTES} bytes")));
+        } else {
+            output.push(text, source, literal);
+        }
+    }
+
+    fn interpolate(&self, expr: &Expr, marker: Span, output: &mut Output) {
+        let value = self.value(expr);
+        let text = self
+            .required(&value, &Type::String)
+            .unwrap_or_else(|| self.fail(Fault::Interpolation { expr, value: &value }));
+        output.marks |= value.marks() & Marks::SECRET;
+        if !text.is_known() {
+            output.note_unknown(&text, self.reach);
+        }
+        self.write(text.as_str().map_or(PLACEHOLDER, Str::as_str), marker, false, output);
+    }
+
+    fn render_if(&self, directive: &IfDirective, output: &mut Output) {
+        let condition = self.condition(&directive.condition);
+        output.marks |= condition.marks() & Marks::SECRET;
+        let skip = |frame: &Frame, parts: &[Part]| frame.aside(|frame| frame.render(parts, &mut Output::default()));
+        let (taken, other) = match condition.as_bool() {
+            Some(false) => (&directive.otherwise, &directive.then),
+            _ => (&directive.then, &directive.otherwise),
+        };
+        if condition.is_known() {
+            self.render(taken, output);
+            if self.run.focus.is_in_file() {
+                skip(&self.heeding(Heed::Discard), other);
+            }
+        } else {
+            output.note_unknown(&condition, self.reach);
+            self.perhaps(|frame| frame.render(taken, output));
+            skip(&self.reached(Reach::Possible), other);
+        }
+    }
+
+    fn render_for(&self, directive: &ForDirective, output: &mut Output) {
+        let collection = self.collection(LoopSite::Directive(&directive.clause)).unwrap_or_else(|failed| failed);
+        output.marks |= collection.marks() & Marks::SECRET;
+        if access::entries(&collection).is_none() {
+            output.note_unknown(&collection, self.reach);
+        }
+        let span =
+            directive.open.span.to(directive.close.map_or(Span { end: u32::MAX, ..directive.open.span }, |it| it.span));
+        let wants_sample = output.pieces.is_some();
+        let rounds = self.rounds(Binder::For(&directive.clause), &collection, span, wants_sample, &mut |frame| {
+            if !frame.is_stand_in_round() {
+                return frame.render(&directive.body, output);
+            }
+            let mut round = Output { pieces: Some(Vec::new()), ..Output::default() };
+            frame.render(&directive.body, &mut round);
+            output.marks |= round.marks;
+            let sample = Text::new(round.text.into(), round.pieces.unwrap_or_default());
+            // An empty collection has a stand-in round only for the sake of the focus.
+            let repeats = if output.known_length.is_some() && access::entries(&collection).is_none() { 2 } else { 0 };
+            for _ in 0..repeats {
+                sample.segments().for_each(|(text, piece)| self.write(text, piece.source, piece.literal, output));
+            }
+        });
+        if rounds == Rounds::OutOfSteps {
+            output.stopped = Some(self.out_of_steps(directive.open.span));
+        }
+    }
+
+    pub(super) fn template_file(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {
+        let path = self.template_argument(args)?;
+        let Some(name) = path.as_str() else { return Ok(unknown_rendering(&path, args)) };
+        let source = match self.read_source(name) {
+            Ok(source) => source,
+            Err(FileError::Directory) => return Err(bad_template("the path is a directory")),
+            Err(FileError::NotUtf8) => return Err(bad_template("the file is not UTF-8 text")),
+            Err(_) => return Ok(self.unseen(Reason::File, name.clone(), call.span)),
+        };
+        self.tell(Event::Rendering { call, template: &source, variables: &args[1] });
+        let parsed = source.template();
+        if !parsed.errors.is_empty() {
+            let failed = self.fail(Fault::TemplateSyntax { call, template: &source });
+            // Too many loop variables leave the names in the template plain to see. Other errors may not.
+            let is_legible =
+                parsed.errors.iter().all(|it| it.kind == tfeach_syntax::SyntaxErrorKind::TooManyLoopVariables);
+            if self.run.focus.file != source.id && !is_legible {
+                return Ok(failed);
+            }
+        }
+        self.render_call(call, &parsed.tree, args)
+    }
+
+    pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {
+        let written = call.as_call().and_then(|call| call.args.first()).map(|first| &first.without_parens().kind);
+        let is_literal = matches!(written, Some(ExprKind::String(_)))
+            || matches!(written, Some(ExprKind::Template(it)) if !it.passes_through);
+        if is_literal && self.module().dialect == Some(Dialect::Terraform) {
+            return Err(bad_template("the template must be a reference to a string that is defined elsewhere"));
+        }
+        let template = self.template_argument(args)?;
+        let Some(text) = template.as_str() else { return Ok(unknown_rendering(&template, args)) };
+        let parsed = tfeach_syntax::parse_template(FileId::NONE, text);
+        if !parsed.errors.is_empty() {
+            return Err(bad_template("the string is not a valid template"));
+        }
+        let rendered = self.render_call(call, &parsed.tree, args)?;
+        let string = self.required(&rendered, &Type::String);
+        string.ok_or_else(|| bad_template("the template's result is not a string"))
+    }
+
+    /// Checks both arguments, and returns the first as a string.
+    fn template_argument(&self, args: &[Value]) -> Result<Value, CallError> {
+        let wrong = |argument, wanted| {
+            let problem =
+                if args[argument as usize].is_null() { CallProblem::Null } else { CallProblem::WrongKind { wanted } };
+            CallError { argument: Some(argument), problem }
+        };
+        if args[1].is_null() || !matches!(args[1].kind(), Kind::Mapping | Kind::Any) {
+            return Err(wrong(1, "a map or an object"));
+        }
+        self.required(&args[0], &Type::String).ok_or_else(|| wrong(0, "a string"))
+    }
+
+    fn render_call(&self, call: &Expr, template: &Expr, args: &[Value]) -> Result<Value, CallError> {
+        let variables = &args[1];
+        match self.template_calls().count() {
+            0 => {}
+            _ if self.module().dialect == Some(Dialect::Terraform) => {
+                return Err(bad_template("a template cannot render another template"));
+            }
+            depth if depth >= limits::TEMPLATE_DEPTH || self.run.is_spent() => {
+                return Ok(self.stop_at(call.span, &format!("templates nested {} deep", limits::TEMPLATE_DEPTH)));
+            }
+            _ => {}
+        }
+        if variables.is_pending() {
+            return Ok(unknown_rendering(variables, args));
+        }
+        let failures = self.failures();
+        let frame = if variables.is_known() { *self } else { self.reached(Reach::Possible) };
+        // Every name must be passed, even one in a branch that is not taken.
+        template.free_names(&mut |name, expr| {
+            if access::attribute(variables, name).is_err() {
+                frame.fail(Fault::TemplateName { name, expr, call, variables });
+            }
+        });
+        let no_key = Value::null(Type::Dynamic);
+        let rendered =
+            frame.bind(Binder::Template { call }, no_key, variables.clone(), false, |frame| frame.value(template));
+        if self.failures() != failures {
+            return Ok(self.failed(Type::Dynamic, call.span));
+        }
+        Ok(rendered.marked((args[0].marks() | variables.all_marks()) & Marks::SECRET))
+    }
+}
+
+fn unknown_rendering(cause: &Value, args: &[Value]) -> Value {
+    Value::from(Unknown::from_operands(Type::Dynamic, [cause]))
+        .marked((args[0].marks() | args[1].all_marks()) & Marks::SECRET)
+}
+
+fn bad_template(why: &str) -> CallError {
+    CallError { argument: Some(0), problem: CallProblem::BadValue(why.into()) }
+}

@@ -1,0 +1,156 @@
+//! One version of one file, parsed on demand.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use tfeach_syntax::{Block, Body, Expr, FileId, LineIndex, Parsed, Span, Str};
+use tfeach_values::{Piece, Text, Value};
+
+use crate::constant::{ConstantError, constant};
+use crate::module::Declared;
+use crate::paths::{self, FileKind};
+
+pub struct Source {
+    pub id: FileId,
+    pub path: Arc<Path>,
+    pub text: Str,
+    lines: OnceLock<LineIndex>,
+    config: OnceLock<Arc<Config>>,
+    template: OnceLock<Parsed<Expr>>,
+    assignments: OnceLock<Vec<Assignment>>,
+    string: OnceLock<Value>,
+}
+
+/// A file read as a body.
+pub struct Config {
+    pub parsed: Parsed<Body>,
+    /// One for each block, so that an edit to another file does not read the variables' types again.
+    declared: Box<[OnceLock<Box<Declared>>]>,
+}
+
+/// One entry of a values file.
+pub struct Assignment {
+    pub name: tfeach_syntax::Ident,
+    pub span: Span,
+    pub value: Result<Value, ConstantError>,
+}
+
+/// A top-level block, kept alive apart from its file.
+#[derive(Clone)]
+pub struct BlockRef {
+    config: Arc<Config>,
+    position: usize,
+}
+
+impl Source {
+    pub(crate) fn new(id: FileId, text: Str) -> Source {
+        Source {
+            id,
+            path: paths::path_of(id),
+            text,
+            lines: OnceLock::new(),
+            config: OnceLock::new(),
+            template: OnceLock::new(),
+            assignments: OnceLock::new(),
+            string: OnceLock::new(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        paths::name_of(&self.path)
+    }
+
+    pub fn kind(&self) -> Option<FileKind> {
+        FileKind::of(&self.path)
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.name().ends_with(".json")
+    }
+
+    pub fn span(&self) -> Span {
+        Span::new(self.id, 0, self.text.len())
+    }
+
+    /// The text of a span, or nothing if the span does not lie on this file's characters.
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).filter(|_| span.file == self.id).unwrap_or_default()
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// The file as configuration or as a values file.
+    pub fn body(&self) -> &Parsed<Body> {
+        &self.config().parsed
+    }
+
+    fn config(&self) -> &Arc<Config> {
+        self.config.get_or_init(|| {
+            let parse = match (self.is_json(), self.kind()) {
+                (false, _) => tfeach_syntax::parse_file,
+                (true, Some(FileKind::Config)) => tfeach_syntax::parse_json_file,
+                (true, _) => tfeach_syntax::parse_json_values,
+            };
+            Config::new(parse(self.id, &self.text))
+        })
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = BlockRef> {
+        let config = self.config();
+        (0..config.declared.len()).map(|position| BlockRef { config: config.clone(), position })
+    }
+
+    pub fn template(&self) -> &Parsed<Expr> {
+        self.template.get_or_init(|| tfeach_syntax::parse_template(self.id, &self.text))
+    }
+
+    /// The file as a values file.
+    pub fn assignments(&self) -> &[Assignment] {
+        self.assignments.get_or_init(|| {
+            let attributes = self.body().tree.attributes.iter();
+            attributes
+                .map(|it| Assignment { name: it.name.clone(), span: it.span(), value: constant(&it.value) })
+                .collect()
+        })
+    }
+
+    /// The file as `file()` returns it.
+    pub fn as_value(&self) -> &Value {
+        self.string.get_or_init(|| {
+            let string = match tfeach_syntax::nfc(&self.text) {
+                std::borrow::Cow::Borrowed(_) => self.text.clone(),
+                std::borrow::Cow::Owned(normalised) => normalised.into(),
+            };
+            Value::text(Text::new(string, vec![Piece { offset: 0, source: self.span(), literal: true }]))
+        })
+    }
+}
+
+impl Config {
+    fn new(parsed: Parsed<Body>) -> Arc<Config> {
+        Arc::new(Config { declared: parsed.tree.blocks.iter().map(|_| OnceLock::new()).collect(), parsed })
+    }
+}
+
+impl BlockRef {
+    /// For a block that stands in no file as it is, such as one merged with its overrides.
+    pub(crate) fn detached(block: Block) -> BlockRef {
+        let tree = Body { span: block.span(), attributes: Vec::new(), blocks: vec![block], damaged: false };
+        BlockRef { config: Config::new(Parsed { tree, errors: Vec::new() }), position: 0 }
+    }
+
+    /// What this block says, read as a `variable` block.
+    pub(crate) fn declared(&self) -> &Declared {
+        self.config.declared[self.position].get_or_init(|| Box::new(Declared::read(self)))
+    }
+}
+
+impl std::ops::Deref for BlockRef {
+    type Target = Block;
+
+    fn deref(&self) -> &Block {
+        &self.config.parsed.tree.blocks[self.position]
+    }
+}

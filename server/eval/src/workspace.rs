@@ -1,0 +1,244 @@
+//! A snapshot of the files: what is on disk, under whatever text is not saved yet.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use path_clean::PathClean;
+use rustc_hash::FxHashMap;
+use tfeach_syntax::{FileId, Span, Str};
+use tfeach_values::Value;
+
+use crate::cache::{Cache, Dependencies, Dependency, Stale};
+use crate::host::{Entry, Host, ReadError};
+use crate::layout::Fit;
+use crate::module::Module;
+use crate::paths::{self, FileKind, id_of, path_of};
+use crate::settings::{self, Settings};
+use crate::source::Source;
+
+/// Files are read when first asked for and never change afterwards. Use [`Workspace::changed`] to move on.
+pub struct Workspace {
+    host: Arc<dyn Host>,
+    root: Arc<Path>,
+    unsaved: FxHashMap<FileId, Str>,
+    resolved: Arc<Cache<PathBuf, FileId>>,
+    listings: Arc<Cache<FileId, Listing>>,
+    discovered: Arc<Cache<FileId, Arc<[PathBuf]>>>,
+    settings: Arc<Cache<FileId, Arc<Settings>>>,
+    sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
+    modules: Cache<FileId, Arc<Module>>,
+    pub(crate) open_outputs: Cache<FileId, Arc<(Value, Dependencies)>>,
+    /// By root and values file.
+    pub(crate) fits: Cache<(FileId, FileId), Fit>,
+}
+
+type Listing = Result<Arc<[Entry]>, ReadError>;
+
+/// Paths are absolute, with links resolved.
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// The file has this text, whatever is on disk.
+    Text(PathBuf, Str),
+    /// What is on disk counts again.
+    Closed(PathBuf),
+    /// A file or directory was written, made or removed.
+    Disk(PathBuf),
+}
+
+impl Workspace {
+    /// `root` is absolute, with links resolved.
+    pub fn new(host: Arc<dyn Host>, root: &Path) -> Workspace {
+        Workspace {
+            host,
+            root: root.into(),
+            unsaved: FxHashMap::default(),
+            resolved: Arc::default(),
+            listings: Arc::default(),
+            discovered: Arc::default(),
+            settings: Arc::default(),
+            sources: Cache::default(),
+            modules: Cache::default(),
+            open_outputs: Cache::default(),
+            fits: Cache::default(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The id of whatever an absolute path leads to, or of the path itself if nothing is there.
+    pub fn resolve(&self, path: &Path) -> FileId {
+        let path = path.clean();
+        self.resolved.get_or(&path, || id_of(self.host.resolve(&path).as_ref().unwrap_or(&path)))
+    }
+
+    pub fn source(&self, file: FileId) -> Result<Arc<Source>, ReadError> {
+        self.sources.get_or(&file, || Ok(Arc::new(Source::new(file, self.read_text(file)?))))
+    }
+
+    fn read_text(&self, file: FileId) -> Result<Str, ReadError> {
+        match self.unsaved.get(&file) {
+            Some(text) if text.len() as u64 > crate::MAX_FILE_BYTES => Err(ReadError::TooLarge),
+            Some(text) => Ok(text.clone()),
+            None if file == FileId::NONE => Err(ReadError::Missing),
+            None => Ok(str::from_utf8(&self.host.read(&path_of(file))?).map_err(|_| ReadError::NotUtf8)?.into()),
+        }
+    }
+
+    pub fn bytes(&self, file: FileId) -> Result<Vec<u8>, ReadError> {
+        match self.unsaved.get(&file) {
+            Some(text) => Ok(text.as_bytes().to_vec()),
+            None => self.host.read(&path_of(file)),
+        }
+    }
+
+    /// The source text of a span, or nothing if it is in no file.
+    pub fn text(&self, span: Span) -> Str {
+        self.source(span.file).map(|source| source.slice(span).into()).unwrap_or_default()
+    }
+
+    /// A directory's entries, sorted by name.
+    pub fn list(&self, directory: FileId) -> Listing {
+        self.listings.get_or(&directory, || {
+            let path = path_of(directory);
+            let on_disk = self.host.list(&path);
+            let unsaved: Vec<Entry> =
+                self.unsaved_below(&path).filter_map(|file| entry_towards(&path, &file)).collect();
+            let mut entries = if unsaved.is_empty() { on_disk? } else { on_disk.unwrap_or_default() };
+            entries.extend(unsaved);
+            entries.sort_by(|a, b| a.name.cmp(&b.name));
+            entries.dedup_by(|a, b| a.name == b.name);
+            Ok(entries.into())
+        })
+    }
+
+    fn unsaved_below<'a>(&'a self, directory: &'a Path) -> impl Iterator<Item = Arc<Path>> + 'a {
+        self.unsaved.keys().map(|file| path_of(*file)).filter(move |path| path.starts_with(directory))
+    }
+
+    /// The files with a [`FileKind`] at or below a directory, sorted.
+    pub fn discover(&self, directory: &Path) -> Arc<[PathBuf]> {
+        self.discovered.get_or(&id_of(directory), || {
+            let mut files = self.host.discover(directory);
+            let is_copy = |file: &Path| {
+                let below = file.strip_prefix(directory).unwrap_or(file);
+                below.iter().any(|part| part == ".terraform" || part == ".terragrunt-cache")
+            };
+            let unsaved = self.unsaved_below(directory).filter(|file| FileKind::of(file).is_some() && !is_copy(file));
+            files.extend(unsaved.map(|file| file.to_path_buf()));
+            files.sort();
+            files.dedup();
+            files.into()
+        })
+    }
+
+    /// The module in a directory. It has no sources if the directory has no configuration.
+    pub fn module(&self, directory: FileId) -> Arc<Module> {
+        self.modules.get_or(&directory, || Arc::new(Module::load(self, directory)))
+    }
+
+    /// The nearest settings at or above a directory, within the workspace.
+    pub fn settings(&self, directory: FileId) -> Arc<Settings> {
+        self.settings.get_or(&directory, || {
+            let path = path_of(directory);
+            let entries = self.list(directory).unwrap_or_default();
+            let own = entries.iter().find(|entry| entry.name == settings::FILE_NAME);
+            match (own, path.parent().filter(|parent| parent.starts_with(&self.root))) {
+                (Some(entry), _) => Arc::new(Settings::read(self, id_of(&entry.path), &path)),
+                (None, Some(parent)) => self.settings(id_of(parent)),
+                (None, None) => Arc::default(),
+            }
+        })
+    }
+
+    /// The next snapshot, which shares all that the changes leave alone.
+    pub fn changed(&self, changes: &[Change]) -> (Workspace, Stale) {
+        let mut next = Workspace::new(self.host.clone(), &self.root);
+        next.unsaved = self.unsaved.clone();
+        for change in changes {
+            match change {
+                Change::Text(path, text) => drop(next.unsaved.insert(id_of(path), text.clone())),
+                Change::Closed(path) => drop(next.unsaved.remove(&id_of(path))),
+                Change::Disk(_) => {}
+            }
+        }
+        let mut stale = Stale::default();
+        let mut reshaped = false;
+        for change in changes {
+            reshaped |= self.mark_stale(&next, change, &mut stale);
+        }
+        self.modules.for_each(|directory, module| {
+            if module.files().any(|file| stale.has(Dependency::File(file))) {
+                stale.dependencies.insert(Dependency::Module(*directory));
+            }
+        });
+        self.settings.for_each(|_, settings| {
+            stale.everything |= settings.files.iter().any(|file| stale.has(Dependency::File(*file)));
+        });
+        if !reshaped {
+            next.resolved = self.resolved.clone();
+            next.listings = self.listings.clone();
+            next.discovered = self.discovered.clone();
+        }
+        if !stale.everything {
+            next.settings = self.settings.clone();
+        }
+        next.sources = self.sources.retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
+        next.modules = self.modules.retained(|directory, _| !stale.has(Dependency::Module(*directory)));
+        next.open_outputs = self.open_outputs.retained(|_, outputs| !stale.affects(&outputs.1));
+        next.fits = self
+            .fits
+            .retained(|(root, file), _| !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file)));
+        (next, stale)
+    }
+
+    /// Returns whether the change may have added or removed a file.
+    fn mark_stale(&self, next: &Workspace, change: &Change, stale: &mut Stale) -> bool {
+        let (Change::Text(path, _) | Change::Closed(path) | Change::Disk(path)) = change;
+        let file = id_of(path);
+        if let Some(Ok(before)) = self.sources.get(&file)
+            && let Ok(after) = next.read_text(file)
+        {
+            if before.text != after {
+                stale.dependencies.insert(Dependency::File(file));
+            }
+            return false;
+        }
+        stale.dependencies.insert(Dependency::File(file));
+        let on_disk = |path| self.host.resolve(path).is_some();
+        if matches!(change, Change::Text(..)) && (self.unsaved.contains_key(&file) || on_disk(path)) {
+            // An open file in an ignored folder still has to be found.
+            let mut found = true;
+            self.discovered.for_each(|directory, files| {
+                found &= !path.starts_with(path_of(*directory)) || files.binary_search(path).is_ok();
+            });
+            return !found && FileKind::of(path).is_some() && !self.unsaved.contains_key(&file);
+        }
+        stale.everything |= FileKind::of(path) == Some(FileKind::Settings);
+        stale.dependencies.extend(path.ancestors().map(|directory| Dependency::Tree(id_of(directory))));
+        if let (Some(FileKind::Config), Some(directory)) = (FileKind::of(path), path.parent()) {
+            stale.dependencies.insert(Dependency::Module(id_of(directory)));
+        }
+        // The path may be a directory that was moved or removed with all that it held.
+        let mut mark_if_below = |known: FileId| {
+            if path_of(known).starts_with(path) {
+                stale.dependencies.extend([
+                    Dependency::File(known),
+                    Dependency::Module(known),
+                    Dependency::Tree(known),
+                ]);
+            }
+        };
+        self.sources.for_each(|known, _| mark_if_below(*known));
+        self.modules.for_each(|known, _| mark_if_below(*known));
+        self.resolved.for_each(|_, known| mark_if_below(*known));
+        true
+    }
+}
+
+/// The entry of `directory` on the way to `file`.
+fn entry_towards(directory: &Path, file: &Path) -> Option<Entry> {
+    let path = directory.join(file.strip_prefix(directory).ok()?.components().next()?);
+    Some(Entry { name: paths::name_of(&path).into(), is_directory: path != file, path })
+}
