@@ -44,7 +44,10 @@ fn record_attribute(unknown: &Unknown, record: &Record, name: &str) -> Value {
     if let Some(value) = record.fields.get(name) {
         return value.clone();
     }
-    let Some(schema) = &record.schema else { return unknown.related(Type::Dynamic).into() };
+    let Some(schema) = &record.schema else {
+        let declared = unknown.ty.element().or_else(|| Some(&unknown.ty.as_object()?.get(name)?.ty));
+        return unknown.related(declared.cloned().unwrap_or(Type::Dynamic)).into();
+    };
     let described = schema.get(name);
     let Cause { reason, subject, span } = &*unknown.cause;
     let cause = |reason| Cause::new(reason, ecow::eco_format!("{subject}.{name}"), *span);

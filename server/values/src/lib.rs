@@ -8,6 +8,7 @@ pub mod functions;
 mod marks;
 mod number;
 pub mod operators;
+mod refinement;
 pub mod shape;
 pub mod show;
 mod text;

@@ -29,6 +29,11 @@ pub fn element(whole: &Value) -> Value {
     element.part_of(whole)
 }
 
+/// As [`element`], without the secret marks of the collection itself.
+pub fn bare_element(whole: &Value) -> Value {
+    element(&whole.clone().without_own(Marks::SECRET))
+}
+
 fn common_element_type(collection: &Type) -> Type {
     let common = match collection {
         Type::Tuple(types) => only(types.iter()),
