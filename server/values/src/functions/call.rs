@@ -65,17 +65,9 @@ impl Function {
 fn is_ready(arg: &Value, wanted: Ty) -> bool {
     match (wanted, arg.data()) {
         (Ty::Any, _) => true,
-        _ if arg.all_marks().contains(Marks::LOOSE) => false,
+        _ if arg.has_loose() => false,
         (Ty::String, Data::String(_) | Data::Text(_)) | (Ty::Number, Data::Number(_)) => true,
         (_, Data::List(_) | Data::Set(_) | Data::Map(_)) => arg.ty() == *wanted.get(),
-        _ => false,
-    }
-}
-
-fn is_untyped(arg: &Value) -> bool {
-    match arg.data() {
-        Data::Null(ty) => ty.is_dynamic(),
-        Data::Unknown(unknown) => unknown.ty.is_dynamic(),
         _ => false,
     }
 }
@@ -83,17 +75,15 @@ fn is_untyped(arg: &Value) -> bool {
 fn is_too_unknown(arg: &Value, parameter: &Parameter) -> bool {
     !parameter.takes_unknown && !arg.is_known()
         || parameter.needs_all_parts && !arg.is_wholly_known()
-        || parameter.needs_exact_type && arg.all_marks().contains(Marks::LOOSE)
+        || parameter.needs_exact_type && arg.has_loose()
 }
 
 impl Call<'_> {
     fn run(&self) -> Outcome {
-        let function = self.function;
-        let pairs = || self.args.iter().zip(function.parameters_for(self.args.len()));
         // Terraform stops checking at the first argument that has no type, which an unseen one may not.
         let mut may_have_stopped = false;
-        for (position, (arg, parameter)) in pairs().enumerate() {
-            let stops = is_untyped(arg) && !parameter.takes_dynamic;
+        for (position, (arg, parameter)) in self.pairs().enumerate() {
+            let stops = arg.is_untyped() && !parameter.takes_dynamic;
             if arg.is_null() && !parameter.takes_null {
                 return if may_have_stopped { Ok(self.doubt()) } else { Err(CallProblem::Null.at(position)) };
             }
@@ -105,27 +95,38 @@ impl Call<'_> {
             }
             may_have_stopped |= stops;
         }
-        let result = if pairs().any(|(arg, parameter)| is_too_unknown(arg, parameter)) {
-            let plain = || Ok(self.unknown(function.returns.get().clone()).into());
-            let loose = self.args.iter().fold(Marks::empty(), |marks, arg| marks | arg.all_marks() & Marks::LOOSE);
-            function.when_unknown.map_or_else(plain, |body| body(self))?.marked(loose)
-        } else {
-            (function.body)(self)?
-        };
-        Ok(match result.as_unknown() {
-            // Terraform keeps no facts about a pending value that has no type.
-            Some(it) if function.never_null && !it.not_null && !(it.is_pending() && it.ty.is_dynamic()) => {
-                Value::from(it.clone().never_null()).part_of(&result)
-            }
-            _ => result,
-        })
+        let is_blocked = self.pairs().any(|(arg, parameter)| is_too_unknown(arg, parameter));
+        let result = if is_blocked { self.run_blocked()? } else { (self.function.body)(self)? };
+        Ok(if self.function.never_null { result.never_null() } else { result })
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (&Value, &Parameter)> {
+        self.args.iter().zip(self.function.parameters_for(self.args.len()))
+    }
+
+    fn run_blocked(&self) -> Outcome {
+        let Some(body) = self.function.when_unknown else { return Ok(self.doubt()) };
+        let result = body(self)?;
+        let type_in_doubt = self.function.returns == Ty::Any
+            && if result.is_pending() {
+                !self.args.iter().all(Value::has_exact_type)
+            } else {
+                self.args.iter().any(Value::has_loose)
+            };
+        let result = self.with_unseen_marks(result);
+        Ok(if type_in_doubt { result.marked(Marks::LOOSE) } else { result })
+    }
+
+    /// Terraform drops the marks that a body would have placed if the body never runs, but it runs for
+    /// an unseen argument that turns out to be known.
+    fn with_unseen_marks(&self, result: Value) -> Value {
+        if result.is_pending() { result } else { result.marked(self.own_marks() & Marks::SECRET) }
     }
 
     /// Withdraws an error that another conversion of a `LOOSE` argument might not have given.
     fn excuse(&self, error: CallError) -> Outcome {
-        let is_loose = |arg: &Value| arg.all_marks().contains(Marks::LOOSE);
         let stands = match (&error.problem, error.argument) {
-            _ if !self.args.iter().any(is_loose) => true,
+            _ if !self.args.iter().any(Value::has_loose) => true,
             (CallProblem::Null | CallProblem::Limit(_), _) => true,
             (CallProblem::WrongKind { .. }, Some(position)) => self.is_wrong_however_converted(position),
             _ => false,
@@ -134,7 +135,7 @@ impl Call<'_> {
     }
 
     fn is_wrong_however_converted(&self, position: usize) -> bool {
-        let Some(arg) = self.args.get(position).filter(|arg| arg.marks().contains(Marks::LOOSE)) else { return true };
+        let Some(arg) = self.args.get(position).filter(|arg| arg.is_loose()) else { return true };
         let others = match arg.kind() {
             Kind::Sequence | Kind::Set => vec![Type::list(Type::Dynamic), Type::set(Type::Dynamic)],
             Kind::Mapping => vec![Type::map(Type::Dynamic)],
@@ -148,10 +149,9 @@ impl Call<'_> {
         })
     }
 
-    /// The result of a call that may or may not fail.
+    /// A result of which only the declared type is known.
     fn doubt(&self) -> Value {
-        let secret = self.args.iter().fold(Marks::empty(), |marks, arg| marks | arg.marks() & Marks::SECRET);
-        Value::from(self.unknown(self.function.returns.get().clone())).marked(secret)
+        self.with_unseen_marks(self.unknown(self.function.returns.get().clone()).into())
     }
 }
 
@@ -181,11 +181,15 @@ impl Call<'_> {
         number.to_i64().ok_or_else(|| CallError::bad_value(position, fault))
     }
 
-    /// A result that is unknown because of the arguments: pending only if nothing in them is in doubt.
+    /// A result that is unknown because of the arguments. It is pending if nothing in them is in doubt,
+    /// or if one is so pending that Terraform would not run the body whatever the others hold.
     pub fn unknown(&self, ty: Type) -> Unknown {
-        let unknown = Unknown::from_operands(ty, self.args);
-        let loose = self.args.iter().any(|arg| arg.all_marks().contains(Marks::LOOSE));
-        if loose && unknown.is_pending() { Unknown::new(unknown.ty, self.cause(Reason::Varies)) } else { unknown }
+        let blocker = self.pairs().find_map(|(arg, parameter)| {
+            let blocks = !parameter.takes_unknown && arg.is_pending() || parameter.needs_all_parts && arg.has_pending();
+            arg.first_pending().filter(|_| blocks && !arg.has_loose())
+        });
+        blocker
+            .map_or_else(|| Unknown::from_exact_operands(ty.clone(), self.args), |pending| pending.related(ty.clone()))
     }
 
     /// This very call as the cause of an unknown result, as for `uuid()`.

@@ -1,18 +1,27 @@
 //! The built-in functions. `try`, `can` and the template functions need the evaluator and live there.
 
 mod call;
+mod casts;
 mod charsets;
 mod dates;
 mod encodings;
 mod files;
+mod flatten;
 mod format;
 mod hashes;
+mod mappings;
+mod merge;
 mod networks;
 mod numeric;
 mod paths;
+mod picking;
+mod queries;
 mod regex_syntax;
 mod regexes;
+mod sequences;
+mod sets;
 mod signature;
+mod stand_ins;
 mod strings;
 
 use std::sync::{Arc, LazyLock};
@@ -36,6 +45,14 @@ static TABLES: &[&[Function]] = &[
     hashes::FUNCTIONS,
     networks::FUNCTIONS,
     numeric::FUNCTIONS,
+    casts::FUNCTIONS,
+    flatten::FUNCTIONS,
+    mappings::FUNCTIONS,
+    merge::FUNCTIONS,
+    picking::FUNCTIONS,
+    queries::FUNCTIONS,
+    sequences::FUNCTIONS,
+    sets::FUNCTIONS,
     paths::FUNCTIONS,
     regexes::FUNCTIONS,
     strings::FUNCTIONS,
@@ -48,7 +65,7 @@ pub fn all() -> impl Iterator<Item = &'static Function> {
 /// `core::upper` is another name for `upper`.
 pub fn lookup(name: &str) -> Option<&'static Function> {
     static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
-        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+        LazyLock::new(|| all().chain(casts::REMOVED).map(|function| (function.name, function)).collect());
     BY_NAME.get(name.strip_prefix("core::").unwrap_or(name)).copied()
 }
 

@@ -2,8 +2,9 @@
 
 use dashu_int::IBig;
 
+use super::stand_ins::STRING;
 use super::{Call, CallError, Function, Outcome, Parameter, Ty};
-use crate::{Kind, Number, NumberError, Type, Value};
+use crate::{Number, NumberError, Type, Value};
 
 const NUMBER: Parameter = Parameter::number("num");
 
@@ -17,7 +18,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("max", &[], Ty::Number, |call| extreme(call, Number::gt)).variadic(Parameter::number("numbers")),
     Function::new("min", &[], Ty::Number, |call| extreme(call, Number::lt)).variadic(Parameter::number("numbers")),
     Function::new("parseint", &[Parameter::any("number"), Parameter::number("base")], Ty::Number, parse_integer)
-        .when_unknown(|call| require_string(call).map(|()| call.unknown(Type::Number).into())),
+        .when_unknown(|call| call.require(0, STRING).map(|_| call.unknown(Type::Number).into())),
     Function::new("pow", &[NUMBER, Parameter::number("power")], Ty::Number, |call| in_doubles(call, f64::powf)),
     Function::new("signum", &[NUMBER], Ty::Number, |call| Ok(Value::number(call.integer(0)?.signum()))),
 ];
@@ -43,15 +44,10 @@ fn extreme(call: &Call, beats: fn(&Number, &Number) -> bool) -> Outcome {
     Ok(call.args[best].clone())
 }
 
-fn require_string(call: &Call) -> Result<(), CallError> {
-    let fits = matches!(call.args[0].kind(), Kind::String | Kind::Any);
-    if fits { Ok(()) } else { Err(CallError::wrong_kind(0, "a string")) }
-}
-
 fn parse_integer(call: &Call) -> Outcome {
     /// More digits than the largest number has in base two.
     const MAX_DIGITS: usize = 40_000;
-    require_string(call)?;
+    call.require(0, STRING)?;
     let base = u8::try_from(call.integer(1)?).ok().filter(|base| (2..=62).contains(base));
     let base = base.ok_or_else(|| CallError::bad_value(1, "the base must be from 2 to 62"))?;
     let text = call.string(0).as_str();

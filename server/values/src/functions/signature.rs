@@ -18,6 +18,7 @@ pub enum Ty {
     ListOfStrings,
     SetOfAny,
     SetOfStrings,
+    MapOfAny,
     MapOfListsOfStrings,
 }
 
@@ -40,6 +41,7 @@ impl Ty {
             Ty::ListOfStrings => shared!(Type::list_of_strings()),
             Ty::SetOfAny => shared!(Type::set(Type::Dynamic)),
             Ty::SetOfStrings => shared!(Type::set(Type::String)),
+            Ty::MapOfAny => shared!(Type::map(Type::Dynamic)),
             Ty::MapOfListsOfStrings => shared!(Type::map(Type::list_of_strings())),
         }
     }
