@@ -6,7 +6,7 @@ use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 
 use super::{BYTE_ORDER_MARK, DecodeErrorKind, Document, Entry, Stop, number, spend};
 use crate::{Type, Value};
-use tfeach_syntax::normalized;
+use tfeach_syntax::{nfc, normalized};
 
 const WHITESPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
@@ -113,12 +113,15 @@ impl<'a> Reader<'a, '_> {
         while let Some(token) = self.member(&Token::CloseBrace, entries.is_empty())? {
             let Token::String(key) = token else { return Err(self.wrong("a key in double quotes must come here")) };
             let written = self.scanner.token_start()..self.scanner.token_end();
+            if nfc(&key) != key {
+                return Err(self.wrong("Terraform cannot decode a key whose escapes spell a decomposed character"));
+            }
             if self.token()? != Token::Colon {
                 return Err(self.wrong("a colon must follow the key"));
             }
             let first = self.token()?;
             let value = self.value(first, depth)?.at(self.document.span(written.start..self.scanner.token_end()));
-            entries.push(Entry { key: normalized(&key), value, written, merged: false });
+            entries.push(Entry { key: key.into(), value, written, merged: false });
         }
         let object = self.document.object(&mut entries);
         match entries.windows(2).find(|pair| pair[0].key == pair[1].key && pair[0].value.ty() != pair[1].value.ty()) {

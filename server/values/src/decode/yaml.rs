@@ -1,5 +1,6 @@
 //! YAML documents. Terraform's parser and ours both descend from libyaml, so they accept nearly the same texts.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
@@ -20,9 +21,14 @@ pub(super) fn read(document: &mut Document) -> Result<Value, Stop> {
     if let Some(offset) = string.find(is_forbidden) {
         return Err(Stop::syntax(offset, "YAML allows no control characters"));
     }
-    if let Some(offset) = comma_after_tag(string) {
+    if let Some(offset) = tag_before_comma(string) {
         return Err(in_doubt(offset));
     }
+    parse(document)
+}
+
+fn parse(document: &mut Document) -> Result<Value, Stop> {
+    let string = document.string;
     let body = string.strip_prefix(BYTE_ORDER_MARK).unwrap_or(string);
     let input = if body.ends_with(is_yaml_break) { body.to_owned() } else { format!("{body}{ADDED_BREAK}") };
     let mut parser = Parser::new();
@@ -40,20 +46,27 @@ fn is_forbidden(c: char) -> bool {
     c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}') || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
-/// Finds what may be a tag that runs into a comma, as in `[!!null, a]`. The parser panics on one.
-fn comma_after_tag(text: &str) -> Option<usize> {
-    let first_bracket = text.find(['[', '{']).filter(|_| text.contains('!'))?;
-    let (mut in_tag, mut previous) = (false, ' ');
-    for (offset, c) in text[first_bracket..].char_indices() {
-        if in_tag && c == ',' {
-            return Some(first_bracket + offset);
+/// Finds a tag that runs into a comma, as in `[!!null, a]`, on which the parser panics. Each `!` that may
+/// start one is tried as `@`, which is as harmless inside text, and an ordinary error where a tag would start.
+fn tag_before_comma(text: &str) -> Option<usize> {
+    let in_tag = |c: char| c.is_ascii_alphanumeric() || "-_;/?:@&=+$.%!~*'()<>[]".contains(c);
+    let before_tag = |c: char| c.is_whitespace() || "[]{},:?\"'\u{feff}".contains(c);
+    let mut trial = Cow::Borrowed(text);
+    for (comma, _) in text.match_indices(',') {
+        let start = text[..comma].trim_end_matches(in_tag).len();
+        for (offset, _) in text[start..comma].match_indices('!') {
+            if text[..start + offset].chars().next_back().is_none_or(before_tag) {
+                trial.to_mut().replace_range(start + offset..=start + offset, "@");
+            }
         }
-        in_tag =
-            in_tag && c.is_ascii_graphic() || c == '!' && (previous.is_whitespace() || "[]{},:?\"'".contains(previous));
-        in_tag &= c != '"';
-        previous = c;
     }
-    None
+    let Cow::Owned(trial) = trial else { return None };
+    match parse(&mut Document { string: &trial, text: None, notes: Vec::new() }) {
+        Err(Stop::Invalid(error)) => {
+            Some(error.offset).filter(|&at| trial.as_bytes().get(at) != text.as_bytes().get(at))
+        }
+        _ => None,
+    }
 }
 
 struct Event {

@@ -1,5 +1,7 @@
 //! `textencodebase64` and `textdecodebase64`. The result is unseen for the rarer character sets.
 
+use rustc_hash::FxHashMap;
+
 use super::encodings::{base64, base64_argument, not_run};
 use super::strings::text;
 use super::{Call, CallError, Function, Outcome, Parameter, Ty};
@@ -56,7 +58,7 @@ fn encode(call: &Call) -> Outcome {
             base64(&mark.into_iter().chain(string.encode_utf16()).flat_map(order).collect::<Vec<u8>>())
         }
         Some(Charset::OneByte(character)) => {
-            let mut bytes: rustc_hash::FxHashMap<char, u8> = (0..=u8::MAX).map(|it| (character(it), it)).collect();
+            let mut bytes: FxHashMap<char, u8> = (0..=u8::MAX).map(|it| (character(it), it)).collect();
             bytes.remove(&char::REPLACEMENT_CHARACTER);
             let encoded: Option<Vec<u8>> = string.chars().map(|c| bytes.get(&c).copied()).collect();
             base64(&encoded.ok_or_else(|| CallError::bad_value(0, "the encoding lacks a character of the string"))?)

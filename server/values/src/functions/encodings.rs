@@ -4,7 +4,7 @@ use super::strings::{STRING, text};
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty, allow_bytes};
 use crate::decode::{self, DecodeError, DecodeErrorKind, Decoded};
 use crate::encode::{self, Unwritable, from_base64, to_base64};
-use crate::{Kind, Marks, Reason, Type, Unknown, Value};
+use crate::{Kind, Reason, Type, Unknown, Value};
 
 const fn anything(name: &'static str) -> Parameter {
     Parameter::any(name).or_null().or_dynamic().wholly_known().exactly_typed()
@@ -86,7 +86,7 @@ fn encode_unknown_json(call: &Call) -> Outcome {
     let value = &call.args[0];
     let prefix = match value.ty().kind() {
         _ if !value.is_not_null() => "",
-        Kind::String if !value.marks().contains(Marks::LOOSE) => "\"",
+        Kind::String if !value.is_loose() => "\"",
         Kind::Sequence | Kind::Set => "[",
         Kind::Mapping => "{",
         _ => "",

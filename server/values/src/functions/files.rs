@@ -93,12 +93,15 @@ fn relative(base: &[&str], file: &[&str]) -> String {
 /// only for some names, and for braces that nest or hold a `/`, which OpenTofu alone understands.
 fn glob_pattern(globs: &[&str]) -> Option<String> {
     let mut pattern = "(?s)^".to_owned();
+    let mut is_deep = false;
     for (position, &glob) in globs.iter().enumerate() {
-        pattern.push_str(&match (glob, position + 1 == globs.len()) {
-            ("**", true) => ".+".to_owned(),
-            ("**", false) => "(?:.+/)?".to_owned(),
-            (_, true) => name_pattern(glob)?,
-            (_, false) => name_pattern(glob)? + "/",
+        // Directly after a `**`, Terraform reads another as `*`.
+        is_deep = glob == "**" && !is_deep;
+        pattern.push_str(&match (is_deep, position + 1 == globs.len()) {
+            (true, true) => ".+".to_owned(),
+            (true, false) => "(?:.+/)?".to_owned(),
+            (false, true) => name_pattern(glob)?,
+            (false, false) => name_pattern(glob)? + "/",
         });
     }
     Some(pattern + "$")

@@ -4,9 +4,9 @@ use tfeach_syntax::normalized;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::strings::{clusters, text};
-use super::{Call, CallError, Function, Outcome, Parameter, Ty, allow_bytes, allow_weight};
+use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty, allow_bytes, allow_weight};
 use crate::convert::convert;
-use crate::{Data, Kind, Marks, Notation, Number, Type, Unknown, Value, encode};
+use crate::{Data, Kind, Notation, Number, Type, Unknown, Value, encode};
 
 const FORMAT: Parameter = Parameter::string("format");
 const ARGUMENTS: Parameter = Parameter::any("args").or_null().or_unknown().or_dynamic();
@@ -38,7 +38,7 @@ fn format_list(call: &Call) -> Outcome {
         let row: Vec<Value> = call.args[1..].iter().map(pick).collect();
         let item = match render(call.string(0), &row)? {
             Some(result) => Value::string(normalized(&result)),
-            None => Unknown::from_operands(Type::String, &row).never_null().into(),
+            None => Unknown::from_exact_operands(Type::String, &row).never_null().into(),
         };
         weight += item.weight();
         allow_weight(weight)?;
@@ -53,9 +53,8 @@ fn common_length(call: &Call) -> Result<Option<usize>, CallError> {
     for (position, arg) in call.args.iter().enumerate().skip(1) {
         let is_many = matches!(arg.kind(), Kind::Sequence | Kind::Set);
         let length = match arg.data() {
-            _ if is_many && arg.marks().contains(Marks::LOOSE) => None,
-            Data::Set(items) if items.len() > 1 && !arg.is_wholly_known() => None,
-            Data::List(items) | Data::Set(items) | Data::Tuple(items) => Some(items.len()),
+            _ if is_many && arg.is_loose() => None,
+            Data::List(_) | Data::Set(_) | Data::Tuple(_) => arg.known_length(),
             Data::Unknown(unknown) => match &unknown.ty {
                 Type::Tuple(types) if unknown.is_pending() => Some(types.len()),
                 ty if is_many || ty.is_dynamic() => None,
@@ -93,7 +92,7 @@ fn render(pattern: &str, values: &[Value]) -> Result<Option<String>, CallError> 
         let value = values.get(position - 1);
         let value = value.ok_or_else(|| CallError::bad_value(0, "the format has more verbs than there are values"))?;
         // `%v` shows the type, and a loose value may have another.
-        if verb.letter == 'v' && value.all_marks().contains(Marks::LOOSE) && value.as_str().is_none() {
+        if verb.letter == 'v' && value.has_loose() && value.as_str().is_none() {
             return Ok(None);
         }
         allow_bytes(out.len().saturating_add(verb.width))?;
@@ -164,7 +163,7 @@ impl<'a> Verb<'a> {
                 Ok(self.string(string.as_ref().and_then(Value::as_str).ok_or_else(|| unfit("a string"))?))
             }
             _ if self.width.max(self.precision.unwrap_or(0)) > MAX_NUMBER_WIDTH => {
-                Err(super::CallProblem::Limit("the number is written too wide").into())
+                Err(CallProblem::Limit("the number is written too wide").into())
             }
             _ => {
                 let number = as_type(Type::Number);

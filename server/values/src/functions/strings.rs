@@ -1,5 +1,6 @@
 //! Functions of strings. Lengths and positions count grapheme clusters.
 
+use rustc_hash::FxHashSet;
 use tfeach_syntax::normalized;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -34,7 +35,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("substr", &[STRING, Parameter::number("offset"), Parameter::number("length")], Ty::String, substring),
     Function::new("title", &[STRING], Ty::String, title),
     Function::new("trim", &[STRING, Parameter::string("cutset")], Ty::String, |call| {
-        let cut: rustc_hash::FxHashSet<char> = call.string(1).chars().collect();
+        let cut: FxHashSet<char> = call.string(1).chars().collect();
         Ok(part(&call.args[0], call.string(0).trim_matches(|c| cut.contains(&c))))
     }),
     Function::new("trimprefix", &[STRING, PREFIX], Ty::String, |call| {

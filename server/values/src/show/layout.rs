@@ -8,6 +8,7 @@ use super::{LINE_WIDTH, is_printable, quoted};
 
 /// Where lines are limited, a string is cut to this many characters.
 const LONGEST_STRING: usize = 120;
+const LONGEST_ESCAPE: usize = r"\U0010ffff".len();
 /// A member that would have less room than this is left out, unless it fits whole.
 const LEAST_WIDTH: usize = 16;
 /// However many members share the lines, one that is shown may take this many.
@@ -36,8 +37,16 @@ fn cut(text: &str, room: usize) -> Line {
 }
 
 fn string(text: &str, room: usize) -> Line {
-    let kept = cut(text, room.saturating_sub(2));
-    Line { text: quoted(&kept.text), ..kept }
+    let mut kept = room.saturating_sub(2);
+    loop {
+        let line = cut(text, kept);
+        let literal = quoted(&line.text);
+        // Escapes take more room than the characters that they stand for.
+        match literal.chars().count().saturating_sub(room) {
+            excess if excess == 0 || kept <= 1 => return Line { text: literal, ..line },
+            excess => kept = kept.saturating_sub(excess.div_ceil(LONGEST_ESCAPE)),
+        }
+    }
 }
 
 fn key(name: &str, room: usize) -> Line {
