@@ -1,1 +1,20 @@
+//! Findings, fixes and editor queries. All of them ask the evaluator about values, and none does I/O.
 
+mod analysis;
+mod collect;
+mod console;
+pub mod describe;
+mod finding;
+mod fixes;
+mod instances;
+mod probe;
+pub mod rules;
+mod secrets;
+mod tree;
+mod unit;
+
+pub use analysis::Analysis;
+pub use finding::{Finding, Related, Severity};
+pub use fixes::{Edit, Fix};
+pub use instances::{BlockKind, ExpandedBlock, Instances};
+pub use rules::Rule;

@@ -62,6 +62,14 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
         self.entries().entry(key).or_insert(value).clone()
     }
 
+    pub fn replace(&self, key: K, value: V) {
+        self.entries().insert(key, value);
+    }
+
+    pub fn retain(&self, mut keep: impl FnMut(&K) -> bool) {
+        self.entries().retain(|key, _| keep(key));
+    }
+
     /// No lock is held while computing, so `compute` may use the cache too.
     pub fn get_or(&self, key: &K, compute: impl FnOnce() -> V) -> V {
         self.get(key).unwrap_or_else(|| self.keep(key.clone(), compute()))

@@ -1,0 +1,212 @@
+//! A snapshot of the workspace with its findings, worked out on demand and kept across edits.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use tfeach_eval::paths::{FileKind, id_of, path_of};
+use tfeach_eval::{Cache, Cancel, Change, Dependency, Inputs, Layout, Workspace};
+use tfeach_syntax::{FileId, Span};
+
+use crate::collect::merge;
+use crate::finding::Finding;
+use crate::unit::{Outcome, Unit, UnitKey};
+
+/// Below this many evaluation steps, checking everything is not worth an early answer.
+const QUICK_STEPS: u64 = 20_000;
+/// The same for a workspace that has not been checked yet, in files.
+const QUICK_FILES: usize = 60;
+/// An early answer runs no more scenarios than this, apart from those that had findings in the file.
+const EARLY_SCENARIOS: usize = 2;
+
+pub struct Analysis {
+    workspace: Arc<Workspace>,
+    directories: Vec<PathBuf>,
+    inputs: Inputs,
+    layout: OnceLock<Layout>,
+    secrets: OnceLock<Vec<Span>>,
+    outcomes: Cache<UnitKey, Arc<Outcome>>,
+    /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
+    overtaken: Cache<UnitKey, Arc<Outcome>>,
+    /// Whether this snapshot or an earlier one finished a full check.
+    has_been_checked: Arc<AtomicBool>,
+}
+
+impl Analysis {
+    /// Covers the modules at or below the directories, and those they call.
+    pub fn new(workspace: Workspace, directories: Vec<PathBuf>, inputs: Inputs) -> Analysis {
+        let (layout, secrets, outcomes, overtaken, has_been_checked) = Default::default();
+        Analysis {
+            workspace: Arc::new(workspace),
+            directories,
+            inputs,
+            layout,
+            secrets,
+            outcomes,
+            overtaken,
+            has_been_checked,
+        }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    pub fn layout(&self) -> &Layout {
+        filled(&self.layout, || Layout::of(&self.workspace, &self.directories, &self.inputs))
+    }
+
+    pub(crate) fn secrets(&self) -> &[Span] {
+        filled::<Vec<Span>>(&self.secrets, || self.find_secrets())
+    }
+
+    pub fn changed(&self, changes: &[Change]) -> Analysis {
+        let (workspace, stale) = self.workspace.changed(changes);
+        let overtaken = self.overtaken.retained(|key, _| self.outcomes.get(key).is_none());
+        let outcomes = self.outcomes.retained(|key, outcome| {
+            let is_stale = stale.affects(&outcome.dependencies);
+            if is_stale {
+                overtaken.keep(key.clone(), outcome.clone());
+            }
+            !is_stale
+        });
+        let fresh = Analysis::new(workspace, self.directories.clone(), self.inputs.clone());
+        Analysis { outcomes, overtaken, has_been_checked: self.has_been_checked.clone(), ..fresh }
+    }
+
+    pub fn with_inputs(&self, inputs: Inputs) -> Analysis {
+        Analysis { inputs, ..self.changed(&[]) }
+    }
+
+    pub fn with_directories(&self, directories: Vec<PathBuf>) -> Analysis {
+        Analysis { directories, ..self.changed(&[]) }
+    }
+
+    /// All findings, in order of file and place. Returns nothing if cancelled.
+    pub fn check(&self, cancel: &Cancel) -> Option<Vec<Finding>> {
+        Some(merge(&self.workspace, &self.all_outcomes(cancel)?))
+    }
+
+    /// The findings of all that uses these files.
+    pub fn check_files(&self, files: &[FileId], cancel: &Cancel) -> Option<Vec<Finding>> {
+        Some(merge(&self.workspace, &self.outcomes_using(files, cancel)?))
+    }
+
+    /// The findings in one file that its own module shows, ahead of a full check that would take much longer.
+    pub fn check_first(&self, file: FileId, cancel: &Cancel) -> Option<Vec<Finding>> {
+        let (mut kept, mut overtaken) = (Vec::new(), Vec::new());
+        self.outcomes.for_each(|_, outcome| kept.push(outcome.clone()));
+        self.overtaken.for_each(|key, outcome| overtaken.push((key.clone(), outcome.clone())));
+        overtaken.retain(|(key, _)| self.outcomes.get(key).is_none());
+        overtaken.sort_by_cached_key(|(_, outcome)| outcome.unit.order());
+        let path = path_of(file);
+        let home = path.parent().map(id_of).filter(|_| FileKind::of(&path) == Some(FileKind::Config));
+        let mut first: Vec<Unit> = home.map(|home| Unit::Open(self.workspace.module(home))).into_iter().collect();
+        let (mut later_steps, mut scenarios, mut covered) = (0, 0, Vec::new());
+        for (key, outcome) in &overtaken {
+            let is_own = outcome.unit.scenario().is_some_and(|it| home.is_none_or(|home| it.root == home));
+            let mut shown = outcome.findings.iter().map(|it| it.finding.span).filter(|span| span.file == file);
+            // Running again each unit that had a finding here keeps that finding from flickering.
+            let showed_more = shown.any(|span| !covered.contains(&span));
+            if first.iter().any(|unit| unit.key() == *key) || showed_more || is_own && scenarios < EARLY_SCENARIOS {
+                covered.extend(outcome.findings.iter().map(|it| it.finding.span));
+                scenarios += usize::from(is_own);
+                first.push(outcome.unit.renewed(&self.workspace));
+            } else {
+                later_steps += outcome.steps;
+            }
+        }
+        let is_large =
+            || self.directories.iter().map(|it| self.workspace.discover(it).len()).sum::<usize>() > QUICK_FILES;
+        if later_steps < QUICK_STEPS && (self.has_been_checked.load(Ordering::Relaxed) || !is_large()) {
+            return None;
+        }
+        let mut keys = FxHashSet::default();
+        first.retain(|unit| keys.insert(unit.key()));
+        kept.extend(self.outcomes_of(&first, cancel)?);
+        kept.sort_by_cached_key(|outcome| outcome.unit.order());
+        kept.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        Some(merge(&self.workspace, &kept).into_iter().filter(|finding| finding.span.file == file).collect())
+    }
+
+    fn units(&self) -> Vec<Unit> {
+        let layout = self.layout();
+        let scenarios = layout.scenarios.iter().cloned().map(Unit::Scenario);
+        let templates = layout.templates.iter().copied().map(Unit::Template);
+        scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).collect()
+    }
+
+    pub(crate) fn all_outcomes(&self, cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+        let units = self.units();
+        let outcomes = self.outcomes_of(&units, cancel)?;
+        // Forget the units that are gone, so that no early answer shows their findings.
+        let current: FxHashSet<UnitKey> = units.iter().map(Unit::key).collect();
+        self.outcomes.retain(|key| current.contains(key));
+        self.overtaken.retain(|_| false);
+        self.has_been_checked.store(true, Ordering::Relaxed);
+        Some(outcomes)
+    }
+
+    pub(crate) fn outcomes_using(&self, files: &[FileId], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+        let layout = self.layout();
+        let homes: Vec<FileId> =
+            files.iter().flat_map(|file| layout.modules_with(*file)).map(|it| it.directory).collect();
+        let above = layout.with_callers(homes.iter().copied());
+        let is_covered = |unit: &Unit| match unit {
+            Unit::Open(module) => {
+                homes.iter().any(|home| *home == module.directory || layout.callers(*home).contains(&module.directory))
+            }
+            Unit::Scenario(scenario) => {
+                above.contains(&scenario.root) || scenario.files().any(|file| files.contains(&file))
+            }
+            Unit::Template(template) => files.contains(template),
+        };
+        // Only evaluation tells who reads a template or a data file.
+        let is_plain =
+            |file: &FileId| matches!(FileKind::of(&path_of(*file)), Some(FileKind::Config | FileKind::Values));
+        if files.iter().all(is_plain) {
+            return self.outcomes_of(&self.units().into_iter().filter(is_covered).collect::<Vec<_>>(), cancel);
+        }
+        let has_settings = files.iter().any(|file| FileKind::of(&path_of(*file)) == Some(FileKind::Settings));
+        let reads =
+            |outcome: &Outcome| files.iter().any(|file| outcome.dependencies.contains(&Dependency::File(*file)));
+        Some(
+            self.all_outcomes(cancel)?
+                .into_iter()
+                .filter(|it| has_settings || reads(it) || is_covered(&it.unit))
+                .collect(),
+        )
+    }
+
+    fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+        let cached =
+            |unit: &Unit| self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario());
+        let mut outcomes: Vec<Option<Arc<Outcome>>> = units.iter().map(cached).collect();
+        let run = |(slot, unit): (&mut Option<Arc<Outcome>>, &Unit)| {
+            *slot = unit.run(&self.workspace, cancel).map(Arc::new);
+            if let Some(outcome) = slot {
+                self.outcomes.replace(unit.key(), outcome.clone());
+            }
+        };
+        let mut missing: Vec<_> = outcomes.iter_mut().zip(units).filter(|(slot, _)| slot.is_none()).collect();
+        match missing.len() {
+            0 | 1 => missing.drain(..).for_each(run),
+            _ => missing.into_par_iter().with_max_len(1).for_each(run),
+        }
+        outcomes.into_iter().collect()
+    }
+}
+
+/// Computes outside the cell, since rayon may run another caller on this thread while `compute` waits.
+fn filled<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
+}

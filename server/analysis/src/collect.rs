@@ -1,0 +1,276 @@
+//! From a run's events to findings: which count, how severe they are, and one for each cause.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_eval::paths::{id_of, path_of};
+use tfeach_eval::settings::Level;
+use tfeach_eval::{Binder, Cancel, Event, Fault, Frame, Observer, Pass, Reach, RepeatProblem, Run, Workspace};
+use tfeach_syntax::{Span, Str};
+use tfeach_values::Value;
+use tfeach_values::access::AccessError;
+use tfeach_values::convert::{Mismatch, Problem};
+use tfeach_values::functions::CallProblem;
+
+use crate::finding::{Finding, Origin, Severity};
+use crate::unit::{Outcome, TemplateCall};
+use crate::{describe, rules, secrets};
+
+/// A finding names this many instances or environments, and counts the rest.
+const NAMED: usize = 3;
+
+/// A finding in one unit.
+#[derive(Clone)]
+pub(crate) struct Sighting {
+    pub finding: Finding,
+    /// The repeated instances that it was met in.
+    instances: Vec<Str>,
+    /// It is dropped unless a firm run meets it too.
+    needs_proof: bool,
+    is_fault: bool,
+}
+
+impl Sighting {
+    pub fn everywhere(finding: Finding) -> Sighting {
+        Sighting { finding, instances: Vec::new(), needs_proof: false, is_fault: false }
+    }
+
+    fn note_instance(&mut self, frame: &Frame) {
+        let address = frame.address();
+        if frame.scenario().is_some()
+            && address.contains('[')
+            && self.instances.last().is_none_or(|last| *last != address)
+        {
+            self.instances.push(address.into());
+        }
+    }
+}
+
+/// Findings with the same key have the same cause.
+fn cause_key(finding: &Finding) -> (Span, &'static str) {
+    (finding.site, if finding.is_failure { "" } else { finding.rule.name })
+}
+
+pub(crate) struct Collector {
+    pass: Pass,
+    sightings: RefCell<Vec<Sighting>>,
+    positions: RefCell<FxHashMap<(Span, &'static str), usize>>,
+    template_calls: RefCell<FxHashSet<TemplateCall>>,
+    secrets: RefCell<FxHashSet<Span>>,
+}
+
+impl Observer for Collector {
+    fn observe(&self, event: &Event, frame: &Frame) {
+        match event {
+            Event::Fault(fault) => return self.fault(fault, frame),
+            Event::Concealed(value) => return secrets::origins(value, &mut self.secrets.borrow_mut()),
+            Event::Rendering { call, template, .. } => {
+                let call = frame.template_calls().last().unwrap_or(call).span;
+                self.template_calls.borrow_mut().insert(TemplateCall { template: template.id, call });
+            }
+            _ => {}
+        }
+        // The user cannot mend what an installed module does quietly.
+        if frame.installed_by().is_none() {
+            for finding in rules::check_event(event, frame) {
+                self.add(Sighting::everywhere(finding), frame);
+            }
+        }
+    }
+}
+
+impl Collector {
+    pub fn new(pass: Pass) -> Collector {
+        let (sightings, positions, template_calls, secrets) = Default::default();
+        Collector { pass, sightings, positions, template_calls, secrets }
+    }
+
+    fn fault(&self, fault: &Fault, frame: &Frame) {
+        let needs_proof = frame.scenario().is_none() && !follows_from_types(fault, frame);
+        if frame.reach() == Reach::Possible && (needs_proof || frame.scenario().is_some()) {
+            return;
+        }
+        let site = fault.span();
+        let known = self.positions.borrow().get(&(site, "")).copied();
+        if let Some(position) = known {
+            let sighting = &mut self.sightings.borrow_mut()[position];
+            sighting.needs_proof &= needs_proof;
+            return sighting.note_instance(frame);
+        }
+        let Some(finding) = rules::check_fault(fault, frame) else { return };
+        self.add(Sighting { needs_proof, is_fault: true, ..Sighting::everywhere(finding.failing_at(site)) }, frame);
+    }
+
+    fn add(&self, mut sighting: Sighting, frame: &Frame) {
+        let mut sightings = self.sightings.borrow_mut();
+        let position = *self.positions.borrow_mut().entry(cause_key(&sighting.finding)).or_insert(sightings.len());
+        if position == sightings.len() {
+            sighting.finding = placed(sighting.finding, frame);
+            let origin = |item| Origin { pass: self.pass.clone(), module: frame.module().directory, item };
+            sighting.finding.origin = frame.item().map(origin);
+            sightings.push(sighting);
+        }
+        sightings[position].note_instance(frame);
+    }
+
+    /// Settles which faults are errors by running their declarations again, firmly.
+    pub fn finish(self, workspace: &Workspace, cancel: &Cancel, outcome: &mut Outcome) {
+        let mut sightings = self.sightings.into_inner();
+        let origins = sightings.iter().filter(|it| it.is_fault).filter_map(|it| it.finding.origin.as_ref());
+        let items: FxHashSet<_> = origins.map(|origin| (origin.module, origin.item)).collect();
+        let proven = RefCell::new(FxHashSet::default());
+        if !items.is_empty() {
+            let observer = |event: &Event, frame: &Frame| {
+                if let (Event::Fault(fault), true) = (event, frame.reach() < Reach::Possible) {
+                    proven.borrow_mut().insert(fault.span());
+                }
+            };
+            let run = Run::new(workspace, self.pass, &observer, cancel).firm();
+            run.evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
+        }
+        let proven = proven.into_inner();
+        sightings.retain(|sighting| !sighting.needs_proof || proven.contains(&sighting.finding.site));
+        for sighting in sightings.iter_mut().filter(|it| it.is_fault && !proven.contains(&it.finding.site)) {
+            sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
+        }
+        outcome.findings = sightings;
+        outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
+        outcome.secrets = self.secrets.into_inner().into_iter().collect();
+    }
+}
+
+/// Ties a finding to the calls that lead to it, and moves it to where the user can act on it.
+fn placed(mut finding: Finding, frame: &Frame) -> Finding {
+    for call in frame.template_calls() {
+        if !finding.span.is_in_file() {
+            finding.span = call.span;
+        }
+        finding = finding.related(call.span, "the template is rendered here");
+    }
+    if let Some(call) = frame.installed_by() {
+        let inside = std::mem::replace(&mut finding.span, call);
+        finding.message.insert_str(0, "inside this module, ");
+        finding = finding.related(inside, "it fails here");
+    }
+    finding
+}
+
+/// Whether the fault holds for any value of the declared types, so that the open pass may warn of it even in code
+/// that may not be reached. A null, a missing key or an empty list never does, nor does a fault in plain data:
+/// the condition that guards the code may be there for just that data.
+fn follows_from_types(fault: &Fault, frame: &Frame) -> bool {
+    let is_typed = |value: &Value| value.has_unseen();
+    let is_type_mismatch = |mismatch: &Mismatch| !matches!(mismatch.problem, Problem::WrongText);
+    let is_in_known_round =
+        frame.bindings().any(|it| !it.stand_in && matches!(it.binder, Binder::For(_) | Binder::Dynamic { .. }));
+    match fault {
+        Fault::TemplateSyntax { .. } | Fault::TemplateName { .. } | Fault::Limit { .. } => true,
+        _ if is_in_known_round && frame.reach() == Reach::Possible => false,
+        Fault::Access { base, key, error, expr } => match error {
+            AccessError::WrongKind => is_typed(base),
+            AccessError::WrongKeyType => is_typed(base) && key.kind().is_collection() || !key.is_known(),
+            AccessError::NoAttribute => is_typed(base) && (expr.as_attr().is_some() || !base.is_known()),
+            AccessError::Null | AccessError::NullKey | AccessError::NoKey | AccessError::OutOfRange => false,
+        },
+        Fault::Condition { value, .. }
+        | Fault::NotIterable { value, .. }
+        | Fault::Key { value, .. }
+        | Fault::Spread { value, .. }
+        | Fault::Interpolation { value, .. } => is_typed(value),
+        Fault::Operator { operands, .. } => {
+            operands.iter().any(|it| is_typed(it) && !it.is_null()) && operands.iter().all(|it| !it.is_null())
+        }
+        Fault::Branches { then, otherwise, .. } => is_typed(then) || is_typed(otherwise),
+        Fault::Call { args, error, .. } => match &error.problem {
+            CallProblem::ArgumentCount { .. } => true,
+            CallProblem::WrongKind { .. } => {
+                error.argument.map_or(args.iter().any(is_typed), |it| args.get(it).is_some_and(is_typed))
+            }
+            CallProblem::Mismatch(mismatch) => is_type_mismatch(mismatch) && is_typed(&mismatch.found),
+            _ => false,
+        },
+        Fault::Repeat { problem, .. } => {
+            matches!(problem, RepeatProblem::WrongType | RepeatProblem::ElementType | RepeatProblem::Secret)
+        }
+        Fault::Assignment { mismatch, .. } => mismatch.is_some_and(is_type_mismatch),
+        Fault::Argument { mismatch, .. } => is_type_mismatch(mismatch),
+        Fault::NullSplat { .. } | Fault::DuplicateKey { .. } | Fault::Unmet { .. } => false,
+    }
+}
+
+struct Merged {
+    finding: Finding,
+    instances: Vec<Str>,
+    environments: Vec<Str>,
+}
+
+/// One finding for each cause, with the settings applied, in order of file and place.
+pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
+    let mut sightings: Vec<(&Sighting, &Outcome)> = Vec::new();
+    outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
+    // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
+    sightings.sort_by_cached_key(|(it, outcome)| {
+        (it.is_fault || it.finding.severity < Severity::Error, outcome.unit.order())
+    });
+    let mut merged: Vec<Merged> = Vec::new();
+    let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
+    for (sighting, outcome) in sightings {
+        let finding = &sighting.finding;
+        let keys = [cause_key(finding), (finding.span, finding.rule.name)];
+        let position = keys.iter().find_map(|key| positions.get(key).copied()).unwrap_or_else(|| {
+            merged.push(Merged { finding: finding.clone(), instances: Vec::new(), environments: Vec::new() });
+            merged.len() - 1
+        });
+        positions.extend(keys.map(|key| (key, position)));
+        let entry = &mut merged[position];
+        entry.finding.severity = entry.finding.severity.max(finding.severity);
+        if entry.finding.rule.name == finding.rule.name {
+            entry.instances.extend(sighting.instances.iter().cloned());
+            entry.environments.extend(outcome.unit.scenario().map(|scenario| scenario.name.clone()));
+        }
+    }
+    let mut findings: Vec<Finding> =
+        merged.into_iter().map(Merged::finish).filter_map(|it| configured(workspace, it)).collect();
+    findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
+    findings
+}
+
+impl Merged {
+    fn finish(self) -> Finding {
+        let distinct = |names: Vec<Str>| {
+            let mut seen = FxHashSet::default();
+            names.into_iter().filter(|name| seen.insert(name.clone())).collect::<Vec<_>>()
+        };
+        let (instances, environments) = (distinct(self.instances), distinct(self.environments));
+        let mut places = Vec::new();
+        if !instances.is_empty() {
+            places.push(describe::names(&instances, NAMED));
+        }
+        // A fault in the root's own values is in every environment.
+        if !environments.is_empty() && environments.iter().all(|name| !name.is_empty()) {
+            let noun = if environments.len() == 1 { "environment" } else { "environments" };
+            places.push(format!("the {noun} {}", describe::names(&environments, NAMED)));
+        }
+        if places.is_empty() {
+            self.finding
+        } else {
+            self.finding.help(format!("This affects {}.", places.join(", in ")))
+        }
+    }
+}
+
+/// The finding as the settings nearest to it would have it.
+fn configured(workspace: &Workspace, finding: Finding) -> Option<Finding> {
+    let path = path_of(finding.span.file);
+    let settings = workspace.settings(id_of(path.parent()?));
+    let severity = match settings.rules.iter().find(|it| it.rule == finding.rule.name).map(|it| it.level) {
+        _ if settings.excludes(&path) => return None,
+        Some(Level::Off) => return None,
+        Some(Level::Hint) => Severity::Hint,
+        Some(Level::Warning) => Severity::Warning,
+        Some(Level::Error) => Severity::Error,
+        None => finding.severity,
+    };
+    Some(Finding { severity, ..finding })
+}

@@ -1,0 +1,141 @@
+//! Words for code and values in messages. Nothing here shows a secret.
+
+use tfeach_eval::Workspace;
+use tfeach_syntax::{Bound, Expr, ExprKind};
+use tfeach_values::convert::{Mismatch, Problem, Step};
+use tfeach_values::{Cause, Kind, Marks, Reason, Type, Value, show};
+
+const MAX_CODE: usize = 64;
+
+/// The expression in backticks, if it is short and holds no literal, which might be a secret.
+pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
+    let mut is_plain = true;
+    expr.walk_scoped(&Bound::NONE, &mut |inner, _| match &inner.kind {
+        ExprKind::Index(_) if inner.root().as_name().is_some() => false,
+        ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_) | ExprKind::Invalid(_) => {
+            is_plain = false;
+            false
+        }
+        _ => is_plain,
+    });
+    let text =
+        Some(expr.span).filter(|span| is_plain && span.range().len() <= MAX_CODE).map(|span| workspace.text(span))?;
+    (!text.is_empty() && !text.contains(['\n', '`'])).then(|| format!("`{text}`"))
+}
+
+/// The expression in backticks, or else some words for it.
+pub fn subject(workspace: &Workspace, expr: &Expr) -> String {
+    code(workspace, expr).unwrap_or_else(|| match &expr.kind {
+        ExprKind::Call(call) => format!("the result of `{}()`", call.name.name),
+        ExprKind::For(_) => "this `for` expression".into(),
+        _ => "this value".into(),
+    })
+}
+
+/// `a map(string)`, `an object`.
+pub fn a_type(ty: &Type) -> String {
+    match ty {
+        Type::Dynamic => "any value".into(),
+        Type::Object(_) => "an object".into(),
+        // People write brackets and call the result a list.
+        Type::Tuple(_) => "a list".into(),
+        _ if ty.element().is_some_and(Type::is_dynamic) => format!("a {}", ty.keyword()),
+        _ => format!("a {ty}"),
+    }
+}
+
+/// What sort of value it is: `null`, `a string`, `a list(object)`.
+pub fn a_value(value: &Value) -> String {
+    let is_instance = value.as_unknown().and_then(|it| it.as_record()).is_some_and(|record| record.schema.is_some());
+    match (value.ty(), value.kind()) {
+        _ if value.is_null() => "null".into(),
+        _ if is_instance => "a whole resource".into(),
+        (Type::Dynamic, Kind::Sequence) => "a list".into(),
+        (Type::Dynamic, Kind::Set) => "a set".into(),
+        (Type::Dynamic, Kind::Mapping) => "a map".into(),
+        (Type::Dynamic, _) => "a value that is not known yet".into(),
+        (ty, _) => a_type(&ty),
+    }
+}
+
+/// What sort of value it is, and the value itself if there is anything to show.
+pub fn value(value: &Value) -> String {
+    let is_shown = value.is_known() && !value.is_null() && !value.marks().intersects(Marks::SECRET);
+    if is_shown { format!("{}: {}", a_value(value), show::brief(value)) } else { a_value(value) }
+}
+
+/// `` `a` ``, `` `a` and `b` ``, `` `a`, `b` and 4 more ``.
+pub fn names(names: &[impl AsRef<str>], most: usize) -> String {
+    let mut parts: Vec<String> = names.iter().take(most).map(|name| format!("`{}`", name.as_ref())).collect();
+    if names.len() > most {
+        parts.push(format!("{} more", names.len() - most));
+    }
+    match parts.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, before)) => format!("{} and {last}", before.join(", ")),
+        None => "nothing".into(),
+    }
+}
+
+/// `1 entry`, `2 entries`.
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The way from `root` to the entry at fault, such as `var.a["k"].ports[0]`.
+pub fn path(root: &str, mismatch: &Mismatch) -> String {
+    let is_secret = mismatch.found.marks().intersects(Marks::SECRET);
+    let step = |step: &Step| match step {
+        Step::Attribute(name) => format!(".{name}"),
+        Step::Key(_) if is_secret => "[…]".into(),
+        Step::Key(key) => format!("[{}]", show::quoted(key)),
+        Step::Index(index) => format!("[{index}]"),
+        Step::Element => "[*]".into(),
+    };
+    std::iter::once(root.to_string()).chain(mismatch.path.iter().map(step)).collect()
+}
+
+/// What is wrong with the entry at fault. It follows the entry's name.
+pub fn mismatch(mismatch: &Mismatch) -> String {
+    let Mismatch { found, wanted, problem, .. } = mismatch;
+    match problem {
+        Problem::WrongType | Problem::WrongText => format!("must be {}, but it is {}", a_type(wanted), value(found)),
+        Problem::MissingAttributes(missing) => {
+            format!(
+                "lacks the required {} {}",
+                if missing.len() == 1 { "attribute" } else { "attributes" },
+                names(missing, 4)
+            )
+        }
+        Problem::WrongLength => {
+            format!("must have the elements of {}, but it is {}", show::constraint(wanted, Some(40)), value(found))
+        }
+        Problem::MixedElements(first, second) => {
+            format!("needs one type for all its elements, but it holds {} and {}", a_value(first), a_value(second))
+        }
+    }
+}
+
+/// Why a value is not known, as a clause.
+pub fn cause(cause: &Cause) -> String {
+    let subject = &cause.subject;
+    match cause.reason {
+        Reason::Computed => format!("`{subject}` is known only after apply"),
+        Reason::Impure => format!("`{subject}` gives its result only during apply"),
+        Reason::DeferredData => format!("`{subject}` is read only during apply, since it waits for a resource"),
+        Reason::Variable => format!("`{subject}` has no value here"),
+        Reason::DataSource => format!("`{subject}` comes from a data source, which tfeach does not read"),
+        Reason::Provider if subject.is_empty() => {
+            "it comes from a resource's provider, which tfeach does not run".into()
+        }
+        Reason::Provider => format!("`{subject}` is up to its provider, which tfeach does not run"),
+        Reason::Module => format!("the source of `{subject}` is not in the workspace"),
+        Reason::File => format!("the file `{subject}` is missing or outside the workspace"),
+        Reason::Function => format!("tfeach does not run `{subject}`"),
+        Reason::Undeclared => format!("`{subject}` is not declared in this module"),
+        Reason::Invocation => format!("`{subject}` depends on how Terraform is run"),
+        Reason::Varies => "it depends on values that tfeach cannot see".into(),
+        Reason::Failed | Reason::Discarded => "an expression that it depends on fails".into(),
+        Reason::Limit => format!("tfeach stops at {subject}"),
+    }
+}

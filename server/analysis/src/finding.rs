@@ -1,0 +1,97 @@
+use tfeach_eval::{Item, Pass};
+use tfeach_syntax::{FileId, Span};
+
+use crate::rules::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Hint,
+    Warning,
+    Error,
+}
+
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// The first line makes sense alone. Further lines explain, and say what to do.
+    pub message: String,
+    pub span: Span,
+    pub related: Vec<Related>,
+    /// The code that fails, which need not be where the finding is shown. Failures at one site are one finding.
+    pub(crate) site: Span,
+    /// Whether Terraform fails here, as opposed to doing something unintended.
+    pub(crate) is_failure: bool,
+    /// Where it was found, if that was while evaluating or reading a declaration.
+    pub(crate) origin: Option<Origin>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub pass: Pass,
+    pub module: FileId,
+    pub item: Item,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub message: String,
+    pub span: Span,
+}
+
+impl Finding {
+    fn new(rule: &'static Rule, severity: Severity, span: Span, message: String) -> Finding {
+        let is_failure = severity == Severity::Error;
+        Finding { rule, severity, message, span, related: Vec::new(), site: span, is_failure, origin: None }
+    }
+
+    /// Terraform fails here. For a fault, this becomes a warning unless a firm run meets the fault too.
+    pub(crate) fn error(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(rule, Severity::Error, span, message.into())
+    }
+
+    pub(crate) fn warning(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(rule, Severity::Warning, span, message.into())
+    }
+
+    pub(crate) fn into_warning(self) -> Finding {
+        Finding { severity: self.severity.min(Severity::Warning), ..self }
+    }
+
+    /// Adds a line to the message.
+    pub(crate) fn help(mut self, line: impl AsRef<str>) -> Finding {
+        self.message.push('\n');
+        self.message.push_str(line.as_ref());
+        self
+    }
+
+    /// Adds a related place, unless it is in no file or is shown already.
+    pub(crate) fn related(mut self, span: Span, message: impl Into<String>) -> Finding {
+        if span.is_in_file() && span != self.span && self.related.iter().all(|related| related.span != span) {
+            self.related.push(Related { message: message.into(), span });
+        }
+        self
+    }
+
+    /// Makes this the one finding for a failure at `site`, which a fault there would otherwise repeat.
+    pub(crate) fn failing_at(self, site: Span) -> Finding {
+        Finding { site, is_failure: true, ..self }
+    }
+
+    pub fn title(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl PartialEq for Finding {
+    fn eq(&self, other: &Finding) -> bool {
+        (self.rule.name, self.severity, self.span) == (other.rule.name, other.severity, other.span)
+            && (&self.message, &self.related) == (&other.message, &other.related)
+    }
+}
+
+impl std::fmt::Debug for Finding {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:?}[{}] at {:?}: {}", self.severity, self.rule.name, self.span, self.message)
+    }
+}

@@ -1,0 +1,108 @@
+//! Asking the evaluator about one place. Only the declarations there, and what they need, are evaluated.
+
+use std::cell::RefCell;
+
+use tfeach_eval::{Cancel, Event, Fault, Frame, Observer, Pass, Run};
+use tfeach_syntax::{Expr, FileId, Span};
+use tfeach_values::Value;
+
+use crate::analysis::Analysis;
+use crate::finding::Finding;
+
+/// An expression as it was evaluated once.
+pub(crate) struct Reached<'a> {
+    pub expr: &'a Expr,
+    pub value: &'a Value,
+    pub failed: bool,
+    pub frame: &'a Frame<'a>,
+}
+
+/// A place, and the passes that evaluate it.
+pub(crate) struct Probe<'a> {
+    analysis: &'a Analysis,
+    cancel: &'a Cancel,
+    span: Span,
+    /// The place itself, or the calls of the template that it is in.
+    anchors: Vec<Span>,
+    /// The modules of the anchors and all that call them.
+    above: rustc_hash::FxHashSet<FileId>,
+    /// The scenarios first, then the open passes.
+    pub passes: Vec<Pass>,
+}
+
+impl Analysis {
+    /// `span` is in a configuration file or a template.
+    pub(crate) fn probe<'a>(&'a self, span: Span, cancel: &'a Cancel) -> Probe<'a> {
+        let layout = self.layout();
+        let is_config = layout.modules_with(span.file).next().is_some();
+        let anchors = if is_config { vec![span] } else { self.template_calls(span.file, cancel) };
+        let mut modules: Vec<_> = anchors.iter().flat_map(|anchor| layout.modules_with(anchor.file)).collect();
+        modules.dedup_by_key(|module| module.directory);
+        let above = layout.with_callers(modules.iter().map(|module| module.directory));
+        let scenarios = layout.scenarios.iter().filter(|it| above.contains(&it.root)).cloned().map(Pass::Scenario);
+        let passes = scenarios.chain(modules.into_iter().cloned().map(Pass::Open)).collect();
+        Probe { analysis: self, cancel, span, anchors, above, passes }
+    }
+
+    /// The calls that render a file as a template, in order of place.
+    pub(crate) fn template_calls(&self, template: FileId, cancel: &Cancel) -> Vec<Span> {
+        let outcomes = self.all_outcomes(cancel).unwrap_or_default();
+        let calls = outcomes.iter().flat_map(|outcome| &outcome.template_calls).filter(|it| it.template == template);
+        let mut calls: Vec<Span> = calls.map(|it| it.call).collect();
+        calls.sort_by_cached_key(|call| (tfeach_eval::paths::path_of(call.file), call.start));
+        calls.dedup();
+        calls
+    }
+
+    /// Evaluates again the declaration that a finding came from, in the pass that found it.
+    pub(crate) fn replay(&self, finding: &Finding, cancel: &Cancel, observer: &dyn Observer) {
+        let Some(origin) = &finding.origin else { return };
+        let run = Run::new(self.workspace(), origin.pass.clone(), observer, cancel);
+        run.evaluate_some(&|_| true, &|module, item| (module.directory, item) == (origin.module, origin.item));
+    }
+
+    /// What `read` makes of the fault behind a finding, the first time that it makes anything of it.
+    pub(crate) fn with_fault<T>(
+        &self,
+        finding: &Finding,
+        cancel: &Cancel,
+        read: impl Fn(&Fault, &Frame) -> Option<T>,
+    ) -> Option<T> {
+        let result = RefCell::new(None);
+        self.replay(finding, cancel, &|event: &Event, frame: &Frame| match event {
+            Event::Fault(fault) if fault.span() == finding.site && result.borrow().is_none() => {
+                let made = read(fault, frame);
+                *result.borrow_mut() = made;
+            }
+            _ => {}
+        });
+        result.into_inner()
+    }
+}
+
+impl Probe<'_> {
+    /// Evaluates the declarations that touch the place, in every instance of their module.
+    pub fn observe(&self, pass: &Pass, observer: &dyn Observer) {
+        let run = Run::new(self.analysis.workspace(), pass.clone(), observer, self.cancel).focused(self.span);
+        run.evaluate_some(&|module| self.above.contains(&module), &|module, item| {
+            self.anchors.iter().any(|anchor| module.touches(item, *anchor))
+        });
+    }
+
+    /// What `read` makes of each evaluation, in one pass, of the expression whose span is the place.
+    pub fn read<T>(&self, pass: &Pass, read: impl Fn(&Reached) -> Option<T>) -> Vec<T> {
+        let results = RefCell::new(Vec::new());
+        self.observe(pass, &|event: &Event, frame: &Frame| {
+            if let Event::Reached { expr, value, failed } = *event {
+                let made = read(&Reached { expr, value, failed, frame });
+                results.borrow_mut().extend(made);
+            }
+        });
+        results.into_inner()
+    }
+
+    /// The same over all passes.
+    pub fn read_all<T>(&self, read: impl Fn(&Reached) -> Option<T>) -> Vec<T> {
+        self.passes.iter().flat_map(|pass| self.read(pass, &read)).collect()
+    }
+}

@@ -1,0 +1,30 @@
+use tfeach_eval::{Fault, Frame};
+
+use crate::{Finding, describe};
+
+rule! {
+    /// A value does not fit the type of a resource's argument.
+    ///
+    /// The types come from the bundled provider table or from the schemas named in `tfeach.toml`. A finding that
+    /// rests on the bundled table is a warning, since the provider in use may be another release.
+    ///
+    /// ```hcl fails
+    /// resource "null_resource" "deploy" {
+    ///   triggers = { modules = ["ssl", "gzip"] }
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "null_resource" "deploy" {
+    ///   triggers = { modules = join(",", ["ssl", "gzip"]) }
+    /// }
+    /// ```
+    "argument-type",
+    Fault(check),
+}
+
+fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
+    let Fault::Argument { attribute, mismatch, .. } = fault else { return None };
+    let message = format!("`{}` {}", describe::path(&attribute.name.name, mismatch), describe::mismatch(mismatch));
+    Some(Finding::error(&RULE, attribute.value.span, message).related(mismatch.found.origin(), "this is the value at fault"))
+}

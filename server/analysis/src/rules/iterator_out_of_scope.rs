@@ -1,0 +1,73 @@
+use tfeach_eval::Item;
+use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
+
+use super::Site;
+use crate::Finding;
+
+rule! {
+    /// `each` or `count` is used where no `for_each` or `count` gives it a meaning.
+    ///
+    /// `each` exists only in the body of a block with `for_each`, and `count.index` only in one with `count`. A block
+    /// has one or the other. Neither reaches into locals or into a called module, and a `dynamic` block's element
+    /// goes by the block's own name.
+    ///
+    /// ```hcl fails
+    /// resource "terraform_data" "zone" {
+    ///   for_each = toset(["a", "b"])
+    ///   input    = count.index
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "zone" {
+    ///   for_each = { for index, zone in ["a", "b"] : zone => index }
+    ///   input    = each.value
+    /// }
+    /// ```
+    "iterator-out-of-scope",
+    Reference(check),
+}
+
+fn check(used: &Use, site: &Site) -> Option<Finding> {
+    let (root, name, word) = match used.target {
+        Target::Each(name) => ("each", &name.name, "for_each"),
+        Target::Count(name) => ("count", &name.name, "count"),
+        _ => return None,
+    };
+    let block = site.module.block(site.item);
+    let own = block.body.attribute(word).filter(|_| site.repeat().is_some());
+    let is_in_own = own.is_some_and(|own| own.span().contains(used.expr.span));
+    if own.is_some() && !is_in_own || name.is_empty() {
+        return None;
+    }
+    let (written, address) = (format!("`{root}.{name}`"), site.module.address(site.item));
+    let dynamic = used.nesting.windows(2).rev().find_map(|pair| dynamic_iterator(pair[0]));
+    let (problem, help) = match (site.repeat(), dynamic) {
+        _ if is_in_own => (format!("`{word}` cannot use it, since it is what gives `{root}` its values"), None),
+        (_, Some(iterator)) => (
+            format!("`{address}` has no `{word}`"),
+            Some(format!("The element of this `dynamic` block is `{iterator}.value`, and its key is `{iterator}.key`.")),
+        ),
+        (Some(Repeat::ForEach(_)), _) => (
+            format!("`{address}` uses `for_each`, not `count`"),
+            Some("Put the number into each element, or iterate over pairs under a composite key.".to_string()),
+        ),
+        (Some(Repeat::Count(_)), _) => {
+            (format!("`{address}` uses `count`, not `for_each`"), Some("Index the collection with `count.index`.".into()))
+        }
+        _ if matches!(site.item, Item::Local(_)) => (
+            format!("`{address}` is evaluated once, outside any repeated block"),
+            Some("Build a map with a `for` expression here, and index it in the block.".into()),
+        ),
+        _ => (
+            format!("`{address}` has no `{word}`"),
+            Some(format!("A `{word}` on the module's call does not reach in here; pass the value as a variable.")),
+        ),
+    };
+    let finding = Finding::error(&RULE, used.expr.span, format!("{written} has no meaning here: {problem}"));
+    let finding = help.into_iter().fold(finding, Finding::help);
+    Some(match site.repeat().filter(|_| !is_in_own) {
+        Some(repeat) => finding.related(repeat.attribute().span(), "the block is repeated here"),
+        None => finding,
+    })
+}

@@ -1,0 +1,165 @@
+//! The rules. Each is one kind of mistake, in one file that starts with its manual page.
+
+use std::sync::LazyLock;
+
+use tfeach_eval::module::{Repeat, Use};
+use tfeach_eval::{Event, Fault, Frame, Item, Module, Source, Workspace};
+use tfeach_syntax::SyntaxError;
+
+use crate::finding::Finding;
+
+pub struct Rule {
+    pub name: &'static str,
+    docs: &'static str,
+    checks: &'static [Check],
+}
+
+/// When a rule is asked.
+enum Check {
+    /// Evaluation failed. The first rule that answers names the fault.
+    Fault(fn(&Fault, &Frame) -> Option<Finding>),
+    /// Anything else happened during evaluation, in either pass.
+    Event(fn(&Event, &Frame, &mut Vec<Finding>)),
+    /// A file has a syntax error. The first rule that answers names it.
+    Syntax(fn(&SyntaxError, &Source) -> Option<Finding>),
+    /// Once for each file.
+    File(fn(&Source, Role, &mut Vec<Finding>)),
+    /// Once for each module.
+    Module(fn(&Workspace, &Module, &mut Vec<Finding>)),
+    /// Once for each reference, reached or not. The first rule that answers names the mistake.
+    Reference(fn(&Use, &Site) -> Option<Finding>),
+}
+
+/// What a file is read as.
+#[derive(Clone, Copy)]
+pub(crate) enum Role<'a> {
+    Config,
+    /// A values file of this root.
+    Values(&'a Module),
+    Template,
+}
+
+/// Where a reference stands.
+struct Site<'a> {
+    workspace: &'a Workspace,
+    module: &'a Module,
+    item: Item,
+}
+
+impl<'a> Site<'a> {
+    /// How the block that the reference stands in is repeated.
+    fn repeat(&self) -> Option<Repeat<'a>> {
+        Repeat::of(self.module.block(self.item)).filter(|_| !matches!(self.item, Item::Local(_)))
+    }
+}
+
+/// Declares a file's `RULE`. The doc comment is its manual page: a summary, why, then examples in `hcl` fences.
+macro_rules! rule {
+    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:path)),+ $(,)?) => {
+        pub(crate) static RULE: super::Rule =
+            super::Rule { name: $name, docs: concat!($($line, "\n"),+), checks: &[$(super::Check::$kind($check)),+] };
+    };
+}
+
+/// Declares the rule modules. Earlier ones are asked first, so narrow rules go before general ones.
+macro_rules! rules {
+    ($($module:ident),+ $(,)?) => {
+        $(pub(crate) mod $module;)+
+        static RULES: &[&Rule] = &[$(&$module::RULE),+];
+    };
+}
+
+rules! {
+    // What is iterated.
+
+    // Keys.
+
+    // Instances and iterators.
+    missing_instance_key,
+    iterator_out_of_scope,
+
+    // Templates and data files.
+    template_name_not_passed,
+    indented_directive,
+    several_documents,
+    text_for_object,
+
+    // Types.
+    collection_for_single_value,
+    single_object_for_map,
+    variable_type,
+    argument_type,
+
+    // Syntax.
+    second_for_clause,
+    too_many_loop_variables,
+
+    // Code that plans and does not do what it says.
+
+    // Hints.
+
+    // Whatever is left.
+    limit,
+    syntax_error,
+    evaluation_failure,
+}
+
+mod rendered;
+
+impl Rule {
+    /// The manual page, in Markdown.
+    pub fn explanation(&self) -> String {
+        self.docs.lines().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()
+    }
+}
+
+pub fn all() -> &'static [&'static Rule] {
+    RULES
+}
+
+pub fn named(name: &str) -> Option<&'static Rule> {
+    RULES.iter().copied().find(|rule| rule.name == name)
+}
+
+/// The checks of one kind, in order.
+macro_rules! checks {
+    ($kind:ident) => {{
+        static CHECKS: LazyLock<Vec<&Check>> = LazyLock::new(|| {
+            RULES.iter().flat_map(|rule| rule.checks).filter(|check| matches!(check, Check::$kind(_))).collect()
+        });
+        CHECKS.iter().filter_map(|check| if let Check::$kind(check) = check { Some(check) } else { None })
+    }};
+}
+
+pub(crate) fn check_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    if let Fault::TemplateSyntax { call, template } = fault {
+        let finding = check_syntax(template.template().errors.first()?, template)?;
+        return Some(finding.related(call.span, "the template is rendered here"));
+    }
+    checks!(Fault).find_map(|check| check(fault, frame))
+}
+
+pub(crate) fn check_event(event: &Event, frame: &Frame) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    checks!(Event).for_each(|check| check(event, frame, &mut findings));
+    findings
+}
+
+fn check_syntax(error: &SyntaxError, source: &Source) -> Option<Finding> {
+    checks!(Syntax).find_map(|check| check(error, source))
+}
+
+pub(crate) fn check_file(source: &Source, role: Role, findings: &mut Vec<Finding>) {
+    let errors = if matches!(role, Role::Template) { &source.template().errors } else { &source.body().errors };
+    findings.extend(errors.iter().filter_map(|error| check_syntax(error, source)));
+    checks!(File).for_each(|check| check(source, role, findings));
+}
+
+pub(crate) fn check_module(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    checks!(Module).for_each(|check| check(workspace, module, findings));
+    // The line that a damaged block lost may be the one that gives a reference its meaning.
+    for item in module.items().filter(|item| !module.block(*item).body.damaged) {
+        let site = Site { workspace, module, item };
+        module.uses(item, &mut |used| findings.extend(checks!(Reference).find_map(|check| check(used, &site))));
+    }
+}

@@ -1,0 +1,130 @@
+//! The pieces that a check is made of. Each is run, cached and invalidated as a whole.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tfeach_eval::paths::path_of;
+use tfeach_eval::{Cancel, Dependencies, Dependency, Module, Pass, Run, Scenario, Workspace};
+use tfeach_syntax::{FileId, Span, Str};
+
+use crate::collect::{Collector, Sighting};
+use crate::finding::{Origin, Severity};
+use crate::rules::{self, Role};
+
+#[derive(Clone)]
+pub(crate) enum Unit {
+    Open(Arc<Module>),
+    Scenario(Arc<Scenario>),
+    /// A `.tftpl` file by itself.
+    Template(FileId),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct UnitKey(u8, FileId, Str);
+
+pub(crate) struct Outcome {
+    pub unit: Unit,
+    pub findings: Vec<Sighting>,
+    pub dependencies: Dependencies,
+    pub template_calls: Vec<TemplateCall>,
+    /// Where secret values were written.
+    pub secrets: Vec<Span>,
+    pub steps: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct TemplateCall {
+    pub template: FileId,
+    /// The outermost call, which is in a configuration file.
+    pub call: Span,
+}
+
+impl Unit {
+    /// Scenarios come first, since their findings quote real values.
+    pub fn key(&self) -> UnitKey {
+        match self {
+            Unit::Scenario(scenario) => UnitKey(0, scenario.root, scenario.name.clone()),
+            Unit::Open(module) => UnitKey(1, module.directory, Str::new()),
+            Unit::Template(file) => UnitKey(2, *file, Str::new()),
+        }
+    }
+
+    /// The same in every process, which keys are not.
+    pub fn order(&self) -> (u8, Arc<Path>, Str) {
+        let UnitKey(rank, file, name) = self.key();
+        (rank, path_of(file), name)
+    }
+
+    pub fn scenario(&self) -> Option<&Arc<Scenario>> {
+        match self {
+            Unit::Scenario(scenario) => Some(scenario),
+            _ => None,
+        }
+    }
+
+    /// The same unit in a later snapshot.
+    pub fn renewed(&self, workspace: &Workspace) -> Unit {
+        match self {
+            Unit::Open(module) => Unit::Open(workspace.module(module.directory)),
+            other => other.clone(),
+        }
+    }
+
+    /// Returns nothing if cancelled.
+    pub fn run(&self, workspace: &Workspace, cancel: &Cancel) -> Option<Outcome> {
+        if cancel.is_cancelled() {
+            return None;
+        }
+        let mut outcome = match self {
+            Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel),
+            Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel),
+            Unit::Template(file) => self.empty_outcome([Dependency::File(*file)].into_iter().collect()),
+        };
+        // What the text alone shows goes first, so that it stands in for any fault at the same site.
+        outcome.findings.splice(0..0, self.read(workspace).into_iter().map(Sighting::everywhere));
+        (!cancel.is_cancelled()).then_some(outcome)
+    }
+
+    fn empty_outcome(&self, dependencies: Dependencies) -> Outcome {
+        let (findings, template_calls, secrets) = Default::default();
+        Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, steps: 0 }
+    }
+
+    fn evaluate(&self, workspace: &Workspace, pass: Pass, cancel: &Cancel) -> Outcome {
+        let collector = Collector::new(pass.clone());
+        let run = Run::new(workspace, pass, &collector, cancel);
+        run.evaluate_all();
+        let mut outcome = Outcome { steps: run.steps(), ..self.empty_outcome(run.finish()) };
+        outcome.dependencies.extend(self.scenario().into_iter().flat_map(|it| it.files()).map(Dependency::File));
+        collector.finish(workspace, cancel, &mut outcome);
+        outcome
+    }
+
+    /// Runs the rules that need no evaluation.
+    fn read(&self, workspace: &Workspace) -> Vec<crate::Finding> {
+        let mut findings = Vec::new();
+        let mut read_file = |file: FileId, role: Role, is_certain: bool| {
+            let start = findings.len();
+            workspace.source(file).iter().for_each(|source| rules::check_file(source, role, &mut findings));
+            for finding in findings[start..].iter_mut().filter(|_| !is_certain) {
+                finding.severity = finding.severity.min(Severity::Warning);
+            }
+        };
+        match self {
+            Unit::Template(file) => read_file(*file, Role::Template, false),
+            Unit::Scenario(scenario) => {
+                let root = workspace.module(scenario.root);
+                scenario.files().for_each(|file| read_file(file, Role::Values(&root), Some(file) != scenario.picked));
+            }
+            Unit::Open(module) => {
+                module.sources.iter().for_each(|source| read_file(source.id, Role::Config, true));
+                rules::check_module(workspace, module, &mut findings);
+                for finding in &mut findings {
+                    let origin = |item| Origin { pass: Pass::Open(module.clone()), module: module.directory, item };
+                    finding.origin = module.item_at(finding.site.at_start()).map(origin);
+                }
+            }
+        }
+        findings
+    }
+}

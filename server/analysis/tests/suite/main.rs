@@ -1,0 +1,6 @@
+//! Tests of the analysis on small projects held in memory. They are one binary because linking is slow.
+
+mod project;
+
+mod cases;
+mod manual;
