@@ -27,6 +27,7 @@ use instance::Instance;
 use rustc_hash::FxHashSet;
 use tfeach_syntax::{Expr, FileId, Span};
 use tfeach_values::Value;
+pub use variable::from_command_line;
 
 use crate::cache::{Cancel, Dependencies, Dependency};
 use crate::module::{Item, Module};

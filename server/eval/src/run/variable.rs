@@ -60,7 +60,7 @@ impl Run<'_> {
     }
 }
 
-fn from_command_line(variable: &Variable, text: &str) -> Option<Value> {
+pub fn from_command_line(variable: &Variable, text: &str) -> Option<Value> {
     if variable.type_expression().is_none() || variable.declared().ty.is_primitive() {
         return Some(Value::string(tfeach_syntax::nfc(text).as_ref()));
     }

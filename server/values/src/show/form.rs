@@ -75,6 +75,7 @@ fn value_form(value: &Value) -> Form<'_> {
     let word = match value.data() {
         _ if value.marks().contains(Marks::SENSITIVE) => "(sensitive value)",
         _ if value.marks().contains(Marks::EPHEMERAL) => "(ephemeral value)",
+        _ if value.marks().contains(Marks::MASKED) => "(sensitive value)",
         Data::Unknown(unknown) if unknown.is_pending() => "(known after apply)",
         Data::Unknown(_) => "(unseen)",
         Data::Null(_) => "null",

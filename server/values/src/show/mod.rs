@@ -26,6 +26,11 @@ pub fn brief(value: &Value) -> String {
     layout::line(Item::Value(value), LINE_WIDTH).text
 }
 
+/// The whole value as one line of HCL.
+pub fn one_line(value: &Value) -> String {
+    layout::line(Item::Value(value), usize::MAX).text
+}
+
 /// HCL laid out as `terraform fmt` would. `budget` is the most **lines** to take; with one, long strings are cut too.
 pub fn pretty(value: &Value, budget: Option<usize>) -> String {
     layout::block(Item::Value(value), budget)
@@ -61,7 +66,7 @@ fn is_printable(c: char) -> bool {
 }
 
 /// JSON lets DEL and the C1 controls through, and a terminal would act on them.
-fn escape_controls(json: String) -> String {
+pub fn escape_controls(json: String) -> String {
     if !json.contains(char::is_control) {
         return json;
     }

@@ -1,0 +1,114 @@
+//! `tfeach check`: [`targets`] says what to check, a [`Report`] holds what was found, and each format renders one.
+
+mod json;
+mod targets;
+mod text;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+use tfeach_analysis::{Analysis, Finding, Fix, Severity};
+use tfeach_eval::Cancel;
+use tfeach_syntax::Span;
+
+use self::targets::Target;
+use super::inputs::InputArguments;
+use super::location::Location;
+use super::{keep_until_exit, output, working_directory};
+use crate::Status;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Directories to check with all below them, or files whose users to check
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// The least severe finding that gives exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
+    fail_on: FailOn,
+    /// Also show hints: code that works, but could be sturdier
+    #[arg(long)]
+    hints: bool,
+    #[command(flatten)]
+    inputs: InputArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+}
+
+struct Report<'a> {
+    targets: &'a [Target],
+    /// In the order of their files and lines.
+    entries: Vec<Entry<'a>>,
+    hidden_hints: usize,
+    working_directory: PathBuf,
+}
+
+struct Entry<'a> {
+    analysis: &'a Analysis,
+    finding: Finding,
+    location: Location,
+    fixes: Vec<Fix>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let targets = keep_until_exit(targets::of(&arguments.paths, &arguments.inputs.read()?)?);
+    let report = keep_until_exit(Report::of(targets, arguments.hints)?);
+    match arguments.format {
+        Format::Text => output::print(&text::render(report, output::wants_colour()))?,
+        Format::Json => output::print_json(&json::render(report))?,
+    };
+    let failures = match arguments.fail_on {
+        FailOn::Error => report.count(Severity::Error),
+        FailOn::Warning => report.count(Severity::Error) + report.count(Severity::Warning),
+    };
+    Ok(if failures == 0 { Status::Clean } else { Status::Problems })
+}
+
+impl<'a> Report<'a> {
+    fn of(targets: &'a [Target], with_hints: bool) -> Result<Report<'a>> {
+        let working_directory = working_directory()?;
+        let entries_of = |target: &'a Target| {
+            let (analysis, here) = (&target.analysis, &working_directory);
+            target.findings().into_iter().map(move |finding| {
+                let location = Location::of(finding.span, analysis.workspace(), here);
+                Entry { analysis, finding, location, fixes: Vec::new() }
+            })
+        };
+        let mut entries: Vec<Entry> = targets.iter().flat_map(entries_of).collect();
+        // Targets can share modules.
+        entries.sort_by(|a, b| a.identity().cmp(&b.identity()));
+        entries.dedup_by(|a, b| a.identity() == b.identity());
+        let found = entries.len();
+        entries.retain(|entry| with_hints || entry.finding.severity != Severity::Hint);
+        entries.par_iter_mut().for_each(|it| it.fixes = it.analysis.fixes(&it.finding, &Cancel::default()));
+        Ok(Report { targets, hidden_hints: found - entries.len(), entries, working_directory })
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.entries.iter().filter(|entry| entry.finding.severity == severity).count()
+    }
+
+    fn locate(&self, entry: &Entry, span: Span) -> Location {
+        Location::of(span, entry.analysis.workspace(), &self.working_directory)
+    }
+}
+
+impl Entry<'_> {
+    fn identity(&self) -> (&Location, &str, &str) {
+        (&self.location, self.finding.rule.name, &self.finding.message)
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line. Each command has a file with its arguments and a `run` function.
+
+mod check;
+mod eval;
+mod explain;
+mod inputs;
+mod instances;
+mod location;
+mod output;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::{Status, disk};
+
+/// Works out what Terraform's count, for_each, dynamic blocks and template loops will do, without running Terraform.
+#[derive(Parser)]
+#[command(name = "tfeach", version, after_help = "Exit status: 0 clean, 1 problems found, 2 could not run.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report what will fail, and why
+    Check(check::Arguments),
+    /// List the instances that a module would plan
+    Instances(instances::Arguments),
+    /// Evaluate expressions in the module of the working directory
+    Eval(eval::Arguments),
+    /// Explain a rule, or list them all
+    Explain(explain::Arguments),
+    /// Serve an editor over standard input and output
+    Server {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run() -> Status {
+    dispatch(Arguments::parse().command).unwrap_or_else(|error| {
+        output::tell("error", &format!("{error:#}"));
+        Status::CouldNotRun
+    })
+}
+
+fn dispatch(command: Command) -> Result<Status> {
+    crate::thread_pool().build_global()?;
+    match command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Instances(arguments) => instances::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Server { stdio: _ } => crate::lsp::serve(),
+    }
+}
+
+fn working_directory() -> Result<PathBuf> {
+    disk::resolve(Path::new(".")).context("cannot open the working directory")
+}
+
+/// Resolves a path that was given on the command line.
+fn existing(path: &Path) -> Result<PathBuf> {
+    disk::resolve(path).with_context(|| format!("cannot open `{}`", path.display()))
+}
+
+/// The process is about to end, which frees a large analysis much faster than dropping it would.
+fn keep_until_exit<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}

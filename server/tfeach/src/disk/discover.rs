@@ -1,0 +1,73 @@
+//! The search for Terraform's files.
+//!
+//! The `ignore` crate's own walker would open any `.gitignore` on the way to `/`, named pipes included. So the
+//! walk is made here, through [`Disk`], and the crate only matches the patterns.
+
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use tfeach_eval::Host;
+use tfeach_eval::paths::{FileKind, name_of};
+
+use super::Disk;
+use crate::place::BYTE_ORDER_MARK;
+
+const IGNORE_FILE: &str = ".gitignore";
+/// Build tools put this file in folders such as Cargo's `target`.
+const CACHE_MARKER: &str = "CACHEDIR.TAG";
+
+pub(super) fn files(disk: &Disk, directory: &Path) -> Vec<PathBuf> {
+    let above = directory.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&disk.root));
+    // A folder that the user asks for is searched even if it is ignored.
+    let spares_directory = |rules: &Gitignore| !rules.matched_path_or_any_parents(directory, true).is_ignore();
+    let inherited: Vec<Gitignore> = above.filter_map(|it| rules_in(disk, it)).filter(spares_directory).collect();
+    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), true)
+}
+
+/// Hidden folders include `.git`, `.terraform` and `.terragrunt-cache`.
+fn is_skipped_folder(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}
+
+/// `inherited` has the nearest rules first.
+fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], is_asked_for: bool) -> Vec<PathBuf> {
+    let entries = disk.read_directory(directory).unwrap_or_default();
+    let holds = |name| entries.iter().any(|(path, _)| name_of(path) == name);
+    if !is_asked_for && holds(CACHE_MARKER) {
+        return Vec::new();
+    }
+    let own = holds(IGNORE_FILE).then(|| rules_in(disk, directory)).flatten();
+    let rules: Vec<&Gitignore> = own.iter().chain(inherited.iter().copied()).collect();
+    let is_ignored = |path: &Path, is_directory| {
+        let mut verdicts = rules.iter().map(|rules| rules.matched(path, is_directory));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    };
+    let mut found = Vec::new();
+    let mut folders = Vec::new();
+    // A link to a folder is not followed, so a loop of links ends here.
+    for (path, kind) in entries {
+        if kind.is_dir() {
+            if !is_skipped_folder(name_of(&path)) && !is_ignored(&path, true) {
+                folders.push(path);
+            }
+        } else if let Some(kind) = FileKind::of(&path) {
+            // Values files are ignored because they are private, not because they are unused.
+            if kind == FileKind::Values || !is_ignored(&path, false) {
+                found.push(path);
+            }
+        }
+    }
+    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, false)));
+    found
+}
+
+fn rules_in(disk: &Disk, directory: &Path) -> Option<Gitignore> {
+    let bytes = disk.read(&directory.join(IGNORE_FILE)).ok()?;
+    let mut builder = GitignoreBuilder::new(directory);
+    for line in String::from_utf8_lossy(&bytes).trim_start_matches(BYTE_ORDER_MARK).lines() {
+        // Git passes over a pattern that is not valid.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().ok()
+}

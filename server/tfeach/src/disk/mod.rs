@@ -1,0 +1,126 @@
+//! The real disk, as far as a workspace may see it: regular files inside its root, and files that the user named.
+
+mod discover;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use tfeach_eval::{Entry, Host, MAX_FILE_BYTES, ReadError};
+
+/// Something that is about to be read.
+pub enum Visit {
+    File(PathBuf),
+    Directory(PathBuf),
+}
+
+pub struct Disk {
+    root: PathBuf,
+    named: Vec<PathBuf>,
+    observer: Option<Box<dyn Fn(Visit) + Send + Sync>>,
+}
+
+impl Disk {
+    /// `named` are the files that may be read wherever they are. All paths have their links resolved.
+    pub fn new(root: &Path, named: Vec<PathBuf>) -> Disk {
+        Disk { root: root.into(), named, observer: None }
+    }
+
+    pub fn observed_by(self, observer: impl Fn(Visit) + Send + Sync + 'static) -> Disk {
+        Disk { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// What lies outside is refused before it is looked at, so that not even its absence is known.
+    fn admit(&self, path: &Path, visit: fn(PathBuf) -> Visit) -> Result<fs::Metadata, ReadError> {
+        let is_inside = path.starts_with(&self.root) && path.components().all(|part| part != Component::ParentDir);
+        if !is_inside && !self.named.iter().any(|named| named == path) {
+            return Err(ReadError::Refused);
+        }
+        if let Some(observer) = &self.observer {
+            observer(visit(path.into()));
+        }
+        fs::symlink_metadata(path).map_err(read_error)
+    }
+
+    fn read_directory(&self, directory: &Path) -> Result<Vec<(PathBuf, fs::FileType)>, ReadError> {
+        let metadata = self.admit(directory, Visit::Directory)?;
+        if metadata.is_symlink() {
+            return self.read_directory(&resolve(directory).map_err(read_error)?);
+        }
+        if !metadata.is_dir() {
+            return Err(ReadError::Missing);
+        }
+        let entries = fs::read_dir(directory).map_err(read_error)?.flatten();
+        Ok(entries.filter_map(|entry| Some((entry.path(), entry.file_type().ok()?))).collect())
+    }
+}
+
+impl Host for Disk {
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        resolve(path).ok()
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        match self.admit(path, Visit::File)? {
+            link if link.is_symlink() => self.read(&resolve(path).map_err(read_error)?),
+            directory if directory.is_dir() => Err(ReadError::Directory),
+            // Opening a named pipe would wait for a writer.
+            special if !special.is_file() => Err(ReadError::Refused),
+            file if file.len() > MAX_FILE_BYTES => Err(ReadError::TooLarge),
+            file => {
+                let mut bytes = Vec::with_capacity(file.len() as usize + 1);
+                File::open(path).and_then(|it| it.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).map_err(read_error)?;
+                Ok(bytes)
+            }
+        }
+    }
+
+    fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
+        let entry = |(path, kind): (PathBuf, fs::FileType)| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().as_ref().into();
+            match kind.is_symlink().then(|| resolve(&path)) {
+                Some(Ok(target)) => Entry { name, is_directory: target.is_dir(), path: target },
+                _ => Entry { name, is_directory: kind.is_dir(), path },
+            }
+        };
+        Ok(self.read_directory(directory)?.into_iter().map(entry).collect())
+    }
+
+    fn discover(&self, directory: &Path) -> Vec<PathBuf> {
+        discover::files(self, directory)
+    }
+}
+
+fn read_error(error: io::Error) -> ReadError {
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::Missing,
+        _ => ReadError::Refused,
+    }
+}
+
+/// The absolute path with its links resolved.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// Resolves as much of an absolute path as exists, for a file that is not saved yet or has been removed.
+pub fn resolve_existing(path: &Path) -> PathBuf {
+    let below =
+        |ancestor: &Path| Some(resolve(ancestor).ok()?.iter().chain(path.strip_prefix(ancestor).ok()?).collect());
+    path.ancestors().find_map(below).unwrap_or_else(|| path.into())
+}
+
+/// The enclosing git repository, else the folder that the user works in if it holds the directory, else the directory.
+pub fn workspace_root(directory: &Path, folder: Option<&Path>) -> PathBuf {
+    let repository = directory.ancestors().find(|ancestor| ancestor.join(".git").exists());
+    // Programs that are started from a desktop or in a container often work in `/`.
+    let folder = folder.filter(|folder| directory.starts_with(folder) && folder.parent().is_some());
+    repository.or(folder).unwrap_or(directory).into()
+}
+
+/// Sorts directories, and drops those that lie inside another.
+pub fn outermost(mut directories: Vec<PathBuf>) -> Vec<PathBuf> {
+    directories.sort();
+    directories.dedup_by(|inner, outer| inner.starts_with(outer));
+    directories
+}

@@ -1,0 +1,66 @@
+//! What the editor can do, and what the server offers it.
+
+use serde_json::json;
+use tower_lsp_server::ls_types::*;
+
+use super::encoding::Encoding;
+
+/// The server's own watcher sees every file that is read. The editor's reports cover disks where that one is blind.
+const WATCHED_FILES: &str = "**/*.{tf,tofu,tfvars,tftpl,tpl,hcl,toml,json,yaml,yml,csv}";
+
+#[derive(Clone, Copy, Default)]
+pub struct Editor {
+    pub encoding: Encoding,
+    pub takes_versioned_edits: bool,
+    pub shows_progress: bool,
+    pub watches_files: bool,
+}
+
+impl Editor {
+    pub fn of(client: &ClientCapabilities) -> Editor {
+        let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
+        let has_utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
+        let workspace = client.workspace.as_ref();
+        Editor {
+            encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            takes_versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
+            shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
+            watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration) == Some(true),
+        }
+    }
+}
+
+pub fn offered(editor: Editor) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(match editor.encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        }),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+            ..Default::default()
+        })),
+        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+            ..Default::default()
+        })),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                supported: Some(true),
+                change_notifications: Some(OneOf::Left(true)),
+            }),
+            ..Default::default()
+        }),
+        ..Default::default()
+    }
+}
+
+pub fn file_watching() -> Registration {
+    Registration {
+        id: "tfeach-files".into(),
+        method: "workspace/didChangeWatchedFiles".into(),
+        register_options: Some(json!({ "watchers": [{ "globPattern": WATCHED_FILES }] })),
+    }
+}

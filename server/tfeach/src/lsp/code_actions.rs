@@ -1,0 +1,63 @@
+//! `textDocument/codeAction`.
+
+use rayon::prelude::*;
+use tfeach_analysis::{Finding, Fix};
+use tfeach_eval::Cancel;
+use tfeach_syntax::Span;
+use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
+
+use super::diagnostics::{SOURCE, diagnostic};
+use super::snapshot::{Snapshot, View};
+
+pub fn answer(snapshot: &Snapshot, params: CodeActionParams, cancel: &Cancel) -> Option<Vec<CodeActionOrCommand>> {
+    let (view, file) = snapshot.find(&params.text_document.uri)?;
+    let selection = view.span(file, params.range)?;
+    let mut actions = Vec::new();
+    if is_wanted(&CodeActionKind::QUICKFIX, &params) {
+        actions.extend(quick_fixes(view, selection, &params, cancel)?);
+    }
+    Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+}
+
+/// Kinds form a tree: asking for `refactor` includes `refactor.rewrite`.
+fn is_wanted(kind: &CodeActionKind, params: &CodeActionParams) -> bool {
+    let includes = |wanted: &CodeActionKind| {
+        let rest = kind.as_str().strip_prefix(wanted.as_str());
+        wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    params.context.only.as_ref().is_none_or(|only| only.iter().any(includes))
+}
+
+fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &Cancel) -> Option<Vec<CodeAction>> {
+    // Some editors name the diagnostics of the whole line, wherever on it the cursor is.
+    let named = params.context.diagnostics.iter().filter(|diagnostic| diagnostic.source.as_deref() == Some(SOURCE));
+    let named: Vec<Span> = named.filter_map(|diagnostic| view.span(selection.file, diagnostic.range)).collect();
+    let is_here = |finding: &Finding| finding.span.touches(selection) || named.contains(&finding.span);
+    let is_related = |finding: &Finding| finding.related.iter().any(|related| related.span.touches(selection));
+    let mut findings = view.analysis.check_files(&[selection.file], cancel)?;
+    findings.retain(|finding| view.snapshot.settings.shows(finding) && (is_here(finding) || is_related(finding)));
+    findings.sort_by_key(|finding| !is_here(finding));
+    let fixes: Vec<Vec<Fix>> = findings.par_iter().map(|finding| view.analysis.fixes(finding, cancel)).collect();
+    let mut actions: Vec<CodeAction> = Vec::new();
+    for (finding, fixes) in findings.iter().zip(fixes) {
+        // An editor takes a linked diagnostic to be in the document that it asked about.
+        let linked = (finding.span.file == selection.file).then(|| diagnostic(view, finding));
+        for (rank, fix) in fixes.into_iter().enumerate() {
+            let Some(edit) = view.workspace_edit(&fix.edits) else { continue };
+            // One edit can repair several findings.
+            if let Some(same) = actions.iter_mut().find(|action| action.edit.as_ref() == Some(&edit)) {
+                same.diagnostics.get_or_insert_default().extend(linked.clone());
+                continue;
+            }
+            actions.push(CodeAction {
+                title: fix.title,
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(Vec::from_iter(linked.clone())),
+                edit: Some(edit),
+                is_preferred: Some(rank == 0),
+                ..CodeAction::default()
+            });
+        }
+    }
+    Some(actions)
+}

@@ -1,0 +1,40 @@
+//! The one way to answer a request.
+
+use tfeach_eval::Cancel;
+use tower_lsp_server::jsonrpc::{Error, Result};
+
+/// Runs `work` on a thread of its own, where a panic is caught. tower-lsp drops the future when the editor
+/// cancels the request, and that cancels the work.
+pub async fn run<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<T> {
+    let guard = CancelOnDrop(Cancel::default());
+    let cancel = guard.0.clone();
+    tokio::task::spawn_blocking(move || work(&cancel)).await.map_err(|_| Error::internal_error())
+}
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_costs_one_request() {
+        assert_eq!(run(|_| -> u8 { panic!("a fault in a request") }).await, Err(Error::internal_error()));
+        assert_eq!(run(|_| 1).await, Ok(1));
+    }
+
+    #[tokio::test]
+    async fn dropping_a_request_cancels_its_work() {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let _ = run(move |cancel| sender.send(cancel.clone())).now_or_never();
+        assert!(receiver.recv().unwrap().is_cancelled());
+    }
+}

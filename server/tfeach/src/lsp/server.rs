@@ -1,0 +1,154 @@
+//! Routes each message. No handler awaits before it has made its change or taken its snapshot, and none waits
+//! for the editor, which could leave the server unable to exit.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use tfeach_eval::Cancel;
+use tokio::runtime::Handle;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer};
+
+use super::capabilities::{self, Editor};
+use super::documents::file_path;
+use super::projects::Folder;
+use super::session::Session;
+use super::snapshot::Snapshot;
+use super::watcher::{Watcher, Watching};
+use super::{code_actions, request, worker};
+use crate::disk;
+
+pub struct Server {
+    client: Client,
+    session: OnceLock<Arc<Session>>,
+    was_shut_down: Arc<AtomicBool>,
+}
+
+impl Server {
+    pub fn new(client: Client, was_shut_down: Arc<AtomicBool>) -> Server {
+        Server { client, session: OnceLock::new(), was_shut_down }
+    }
+
+    /// Answers a request from the latest snapshot.
+    async fn answer<P: Send + 'static, T: Send + 'static>(
+        &self,
+        params: P,
+        answer: fn(&Snapshot, P, &Cancel) -> T,
+    ) -> Result<T> {
+        let snapshot = self.session.get().ok_or_else(Error::invalid_request)?.snapshot();
+        request::run(move |cancel| answer(&snapshot, params, cancel)).await
+    }
+
+    /// tower-lsp passes on no notification before `initialize` has made the session.
+    fn with_session(&self, handle: impl FnOnce(&Session)) {
+        if let Some(session) = self.session.get() {
+            handle(session);
+        }
+    }
+
+    fn change_buffer(&self, change: impl FnOnce(&Session) -> Option<PathBuf>) {
+        self.with_session(|session| {
+            if let Some(path) = change(session) {
+                session.buffer_changed(path);
+            }
+        });
+    }
+
+    fn configure(&self, session: &Session, sent: &serde_json::Value) {
+        for complaint in session.configure(sent) {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.show_message(MessageType::WARNING, complaint).await });
+        }
+    }
+
+    fn watch(&self, session: Arc<Session>, watching: Watching) -> std::io::Result<()> {
+        let (client, runtime) = (self.client.clone(), Handle::current());
+        let complain = move |error| {
+            let message = format!("tfeach may miss changes that are made outside the editor: {error}");
+            runtime.block_on(client.log_message(MessageType::WARNING, message));
+        };
+        std::thread::Builder::new().spawn(move || watching.run(|paths| session.disk_changed(paths), complain)).map(drop)
+    }
+}
+
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let editor = Editor::of(&params.capabilities);
+        let (watcher, watching) = Watcher::new();
+        let session = self.session.get_or_init(|| Arc::new(Session::new(editor, watcher)));
+        session.change_folders(first_folders(&params), &[]);
+        self.configure(session, &params.initialization_options.unwrap_or_default());
+        self.watch(session.clone(), watching).map_err(|_| Error::internal_error())?;
+        Ok(InitializeResult {
+            capabilities: capabilities::offered(editor),
+            server_info: Some(ServerInfo { name: "tfeach".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+            ..Default::default()
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let (Some(session), client) = (self.session.get(), self.client.clone()) else { return };
+        if let Err(error) = worker::start(session.clone(), client.clone()) {
+            client.show_message(MessageType::ERROR, format!("tfeach cannot start its analysis: {error}")).await;
+        } else if session.editor.watches_files {
+            tokio::spawn(async move { client.register_capability(vec![capabilities::file_watching()]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.was_shut_down.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.change_buffer(|session| session.documents.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        self.change_buffer(|it| it.documents.edit(&uri, version, &params.content_changes, it.editor.encoding));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.change_buffer(|session| session.documents.save(&params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.change_buffer(|session| session.documents.close(&params.text_document.uri));
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.with_session(|session| self.configure(session, &params.settings));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let WorkspaceFoldersChangeEvent { added, removed } = params.event;
+        self.with_session(|session| session.change_folders(folders(&added), &folders(&removed)));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let is_noise = |path: &Path| path.iter().any(|part| part == ".git" || part == "node_modules");
+        let paths = params.changes.iter().filter_map(|change| file_path(&change.uri)).filter(|path| !is_noise(path));
+        // If the file is a link, it is the link that changed.
+        let resolved = paths.filter_map(|path| Some(disk::resolve_existing(path.parent()?).join(path.file_name()?)));
+        self.with_session(|session| session.disk_changed(resolved.collect()));
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.answer(params, code_actions::answer).await
+    }
+}
+
+fn folders(sent: &[WorkspaceFolder]) -> Vec<Folder> {
+    sent.iter().filter_map(|folder| Folder::of(&folder.uri)).collect()
+}
+
+#[expect(deprecated, reason = "editors without workspace folders still send `rootUri`")]
+fn first_folders(params: &InitializeParams) -> Vec<Folder> {
+    match params.workspace_folders.as_deref() {
+        None | Some([]) => params.root_uri.iter().filter_map(Folder::of).collect(),
+        Some(sent) => folders(sent),
+    }
+}

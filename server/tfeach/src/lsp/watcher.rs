@@ -1,0 +1,158 @@
+//! Notices changes on disk, since most editors report none.
+//!
+//! It watches what the analysis reads and nothing else. So `.git`, `node_modules` and provider binaries cost no
+//! watches, while a data file in an ignored folder is still followed.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, SystemTime};
+
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _, WatcherKind};
+
+use crate::disk::Visit;
+
+/// Files are stamped by a clock that runs up to this far behind.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
+
+pub struct Watcher(Sender<Message>);
+
+/// The other end of a [`Watcher`], to be run on a thread of its own.
+pub struct Watching {
+    messages: Receiver<Message>,
+    events: Sender<Message>,
+}
+
+enum Message {
+    Visited { root: Arc<Path>, visit: Visit, at: SystemTime },
+    Noticed(Event),
+}
+
+struct Watches {
+    system: RecommendedWatcher,
+    /// With the time since when each is watched.
+    directories: BTreeMap<PathBuf, SystemTime>,
+    files: HashSet<PathBuf>,
+    changed: Vec<PathBuf>,
+    failure: Option<notify::Error>,
+}
+
+impl Watcher {
+    pub fn new() -> (Watcher, Watching) {
+        let (sender, messages) = channel();
+        (Watcher(sender.clone()), Watching { messages, events: sender })
+    }
+
+    /// To be told of each read in a workspace, before it happens.
+    pub fn observer(&self, root: &Path) -> impl Fn(Visit) + Send + Sync + use<> {
+        let (sender, root) = (self.0.clone(), Arc::<Path>::from(root));
+        move |visit| drop(sender.send(Message::Visited { root: root.clone(), visit, at: SystemTime::now() }))
+    }
+}
+
+impl Watching {
+    /// `on_failure` hears of the first thing that cannot be watched, as when the system's limit is reached.
+    pub fn run(self, on_change: impl Fn(Vec<PathBuf>), on_failure: impl FnOnce(notify::Error)) {
+        let forward = move |event: notify::Result<Event>| drop(event.map(|it| self.events.send(Message::Noticed(it))));
+        let system = match RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE)) {
+            Ok(system) => system,
+            Err(error) => return on_failure(error),
+        };
+        let mut watches =
+            Watches { system, directories: BTreeMap::new(), files: HashSet::new(), changed: Vec::new(), failure: None };
+        let mut on_failure = Some(on_failure);
+        while let Ok(first) = self.messages.recv() {
+            for message in [first].into_iter().chain(self.messages.try_iter()) {
+                match message {
+                    Message::Visited { root, visit, at } => watches.follow(&root, visit, at),
+                    Message::Noticed(event) => watches.notice(event),
+                }
+            }
+            on_change(std::mem::take(&mut watches.changed));
+            if let Some(error) = watches.failure.take()
+                && let Some(tell) = on_failure.take()
+            {
+                tell(error);
+            }
+        }
+    }
+}
+
+impl Watches {
+    fn follow(&mut self, root: &Path, visit: Visit, at: SystemTime) {
+        let (path, directory) = match &visit {
+            Visit::File(file) => (file, file.parent().unwrap_or(root)),
+            Visit::Directory(directory) => (directory, directory.as_path()),
+        };
+        // The folders above are watched too: the directory may not exist yet, or may be moved with one of them.
+        let is_new = |it: &&Path| it.starts_with(root) && !self.directories.contains_key(*it);
+        let unwatched: Vec<&Path> = directory.ancestors().take_while(is_new).collect();
+        for directory in unwatched.into_iter().rev().take_while(|directory| directory.is_dir()) {
+            self.watch(root, directory);
+            self.catch_up(directory, at);
+        }
+        if let Visit::File(file) = &visit {
+            if self.directories.get(directory).is_some_and(|since| *since >= at) {
+                self.catch_up(path, at);
+            }
+            self.files.insert(file.clone());
+        }
+    }
+
+    fn watch(&mut self, root: &Path, directory: &Path) {
+        // Other systems watch a whole tree at the cost of one directory.
+        let watched = match RecommendedWatcher::kind() {
+            WatcherKind::Inotify => self.system.watch(directory, RecursiveMode::NonRecursive),
+            _ if directory == root => self.system.watch(root, RecursiveMode::Recursive),
+            _ => Ok(()),
+        };
+        if let Err(error) = watched {
+            if !directory.is_dir() {
+                return;
+            }
+            self.failure = Some(error);
+        }
+        self.directories.insert(directory.into(), SystemTime::now());
+    }
+
+    /// Reads do not wait for their watches, so something may have changed in between.
+    fn catch_up(&mut self, path: &Path, read_at: SystemTime) {
+        let gap = read_at - CLOCK_LAG..=SystemTime::now();
+        if path.symlink_metadata().and_then(|it| it.modified()).is_ok_and(|modified| gap.contains(&modified)) {
+            self.changed.push(path.into());
+        }
+    }
+
+    fn notice(&mut self, event: Event) {
+        if event.need_rescan() {
+            self.changed.extend(crate::disk::outermost(self.directories.keys().cloned().collect()));
+        }
+        for path in event.paths {
+            let is_listed = path.parent().is_some_and(|parent| self.directories.contains_key(parent));
+            let matters = match event.kind {
+                EventKind::Access(_) => false,
+                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => self.forget(&path) || is_listed,
+                // Logs and editors' swap files are written all the time.
+                EventKind::Modify(_) => self.files.contains(&path),
+                _ => is_listed,
+            };
+            if matters && !path.ends_with(".git") {
+                self.changed.push(path);
+            }
+        }
+    }
+
+    /// A watch does not pass to a new directory of the same name. Returns whether there was one.
+    fn forget(&mut self, gone: &Path) -> bool {
+        let below = self.directories.range(gone.to_path_buf()..).map(|(directory, _)| directory);
+        let below: Vec<PathBuf> = below.take_while(|directory| directory.starts_with(gone)).cloned().collect();
+        for directory in &below {
+            self.directories.remove(directory);
+            // The system may have dropped the watch already.
+            let _ = self.system.unwatch(directory);
+        }
+        !below.is_empty()
+    }
+}

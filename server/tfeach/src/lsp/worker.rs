@@ -1,0 +1,144 @@
+//! The one thread that analyses after each change and publishes the diagnostics.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use tfeach_eval::Cancel;
+use tfeach_eval::paths::{FileKind, id_of, path_of};
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::notification::PublishDiagnostics;
+use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken};
+
+use super::diagnostics::{ByFile, Showing, diagnostic};
+use super::projects::Project;
+use super::session::Session;
+use super::snapshot::Snapshot;
+
+/// With fewer files than this, the first analysis is over before anyone could read about it.
+const FILES_WORTH_PROGRESS: usize = 200;
+
+struct Worker {
+    client: Client,
+    runtime: Handle,
+    showing: Showing,
+    /// The roots that have been analysed in full.
+    analysed: HashSet<PathBuf>,
+    /// The editor shows progress until this is dropped.
+    progress: Option<oneshot::Sender<()>>,
+}
+
+/// The worker has a pool to itself, so that the work of a request never queues behind it.
+pub fn start(session: Arc<Session>, client: Client) -> Result<(), rayon::ThreadPoolBuildError> {
+    let runtime = Handle::current();
+    let mut worker = Worker { client, runtime, showing: Showing::default(), analysed: HashSet::new(), progress: None };
+    let pool = Arc::new(crate::thread_pool().build()?);
+    pool.clone().spawn(move || {
+        let _alive = pool;
+        loop {
+            let job = AssertUnwindSafe(|| {
+                let (snapshot, superseded) = session.next_job();
+                worker.publish_early(&snapshot, &superseded);
+                worker.publish_all(&snapshot, &superseded);
+            });
+            if catch_unwind(job).is_err() {
+                worker.progress = None;
+                let message = "tfeach had an internal error, so its findings are out of date. Its log says where.";
+                worker.runtime.block_on(worker.client.log_message(MessageType::ERROR, message));
+            }
+        }
+    });
+    Ok(())
+}
+
+impl Worker {
+    /// Answers for the file that was touched last from its own module, ahead of everything that calls it.
+    fn publish_early(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
+        let (path, document) = snapshot.open.iter().max_by_key(|(_, document)| document.revision)?;
+        let published = self.showing.revision(path);
+        let view = snapshot.view_of(path).filter(|_| published != Some(document.revision))?;
+        let findings = view.analysis.check_first(id_of(path), superseded)?;
+        let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
+        let diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
+        if published.is_none() || self.showing.differs(path, &diagnostics) {
+            self.publish(snapshot, path.as_path().into(), diagnostics, superseded)?;
+        }
+        Some(())
+    }
+
+    fn publish_all(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
+        let mut found = ByFile::new();
+        for project in &snapshot.projects {
+            if !self.analysed.contains(project.root()) {
+                self.load(snapshot, project, superseded)?;
+            }
+            let mut own = ByFile::new();
+            for finding in project.analysis.check(superseded)?.iter().filter(|it| snapshot.settings.shows(it)) {
+                own.entry(path_of(finding.span.file)).or_default().push(diagnostic(snapshot.view(project), finding));
+            }
+            // Where one root lies inside another, both can report the same thing.
+            for (path, mut diagnostics) in own {
+                let known = found.entry(path).or_default();
+                diagnostics.retain(|diagnostic| !known.contains(diagnostic));
+                known.extend(diagnostics);
+            }
+        }
+        self.analysed = snapshot.projects.iter().map(|project| project.root().into()).collect();
+        for path in self.showing.files(snapshot, &found) {
+            let diagnostics = found.remove(&path).unwrap_or_default();
+            self.publish(snapshot, path, diagnostics, superseded)?;
+        }
+        self.progress = None;
+        Some(())
+    }
+
+    /// Reads a new project in steps that can be cancelled, because a file is usually opened just as this begins.
+    fn load(&mut self, snapshot: &Snapshot, project: &Project, superseded: &Cancel) -> Option<()> {
+        let carry_on = || (!superseded.is_cancelled()).then_some(());
+        carry_on()?;
+        let workspace = project.analysis.workspace();
+        let found: Vec<_> = project.directories.iter().map(|directory| workspace.discover(directory)).collect();
+        let files: Vec<&PathBuf> = found.iter().flat_map(|files| files.iter()).collect();
+        if files.len() >= FILES_WORTH_PROGRESS && snapshot.editor.shows_progress && self.progress.is_none() {
+            self.progress = Some(self.show_progress(files.len()));
+        }
+        let configuration = files.iter().filter(|file| FileKind::of(file) == Some(FileKind::Config));
+        let modules: HashSet<&Path> = configuration.filter_map(|file| file.parent()).collect();
+        modules.into_par_iter().try_for_each(|module| {
+            carry_on()?;
+            if !workspace.settings(id_of(module)).excludes(module) {
+                workspace.module(id_of(module));
+            }
+            Some(())
+        })
+    }
+
+    fn show_progress(&self, files: usize) -> oneshot::Sender<()> {
+        let (sender, ended) = oneshot::channel();
+        let client = self.client.clone();
+        self.runtime.spawn(async move {
+            let token = ProgressToken::String(format!("tfeach-{}", client.next_request_id()));
+            if client.create_work_done_progress(token.clone()).await.is_ok() {
+                let progress = client.progress(token, "tfeach").with_message(format!("Analysing {files} files"));
+                let progress = progress.begin().await;
+                let _ = ended.await;
+                progress.finish().await;
+            }
+        });
+        sender
+    }
+
+    fn publish(&mut self, snapshot: &Snapshot, path: Arc<Path>, found: Vec<Diagnostic>, stale: &Cancel) -> Option<()> {
+        if stale.is_cancelled() {
+            return None;
+        }
+        for message in self.showing.update(snapshot, path, found) {
+            self.runtime.block_on(self.client.send_notification::<PublishDiagnostics>(message));
+        }
+        Some(())
+    }
+}
