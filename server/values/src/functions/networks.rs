@@ -148,8 +148,8 @@ fn subnet(call: &Call) -> Outcome {
 
 fn subnets(call: &Call) -> Outcome {
     let network = network(call)?;
-    // Terraform takes a start at address zero for having run past the last address.
-    let mut last_taken = network.address.checked_sub(1);
+    // Terraform finds no room in a network that starts at address zero, or that maps IPv4 into IPv6.
+    let mut last_taken = network.address.checked_sub(1).filter(|_| network.hidden_bits() == 0);
     let mut items = Vec::new();
     for position in 1..call.args.len() {
         let new_bits = u32::try_from(call.integer(position)?).ok().filter(|bits| (1..=32).contains(bits));
