@@ -8,6 +8,8 @@ use crate::{Cause, Data, Fields, Kind, Marks, Reason, Record, Shape, Type, Unkno
 
 /// Joining is skipped past this weight, so that a stand-in never costs much more than one element.
 const MAX_JOINED_WEIGHT: usize = 2_000;
+/// Past this many attributes, joined objects are taken for maps, so that joining many stays linear.
+const MAX_JOINED_NAMES: usize = 200;
 /// Shapes nest no deeper than this.
 const MAX_JOIN_DEPTH: usize = 12;
 
@@ -120,10 +122,11 @@ fn joined_shape(a: &Value, b: &Value, cause: &Arc<Cause>, depth: usize) -> Shape
         Some(unknown) => unknown.as_record().is_some() || unknown.ty.as_object().is_some(),
         None => closed_fields(side).is_some(),
     };
-    if kind == Kind::Mapping && !filled.is_empty() && filled.iter().all(has_attributes) {
-        let mut names: Vec<_> = filled.iter().flat_map(|side| access::names(side)).collect();
-        names.sort();
-        names.dedup();
+    let are_records = kind == Kind::Mapping && !filled.is_empty() && filled.iter().all(has_attributes);
+    let mut names: Vec<_> = filled.iter().filter(|_| are_records).flat_map(|side| access::names(side)).collect();
+    names.sort();
+    names.dedup();
+    if are_records && names.len() <= MAX_JOINED_NAMES {
         let field = |name: tfeach_syntax::Str| {
             let joined = merge(&mut filled.iter().filter_map(|side| access::attribute(side, &name).ok()))?;
             Some((name, blur(&joined, cause, depth - 1)))

@@ -98,7 +98,7 @@ fn harmonize(whole: &Value, mut parts: Vec<Value>, to: &Type) -> Result<(Type, V
     };
     let mut element = wanted.clone();
     for is_first in [true, false] {
-        if if is_first { before } else { after(&element) && element.has_dynamic() } {
+        if if is_first { before } else { after(&element) } {
             let types: Vec<Type> = parts.iter().map(Value::ty).collect();
             let common = crate::unify::unify(&types).filter(|common| !is_first || is_usable(common, &types, to));
             element = common.ok_or_else(|| mixed(&parts))?;

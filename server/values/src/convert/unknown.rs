@@ -14,7 +14,10 @@ impl Any {
         if !may_be_string && !rules.allow(&given, to) {
             return Err(type_mismatch(value, &given, to));
         }
-        let ty = if self == Any::Doubted { to.plain() } else { rules.result(&given, to) };
+        // Which keys an unseen map has decides what `any` becomes in its optional attributes.
+        let may_lack_keys =
+            value.is_unseen() && matches!((&given, to), (Type::Map(_), Type::Object(_))) && to.has_optional();
+        let ty = if self == Any::Doubted || may_lack_keys { to.plain() } else { rules.result(&given, to) };
         let Some(unknown) = value.as_unknown() else { return Ok(Value::null(ty)) };
         if ty == given {
             return Ok(unknown.clone().into());
@@ -52,12 +55,17 @@ impl Any {
 /// A record that is not null, such as a resource, as a known object with the attributes that a type names.
 pub(super) fn record_as_object(value: &Value, wanted: &ObjectType) -> Option<Value> {
     let unknown = value.as_unknown().filter(|it| it.not_null && !it.is_pending() && it.ty.is_dynamic())?;
-    unknown.as_record()?;
+    let is_stand_in = unknown.as_record()?.schema.is_none();
     let bare = value.clone().without_own(Marks::SECRET);
     let fields = wanted.attributes().iter().map(|wanted| {
         // What an unknown attribute is like is only a guide: the record may lack it, or be a stand-in.
         let fits = |part: &Value| part.is_wholly_known() || super::convert(part, &wanted.ty).is_ok();
-        let part = access::attribute(&bare, &wanted.name).ok().filter(fits);
+        let part = access::attribute(&bare, &wanted.name).ok().filter(fits).map(|part| match part.as_unknown() {
+            Some(it) if is_stand_in && wanted.optional && !it.is_pending() => {
+                Value::from(Unknown { not_null: false, ..it.clone() }).part_of(&part)
+            }
+            _ => part,
+        });
         (wanted.name.clone(), part.unwrap_or_else(|| unknown.related(Type::Dynamic).into()))
     });
     Some(Value::object(fields.collect()).part_of(value))

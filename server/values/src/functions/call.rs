@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tfeach_syntax::{Span, Str};
 
 use super::{CallError, CallProblem, Environment, Function, Parameter, Ty, allow_weight};
-use crate::convert::convert;
+use crate::convert::{conforms, convert};
 use crate::{Cause, Data, Kind, Marks, Number, Reason, Type, Unknown, Value};
 
 pub type Outcome = Result<Value, CallError>;
@@ -31,7 +31,10 @@ impl Function {
         let call = Call { function: self, args: &args, site, environment };
         let result = call.run().or_else(|error| call.excuse(error))?;
         allow_weight(result.weight())?;
-        let result = result.marked(marks);
+        // An empty or null result has no part to show that it came from a collection whose type is in doubt.
+        let is_in_doubt = |arg: &Value| !arg.has_exact_type() && arg.ty().element().is_some_and(Type::has_dynamic);
+        let hides_doubt = args.iter().any(is_in_doubt) && result.has_exact_type() && result.ty().has_dynamic();
+        let result = result.marked(if hides_doubt { marks | Marks::LOOSE } else { marks });
         let exact = result.as_str().is_some() || self.never_loose && result.is_known();
         Ok(if exact { result.without_own(Marks::LOOSE) } else { result })
     }
@@ -43,7 +46,12 @@ impl Function {
         for (position, parameter) in self.parameters_for(given.len()).enumerate() {
             if !is_ready(&given[position], parameter.ty) {
                 let converted = convert(&given[position], parameter.ty.get());
-                args.to_mut()[position] = converted.map_err(|it| CallProblem::Mismatch(it).at(position))?;
+                let converted = converted.map_err(|it| CallProblem::Mismatch(it).at(position))?;
+                if converted.is_pending() && !converted.is_loose() && !conforms(&converted.ty(), parameter.ty.get()) {
+                    let fault = "Terraform cannot convert the elements of a set until all of them are known";
+                    return Err(CallError::bad_value(position, fault));
+                }
+                args.to_mut()[position] = converted;
             }
             if !parameter.takes_marks {
                 let held = args[position].all_marks();

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use tfeach_syntax::Str;
 
-use super::stand_ins::{MAPPING, SEQUENCE, element_type, holding, one_of, taken_from};
+use super::stand_ins::{MAPPING, SEQUENCE, certain_element_type, element_type, holding, one_of, taken_from};
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty};
+use crate::convert::convert;
 use crate::unify::{Common, part_types};
 use crate::{AttributeType, Data, Kind, Marks, Shape, Type, Unknown, Value, access, shape};
 
@@ -77,12 +78,15 @@ fn lookup(call: &Call) -> Outcome {
     let is_map = !matches!(mapping.data(), Data::Object(_)) && matches!(mapping.ty(), Type::Map(_));
     let default = match call.args.get(2) {
         Some(default) if is_map => {
-            let common = Common { ty: element_type(mapping), is_exact: mapping.has_exact_type() };
+            let common = Common { ty: certain_element_type(mapping), is_exact: mapping.has_exact_type() };
             Some(common.convert(default).map_err(|mismatch| CallProblem::Mismatch(mismatch).at(2))?)
         }
         // A loose object may be a map, to whose element type the default would be converted.
         default => default.map(|default| default.clone().marked(mapping.marks() & Marks::LOOSE)),
     };
+    let default = default.map(|default| {
+        if may_stop_being_a_string(&default, mapping) { call.unknown(Type::Dynamic).into() } else { default }
+    });
     let found = match (mapping.as_fields(), key.as_str()) {
         (Some(fields), Some(name)) => fields.get(name).map(|part| taken_from(part, mapping)).or(default),
         _ => unknown_lookup(mapping, key, default),
@@ -91,13 +95,31 @@ fn lookup(call: &Call) -> Outcome {
     Ok(found.marked(mapping.marks() & Marks::SECRET | key.marks()))
 }
 
+/// A default such as `"1"` becomes a number if the mapping is really a map of numbers.
+fn may_stop_being_a_string(default: &Value, mapping: &Value) -> bool {
+    let is_in_doubt = || mapping.is_loose() || matches!(mapping.data(), Data::Map(_)) && !mapping.has_exact_type();
+    default.as_str().is_some()
+        && is_in_doubt()
+        && mapping.parts().next().is_none_or(|part| part.kind() != Kind::String)
+        && [Type::Number, Type::Bool].iter().any(|ty| convert(default, ty).is_ok())
+}
+
 fn unknown_lookup(mapping: &Value, key: &Value, default: Option<Value>) -> Option<Value> {
     // Whichever is pending makes the result so, whatever else is unseen.
     let blocker = [mapping, key].into_iter().filter(|arg| !arg.is_known()).min_by_key(|arg| arg.is_unseen())?;
     let unknown = |ty| Unknown::from_exact_operands(ty, [blocker]);
     let bare = mapping.clone().without_own(Marks::SECRET);
     match (key.as_str(), mapping.as_unknown().map(|unknown| (&unknown.shape, &unknown.ty))) {
-        (Some(name), Some((Shape::Record(_), _))) if mapping.is_unseen() => access::attribute(&bare, name).ok(),
+        (Some(name), Some((Shape::Record(record), _))) if mapping.is_unseen() => {
+            let part = access::attribute(&bare, name).ok()?;
+            // A record with no schema may be a stand-in, whose unseen attributes are not all there.
+            let may_lack = record.schema.is_none() && part.is_unseen() && default.is_some();
+            Some(if may_lack {
+                one_of(unknown(Type::Dynamic), || [part].into_iter().chain(default).collect())
+            } else {
+                part
+            })
+        }
         (Some(name), Some((_, Type::Object(_)))) => {
             access::attribute(&bare, name).ok().or_else(|| default.map(|it| one_of(unknown(it.ty()), || vec![it])))
         }

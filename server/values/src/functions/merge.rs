@@ -24,7 +24,7 @@ fn checked<'a>(call: &Call<'a>) -> Result<&'a [Value], CallError> {
 
 /// Whether the argument gets by unchecked: an empty sequence adds nothing, and a set of strings its elements.
 fn passes_unchecked(arg: &Value) -> bool {
-    let is_strings = arg.kind() == Kind::Set && arg.parts().all(|item| item.as_str().is_some());
+    let is_strings = arg.kind() == Kind::Set && arg.parts().all(|item| item.as_str().is_some() || item.is_unseen());
     arg.is_null() || arg.kind() == Kind::Mapping || arg.known_length() == Some(0) || is_strings
 }
 
@@ -37,6 +37,9 @@ fn merge(call: &Call) -> Outcome {
     checked(call)?;
     if let Some(position) = call.args.iter().position(|arg| !passes_unchecked(arg)) {
         return Err(MAPPING.refusal(position));
+    }
+    if call.args.iter().any(|arg| arg.kind() == Kind::Set && arg.has_unseen()) {
+        return Ok(call.unknown(Type::Dynamic).into());
     }
     allow_weight(call.args.iter().flat_map(Value::known_length).sum())?;
     let mut fields: Vec<Field> = Vec::new();

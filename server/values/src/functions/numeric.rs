@@ -13,13 +13,13 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("ceil", &[NUMBER], Ty::Number, |call| Ok(Value::number(call.number(0).ceil()))),
     Function::new("floor", &[NUMBER], Ty::Number, |call| Ok(Value::number(call.number(0).floor()))),
     Function::new("log", &[NUMBER, Parameter::number("base")], Ty::Number, |call| {
-        in_doubles(call, |number, base| number.ln() / base.ln())
+        in_doubles(call, |number, base| libm::log(number) / libm::log(base))
     }),
     Function::new("max", &[], Ty::Number, |call| extreme(call, Number::gt)).variadic(Parameter::number("numbers")),
     Function::new("min", &[], Ty::Number, |call| extreme(call, Number::lt)).variadic(Parameter::number("numbers")),
     Function::new("parseint", &[Parameter::any("number"), Parameter::number("base")], Ty::Number, parse_integer)
         .when_unknown(|call| call.require(0, STRING).map(|_| call.unknown(Type::Number).into())),
-    Function::new("pow", &[NUMBER, Parameter::number("power")], Ty::Number, |call| in_doubles(call, f64::powf)),
+    Function::new("pow", &[NUMBER, Parameter::number("power")], Ty::Number, |call| in_doubles(call, power)),
     Function::new("signum", &[NUMBER], Ty::Number, |call| Ok(Value::number(call.integer(0)?.signum()))),
 ];
 
@@ -35,6 +35,26 @@ fn in_doubles(call: &Call, operate: fn(f64, f64) -> f64) -> Outcome {
         number => Ok(number.to_f64()),
     };
     Ok(Value::number(Number::from_f64(operate(double(0)?, double(1)?)).ok_or(NumberError::Malformed)?))
+}
+
+/// Terraform multiplies out the whole part of the exponent and rounds at each step, which shows in
+/// the last digits: `pow(10, 23)` is not `1e23`.
+fn power(base: f64, exponent: f64) -> f64 {
+    let nearest = base.powf(exponent);
+    if exponent.abs() == 0.5 && nearest.is_normal() {
+        return if exponent < 0.0 { base.sqrt().recip() } else { base.sqrt() };
+    }
+    let mut whole = (exponent.abs() - 0.5).ceil() as u64;
+    let fraction = exponent.abs() - whole as f64;
+    let mut product = if fraction == 0.0 { 1.0 } else { libm::exp(fraction * libm::log(base)) };
+    let mut square = base;
+    while whole > 0 {
+        product *= if whole % 2 == 1 { square } else { 1.0 };
+        square *= square;
+        whole /= 2;
+    }
+    let stepped = if exponent < 0.0 { product.recip() } else { product };
+    if stepped.is_normal() && nearest.is_normal() { stepped } else { nearest }
 }
 
 fn extreme(call: &Call, beats: fn(&Number, &Number) -> bool) -> Outcome {

@@ -80,6 +80,8 @@ fn one(call: &Call) -> Outcome {
             let result = call.unknown(element_type(list));
             let element = one_of(result.clone(), || vec![shape::bare_element(list)]);
             Ok(match element.as_unknown() {
+                // An empty tuple gives a null of no type.
+                _ if list.is_untyped() && element.kind().is_primitive() => Value::from(result).marked(element.marks()),
                 Some(unknown) => Value::from(Unknown { not_null: false, ..unknown.clone() }).part_of(&element),
                 None => one_of(result, || vec![Value::null(element.ty()), element.clone()]),
             })

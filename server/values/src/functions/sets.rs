@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::stand_ins::{ITEMS, element_type, holding, taken_from};
+use super::stand_ins::{ITEMS, certain_element_type, element_type, holding, taken_from};
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty, allow_weight};
 use crate::convert::convert;
 use crate::operators::fingerprint;
@@ -29,16 +29,20 @@ pub(super) static FUNCTIONS: &[Function] = &[
 fn unified(call: &Call) -> Result<(Type, Vec<Value>), CallError> {
     let has_a_say = |set: &&Value| set.known_length() != Some(0) || !element_type(set).is_dynamic() || set.is_loose();
     let is_exact = call.args.iter().all(Value::has_exact_type);
-    let certain = |set: &Value| Some(element_type(set)).filter(|ty| *ty == Type::String || !set.has_loose());
-    let types: Vec<Type> =
-        call.args.iter().filter(has_a_say).map(|set| certain(set).unwrap_or(Type::Dynamic)).collect();
+
+    let types: Vec<Type> = call.args.iter().filter(has_a_say).map(certain_element_type).collect();
     let element = if is_exact { unify(&types) } else { unify_in_doubt(&types) };
     let element = element.or(types.is_empty().then_some(Type::Dynamic));
-    let element = element.ok_or_else(|| CallError::bad_values("the elements of the sets have no type in common"))?;
+    let mixed = || CallError::bad_values("the elements of the sets have no type in common");
+    let element = element.ok_or_else(mixed)?;
     let common = Common { ty: Type::set(element), is_exact };
     let converted =
         |(position, set)| common.convert(set).map_err(|mismatch| CallProblem::Mismatch(mismatch).at(position));
-    let sets = call.args.iter().enumerate().map(converted).collect::<Result<_, _>>()?;
+    let sets: Vec<Value> = call.args.iter().enumerate().map(converted).collect::<Result<_, _>>()?;
+    // Under `any`, each set keeps its own element type, and Terraform cannot combine sets that differ.
+    if is_exact && sets.iter().all(Value::is_wholly_known) && sets.iter().any(|set| set.ty() != sets[0].ty()) {
+        return Err(mixed());
+    }
     Ok((common.ty, sets))
 }
 

@@ -75,6 +75,12 @@ pub(super) fn element_type(collection: &Value) -> Type {
     collection.ty().element().cloned().unwrap_or(Type::Dynamic)
 }
 
+/// Of the element types of a loose collection, only `string` cannot have been converted to another.
+pub(super) fn certain_element_type(collection: &Value) -> Type {
+    let ty = element_type(collection);
+    if ty == Type::String || !collection.has_loose() { ty } else { Type::Dynamic }
+}
+
 /// A part on its way out of `whole`, whose secret marks go to the result as a whole.
 pub(super) fn taken_from(part: &Value, whole: &Value) -> Value {
     part.clone().or_at(whole.origin()).marked(whole.marks() & Marks::LOOSE)

@@ -33,10 +33,13 @@ fn is_bare_null(value: &Value) -> bool {
     value.is_null() && value.is_untyped() && value.marks().is_empty()
 }
 
+fn has_failed(value: &Value) -> bool {
+    value.as_unknown().is_some_and(|unknown| unknown.cause.reason == Reason::Failed)
+}
+
 /// A part whose evaluation failed is unknown to Terraform too, with just the type that it has here.
 fn is_exact(value: &Value) -> bool {
-    let failed =
-        || value.as_unknown().map_or_else(|| value.parts().all(is_exact), |it| it.cause.reason == Reason::Failed);
+    let failed = || if value.is_known() { value.parts().all(is_exact) } else { has_failed(value) };
     value.has_exact_type() || !value.has_loose() && failed()
 }
 
@@ -90,7 +93,8 @@ impl<'a> Branches<'a> {
         let may_be_null = |branch: &Value| branch.is_null() || branch.is_unseen() && !branch.is_not_null();
         let may_be_known =
             may_have_bounds(then) && may_have_bounds(otherwise) || may_be_null(then) && may_be_null(otherwise);
-        let in_doubt = [then, otherwise].iter().any(|branch| branch.is_unseen()) || !common.is_exact;
+        let in_doubt =
+            [then, otherwise].iter().any(|branch| branch.is_unseen() && !has_failed(branch)) || !common.is_exact;
         let unknown = if may_be_known && in_doubt {
             Unknown::from_exact_operands(common.ty.clone(), [condition, then, otherwise])
         } else {

@@ -15,7 +15,9 @@ pub(crate) fn in_set_order(items: Vec<Value>) -> Vec<Value> {
     if all_are(Kind::String) {
         sort_and_merge(&mut known, |a, b| a.as_str().cmp(&b.as_str()));
     } else if all_are(Kind::Number) {
-        sort_and_merge(&mut known, |a, b| a.as_number().cmp(&b.as_number()));
+        // Terraform keeps both `-0` and `0`.
+        let is_plus = |item: &Value| item.as_number().map(|number| !number.has_minus_sign());
+        sort_and_merge(&mut known, |a, b| a.as_number().cmp(&b.as_number()).then(is_plus(a).cmp(&is_plus(b))));
     } else {
         known = by_spelling(known);
     }

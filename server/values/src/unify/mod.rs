@@ -116,13 +116,21 @@ pub fn unify(types: &[Type]) -> Option<Type> {
         };
     }
     let is_mixed = !has_dynamic && (forms == Forms::SEQUENCES || forms == Forms::MAPPINGS);
-    is_mixed.then(|| structures_first(types)).flatten().or_else(|| {
-        let better = |best: Option<Type>, next: &Type| {
-            let wins = best.as_ref().is_none_or(|best| generality(next, best).is_gt()) && fits(next);
-            if wins { Some(next.clone()) } else { best }
-        };
-        types.iter().fold(None, better)
-    })
+    is_mixed.then(|| structures_first(types)).flatten().or_else(|| most_general(types))
+}
+
+/// The most general of the types themselves to which all the others convert.
+fn most_general(types: &[Type]) -> Option<Type> {
+    let mut best = None;
+    // The type that refused one candidate is likely to refuse the next, so it is asked first.
+    let mut objector = None;
+    for next in types {
+        if best.is_none_or(|best| generality(next, best).is_gt()) {
+            objector = objector.into_iter().chain(types).find(|ty| !convertible(ty, next));
+            best = if objector.is_none() { Some(next) } else { best };
+        }
+    }
+    best.cloned()
 }
 
 /// The types directly inside these.
