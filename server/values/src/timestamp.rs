@@ -37,6 +37,11 @@ enum Grammar {
 }
 
 impl Timestamp {
+    pub fn from_unix(seconds: u64) -> Timestamp {
+        let epoch = days_before(1970, 1) * SECONDS_PER_DAY;
+        Timestamp { nanos: (i128::from(epoch) + i128::from(seconds)) * NANOS_PER_SECOND, offset: 0 }
+    }
+
     /// RFC 3339, as `formatdate` and `timeadd` read it.
     pub fn parse(text: &str) -> Option<Timestamp> {
         Cursor { rest: text, grammar: Grammar::Strict }.timestamp()

@@ -1,11 +1,12 @@
 //! Reads `facts.txt`, which holds what provider schemas do not say.
 
+use std::sync::LazyLock;
+
 use super::data_lines;
 
 /// The facts about one managed resource type: for each, the attributes that it is true of.
 #[derive(Debug, Default)]
 pub(super) struct Facts {
-    pub object: Vec<&'static str>,
     pub planned: Vec<&'static str>,
     pub not_null: Vec<&'static str>,
 }
@@ -15,7 +16,6 @@ impl Facts {
         let mut facts = Facts::default();
         for (fact, _, attributes) in lines().filter(|(_, pattern, _)| matches(pattern, type_name)) {
             let names = match fact {
-                "object" => &mut facts.object,
                 "planned" => &mut facts.planned,
                 "not-null" => &mut facts.not_null,
                 _ => continue,
@@ -24,6 +24,15 @@ impl Facts {
         }
         facts
     }
+}
+
+/// Whether an argument that is declared dynamic takes only an object. This holds in every version of its provider.
+pub fn must_be_object(type_name: &str, attribute: &str) -> bool {
+    static OBJECTS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        let objects = lines().filter(|(fact, ..)| *fact == "object");
+        objects.flat_map(|(_, pattern, names)| names.split(' ').map(move |name| (pattern, name))).collect()
+    });
+    OBJECTS.iter().any(|(pattern, name)| *name == attribute && matches(pattern, type_name))
 }
 
 /// The fact, the type pattern and the attribute names of each line.

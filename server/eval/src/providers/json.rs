@@ -115,7 +115,7 @@ impl Block {
         let blocks = blocks.map(|(name, nested)| NestedSchema {
             name: name.into(),
             nesting: nested.nesting_mode.into(),
-            body: nested.block.into_schema(),
+            body: nested.block.into_schema().into(),
         });
         let attributes = self.attributes.iter().map(|(name, attribute)| AttributeSchema {
             name: name.as_str().into(),
@@ -125,7 +125,6 @@ impl Block {
             computed: attribute.computed,
             sensitive: attribute.sensitive,
             write_only: attribute.write_only,
-            must_be_object: false,
         });
         BlockSchema { attributes: attributes.collect(), blocks: blocks.collect() }
     }

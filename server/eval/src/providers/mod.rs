@@ -12,6 +12,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+pub use facts::must_be_object;
 pub use schema::{
     AttributeSchema, Authority, BlockSchema, Mode, NestedSchema, Nesting, Schema, Timing, unset_without_schema,
 };

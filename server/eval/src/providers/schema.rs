@@ -41,6 +41,9 @@ pub struct Schema {
     unset: ByTiming,
 }
 
+/// Blocks nested deeper than this are read as any type. Spelling out a recursive schema takes milliseconds.
+const TYPED_DEPTH: usize = 4;
+
 type ByTiming = [OnceLock<Arc<Fields>>; 4];
 
 /// Both lists are sorted by name.
@@ -60,15 +63,14 @@ pub struct AttributeSchema {
     pub computed: bool,
     pub sensitive: bool,
     pub write_only: bool,
-    /// The type is dynamic, but the provider takes only an object.
-    pub must_be_object: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NestedSchema {
     pub name: Str,
     pub nesting: Nesting,
-    pub body: BlockSchema,
+    /// Shared, since a few types repeat one block thousands of times.
+    pub body: Arc<BlockSchema>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,11 +82,8 @@ pub enum Nesting {
 }
 
 impl Schema {
-    pub(super) fn new(authority: Authority, mode: Mode, type_name: &str, mut body: BlockSchema) -> Schema {
+    pub(super) fn new(authority: Authority, mode: Mode, type_name: &str, body: BlockSchema) -> Schema {
         let facts = if mode == Mode::Managed { Facts::of(type_name) } else { Facts::default() };
-        for attribute in &mut body.attributes {
-            attribute.must_be_object = facts.object.contains(&attribute.name.as_str());
-        }
         Schema { authority, body, facts, unset: ByTiming::default() }
     }
 
@@ -105,7 +104,8 @@ impl Schema {
             let value = Value::from(Unknown { not_null, ..Unknown::new(attribute.ty.plain(), cause.clone()) });
             (attribute.name.clone(), value.marked(if attribute.sensitive { Marks::SENSITIVE } else { Marks::empty() }))
         });
-        let blocks = self.body.blocks.iter().map(|it| (it.name.clone(), Value::unknown(it.ty(), other.clone())));
+        let blocks =
+            self.body.blocks.iter().map(|it| (it.name.clone(), Value::unknown(it.ty(TYPED_DEPTH), other.clone())));
         Fields::new(attributes.chain(blocks).collect())
     }
 }
@@ -142,9 +142,10 @@ impl BlockSchema {
 
 impl NestedSchema {
     /// The type that all the blocks of this name have when they are read as one attribute.
-    fn ty(&self) -> Type {
+    fn ty(&self, depth: usize) -> Type {
+        let Some(depth) = depth.checked_sub(1) else { return Type::Dynamic };
         let attributes = self.body.attributes.iter().map(|it| AttributeType::required(it.name.clone(), it.ty.plain()));
-        let blocks = self.body.blocks.iter().map(|it| AttributeType::required(it.name.clone(), it.ty()));
+        let blocks = self.body.blocks.iter().map(|it| AttributeType::required(it.name.clone(), it.ty(depth)));
         let object = Type::object(attributes.chain(blocks).collect());
         match self.nesting {
             // Blocks with a dynamic attribute may differ in type, so they make a tuple or an object.

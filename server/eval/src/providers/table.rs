@@ -51,7 +51,7 @@ pub(super) fn find(table: &[u8], key: &str) -> Option<BlockSchema> {
     let (entries, _) = index.as_chunks::<4>().0.as_chunks::<2>();
     let record = |offset| Record { heap, position: word(offset) };
     let position = entries.binary_search_by_key(&Some(key.as_bytes()), |[name, _]| record(name).bytes()).ok()?;
-    record(&entries[position][1]).block()
+    record(&entries[position][1]).block(&mut FxHashMap::default())
 }
 
 /// A place in the heap, which moves on as it is read.
@@ -118,15 +118,19 @@ impl<'a> Record<'a> {
     fn attribute(mut self) -> Option<AttributeSchema> {
         let (name, ty, flags) = (self.follow()?.name()?, self.follow()?.ty()?, self.number()?);
         let [required, optional, computed, sensitive, write_only] = std::array::from_fn(|bit| flags >> bit & 1 == 1);
-        Some(AttributeSchema { name, ty, required, optional, computed, sensitive, write_only, must_be_object: false })
+        Some(AttributeSchema { name, ty, required, optional, computed, sensitive, write_only })
     }
 
-    fn block(mut self) -> Option<BlockSchema> {
+    fn block(mut self, decoded: &mut FxHashMap<usize, Arc<BlockSchema>>) -> Option<BlockSchema> {
         let attributes = self.many(|it| it.follow()?.attribute())?;
         let blocks = self.many(|it| {
             let name = it.follow()?.name()?;
             let nesting = *[Nesting::Single, Nesting::List, Nesting::Set, Nesting::Map].get(it.number()?)?;
-            Some(NestedSchema { name, nesting, body: it.follow()?.block()? })
+            let record = it.follow()?;
+            let position = record.position;
+            let body = decoded.get(&position).cloned().or_else(|| record.block(decoded).map(Arc::new))?;
+            decoded.insert(position, body.clone());
+            Some(NestedSchema { name, nesting, body })
         })?;
         Some(BlockSchema { attributes, blocks })
     }

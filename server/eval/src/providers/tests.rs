@@ -90,8 +90,8 @@ fn facts_add_to_schemas() {
     assert_eq!(reason(&created("google_storage_bucket"), "effective_labels"), Reason::Provider);
     assert!(created("terraform_data").get("id").unwrap().is_not_null());
     assert!(!created("null_resource").get("id").unwrap().is_not_null());
-    assert!(bundled(Mode::Managed, "kubernetes_manifest").body.attribute("manifest").unwrap().must_be_object);
-    assert!(!bundled(Mode::Managed, "terraform_data").body.attribute("input").unwrap().must_be_object);
+    assert!(must_be_object("kubernetes_manifest", "manifest"));
+    assert!(!must_be_object("terraform_data", "input"));
 }
 
 #[test]

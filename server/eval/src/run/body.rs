@@ -7,12 +7,11 @@ use tfeach_values::{Field, Kind, Marks, Type, Value};
 use super::loops::Rounds;
 use super::{ArgumentRule, Binder, Event, Fault, Frame, LoopSite, Reach};
 use crate::module::{dynamic_iterator, is_resource_meta_argument};
-use crate::providers::{AttributeSchema, Authority, BlockSchema, Schema, takes_primitive};
+use crate::providers::{AttributeSchema, Authority, BlockSchema, Schema, must_be_object, takes_primitive};
 
 /// What a body's arguments came to.
 #[derive(Default)]
 pub(super) struct Arguments {
-    pub wants_values: bool,
     /// The top-level arguments that are set and not null.
     pub values: Vec<Field>,
     /// Whether any argument, at any depth, is certainly pending.
@@ -22,14 +21,18 @@ pub(super) struct Arguments {
 type Described<'a> = Option<(&'a BlockSchema, Authority)>;
 
 impl Frame<'_> {
-    pub(super) fn resource_body(&self, body: &Body, schema: Option<&Schema>, arguments: &mut Arguments) {
+    /// `kind` is the type of a resource, and absent for other blocks.
+    pub(super) fn top_body(&self, body: &Body, kind: Option<&str>, schema: Option<&Schema>, arguments: &mut Arguments) {
         let described = schema.map(|schema| (&schema.body, schema.authority));
+        let assumed = kind.filter(|_| !self.run.firm);
         for attribute in body.attributes.iter().filter(|it| !is_resource_meta_argument(&it.name.name)) {
-            let value = self.argument(attribute, described, arguments);
-            let by_convention = arguments.wants_values && schema.is_none() && !self.run.firm;
-            if by_convention && is_surely_collection(&value) && takes_primitive(&attribute.name.name) {
+            let (name, value) = (&attribute.name.name, self.argument(attribute, described, arguments));
+            let is_no_object = !value.is_null() && !matches!(value.kind(), Kind::Mapping | Kind::Any);
+            if assumed.is_some() && schema.is_none() && is_surely_collection(&value) && takes_primitive(name) {
                 self.reject(attribute, &value, Type::String, ArgumentRule::Convention);
-            } else if arguments.wants_values && !value.is_null() {
+            } else if is_no_object && assumed.is_some_and(|kind| must_be_object(kind, name)) {
+                self.reject(attribute, &value, Type::object(Vec::new()), ArgumentRule::Schema(Authority::Bundled));
+            } else if !value.is_null() {
                 arguments.values.push((attribute.name.name.clone(), value));
             }
         }
@@ -76,8 +79,7 @@ impl Frame<'_> {
     fn nested_block(&self, block: &Block, parent: Described, arguments: &mut Arguments) {
         let iterator = dynamic_iterator(block);
         let kind = block.label(0).filter(|_| iterator.is_some()).unwrap_or(&block.kind.name);
-        let described =
-            parent.and_then(|(schema, authority)| Some((&schema.block(kind)?.body as &BlockSchema, authority)));
+        let described = parent.and_then(|(schema, authority)| Some((&*schema.block(kind)?.body, authority)));
         let Some(iterator) = iterator else {
             return super::with_stack(|| self.nested_body(&block.body, described, arguments));
         };
@@ -110,9 +112,6 @@ impl Frame<'_> {
         let value = if schema.sensitive { value.marked(Marks::SENSITIVE) } else { value };
         if schema.sensitive {
             self.tell(Event::Concealed(&value));
-        }
-        if schema.must_be_object && !value.is_null() && !matches!(value.kind(), Kind::Mapping | Kind::Any) {
-            return self.reject(attribute, &value, Type::object(Vec::new()), rule);
         }
         convert(&value, &schema.ty).unwrap_or_else(|mismatch| {
             self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })

@@ -1,7 +1,8 @@
 //! What the file functions may read.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+use std::time::UNIX_EPOCH;
 
 use ecow::eco_format;
 use tfeach_syntax::{FileId, Span, Str};
@@ -80,6 +81,12 @@ impl Environment for Frame<'_> {
             }
         }
         Ok(files)
+    }
+
+    fn plan_time(&self) -> Option<u64> {
+        // One time for the whole process keeps cached and fresh results alike.
+        static STARTED: LazyLock<Option<u64>> = LazyLock::new(|| Some(UNIX_EPOCH.elapsed().ok()?.as_secs()));
+        STARTED.filter(|_| !self.run.is_open() && !self.run.firm)
     }
 
     fn working_directory(&self) -> Result<Str, Arc<Cause>> {

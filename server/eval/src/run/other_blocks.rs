@@ -19,7 +19,7 @@ impl Frame<'_> {
                 let repetition = self.stand_in(block, &expansion);
                 if self.run.is_open() || self.has_focus_in(block.span()) {
                     let frame = Frame { repetition: repetition.as_ref(), ..self.reached(Reach::Possible) };
-                    frame.resource_body(&block.body, None, &mut Arguments::default());
+                    frame.top_body(&block.body, None, None, &mut Arguments::default());
                 }
             }
             _ => {}

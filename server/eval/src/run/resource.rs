@@ -91,8 +91,8 @@ struct ResourceBody<'a> {
 impl ResourceBody<'_> {
     /// `exists` is false for a stand-in. Nothing about an instance that may not exist is certainly pending.
     fn evaluate(&self, frame: &Frame, exists: bool) -> Value {
-        let mut arguments = Arguments { wants_values: true, ..Arguments::default() };
-        frame.resource_body(&self.resource.block.body, self.schema, &mut arguments);
+        let mut arguments = Arguments::default();
+        frame.top_body(&self.resource.block.body, Some(&self.resource.kind), self.schema, &mut arguments);
         let timing = match self.resource.mode {
             _ if !exists || frame.run.firm => self.unseen_timing(),
             Mode::Managed if frame.is_imported(self.resource) => Timing::Imported,

@@ -24,9 +24,7 @@ const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Frid
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("formatdate", &[Parameter::string("format"), Parameter::string("time")], Ty::String, format_date),
-    Function::new("plantimestamp", &[], Ty::String, |call| {
-        Ok(Value::unknown(Type::String, call.cause(Reason::Invocation)))
-    }),
+    Function::new("plantimestamp", &[], Ty::String, plan_time),
     Function::new("timeadd", &[Parameter::string("timestamp"), Parameter::string("duration")], Ty::String, add)
         .nullable(),
     Function::new(
@@ -37,6 +35,13 @@ pub(super) static FUNCTIONS: &[Function] = &[
     ),
     Function::new("timestamp", &[], Ty::String, impure),
 ];
+
+fn plan_time(call: &Call) -> Result<Value, CallError> {
+    Ok(match call.environment.plan_time() {
+        Some(seconds) => Value::string(Timestamp::from_unix(seconds).to_string()),
+        None => Value::unknown(Type::String, call.cause(Reason::Invocation)),
+    })
+}
 
 fn time_at(call: &Call, position: usize, parse: fn(&str) -> Option<Timestamp>) -> Result<Timestamp, CallError> {
     parse(call.string(position)).ok_or_else(|| {

@@ -78,6 +78,10 @@ pub trait Environment {
     fn files_below(&self, directory: &str, max_depth: usize) -> Result<Vec<Str>, FileError>;
     /// The directory that Terraform runs in, if that is known.
     fn working_directory(&self) -> Result<Str, Arc<Cause>>;
+    /// When the plan is taken to be made, in seconds since 1970, if at any particular time.
+    fn plan_time(&self) -> Option<u64> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]
