@@ -1,0 +1,22 @@
+//! Tests that drive the real binary. They are modules of one program because each program has to be linked.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cli {
+    mod check;
+    mod eval;
+    mod explain;
+    mod inputs;
+    mod instances;
+    #[cfg(unix)]
+    mod trust;
+}
+
+mod lsp {
+    mod code_actions;
+    mod diagnostics;
+    mod disk;
+    mod lifecycle;
+    mod workspaces;
+}
