@@ -7,7 +7,7 @@ mod place;
 
 use std::io::Write;
 
-/// Evaluation recurses as deeply as the configuration nests. Memory is taken only as a stack is used.
+/// Trees and values are walked and dropped by recursion. Memory is taken only as a stack is used.
 const STACK_BYTES: usize = 64 << 20;
 
 /// The exit status.
