@@ -28,12 +28,20 @@ pub(crate) struct Sighting {
     instances: Vec<Str>,
     /// It is dropped unless a firm run meets it too.
     needs_proof: bool,
-    is_fault: bool,
+    evidence: Evidence,
+}
+
+/// In the order in which findings speak for others at the same site.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    Text,
+    Fault,
+    Event,
 }
 
 impl Sighting {
-    pub fn everywhere(finding: Finding) -> Sighting {
-        Sighting { finding, instances: Vec::new(), needs_proof: false, is_fault: false }
+    pub fn in_text(finding: Finding) -> Sighting {
+        Sighting { finding, instances: Vec::new(), needs_proof: false, evidence: Evidence::Text }
     }
 
     fn note_instance(&mut self, frame: &Frame) {
@@ -74,7 +82,7 @@ impl Observer for Collector {
         // The user cannot mend what an installed module does quietly.
         if frame.installed_by().is_none() {
             for finding in rules::check_event(event, frame) {
-                self.add(Sighting::everywhere(finding), frame);
+                self.add(Sighting { evidence: Evidence::Event, ..Sighting::in_text(finding) }, frame);
             }
         }
     }
@@ -99,7 +107,10 @@ impl Collector {
             return sighting.note_instance(frame);
         }
         let Some(finding) = rules::check_fault(fault, frame) else { return };
-        self.add(Sighting { needs_proof, is_fault: true, ..Sighting::everywhere(finding.failing_at(site)) }, frame);
+        self.add(
+            Sighting { needs_proof, evidence: Evidence::Fault, ..Sighting::in_text(finding.failing_at(site)) },
+            frame,
+        );
     }
 
     fn add(&self, mut sighting: Sighting, frame: &Frame) {
@@ -117,7 +128,8 @@ impl Collector {
     /// Settles which faults are errors by running their declarations again, firmly.
     pub fn finish(self, workspace: &Workspace, cancel: &Cancel, outcome: &mut Outcome) {
         let mut sightings = self.sightings.into_inner();
-        let origins = sightings.iter().filter(|it| it.is_fault).filter_map(|it| it.finding.origin.as_ref());
+        let origins =
+            sightings.iter().filter(|it| it.evidence == Evidence::Fault).filter_map(|it| it.finding.origin.as_ref());
         let items: FxHashSet<_> = origins.map(|origin| (origin.module, origin.item)).collect();
         let proven = RefCell::new(FxHashSet::default());
         if !items.is_empty() {
@@ -131,7 +143,9 @@ impl Collector {
         }
         let proven = proven.into_inner();
         sightings.retain(|sighting| !sighting.needs_proof || proven.contains(&sighting.finding.site));
-        for sighting in sightings.iter_mut().filter(|it| it.is_fault && !proven.contains(&it.finding.site)) {
+        for sighting in
+            sightings.iter_mut().filter(|it| it.evidence == Evidence::Fault && !proven.contains(&it.finding.site))
+        {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
         }
         outcome.findings = sightings;
@@ -148,8 +162,13 @@ fn placed(mut finding: Finding, frame: &Frame) -> Finding {
         }
         finding = finding.related(call.span, "the template is rendered here");
     }
+    // The module may be sound, and wrong only for what this call gives it.
+    if let Some(call) = frame.in_caller(|_, call| call.block.header()).filter(|_| finding.is_failure) {
+        finding = finding.related(call, "it fails for this call");
+    }
     if let Some(call) = frame.installed_by() {
         let inside = std::mem::replace(&mut finding.span, call);
+        finding.related.retain(|related| related.span != call);
         finding.message.insert_str(0, "inside this module, ");
         finding = finding.related(inside, "it fails here");
     }
@@ -195,7 +214,7 @@ fn follows_from_types(fault: &Fault, frame: &Frame) -> bool {
         }
         Fault::Assignment { mismatch, .. } => mismatch.is_some_and(is_type_mismatch),
         Fault::Argument { mismatch, .. } => is_type_mismatch(mismatch),
-        Fault::NullSplat { .. } | Fault::DuplicateKey { .. } | Fault::Unmet { .. } => false,
+        Fault::NullSplat { .. } | Fault::OutOfScope { .. } | Fault::DuplicateKey { .. } | Fault::Unmet { .. } => false,
     }
 }
 
@@ -210,9 +229,7 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
     let mut sightings: Vec<(&Sighting, &Outcome)> = Vec::new();
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
     // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
-    sightings.sort_by_cached_key(|(it, outcome)| {
-        (it.is_fault || it.finding.severity < Severity::Error, outcome.unit.order())
-    });
+    sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, outcome.unit.order()));
     let mut merged: Vec<Merged> = Vec::new();
     let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
     for (sighting, outcome) in sightings {

@@ -80,8 +80,7 @@ impl Unit {
             Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel),
             Unit::Template(file) => self.empty_outcome([Dependency::File(*file)].into_iter().collect()),
         };
-        // What the text alone shows goes first, so that it stands in for any fault at the same site.
-        outcome.findings.splice(0..0, self.read(workspace).into_iter().map(Sighting::everywhere));
+        outcome.findings.extend(self.read(workspace).into_iter().map(Sighting::in_text));
         (!cancel.is_cancelled()).then_some(outcome)
     }
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use tfeach_syntax::{Expr, FileId, Span};
+use tfeach_syntax::{Expr, ExprKind, FileId, Span};
 use tfeach_values::Value;
 
 use crate::{Cancel, EmptyHost, Event, Frame, Pass, Run, Workspace};
@@ -34,7 +34,7 @@ pub fn constant(expr: &Expr) -> Result<Value, ConstantError> {
         } else if inner.root().as_name().is_some_and(|name| bound.find(name).is_none()) {
             note(inner.span, ConstantErrorKind::Reference);
         }
-        error.get().is_none()
+        error.get().is_none() && !matches!(inner.kind, ExprKind::Invalid(_))
     });
     if let Some(error) = error.get() {
         return Err(error);

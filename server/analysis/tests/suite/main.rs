@@ -3,4 +3,6 @@
 mod project;
 
 mod cases;
+mod loading;
 mod manual;
+mod severity;

@@ -77,6 +77,10 @@ fn nearest_fitting(workspace: &Workspace, roots: &[&Arc<Module>], path: &Path, f
 pub(super) fn fit(workspace: &Workspace, root: &Module, file: FileId) -> Fit {
     workspace.fits.get_or(&(root.directory, file), || {
         let Ok(source) = workspace.source(file) else { return Fit::No };
+        // Half-typed text is a slip. More than that is a template for values files, or another language.
+        if source.body().errors.len() >= MAX_SLIPS {
+            return Fit::No;
+        }
         let entries = source.assignments();
         let count = |wanted| entries.iter().filter(|entry| entry_fit(root, entry) == wanted).count();
         let exact = count(Fit::Exact);

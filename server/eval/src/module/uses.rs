@@ -67,6 +67,13 @@ pub struct Use<'a, 'walk> {
     pub nesting: &'walk [&'a Block],
 }
 
+impl Use<'_, '_> {
+    /// Whether it stands in a `dynamic` block's content. Terraform checks such a reference only for each element.
+    pub fn is_generated(&self) -> bool {
+        self.nesting.iter().rev().skip(1).any(|block| block.kind.name == "dynamic")
+    }
+}
+
 /// The name by which a `dynamic` block's content reads its element.
 pub fn dynamic_iterator(block: &Block) -> Option<&Str> {
     let renamed = block.body.value("iterator").and_then(|it| it.as_name().or(it.as_string()));

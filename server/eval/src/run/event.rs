@@ -168,6 +168,10 @@ pub enum Fault<'a> {
         mismatch: &'a Mismatch,
         rule: ArgumentRule,
     },
+    /// A bad use of `each` or `count` in a `dynamic` block's content, which Terraform notices only on getting there.
+    OutOfScope {
+        expr: &'a Expr,
+    },
     /// A `validation` or `precondition` is false.
     Unmet {
         block: &'a Block,
@@ -230,6 +234,7 @@ impl Fault<'_> {
         match self {
             Fault::Access { expr, .. }
             | Fault::NullSplat { expr, .. }
+            | Fault::OutOfScope { expr }
             | Fault::Operator { expr, .. }
             | Fault::Condition { expr, .. }
             | Fault::Branches { expr, .. }

@@ -143,10 +143,7 @@ impl Frame<'_> {
             None => {
                 let mut key = String::new();
                 self.instance.calls_above(&mut |above, _| key += &format!("{}.", above.name));
-                // Terraform records sources in full, so a changed source shows as a different ending.
-                let ending = source.rsplit("::").next().unwrap_or(source).rsplit('/').next().unwrap_or(source);
-                let is_current =
-                    |it: &&InstalledModule| it.source.replace(".git", "").ends_with(&ending.replace(".git", ""));
+                let is_current = |it: &&InstalledModule| is_same_source(&it.source, source);
                 let installed = self.run.installed().get(&(key + &call.name)).filter(is_current)?;
                 (
                     self.workspace().resolve(&self.run.root.module.path.join(&installed.dir)),
@@ -234,4 +231,16 @@ impl Frame<'_> {
             variables.for_each(|variable| drop(self.run.value_of(child, Item::Variable(variable))));
         }
     }
+}
+
+/// Terraform records a source in full, with the registry's host or the `git::` that was implied.
+fn is_same_source(recorded: &str, written: &str) -> bool {
+    let words = |source: &str| -> Vec<String> {
+        source
+            .split(['/', ':', '@', '.', '?'])
+            .filter(|word| !matches!(*word, "" | "git"))
+            .map(str::to_lowercase)
+            .collect()
+    };
+    words(recorded).ends_with(&words(written))
 }

@@ -8,7 +8,7 @@ use tfeach_values::{Cause, Reason, Type, Unknown, Value, access};
 
 use super::frame::Heed;
 use super::instance::Instance;
-use super::{Binder, Binding, Frame};
+use super::{Binder, Binding, Fault, Frame};
 use crate::module::{Item, Repeat, Target};
 
 impl<'a> Frame<'a> {
@@ -88,7 +88,13 @@ impl<'a> Frame<'a> {
             (Target::Resource { kind, name, .. }, _) => Some(undeclared(eco_format!("{kind}.{}", name.name))),
             _ => None,
         };
-        known.unwrap_or_else(|| self.unseen(Reason::Failed, "", expr.span))
+        let is_generated = || self.bindings().any(|binding| matches!(binding.binder, Binder::Dynamic { .. }));
+        known.unwrap_or_else(|| match target {
+            Target::Each(name) | Target::Count(name) if !name.name.is_empty() && is_generated() => {
+                self.fail(Fault::OutOfScope { expr })
+            }
+            _ => self.unseen(Reason::Failed, "", expr.span),
+        })
     }
 
     fn path(&self, name: &str) -> Option<Str> {

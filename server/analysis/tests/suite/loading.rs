@@ -1,0 +1,285 @@
+//! Which files count, and what each root is evaluated with.
+
+use tfeach_analysis::BlockKind;
+use tfeach_eval::paths::{id_of, path_of, relative};
+use tfeach_eval::{Input, Inputs, Scenario};
+
+use crate::project::{Project, root};
+
+const ZONES: &str = r#"
+variable "zones" {
+  type    = set(string)
+  default = ["default"]
+}
+resource "terraform_data" "zone" {
+  for_each = var.zones
+}
+"#;
+
+fn listed(project: &Project, scenario: &Scenario) -> Vec<String> {
+    let blocks = project.analysis.instances(scenario).blocks;
+    let lines = blocks.iter().flat_map(|block| match &block.keys {
+        Err(reason) => vec![format!("{}: {reason}", block.full_address())],
+        Ok(_) if block.kind == BlockKind::Module => Vec::new(),
+        Ok(_) => block.instance_addresses(),
+    });
+    lines.map(|line| line.replace("terraform_data.", "").replace('"', "")).collect()
+}
+
+fn planned(fixture: &str) -> Vec<String> {
+    let project = Project::new(fixture);
+    assert_eq!(project.describe(&project.problems()), "");
+    listed(&project, &project.scenario())
+}
+
+/// Each scenario as `root:environment`.
+fn scenarios(project: &Project) -> Vec<String> {
+    let name = |scenario: &Scenario| format!("{}:{}", relative(&path_of(scenario.root), &root()), scenario.name);
+    project.analysis.layout().scenarios.iter().map(|scenario| name(scenario)).collect()
+}
+
+#[test]
+fn a_tofu_file_shadows_the_tf_file_of_its_name() {
+    let files = "resource \"terraform_data\" \"old\" {}\n--- main.tofu\nresource \"terraform_data\" \"new\" {}\n";
+    assert_eq!(planned(files), ["new"]);
+    assert_eq!(planned(&format!("{files}--- tfeach.toml\ndialect = \"terraform\"\n")), ["old"]);
+}
+
+#[test]
+fn opentofu_can_disable_a_block_and_repeat_a_provider() {
+    let fixture = r#"--- main.tofu
+provider "aws" {
+  alias    = "by_region"
+  for_each = toset(["a", "b"])
+  region   = each.key
+}
+resource "terraform_data" "off" {
+  lifecycle {
+    enabled = false
+  }
+}
+resource "terraform_data" "on" {
+  count = terraform_data.off == null ? length(urldecode("a%20b")) - 2 : 0
+}
+"#;
+    assert_eq!(planned(fixture), ["on[0]"]);
+}
+
+#[test]
+fn templates_may_recur_unless_the_dialect_is_terraform() {
+    let fixture = r#"
+resource "terraform_data" "a" {
+  for_each = toset([trimspace(templatefile("down.tftpl", { n = 2 }))])
+}
+--- down.tftpl
+%{ if n > 0 }${n}${trimspace(templatefile("down.tftpl", { n = n - 1 }))}%{ endif }
+"#;
+    assert_eq!(planned(fixture), ["a[21]"]);
+    assert_eq!(Project::new(&format!("{fixture}--- tfeach.toml\ndialect = \"terraform\"\n")).problems().len(), 1);
+}
+
+#[test]
+fn overrides_replace_arguments_and_locals() {
+    let fixture = r#"
+locals {
+  n = 1
+}
+resource "terraform_data" "a" {
+  count = 5
+}
+--- z_override.tf.json
+{ "locals": { "n": 2 }, "resource": { "terraform_data": { "a": { "count": "${local.n}" } } } }
+"#;
+    assert_eq!(planned(fixture), ["a[0]", "a[1]"]);
+}
+
+#[test]
+fn blocks_that_make_no_instances_are_passed_over() {
+    let fixture = r#"
+from_a_newer_release "x" {
+  anything = goes.here
+}
+moved {
+  from = terraform_data.gone[0]
+  to   = terraform_data.a
+}
+removed {
+  from = terraform_data.other
+  lifecycle {
+    destroy = false
+  }
+}
+ephemeral "random_password" "p" {
+  length = 8
+}
+action "local_command" "ping" {
+  for_each = toset(["x"])
+  config {
+    command = each.key
+  }
+}
+check "alive" {
+  data "http" "home" {
+    url = "http://localhost"
+  }
+  assert {
+    condition     = data.http.home.status_code == 200
+    error_message = "down"
+  }
+}
+resource "terraform_data" "a" {
+  lifecycle {
+    ignore_changes = [input]
+    action_trigger {
+      events  = [after_create]
+      actions = [action.local_command.ping["x"]]
+    }
+  }
+}
+"#;
+    assert_eq!(planned(fixture), ["a", "data.http.home"]);
+}
+
+#[test]
+fn two_modules_may_feed_each_other() {
+    let fixture = r#"
+module "a" {
+  source = "./m"
+  n      = module.b["k"].fixed
+}
+module "b" {
+  source   = "./m"
+  for_each = toset(["k"])
+  n        = module.a.fixed + 1
+}
+--- m/main.tf
+variable "n" {}
+resource "terraform_data" "r" {
+  count = var.n
+}
+output "fixed" {
+  value = 1
+}
+output "echo" {
+  value = var.n
+}
+"#;
+    assert_eq!(planned(fixture), ["module.a.r[0]", "module.b[k].r[0]", "module.b[k].r[1]"]);
+}
+
+fn with_installed(argument: &str, recorded_source: &str) -> String {
+    format!(
+        r#"
+module "net" {{
+  source = "acme/net/aws"
+  zones  = {argument}
+}}
+--- .terraform/modules/modules.json
+{{ "Modules": [{{ "Key": "net", "Source": "{recorded_source}", "Dir": ".terraform/modules/net" }}] }}
+--- .terraform/modules/net/main.tf
+{ZONES}"#
+    )
+}
+
+#[test]
+fn installed_modules_are_expanded_while_their_source_is_current() {
+    assert_eq!(planned(&with_installed(r#"["a"]"#, "example.com/acme/net/aws")), ["module.net.zone[a]"]);
+    let stale = planned(&with_installed(r#"["a"]"#, "example.com/other/net/aws"));
+    assert!(stale[0].starts_with("module.net: ") && stale[0].contains("terraform init"), "{stale:?}");
+}
+
+#[test]
+fn a_fault_in_an_installed_module_is_shown_at_the_call() {
+    let project = Project::new(&with_installed("null", "example.com/acme/net/aws"));
+    let places: Vec<_> = project.problems().iter().map(|finding| project.place(finding.span)).collect();
+    assert_eq!(places, [("main.tf".to_string(), 2, 2)]);
+}
+
+#[test]
+fn each_values_file_that_is_plainly_a_roots_own_is_an_environment() {
+    let project = Project::new(&format!(
+        "{ZONES}--- envs/dev.tfvars\nzones = [\"d\"]\n--- envs/prod/terraform.tfvars\nzones = [\"p\"]\n\
+         --- backend.tfvars\nbucket = \"state\"\n--- other/main.tf\n{ZONES}--- other/test.tfvars\nzones = []\n"
+    ));
+    assert_eq!(scenarios(&project), [".:", ".:dev", ".:prod", "other:", "other:test"]);
+    let inputs = Inputs { environment: Some("prod".into()), ..Inputs::default() };
+    let prod = Scenario::as_planned(project.analysis.workspace(), &root(), &inputs).unwrap();
+    assert_eq!(listed(&project, &prod), ["zone[p]"]);
+    assert_eq!(listed(&project, &project.scenario()), ["zone[default]"]);
+}
+
+#[test]
+fn a_values_file_beside_the_roots_goes_to_the_one_it_fits() {
+    let project = Project::new(&format!(
+        "--- app/main.tf\n{ZONES}--- db/main.tf\nvariable \"size\" {{}}\n--- values/live.tfvars\nzones = [\"a\"]\n"
+    ));
+    assert_eq!(scenarios(&project), ["app:", "app:live", "db:"]);
+}
+
+#[test]
+fn a_variable_that_only_a_sibling_file_sets_is_unseen() {
+    let fixture = r#"
+variable "region" {}
+variable "zones" {
+  type    = set(string)
+  default = null
+}
+resource "terraform_data" "zone" {
+  for_each = var.zones
+}
+--- common.tfvars
+zones = ["a"]
+--- prod.tfvars
+region = "north"
+"#;
+    assert_eq!(Project::new(fixture).problems(), []);
+}
+
+#[test]
+fn settings_name_environments_outright() {
+    let project = Project::new(
+        r#"
+variable "zones" {}
+resource "terraform_data" "zone" {
+  for_each = toset([for zone in var.zones : "${terraform.workspace}-${zone}"])
+}
+--- a.tfvars
+zones = ["a"]
+--- b.tfvars
+zones = ["b"]
+--- tfeach.toml
+[environments.live]
+var-files = ["a.tfvars", "b.tfvars"]
+workspace = "blue"
+"#,
+    );
+    assert_eq!(scenarios(&project), [".:live"]);
+    assert_eq!(listed(&project, &project.analysis.layout().scenarios[0]), ["zone[blue-b]"]);
+}
+
+#[test]
+fn explicit_inputs_win_in_order_over_values_files_which_win_over_the_environment() {
+    let project =
+        Project::new(&format!("{ZONES}--- terraform.tfvars\nzones = [\"auto\"]\n--- x.tfvars\nzones = [\"x\"]\n"));
+    let text = |text: &str| Input::Text { name: "zones".into(), text: text.into() };
+    let file = Input::File(id_of(&root().join("x.tfvars")));
+    let with = |explicit: Vec<Input>| {
+        let inputs = Inputs { ambient: vec![text(r#"["ambient"]"#)], explicit, ..Inputs::default() };
+        listed(&project, &Scenario::as_planned(project.analysis.workspace(), &root(), &inputs).unwrap())
+    };
+    assert_eq!(with(vec![]), ["zone[auto]"]);
+    assert_eq!(with(vec![file.clone(), text(r#"["v"]"#)]), ["zone[v]"]);
+    assert_eq!(with(vec![text(r#"["v"]"#), file]), ["zone[x]"]);
+}
+
+#[test]
+fn the_defaults_of_a_module_that_terragrunt_drives_are_not_its_inputs() {
+    let module = format!("--- modules/net/main.tf\n{}", ZONES.replace(r#"["default"]"#, "null"));
+    assert_eq!(Project::new(&module).problems().len(), 1);
+    for source in
+        ["../../modules//net", "${get_repo_root()}/modules/net", "git::https://example.com/x.git//modules/net?ref=v1"]
+    {
+        let driver = format!("--- live/prod/terragrunt.hcl\nterraform {{\n  source = \"{source}\"\n}}\n");
+        assert_eq!(Project::new(&format!("{module}{driver}")).problems(), [], "{source}");
+    }
+}
