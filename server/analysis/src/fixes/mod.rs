@@ -1,27 +1,134 @@
-//! Repairs for findings.
+//! The fixes. Each is one kind of repair, in one file that starts with an example of it.
+//!
+//! A fix only proposes: it writes [`Candidate`]s from the code and the values, and need not be sure of them. The
+//! engine applies each in memory and offers those that work.
 
+mod candidate;
+pub mod conditions;
+mod context;
+mod uncovered;
+mod verify;
+
+pub use candidate::{Candidate, Refusal};
+pub(crate) use context::Context;
 use tfeach_eval::Cancel;
-use tfeach_syntax::Span;
 
-use crate::{Analysis, Finding};
+pub use crate::edit::Edit;
+use crate::{Analysis, Finding, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
     /// There is one possible reading, and no existing address or value changes.
     pub safe: bool,
+    /// Minimal, apart, and in order of path and place.
     pub edits: Vec<Edit>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
+/// One kind of repair.
+pub struct Fixer {
+    pub name: &'static str,
+    pub rules: &'static [&'static Rule],
+    docs: &'static str,
+    /// Adds candidates, the best first. It returns an `Option` only so that it can give up with `?`.
+    propose: fn(&Context, &mut Vec<Candidate>) -> Option<()>,
+}
+
+/// Declares a file's `FIXER`: the modules of the rules that it serves, and the function that proposes. The doc
+/// comment has a summary, then pairs of `hcl before` and `hcl after` fences, which run as tests.
+macro_rules! fix {
+    ($(#[doc = $line:literal])+ [$($rule:ident),+ $(,)?], $propose:path $(,)?) => {
+        pub(super) static FIXER: super::Fixer = super::Fixer {
+            name: module_path!(),
+            rules: &[$(&crate::rules::$rule::RULE),+],
+            docs: concat!($($line, "\n"),+),
+            propose: $propose,
+        };
+    };
+}
+
+/// Declares the fix modules. Of the fixes for one finding, an earlier one is preferred.
+macro_rules! fixes {
+    ($($module:ident),+ $(,)?) => {
+        $(mod $module;)+
+        static FIXERS: &[&Fixer] = &[$(&$module::FIXER),+];
+    };
+}
+
+fixes! {
+    // What is iterated.
+
+    // Keys.
+
+    // Instances and iterators.
+    composite_key,
+
+    // Templates and data files.
+
+    // Types.
+    wrap_type_in_object,
+    put_under_key,
+
+    // Syntax.
+    nest_for_clauses,
+
+    // Code that plans and does not do what it says.
+}
+
+impl Fixer {
+    /// The summary and examples, in Markdown.
+    pub fn explanation(&self) -> String {
+        crate::rules::markdown(self.docs)
+    }
+}
+
+pub fn all() -> &'static [&'static Fixer] {
+    FIXERS
 }
 
 impl Analysis {
     /// The fixes that work, the preferred one first.
-    pub fn fixes(&self, _finding: &Finding, _cancel: &Cancel) -> Vec<Fix> {
-        Vec::new()
+    pub fn fixes(&self, finding: &Finding, cancel: &Cancel) -> Vec<Fix> {
+        self.first_fixes(finding, usize::MAX, 0, cancel)
+    }
+
+    /// The first of [`Analysis::fixes`], without the work of verifying the others.
+    pub fn preferred_fix(&self, finding: &Finding, cancel: &Cancel) -> Option<Fix> {
+        self.first_fixes(finding, 1, 0, cancel).pop()
+    }
+
+    /// Each candidate's title and what became of it. This is for finding out why a fix is not offered.
+    pub fn trials(&self, finding: &Finding, cancel: &Cancel) -> Vec<(String, Result<Fix, Refusal>)> {
+        let trial = |it: Candidate| (it.title.clone(), it.verify(self, Some(finding), cancel));
+        self.candidates(finding, cancel).map(trial).collect()
+    }
+
+    fn candidates<'a>(&'a self, finding: &'a Finding, cancel: &'a Cancel) -> impl Iterator<Item = Candidate> {
+        let serving = FIXERS.iter().filter(|fixer| fixer.rules.iter().any(|rule| rule.name == finding.rule.name));
+        let context = Context::new(self, finding, cancel);
+        serving.flat_map(move |fixer| {
+            let mut candidates = Vec::new();
+            context.as_ref().and_then(|context| (fixer.propose)(context, &mut candidates));
+            candidates
+        })
+    }
+
+    /// `depth` counts the fixes that wait for this one as a step of their own.
+    fn first_fixes(&self, finding: &Finding, most: usize, depth: usize, cancel: &Cancel) -> Vec<Fix> {
+        let (mut fixes, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new());
+        for candidate in self.candidates(finding, cancel) {
+            if fixes.iter().any(|fix| fix.title == candidate.title) {
+                continue;
+            }
+            let Ok((fix, extent)) = candidate.attempt(self, Some(finding), depth, cancel) else { continue };
+            let kept = if extent == verify::Extent::Whole { &mut fixes } else { &mut partial };
+            if kept.len() < most && kept.iter().all(|it| it.title != fix.title && it.edits != fix.edits) {
+                kept.push(fix);
+            }
+            if fixes.len() == most {
+                break;
+            }
+        }
+        if fixes.is_empty() { partial } else { fixes }
     }
 }

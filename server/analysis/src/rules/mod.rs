@@ -109,8 +109,13 @@ mod rendered;
 impl Rule {
     /// The manual page, in Markdown.
     pub fn explanation(&self) -> String {
-        self.docs.lines().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()
+        markdown(self.docs)
     }
+}
+
+/// A doc comment without the space that starts each line.
+pub(crate) fn markdown(docs: &str) -> String {
+    docs.lines().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()
 }
 
 pub fn all() -> &'static [&'static Rule] {

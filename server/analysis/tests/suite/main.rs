@@ -3,6 +3,7 @@
 mod project;
 
 mod cases;
+mod fixes;
 mod loading;
 mod manual;
 mod severity;

@@ -1,0 +1,59 @@
+//! Changing text: what fixes and refactorings write, where they put it, and how it is laid out.
+//!
+//! Write plain, unindented text with `\n`. A [`Draft`] gives it the file's line ending and its layout.
+
+mod draft;
+mod features;
+mod layout;
+pub mod names;
+pub mod place;
+mod span_map;
+mod tokens;
+pub mod write;
+
+pub use draft::Draft;
+pub use features::Feature;
+pub use layout::formatted;
+use tfeach_syntax::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Edit {
+        Edit { span, text: text.into() }
+    }
+
+    pub fn delete(span: Span) -> Edit {
+        Edit::replace(span, "")
+    }
+
+    pub fn before(span: Span, text: impl Into<String>) -> Edit {
+        Edit::replace(span.at_start(), text)
+    }
+
+    pub fn after(span: Span, text: impl Into<String>) -> Edit {
+        Edit::replace(span.at_end(), text)
+    }
+
+    /// For an expression that may end in a heredoc, use [`write::wrap`].
+    pub fn wrap(span: Span, open: impl Into<String>, close: impl Into<String>) -> [Edit; 2] {
+        [Edit::before(span, open), Edit::after(span, close)]
+    }
+}
+
+/// The text of one file after its edits. Returns nothing unless they are in order, apart and on its characters.
+pub fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> Option<String> {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        let range = edit.span.range();
+        text.get(range.clone())?;
+        result.push_str(text.get(copied..range.start)?);
+        result.push_str(&edit.text);
+        copied = range.end;
+    }
+    Some(result + text.get(copied..)?)
+}

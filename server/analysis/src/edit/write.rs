@@ -1,0 +1,153 @@
+//! Writing HCL. Whatever comes from the user's data goes through hcl-rs, so that it stays data.
+
+use hcl::format::{Format, Formatter};
+use tfeach_eval::Workspace;
+use tfeach_syntax::{BinaryOp, Expr, ExprKind, TemplateForm};
+use tfeach_values::{Data, Marks, Value};
+
+use super::Edit;
+
+/// A value that is longer than this goes on several lines.
+const ONE_LINE: usize = 60;
+
+/// A quoted string.
+pub fn string(text: &str) -> String {
+    written(&hcl::Expression::from(text), true)
+}
+
+/// Literal text for the inside of a quoted template. A last `$` or `%` is safe before any marker.
+pub fn string_part(text: &str) -> String {
+    let plain = text.trim_end_matches(['$', '%']);
+    let (quoted, risky) = (string(plain), &text[plain.len()..]);
+    let inner = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    if risky.is_empty() { inner.into() } else { format!("{inner}${{{}}}", string(risky)) }
+}
+
+/// The key of an object's item: bare where it can be.
+pub fn key(name: &str) -> String {
+    if is_bare(name) { name.into() } else { string(name) }
+}
+
+/// The step that reads an attribute: `.name`, or `["a name"]`.
+pub fn attribute(name: &str) -> String {
+    if hcl::Identifier::new(name).is_ok() { format!(".{name}") } else { format!("[{}]", string(name)) }
+}
+
+fn is_bare(name: &str) -> bool {
+    hcl::Identifier::new(name).is_ok() && !matches!(name, "for" | "null" | "true" | "false")
+}
+
+/// A literal, on one line if it is short. Returns nothing for a value that is secret or not wholly known.
+pub fn value(value: &Value) -> Option<String> {
+    let literal = literal(value).filter(|_| !value.all_marks().intersects(Marks::SECRET))?;
+    let compact = written(&literal, true);
+    Some(if compact.len() <= ONE_LINE { compact } else { written(&literal, false) })
+}
+
+fn literal(value: &Value) -> Option<hcl::Expression> {
+    Some(match value.data() {
+        Data::Unknown(_) => return None,
+        Data::Number(number) if number.is_infinite() => return None,
+        // The numbers of hcl-rs have 64 bits, so the digits are passed through as they are.
+        Data::Number(number) => hcl::expr::Variable::unchecked(number.to_string()).into(),
+        Data::Null(_) => hcl::Expression::Null,
+        Data::Bool(value) => (*value).into(),
+        Data::String(_) | Data::Text(_) => value.as_str()?.as_str().into(),
+        Data::List(items) | Data::Set(items) | Data::Tuple(items) => {
+            hcl::Expression::Array(items.iter().map(literal).collect::<Option<_>>()?)
+        }
+        Data::Map(fields) | Data::Object(fields) => {
+            let key = |name: &str| match hcl::Identifier::new(name) {
+                Ok(bare) if is_bare(name) => hcl::ObjectKey::Identifier(bare),
+                _ => hcl::ObjectKey::Expression(name.into()),
+            };
+            let items = fields.iter().map(|(name, value)| Some((key(name), literal(value)?)));
+            hcl::Expression::Object(items.collect::<Option<_>>()?)
+        }
+    })
+}
+
+fn written(expression: &hcl::Expression, is_compact: bool) -> String {
+    let mut formatter = Formatter::builder().compact(is_compact).build_vec();
+    // Writing to memory cannot fail.
+    expression.format_string(&mut formatter).unwrap_or_default()
+}
+
+/// An object with these items, whose values are code: on one line if that is at most `width` bytes long.
+pub fn object<'a>(items: impl IntoIterator<Item = (&'a str, &'a str)>, width: usize) -> String {
+    let items: Vec<String> = items.into_iter().map(|(name, code)| format!("{} = {code}", key(name))).collect();
+    match format!("{{ {} }}", items.join(", ")) {
+        _ if items.is_empty() => "{}".into(),
+        line if line.len() <= width && !line.contains('\n') => line,
+        _ => format!("{{\n{}\n}}", items.join("\n")),
+    }
+}
+
+/// How tightly an expression holds together, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Conditional,
+    Or,
+    And,
+    Equality,
+    Comparison,
+    Sum,
+    Product,
+    Unary,
+    /// A step after a splat would apply to each element.
+    Splat,
+    /// What `.name` or `[key]` can follow.
+    Term,
+}
+
+impl Precedence {
+    pub fn of(expr: &Expr) -> Precedence {
+        match &expr.kind {
+            ExprKind::Conditional(_) => Precedence::Conditional,
+            ExprKind::Binary(binary) => match binary.op {
+                BinaryOp::Or => Precedence::Or,
+                BinaryOp::And => Precedence::And,
+                BinaryOp::Equal | BinaryOp::NotEqual => Precedence::Equality,
+                BinaryOp::Less | BinaryOp::LessOrEqual | BinaryOp::Greater | BinaryOp::GreaterOrEqual => {
+                    Precedence::Comparison
+                }
+                BinaryOp::Add | BinaryOp::Subtract => Precedence::Sum,
+                BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => Precedence::Product,
+            },
+            ExprKind::Unary(..) => Precedence::Unary,
+            ExprKind::Splat(_) => Precedence::Splat,
+            _ => Precedence::Term,
+        }
+    }
+}
+
+/// The user's code, fit to stand where at least this precedence is needed, with more code after it.
+pub fn code(workspace: &Workspace, expr: &Expr, needed: Precedence) -> String {
+    let text = format!("{}{}", workspace.text(expr.span), closing_break(expr));
+    if Precedence::of(expr) < needed { format!("({text})") } else { text }
+}
+
+/// Puts text around an expression, as in `wrap(expr, "toset(", ")")`.
+pub fn wrap(expr: &Expr, open: &str, close: &str) -> [Edit; 2] {
+    let gap = if close.starts_with('\n') { "" } else { closing_break(expr) };
+    Edit::wrap(expr.span, open, format!("{gap}{close}"))
+}
+
+/// Adds steps such as `[0].id` to an expression.
+pub fn append(expr: &Expr, steps: &str) -> Vec<Edit> {
+    if Precedence::of(expr) < Precedence::Term || !closing_break(expr).is_empty() {
+        wrap(expr, "(", &format!("){steps}")).into()
+    } else {
+        vec![Edit::after(expr.span, steps)]
+    }
+}
+
+/// Nothing may follow the word that ends a heredoc on its line.
+fn closing_break(expr: &Expr) -> &'static str {
+    match &expr.kind {
+        ExprKind::Template(it) if matches!(it.form, TemplateForm::Heredoc | TemplateForm::IndentedHeredoc) => "\n",
+        ExprKind::Conditional(it) => closing_break(&it.otherwise),
+        ExprKind::Binary(it) => closing_break(&it.right),
+        _ => "",
+    }
+}

@@ -1,0 +1,168 @@
+//! A change that a fix or a refactoring proposes, and how it becomes one that is offered.
+
+use std::fmt;
+
+use tfeach_eval::Cancel;
+use tfeach_eval::paths::{FileKind, path_of};
+use tfeach_syntax::FileId;
+
+use super::Fix;
+use super::verify::{self, Extent};
+use crate::edit::{Draft, Edit};
+use crate::{Analysis, Finding, Rule};
+
+/// How many other fixes one action may take in, and how deeply they may take in others.
+const FOLLOW_UPS: usize = 8;
+const FOLLOW_UP_DEPTH: usize = 3;
+
+type Step = Box<dyn Fn(&Draft) -> Option<Vec<Edit>>>;
+type Condition = Box<dyn Fn(&Draft) -> bool>;
+
+/// Candidates with the same title are alternatives: the first that works is kept.
+pub struct Candidate {
+    pub title: String,
+    safe: bool,
+    writes_json: bool,
+    edits: Vec<Edit>,
+    steps: Vec<Step>,
+    follow_ups: Vec<&'static Rule>,
+    conditions: Vec<Condition>,
+}
+
+/// Why a candidate is not offered.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    Cancelled,
+    /// The edits overlap or change nothing, or a step gave up.
+    Malformed,
+    /// The file is in JSON syntax, in an installed module or outside the workspace.
+    OffLimits(FileId),
+    /// The finding stays, or the new code fails. The spans are those of the edited text.
+    StillFails(Box<Finding>),
+    /// Other code that worked no longer does. The spans are those of the edited text.
+    Breaks(Box<Finding>),
+    /// The new code refers to this, which is not declared.
+    Undeclared(String),
+    /// One of the candidate's own conditions does not hold.
+    Unmet,
+}
+
+impl Candidate {
+    /// It needs review, unless it is made [`Candidate::safe`].
+    pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Candidate {
+        let (safe, writes_json, steps, follow_ups, conditions) = Default::default();
+        let (title, edits) = (title.into(), edits.into_iter().collect());
+        Candidate { title, safe, writes_json, edits, steps, follow_ups, conditions }
+    }
+
+    /// There is one possible reading, and no existing address or value changes.
+    pub fn safe(self) -> Candidate {
+        self.safe_if(true)
+    }
+
+    pub fn safe_if(self, safe: bool) -> Candidate {
+        Candidate { safe, ..self }
+    }
+
+    /// Its edits to `.tf.json` and `.tfvars.json` files are JSON.
+    pub fn writing_json(self) -> Candidate {
+        Candidate { writes_json: true, ..self }
+    }
+
+    /// Adds a step, whose edits are to the result of those before it: [`Draft::after`].
+    pub fn then(mut self, step: impl Fn(&Draft) -> Option<Vec<Edit>> + 'static) -> Candidate {
+        self.steps.push(Box::new(step));
+        self
+    }
+
+    /// Where a finding of this rule is what stops the candidate, that finding's preferred fix becomes a further step.
+    pub fn then_fixing(mut self, rule: &'static Rule) -> Candidate {
+        self.follow_ups.push(rule);
+        self
+    }
+
+    /// Adds a condition on the result, such as a number of instances or an equal value. It is asked last.
+    pub fn provided(mut self, condition: impl Fn(&Draft) -> bool + 'static) -> Candidate {
+        self.conditions.push(Box::new(condition));
+        self
+    }
+
+    /// Applies it in memory and checks the result. A refactoring has no finding to be rid of.
+    pub fn verify(self, analysis: &Analysis, finding: Option<&Finding>, cancel: &Cancel) -> Result<Fix, Refusal> {
+        self.attempt(analysis, finding, 0, cancel).map(|(fix, _)| fix)
+    }
+
+    pub(super) fn attempt(
+        mut self,
+        analysis: &Analysis,
+        finding: Option<&Finding>,
+        depth: usize,
+        cancel: &Cancel,
+    ) -> Result<(Fix, Extent), Refusal> {
+        let mut draft = Draft::new(analysis, cancel);
+        let first = std::mem::take(&mut self.edits);
+        self.apply(&mut draft, first)?;
+        for step in &self.steps {
+            let edits = step(&draft).ok_or(Refusal::Malformed)?;
+            self.apply(&mut draft, edits)?;
+        }
+        let extent = self.settle(&mut draft, finding, depth)?;
+        let is_met = self.conditions.iter().all(|holds| holds(&draft));
+        match draft.edits() {
+            _ if cancel.is_cancelled() => Err(Refusal::Cancelled),
+            _ if !is_met => Err(Refusal::Unmet),
+            edits if edits.is_empty() => Err(Refusal::Malformed),
+            edits => Ok((Fix { title: self.title, safe: self.safe, edits }, extent)),
+        }
+    }
+
+    fn apply(&self, draft: &mut Draft, edits: Vec<Edit>) -> Result<(), Refusal> {
+        match edits.iter().map(|edit| edit.span.file).find(|file| !self.may_edit(draft.before, *file)) {
+            Some(file) => Err(Refusal::OffLimits(file)),
+            None => draft.apply(edits).ok_or(Refusal::Malformed),
+        }
+    }
+
+    fn may_edit(&self, analysis: &Analysis, file: FileId) -> bool {
+        let path = path_of(file);
+        let is_code = matches!(FileKind::of(&path), Some(FileKind::Config | FileKind::Values));
+        let is_json_syntax = is_code && path.extension().is_some_and(|extension| extension == "json");
+        let inside = path.strip_prefix(analysis.workspace().root());
+        inside.is_ok_and(|it| it.iter().all(|part| part != ".terraform" && part != ".terragrunt-cache"))
+            && (self.writes_json || !is_json_syntax)
+    }
+
+    /// Verifies the draft, taking in the fixes that it asked for until it passes.
+    fn settle(&mut self, draft: &mut Draft, finding: Option<&Finding>, depth: usize) -> Result<Extent, Refusal> {
+        for _ in 0..if depth < FOLLOW_UP_DEPTH { FOLLOW_UPS } else { 0 } {
+            let verdict = verify::check(draft, finding);
+            let (Err(Refusal::StillFails(next) | Refusal::Breaks(next)) | Ok(Extent::Part(next))) = &verdict else {
+                return verdict;
+            };
+            let is_wanted = self.follow_ups.iter().any(|rule| rule.name == next.rule.name);
+            let follow_up = is_wanted.then(|| draft.after().first_fixes(next, 1, depth + 1, draft.cancel).pop());
+            let Some(fix) = follow_up.flatten() else { return verdict };
+            self.safe &= fix.safe;
+            draft.apply(fix.edits).ok_or(Refusal::Malformed)?;
+        }
+        verify::check(draft, finding)
+    }
+}
+
+/// Completes "This is not offered: …".
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Refusal::Cancelled => write!(out, "it was cancelled"),
+            Refusal::Malformed => write!(out, "it cannot be written for this code"),
+            Refusal::OffLimits(file) => {
+                let name = tfeach_eval::paths::name_of(&path_of(*file)).to_string();
+                write!(out, "it would edit `{name}`, which is JSON, installed or outside the workspace")
+            }
+            Refusal::StillFails(finding) => write!(out, "the result would fail: {}", finding.title()),
+            Refusal::Breaks(finding) => write!(out, "it would break other code: {}", finding.title()),
+            Refusal::Undeclared(name) => write!(out, "the result would refer to `{name}`, which is not declared"),
+            Refusal::Unmet => write!(out, "the result would not have the instances or values that it should"),
+        }
+    }
+}

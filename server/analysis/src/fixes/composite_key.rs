@@ -1,0 +1,292 @@
+use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
+use tfeach_eval::{Item, Module};
+use tfeach_syntax::{Block, Expr, ExprKind, Span};
+use tfeach_values::{Kind, Marks, Value, access};
+
+use super::{Candidate, Context, conditions};
+use crate::edit::names::{self, Names};
+use crate::edit::write::{self, Precedence};
+use crate::edit::Edit;
+use crate::tree::Surroundings;
+
+fix! {
+    /// Gives a `for_each` block one instance for each pair of an instance of its parent and an element of its own.
+    ///
+    /// The parent is the repeated resource or module that the block reads with no key, or with `count.index`. Other
+    /// blocks that are repeated in step with it get the same key. The two parts of the composite key are joined by
+    /// a separator that no known key of the parent holds, so no two pairs can get the same one.
+    ///
+    /// ```hcl before
+    /// resource "terraform_data" "node" {
+    ///   count = 2
+    /// }
+    ///
+    /// resource "terraform_data" "disk" {
+    ///   for_each = { logs = 10, cache = 50 }
+    ///   input    = "${terraform_data.node.id}: ${each.value} GB"
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// resource "terraform_data" "node" {
+    ///   count = 2
+    /// }
+    ///
+    /// resource "terraform_data" "disk" {
+    ///   for_each = merge([
+    ///     for node_index in range(2) : {
+    ///       for disk_key, disk in { logs = 10, cache = 50 } :
+    ///       "${node_index}-${disk_key}" => { node_index = node_index, disk = disk }
+    ///     }
+    ///   ]...)
+    ///   input = "${terraform_data.node[each.value.node_index].id}: ${each.value.disk} GB"
+    /// }
+    /// ```
+    [missing_instance_key, iterator_out_of_scope],
+    propose,
+}
+
+pub(super) const TITLE: &str = "Convert to composite-key for_each";
+
+/// A parent's `count` or `for_each` that is longer than this is not repeated.
+const LONGEST_COPY: usize = 48;
+const WIDEST_ELEMENT: usize = 80;
+
+/// The block that gets the composite key.
+struct Child<'a> {
+    cx: &'a Context<'a>,
+    module: &'a Module,
+    item: Item,
+    collection: &'a Expr,
+}
+
+/// The loop variables, which are also the attributes of each new element.
+struct Variables {
+    parent: String,
+    key: String,
+    /// The same as `key` for a set.
+    value: String,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (module, item @ (Item::Resource(_) | Item::Call(_))) = cx.declaration()? else { return None };
+    let block: &Block = module.block(item);
+    let collection = &block.body.attribute("for_each").filter(|it| !it.span().contains(cx.site))?.value;
+    let child = Child { cx, module: &module, item, collection };
+    // A block that has one instance for each of the parent's lacks only `[each.key]`.
+    let parent = child.parent().filter(|it| block.body.attribute("count").is_none() && !child.is_in_step(item, *it))?;
+    let repeat = Repeat::of(module.block(parent))?;
+    let (own_values, parent_values) = (cx.values(collection), cx.values(&repeat.attribute().value));
+    // A `for` would take a list, and so hide that fault behind keys that are mere positions.
+    if own_values.iter().any(|value| value.kind() == Kind::Sequence && !value.marks().contains(Marks::LOOSE)) {
+        return None;
+    }
+
+    let mut names = Names::at(&*cx.workspace().source(collection.span.file).ok()?, collection.span);
+    names.avoid(&repeat.attribute().value);
+    let parent_noun = noun(module.block(parent));
+    let own_noun = names::element_noun(collection).unwrap_or_else(|| noun(block));
+    let value = names.fresh(&[&own_noun, &format!("{own_noun}_item")]);
+    let variables = Variables {
+        parent: names.suffixed(&parent_noun, if matches!(repeat, Repeat::Count(_)) { "index" } else { "key" }),
+        key: if are_all(&own_values, Kind::Set) { value.clone() } else { names.suffixed(&own_noun, "key") },
+        value,
+    };
+    let separator = separator(repeat, &parent_values)?;
+    let (rewritten, read) = child.rewrite(parent, &variables, separator)?;
+
+    let Variables { parent: outer, key, value } = &variables;
+    let mut fields = vec![outer, key, value];
+    fields.retain(|name| *name == outer || read.contains(&name.as_str()));
+    fields.dedup();
+    let element = write::object(fields.iter().map(|name| (name.as_str(), name.as_str())), WIDEST_ELEMENT);
+    let inner = if key == value { key.clone() } else { format!("{key}, {value}") };
+    let (open, close) = if Precedence::of(collection) == Precedence::Conditional { ("(", ")") } else { ("", "") };
+    let instance = names.fresh(&[&parent_noun]);
+    for clause in outer_clauses(&child, parent, &parent_values, outer, &instance)? {
+        let head = format!("merge([\nfor {clause} : {{\nfor {inner} in {open}");
+        let tail = format!("{close} :\n\"${{{outer}}}{separator}${{{key}}}\" => {element}\n}}\n]...)");
+        let edits = write::wrap(collection, &head, &tail).into_iter().chain(rewritten.clone());
+        // With no key lost, the number of instances is the product of the two.
+        let span = collection.span;
+        candidates.push(Candidate::new(TITLE, edits).provided(move |it| conditions::merges_lose_nothing(it, span)));
+    }
+    Some(())
+}
+
+/// The ways to loop over the parent's keys. Its own expression reads best, and does not make the keys wait for it.
+fn outer_clauses(child: &Child, parent: Item, values: &[Value], key: &str, instance: &str) -> Option<Vec<String>> {
+    let (repeat, address) = (Repeat::of(child.module.block(parent))?, child.module.address(parent));
+    let expr = &repeat.attribute().value;
+    let text = child.cx.workspace().text(expr.span);
+    let is_native = child.cx.workspace().source(expr.span.file).is_ok_and(|source| !source.is_json());
+    let (own, by_address) = match repeat {
+        Repeat::Count(_) => (Some(format!("range({text})")), format!("range(length({address}))")),
+        Repeat::ForEach(_) if are_all(values, Kind::Set) => {
+            (Some(write::code(child.cx.workspace(), expr, Precedence::Or)), format!("keys({address})"))
+        }
+        Repeat::ForEach(_) => (are_all(values, Kind::Mapping).then(|| format!("keys({text})")), format!("keys({address})")),
+    };
+    let own = own.filter(|_| is_native && text.len() <= LONGEST_COPY && !text.contains('\n'));
+    let plain = own.into_iter().chain([by_address]).map(|keys| format!("{key} in {keys}"));
+    // `range` stops at 1024 numbers.
+    Some(plain.chain([format!("{key}, {instance} in {address}")]).collect())
+}
+
+/// Whether every value is of this kind, in any call of the module too.
+fn are_all(values: &[Value], kind: Kind) -> bool {
+    !values.is_empty() && values.iter().all(|value| value.kind() == kind)
+}
+
+/// A hyphen is common in names, so it is used only where some keys are known and none has one.
+fn separator(repeat: Repeat, values: &[Value]) -> Option<&'static str> {
+    if let Repeat::Count(_) = repeat {
+        return Some("-");
+    }
+    let keys: Vec<Value> = values.iter().filter_map(access::entries).flatten().map(|(key, _)| key).collect();
+    let is_free = |separator: &&str| keys.iter().filter_map(Value::as_str).all(|key| !key.contains(separator));
+    ["-", "/", ":", "@", "#", "~", ";"].into_iter().skip(usize::from(keys.is_empty())).find(is_free)
+}
+
+/// What the user calls one instance: `node` for `aws_instance.nodes`, and `instance` for `aws_instance.this`.
+fn noun(block: &Block) -> String {
+    let name = block.labels.last().map_or("", |label| label.name.as_str());
+    let kind = block.label(0).filter(|_| block.labels.len() > 1).and_then(|kind| kind.rsplit('_').next());
+    let is_vague = matches!(name, "this" | "main" | "default" | "example");
+    names::identifier(&names::singular(kind.filter(|_| is_vague).unwrap_or(name)))
+}
+
+impl<'a> Child<'a> {
+    /// The references outside the block's `for_each`.
+    fn uses(&self, visit: &mut dyn FnMut(&Use<'a, '_>)) {
+        self.module.uses(self.item, &mut |used| {
+            if !self.collection.span.contains(used.expr.span) {
+                visit(used);
+            }
+        });
+    }
+
+    /// The other repeated block that a reference names.
+    fn repeated(&self, used: &Use) -> Option<Item> {
+        let is_block = |item: &Item| matches!(item, Item::Resource(_) | Item::Call(_)) && *item != self.item;
+        self.module.resolve(&used.target).filter(|item| is_block(item) && Repeat::of(self.module.block(*item)).is_some())
+    }
+
+    fn parent(&self) -> Option<Item> {
+        let mut indexes = Vec::new();
+        self.uses(&mut |used| indexes.extend(is_count_index(used.expr).then_some(used.expr.span)));
+        // The smallest expression around `count.index` that reads a repeated block is likely to index it.
+        let around = Surroundings::of(&self.cx.source, self.cx.site).expressions;
+        let mut found: Vec<((bool, usize), Item)> = Vec::new();
+        self.uses(&mut |used| {
+            let Some(item) = self.repeated(used) else { return };
+            let is_keyless = self.lacks_key(used, item);
+            if is_keyless && used.step.is_some_and(|step| step.span == self.cx.site) {
+                found.push(((true, usize::MAX), item));
+            } else if indexes.contains(&self.cx.site) {
+                let nearness = around.iter().filter(|expr| expr.span.contains(used.expr.span)).count();
+                let is_indexed = indexes.iter().any(|index| self.is_indexed_by(used, *index));
+                found.extend((is_indexed || is_keyless).then_some(((is_indexed, nearness), item)));
+            }
+        });
+        found.into_iter().rev().max_by_key(|(rank, _)| *rank).map(|(_, item)| item)
+    }
+
+    /// As in `node[count.index]`, `node[*].id[count.index]` and `element(node[*].id, count.index)`.
+    fn is_indexed_by(&self, used: &Use, index: Span) -> bool {
+        let picks = |from: &Expr, key: &Expr| from.span.contains(used.expr.span) && key.span.contains(index);
+        Surroundings::of(&self.cx.source, index).expressions.iter().any(|expr| match &expr.kind {
+            ExprKind::Index(it) => picks(&it.base, &it.key),
+            ExprKind::Splat(it) => picks(&it.source, &it.each),
+            _ => matches!(expr.as_call_of("element").map(|call| &call.args[..]), Some([from, key]) if picks(from, key)),
+        })
+    }
+
+    /// Whether an attribute is read from the block as a whole. After a `for_each` module, a name may be a key.
+    fn lacks_key(&self, used: &Use, item: Item) -> bool {
+        let Some((step, attr)) = used.step.and_then(|step| Some((step, step.as_attr()?))) else { return false };
+        match (item, Repeat::of(self.module.block(item))) {
+            (Item::Call(position), Some(Repeat::ForEach(_))) => match self.module.calls[position].directory {
+                Some(callee) => self.cx.workspace().module(callee).outputs.contains_key(&attr.name.name),
+                None => self.cx.workspace().text(step.span) == self.cx.workspace().text(self.cx.site),
+            },
+            _ => true,
+        }
+    }
+
+    /// Whether two blocks have the same instance keys, by what their `count` or `for_each` says.
+    fn is_in_step(&self, one: Item, other: Item) -> bool {
+        let said = |item| {
+            let attribute = Repeat::of(self.module.block(item))?.attribute();
+            Some((attribute.name.name.as_str(), self.cx.workspace().text(attribute.value.span)))
+        };
+        let (Some((word, text)), Some((other_word, other_text))) = (said(one), said(other)) else { return false };
+        let follows = |text: &str, item| {
+            let address = self.module.address(item);
+            text == address || text == format!("length({address})")
+        };
+        word == other_word && (text == other_text || follows(&text, other) || follows(&other_text, one))
+    }
+
+    /// The edits to the block's body, and the variables that it then reads.
+    fn rewrite<'v>(&self, parent: Item, variables: &'v Variables, separator: &str) -> Option<(Vec<Edit>, Vec<&'v str>)> {
+        let is_counted = matches!(Repeat::of(self.module.block(parent))?, Repeat::Count(_));
+        let parent_key = format!("each.value.{}", variables.parent);
+        let (mut edits, mut read, mut is_possible) = (Vec::new(), Vec::new(), !self.picks_provider_by_key());
+        let mut parent_keys = Vec::new();
+        self.uses(&mut |used| {
+            let partner = self.repeated(used).filter(|item| self.is_in_step(*item, parent));
+            let is_dependency = used.nesting.is_empty() && used.attribute.name.name == "depends_on";
+            let edit = match (used.target, used.step.map(|step| &step.kind)) {
+                (Target::Each(name), _) if name.name == "key" && runs_on_destroy(used) => {
+                    // Terraform gives such a provisioner `each.key`, but not `each.value`.
+                    Edit::replace(used.expr.span, format!("regex(\"{separator}(.*)\", each.key)[0]"))
+                }
+                (Target::Each(name), _) if matches!(name.name.as_str(), "key" | "value") => {
+                    let variable = if name.name == "key" { &variables.key } else { &variables.value };
+                    read.push(variable.as_str());
+                    Edit::replace(name.span, format!("value.{variable}"))
+                }
+                (_, Some(ExprKind::Index(index))) if partner.is_some() && is_count_index(&index.key) => {
+                    parent_keys.push(index.key.span);
+                    let brackets = used.expr.span.at_end().to(used.step.map_or(used.expr.span, |step| step.span));
+                    if is_dependency { Edit::delete(brackets) } else { Edit::replace(index.key.span, &parent_key) }
+                }
+                _ if partner.is_some_and(|item| self.lacks_key(used, item)) && !is_dependency => {
+                    Edit::after(used.expr.span, format!("[{parent_key}]"))
+                }
+                _ if is_counted && is_count_index(used.expr) && !parent_keys.contains(&used.expr.span) => {
+                    Edit::replace(used.expr.span, &parent_key)
+                }
+                _ => return,
+            };
+            is_possible &= !edit.text.contains("value.") || can_read_each_value(used);
+            edits.push(edit);
+        });
+        is_possible.then_some((edits, read))
+    }
+
+    /// OpenTofu's `provider = aws.region[each.key]`, which is not among the block's references.
+    fn picks_provider_by_key(&self) -> bool {
+        let body = &self.module.block(self.item).body;
+        let mut reads_each = false;
+        for expr in ["provider", "providers"].into_iter().filter_map(|name| body.value(name)) {
+            expr.free_names(&mut |name, _| reads_each |= name == "each");
+        }
+        reads_each
+    }
+}
+
+fn is_count_index(expr: &Expr) -> bool {
+    matches!(Target::of(expr), Some(Target::Count(name)) if name.name == "index")
+}
+
+fn runs_on_destroy(used: &Use) -> bool {
+    let when = used.nesting.first().filter(|it| it.kind.name == "provisioner").and_then(|it| it.body.value("when"));
+    when.and_then(|when| when.as_name().or(when.as_string())).is_some_and(|when| when == "destroy")
+}
+
+fn can_read_each_value(used: &Use) -> bool {
+    let is_shadowed = used.nesting.windows(2).any(|pair| dynamic_iterator(pair[0]).is_some_and(|it| it == "each"));
+    !is_shadowed && !runs_on_destroy(used) && used.attribute.name.name != "replace_triggered_by"
+}

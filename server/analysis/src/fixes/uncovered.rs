@@ -1,0 +1,87 @@
+//! Telling a fault that a fix uncovers from one that it causes.
+
+use tfeach_eval::paths::FileKind;
+use tfeach_eval::{Pass, Reach, Source};
+use tfeach_syntax::{Bound, Expr, ExprKind, SyntaxError};
+use tfeach_values::{Reason, Shape, Value};
+
+use crate::Finding;
+use crate::edit::Draft;
+use crate::probe::Reached;
+use crate::tree::Surroundings;
+use crate::unit::Unit;
+
+/// Whether the code of a new finding could not have shown it before the edits: it did not parse, it was not reached,
+/// or a failure had spoiled its values.
+pub(super) fn was_hidden(draft: &Draft, unit: &Unit, finding: &Finding) -> bool {
+    let (before, site) = (draft.before.workspace(), draft.backward(finding.site));
+    let (Ok(old), Ok(new)) = (before.source(site.file), draft.after().workspace().source(site.file)) else {
+        return false;
+    };
+    if errors(&new).iter().any(|error| error.span == finding.span) {
+        // A call shows only the first of a template's errors.
+        return errors(&old).iter().any(|error| draft.forward(error.span) == finding.span);
+    }
+    let around = Surroundings::of(&old, site);
+    if was_damaged(&old, &around) {
+        return true;
+    }
+    let Some(expr) = around.expression().or(around.attribute.map(|attribute| &attribute.value)) else { return false };
+    let pass = match unit {
+        Unit::Scenario(scenario) => Pass::Scenario(scenario.clone()),
+        Unit::Open(module) => Pass::Open(before.module(module.directory)),
+        Unit::Template(_) => return false,
+    };
+    let probe = draft.before.probe(expr.span, draft.cancel);
+    let spoiled = probe.read(&pass, |reached| really_ran(reached).then(|| is_spoiled(reached)));
+    // Types, defaults and values files are read rather than evaluated, so nothing ever hides them.
+    let is_evaluated = || {
+        let is_reached = |pass| !probe.read(pass, |_| Some(())).is_empty();
+        !is_body(&old) || probe.passes.iter().rev().any(is_reached)
+    };
+    spoiled.contains(&true) || spoiled.is_empty() && is_evaluated()
+}
+
+fn is_body(source: &Source) -> bool {
+    matches!(source.kind(), Some(FileKind::Config | FileKind::Values))
+}
+
+fn errors(source: &Source) -> &[SyntaxError] {
+    if is_body(source) { &source.body().errors } else { &source.template().errors }
+}
+
+fn was_damaged(source: &Source, around: &Surroundings) -> bool {
+    let is_damaged = |expr: &&Expr| match &expr.kind {
+        ExprKind::Invalid(_) => true,
+        ExprKind::For(it) => it.damaged,
+        ExprKind::Template(template) => template.damaged,
+        _ => false,
+    };
+    let was_lost = || around.attribute.is_none() && is_body(source) && source.body().tree.damaged;
+    around.expressions.iter().any(is_damaged) || around.blocks.iter().any(|block| block.body.damaged) || was_lost()
+}
+
+/// A probe also visits code that no instance or round leads to.
+fn really_ran(Reached { frame, .. }: &Reached) -> bool {
+    let is_in_failed_loop = || frame.bindings().any(|it| it.stand_in && holds_failure(&it.value));
+    !frame.is_skipped() && (frame.reach() == Reach::Certain || frame.scenario().is_none() && !is_in_failed_loop())
+}
+
+/// An unknown result names only one of its causes, so the operands are asked too.
+fn is_spoiled(reached: &Reached) -> bool {
+    let mut is_spoiled = reached.failed || holds_failure(reached.value);
+    reached.expr.walk_scoped(&Bound::NONE, &mut |operand, _| {
+        let is_whole = operand.span == reached.expr.span;
+        is_spoiled = is_spoiled || !is_whole && reached.frame.peek(operand).is_some_and(|it| holds_failure(&it));
+        is_whole
+    });
+    is_spoiled
+}
+
+fn holds_failure(value: &Value) -> bool {
+    match value.as_unknown() {
+        Some(unknown) if unknown.cause.reason == Reason::Failed => true,
+        Some(unknown) => matches!(&unknown.shape, Shape::Elements { element, .. } if holds_failure(element)),
+        None => value.has_unseen() && value.parts().any(holds_failure),
+    }
+}

@@ -1,0 +1,162 @@
+//! Whether a draft repairs its finding and breaks nothing.
+//!
+//! The modules and scenarios that use the edited files are compared one by one, so that a fault in one environment
+//! does not excuse a new one at the same place in another. Those of the original are cached, and only the ones that
+//! read an edited file run again.
+
+use std::sync::Arc;
+
+use tfeach_eval::module::Target;
+use tfeach_eval::{Module, Pass};
+use tfeach_syntax::Span;
+
+use super::Refusal;
+use super::uncovered::was_hidden;
+use crate::collect::merge;
+use crate::edit::Draft;
+use crate::unit::{Outcome, Unit};
+use crate::{Analysis, Finding, Severity};
+
+#[derive(PartialEq)]
+pub(super) enum Extent {
+    Whole,
+    /// The repaired code works, but the expression around it turns out to fail. That is a separate fault, or a sign
+    /// that the repair is the wrong one, so such a fix is offered only where there is no better.
+    Part(Box<Finding>),
+}
+
+struct Comparison<'a> {
+    draft: &'a Draft<'a>,
+    target: Option<&'a Finding>,
+    /// Each unit of the original, with its findings.
+    before: Vec<(Arc<Outcome>, Vec<Finding>)>,
+}
+
+pub(super) fn check(draft: &Draft, target: Option<&Finding>) -> Result<Extent, Refusal> {
+    let mut files = draft.files();
+    files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
+    let outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
+    let with_findings = |outcome: Arc<Outcome>| (outcome.clone(), findings_of(draft.before, outcome));
+    let comparison = Comparison { draft, target, before: outcomes.into_iter().map(with_findings).collect() };
+
+    // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
+    let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
+    let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
+    let mut extent = Extent::Whole;
+    for units in [first, rest] {
+        for outcome in draft.after().outcomes_of(&units, draft.cancel).ok_or(Refusal::Cancelled)? {
+            if let Unit::Open(module) = &outcome.unit {
+                check_references(draft, module)?;
+            }
+            for finding in findings_of(draft.after(), outcome.clone()) {
+                if let part @ Extent::Part(_) = comparison.judge(&outcome.unit, finding)? {
+                    extent = part;
+                }
+            }
+        }
+    }
+    Ok(extent)
+}
+
+fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {
+    merge(analysis.workspace(), &[outcome])
+}
+
+fn found_by(finding: &Finding, unit: &Unit) -> bool {
+    match (finding.origin.as_ref().map(|origin| &origin.pass), unit) {
+        (Some(Pass::Scenario(one)), Unit::Scenario(other)) => one == other,
+        (Some(Pass::Open(one)), Unit::Open(other)) => one.directory == other.directory,
+        _ => false,
+    }
+}
+
+/// Failures at one site are one finding, whichever rule names them.
+fn is_same_kind(one: &Finding, other: &Finding) -> bool {
+    one.rule.name == other.rule.name || one.is_failure && other.is_failure
+}
+
+impl Comparison<'_> {
+    /// Judges a finding of the edited workspace.
+    fn judge(&self, unit: &Unit, finding: Finding) -> Result<Extent, Refusal> {
+        let draft = self.draft;
+        let is_target = self.target.is_some_and(|target| self.is_same(target, &finding));
+        let is_passable = finding.severity == Severity::Hint && !is_target;
+        if is_passable || self.was_there(unit, &finding) {
+            return Ok(Extent::Whole);
+        }
+        let repaired = self.target.map(|target| draft.forward_with_edges(target.site));
+        if is_target || draft.wrote(finding.site) || repaired.is_some_and(|it| it.contains(finding.site)) {
+            return Err(Refusal::StillFails(finding.into()));
+        }
+        if !was_hidden(draft, unit, &finding) {
+            return Err(Refusal::Breaks(finding.into()));
+        }
+        let is_around = repaired.is_some_and(|it| finding.site.contains(it));
+        Ok(if is_around { Extent::Part(finding.into()) } else { Extent::Whole })
+    }
+
+    /// Whether the original had this finding too, as another than the one to be fixed.
+    fn was_there(&self, unit: &Unit, finding: &Finding) -> bool {
+        let is_target = |old: &Finding| {
+            self.target.is_some_and(|it| {
+                it.site == old.site && is_same_kind(it, old) || (it.span, it.rule.name) == (old.span, old.rule.name)
+            })
+        };
+        // What holds whatever the inputs are is no news in any scenario, nor the other way round.
+        let is_comparable = |old: &Unit| old.key() == unit.key() || old.scenario().and(unit.scenario()).is_none();
+        let comparable = self.before.iter().filter(|(outcome, _)| is_comparable(&outcome.unit));
+        let mut findings = comparable.flat_map(|(_, findings)| findings).filter(|old| !is_target(old));
+        findings.any(|old| self.is_same(old, finding) || self.was_copied(old, finding))
+    }
+
+    fn is_same(&self, old: &Finding, new: &Finding) -> bool {
+        is_same_kind(old, new)
+            && (self.draft.forward(old.site) == new.site || self.draft.backward(new.site) == old.site)
+    }
+
+    /// Whether the edits moved the faulty code, as it was, into their own text.
+    fn was_copied(&self, old: &Finding, new: &Finding) -> bool {
+        let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
+        let words = |text: &str| text.split_whitespace().collect::<String>();
+        old.rule.name == new.rule.name
+            && self.draft.wrote(new.site)
+            && words(&before.text(old.site)) == words(&after.text(new.site))
+            && before.text(old.site) != after.text(self.draft.forward(old.site))
+    }
+}
+
+/// A name that is not declared gives no finding, since it may be in a file that tfeach cannot see. So the edits must
+/// be kept from bringing one in, or from taking away a declaration that is in use.
+fn check_references(draft: &Draft, module: &Module) -> Result<(), Refusal> {
+    let edited = draft.files();
+    if !module.files().any(|file| edited.contains(&file)) {
+        return Ok(());
+    }
+    let undeclared = undeclared_names(draft.after(), module);
+    if undeclared.is_empty() {
+        return Ok(());
+    }
+    let original = draft.before.workspace().module(module.directory);
+    let known = undeclared_names(draft.before, &original);
+    // Code that did not parse has no references.
+    let was_unread = |name: &str| original.is_damaged() && original.sources.iter().any(|it| it.text.contains(name));
+    let new = undeclared.into_iter().find(|name| !known.contains(name) && !was_unread(name));
+    new.map_or(Ok(()), |name| Err(Refusal::Undeclared(name)))
+}
+
+fn undeclared_names(analysis: &Analysis, module: &Module) -> Vec<String> {
+    let mut names = Vec::new();
+    for item in module.items() {
+        module.uses(item, &mut |used| {
+            let is_built_in = match used.target {
+                Target::Each(_) | Target::Count(_) | Target::Path(_) | Target::Terraform(_) => true,
+                Target::Bare(name) => matches!(name.as_str(), "self" | "each" | "count"),
+                _ => false,
+            };
+            if !is_built_in && module.resolve(&used.target).is_none() {
+                names.push(analysis.workspace().text(used.expr.span).to_string());
+            }
+        });
+    }
+    names
+}

@@ -1,0 +1,156 @@
+use tfeach_eval::module::Variable;
+use std::cell::Cell;
+
+use tfeach_eval::{Event, Fault, Frame, Item, Pass, Run};
+use tfeach_syntax::{Expr, ExprKind, Span};
+use tfeach_values::convert::assign;
+use tfeach_values::{AttributeType, Kind, ObjectType, Type};
+
+use super::{Candidate, Context};
+use crate::edit::{Edit, Feature, write};
+use crate::rules::single_object_for_map::single_object;
+use crate::tree::Surroundings;
+
+fix! {
+    /// Declares the one object that a variable is given, in place of a map of such objects.
+    ///
+    /// The variable's default must still fit. Under `{}`, each required attribute becomes optional, and empty if it
+    /// is a collection. Where `required_version` admits a Terraform without `optional()`, the default spells out the
+    /// empty collections instead, or is `null`. A default that maps one key to an object becomes that object. One
+    /// with several entries shows that the map is meant, and so does any other caller that passes a map.
+    ///
+    /// ```hcl before
+    /// variable "cluster" {
+    ///   type = map(object({
+    ///     pools = map(number)
+    ///   }))
+    ///   default = {}
+    /// }
+    /// --- terraform.tfvars
+    /// cluster = { pools = { web = 2 } }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "cluster" {
+    ///   type = object({
+    ///     pools = optional(map(number), {})
+    ///   })
+    ///   default = {}
+    /// }
+    /// --- terraform.tfvars
+    /// cluster = { pools = { web = 2 } }
+    /// ```
+    [single_object_for_map],
+    propose,
+}
+
+const TITLE: &str = "Wrap outer type in object()";
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (header, alternatives) = cx.with_fault(|fault, _| match fault {
+        Fault::Assignment { variable, .. } => Some((variable.block.header(), alternatives(cx, variable)?)),
+        _ => None,
+    })?;
+    if !is_ever_given_a_map(cx, header) {
+        candidates.extend(alternatives.into_iter().map(|edits| Candidate::new(TITLE, edits)));
+    }
+    Some(())
+}
+
+/// Verification alone would miss this: where every attribute is optional, a map converts, and loses its entries.
+fn is_ever_given_a_map(cx: &Context, header: Span) -> bool {
+    let is_given = Cell::new(false);
+    let observer = |event: &Event, _: &Frame| match event {
+        Event::Assigned { variable, given, .. } if variable.block.header() == header => {
+            let is_typed_map = matches!(given.ty(), Type::Map(element) if element.as_object().is_some());
+            let is_map = given.parts().next().is_some() || !given.is_known() && is_typed_map;
+            is_given.set(is_given.get() || is_map && single_object(given, &variable.declared().ty).is_none());
+        }
+        _ => {}
+    };
+    // A caller that no scenario gets to shows in the open pass of its own module.
+    let layout = cx.analysis.layout();
+    let callers = layout.modules_with(header.file).flat_map(|module| layout.callers(module.directory));
+    for caller in callers {
+        let run = Run::new(cx.workspace(), Pass::Open(cx.workspace().module(*caller)), &observer, cx.cancel);
+        run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Call(_)));
+    }
+    let probe = cx.analysis.probe(header, cx.cancel);
+    probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
+    is_given.get()
+}
+
+fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
+    let outer = variable.type_expression()?.without_parens();
+    let inner = outer.as_call_of("map")?.args.first()?;
+    let unwrapped = unwrap(cx, outer.span, inner.span);
+    let with = |more: Vec<Edit>| [unwrapped.clone(), more].concat();
+    let element = variable.declared().ty.element()?;
+    let Some(default) = variable.block.body.value("default") else { return Some(vec![unwrapped]) };
+    let value = tfeach_eval::constant(default).ok()?;
+    if let ExprKind::Object(items) = &default.without_parens().kind
+        && let [only] = &**items
+        && value.parts().all(|entry| assign(entry, element).is_ok())
+        && element.as_object()?.get(only.key.as_string()?).is_none()
+    {
+        return Some(vec![with(unwrap(cx, default.span, only.value.span))]);
+    }
+    if value.parts().next().is_some() || value.is_null() || assign(&value, element).is_ok() {
+        let object = element.as_object()?;
+        let loses_entries = value.as_fields().is_some_and(|it| it.keys().any(|name| object.get(name).is_none()));
+        return (!loses_entries).then(|| vec![unwrapped]);
+    }
+
+    let module = cx.analysis.layout().modules_with(outer.span.file).next()?;
+    let object = element.as_object()?;
+    let optional = optional_attributes(inner, object).filter(|_| Feature::Optional.is_allowed(cx.analysis, module));
+    let spelled_out = Edit::replace(default.span, empty_object(object).unwrap_or_else(|| "null".into()));
+    let mut alternatives: Vec<Vec<Edit>> = optional.into_iter().chain([vec![spelled_out]]).map(with).collect();
+    if !Feature::Optional.is_assured(module) {
+        alternatives.reverse();
+    }
+    Some(alternatives)
+}
+
+/// Leaves only the inner span of the outer one, and the comments around it.
+fn unwrap(cx: &Context, outer: Span, inner: Span) -> Vec<Edit> {
+    let Ok(source) = cx.workspace().source(outer.file) else { return Vec::new() };
+    let comments = tfeach_syntax::comments(source.id, &source.text);
+    let mut edits = vec![Edit::delete(outer.at_start().to(inner.at_start())), Edit::delete(inner.at_end().to(outer))];
+    let lost = comments.into_iter().filter(|comment| outer.contains(*comment) && !inner.contains(*comment));
+    // No line may end between `=` and the value, so they go above the argument.
+    let argument = Surroundings::of(&source, outer).attribute.map_or(outer, |it| it.span());
+    edits.extend(lost.map(|comment| Edit::before(argument, format!("{}\n", source.slice(comment)))));
+    edits
+}
+
+fn optional_attributes(declaration: &Expr, object: &ObjectType) -> Option<Vec<Edit>> {
+    let ExprKind::Object(items) = &declaration.without_parens().as_call_of("object")?.args.first()?.kind else {
+        return None;
+    };
+    let mut edits = Vec::new();
+    for item in items {
+        let attribute = object.get(item.key.as_string()?)?;
+        if !attribute.optional {
+            let close = empty(attribute).map_or(")".into(), |empty| format!(", {empty})"));
+            edits.extend(write::wrap(&item.value, "optional(", &close));
+        }
+    }
+    Some(edits)
+}
+
+/// The value with nothing in it, for a type that has one.
+fn empty(attribute: &AttributeType) -> Option<String> {
+    match (&attribute.ty, attribute.ty.kind()) {
+        (Type::Object(object), _) => empty_object(object),
+        (ty, Kind::Sequence | Kind::Set) if ty.element().is_some() => Some("[]".into()),
+        (_, Kind::Mapping) => Some("{}".into()),
+        _ => None,
+    }
+}
+
+fn empty_object(object: &ObjectType) -> Option<String> {
+    let required = object.attributes().iter().filter(|attribute| !attribute.optional);
+    let items: Vec<(&str, String)> = required.map(|it| Some((it.name.as_str(), empty(it)?))).collect::<Option<_>>()?;
+    Some(write::object(items.iter().map(|(name, code)| (*name, code.as_str())), 60))
+}

@@ -1,0 +1,93 @@
+//! Fixes for declared types.
+
+use super::{assert_fix, assert_no_fix};
+
+const WRAP: &str = "Wrap outer type in object()";
+const VALUES: &str = "--- terraform.tfvars\ndb = { engine = \"pg\", ports = [5432] }\n";
+
+fn variable(ty: &str, default: &str) -> String {
+    let default = if default.is_empty() { String::new() } else { format!("\n  default = {default}\n") };
+    format!("variable \"db\" {{\n  type = {ty}\n{default}}}\n")
+}
+
+#[test]
+fn the_default_still_fits_the_object() {
+    let object = "object({ engine = string, ports = list(number) })";
+    let optional = "object({ engine = optional(string), ports = optional(list(number), []) })";
+    let entry = "{ engine = \"my\", ports = [] }";
+    for (default, ty, new_default) in [
+        ("", object, ""),
+        ("null", object, "null"),
+        ("{}", optional, "{}"),
+        (&format!("{{ main = {entry} }}"), object, entry),
+    ] {
+        assert_fix(&(variable(&format!("map({object})"), default) + VALUES), WRAP, &variable(ty, new_default));
+    }
+}
+
+#[test]
+fn a_default_with_several_entries_means_a_map() {
+    let default = "{ a = { engine = \"my\", ports = [] }, b = { engine = \"pg\", ports = [] } }";
+    for attributes in ["engine = string, ports = list(number)", "engine = optional(string), ports = optional(any)"] {
+        assert_no_fix(&(variable(&format!("map(object({{ {attributes} }}))"), default) + VALUES), WRAP);
+    }
+}
+
+#[test]
+fn an_old_terraform_gets_no_optional_attributes() {
+    let values = "--- terraform.tfvars\ndb = { ports = [5432] }\n";
+    for constraint in ["~> 1.2.0", ">= 0.13"] {
+        let versions = format!("--- versions.tf\nterraform {{\n  required_version = \"{constraint}\"\n}}\n");
+        let fixture = variable("map(object({ ports = list(number) }))", "{}") + values + &versions;
+        assert_fix(&fixture, WRAP, &variable("object({ ports = list(number) })", "{ ports = [] }"));
+    }
+}
+
+#[test]
+fn comments_in_the_type_stay() {
+    let fixture =
+        variable("map( # one each\n    object({\n      engine = string # name\n      ports  = any\n    })\n  )", "");
+    let expected =
+        "variable \"db\" {\n  # one each\n  type = object({\n    engine = string # name\n    ports  = any\n  })\n}\n";
+    assert_fix(&(fixture + VALUES), WRAP, expected);
+}
+
+fn two_callers(attribute: &str) -> String {
+    format!(
+        r#"module "one" {{
+  source = "./db"
+  db     = {{ engine = "pg" }}
+}}
+module "many" {{
+  source = "./db"
+  db     = {{ a = {{ engine = "pg" }} }}
+}}
+--- db/main.tf
+{}"#,
+        variable(&format!("map(object({{ engine = {attribute} }}))"), "{}")
+    )
+}
+
+#[test]
+fn another_caller_that_passes_a_map_keeps_the_type() {
+    assert_no_fix(&two_callers("string"), WRAP);
+    assert_no_fix(&two_callers("optional(string)"), WRAP);
+    let fixture = two_callers("string");
+    let expected = fixture.replacen("{ engine = \"pg\" }", "{ default = { engine = \"pg\" } }", 1);
+    assert_fix(&fixture, "Put the object under the key `default`", &expected);
+}
+
+#[test]
+fn another_environment_that_gives_a_map_keeps_the_type() {
+    let fixture = variable("map(object({ engine = string, ports = list(number) }))", "{}")
+        + VALUES
+        + "--- prod.tfvars\ndb = { a = { engine = \"pg\", ports = [] } }\n";
+    assert_no_fix(&fixture, WRAP);
+}
+
+#[test]
+fn a_module_that_iterates_the_map_keeps_the_type() {
+    let reader = "resource \"terraform_data\" \"db\" {\n  for_each = var.db\n  input    = each.value.engine\n}\n";
+    let fixture = variable("map(object({ engine = string, ports = list(number) }))", "") + reader + VALUES;
+    assert_no_fix(&fixture, WRAP);
+}
