@@ -12,29 +12,38 @@ const ONE_LINE: usize = 60;
 
 /// A quoted string.
 pub fn string(text: &str) -> String {
-    written(&hcl::Expression::from(text), true)
+    format!("\"{}\"", escaped(text))
 }
 
 /// Literal text for the inside of a quoted template. A last `$` or `%` is safe before any marker.
 pub fn string_part(text: &str) -> String {
     let plain = text.trim_end_matches(['$', '%']);
-    let (quoted, risky) = (string(plain), &text[plain.len()..]);
-    let inner = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
-    if risky.is_empty() { inner.into() } else { format!("{inner}${{{}}}", string(risky)) }
+    match &text[plain.len()..] {
+        "" => escaped(plain),
+        risky => format!("{}${{{}}}", escaped(plain), string(risky)),
+    }
+}
+
+/// hcl-rs misses a marker that follows a `$` or `%`, as in `$${`, so each marker starts a piece of its own.
+fn escaped(text: &str) -> String {
+    let markers = text.match_indices(['$', '%']).map(|(at, _)| at).filter(|at| text[at + 1..].starts_with('{'));
+    let bounds: Vec<usize> = [0].into_iter().chain(markers).chain([text.len()]).collect();
+    let piece = |bounds: &[usize]| {
+        let quoted = written(&hcl::Expression::from(&text[bounds[0]..bounds[1]]), true);
+        quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().to_string()
+    };
+    bounds.windows(2).map(piece).collect()
 }
 
 /// The key of an object's item: bare where it can be.
 pub fn key(name: &str) -> String {
-    if is_bare(name) { name.into() } else { string(name) }
+    let is_keyword = matches!(name, "for" | "null" | "true" | "false");
+    if hcl::Identifier::new(name).is_ok() && !is_keyword { name.into() } else { string(name) }
 }
 
 /// The step that reads an attribute: `.name`, or `["a name"]`.
 pub fn attribute(name: &str) -> String {
     if hcl::Identifier::new(name).is_ok() { format!(".{name}") } else { format!("[{}]", string(name)) }
-}
-
-fn is_bare(name: &str) -> bool {
-    hcl::Identifier::new(name).is_ok() && !matches!(name, "for" | "null" | "true" | "false")
 }
 
 /// A literal, on one line if it is short. Returns nothing for a value that is secret or not wholly known.
@@ -49,22 +58,24 @@ fn literal(value: &Value) -> Option<hcl::Expression> {
         Data::Unknown(_) => return None,
         Data::Number(number) if number.is_infinite() => return None,
         // The numbers of hcl-rs have 64 bits, so the digits are passed through as they are.
-        Data::Number(number) => hcl::expr::Variable::unchecked(number.to_string()).into(),
+        Data::Number(number) => verbatim(number.to_string()),
         Data::Null(_) => hcl::Expression::Null,
         Data::Bool(value) => (*value).into(),
-        Data::String(_) | Data::Text(_) => value.as_str()?.as_str().into(),
+        Data::String(_) | Data::Text(_) => verbatim(string(value.as_str()?)),
         Data::List(items) | Data::Set(items) | Data::Tuple(items) => {
             hcl::Expression::Array(items.iter().map(literal).collect::<Option<_>>()?)
         }
         Data::Map(fields) | Data::Object(fields) => {
-            let key = |name: &str| match hcl::Identifier::new(name) {
-                Ok(bare) if is_bare(name) => hcl::ObjectKey::Identifier(bare),
-                _ => hcl::ObjectKey::Expression(name.into()),
-            };
-            let items = fields.iter().map(|(name, value)| Some((key(name), literal(value)?)));
+            let items = fields
+                .iter()
+                .map(|(name, value)| Some((hcl::ObjectKey::Expression(verbatim(key(name))), literal(value)?)));
             hcl::Expression::Object(items.collect::<Option<_>>()?)
         }
     })
+}
+
+fn verbatim(code: String) -> hcl::Expression {
+    hcl::expr::Variable::unchecked(code).into()
 }
 
 fn written(expression: &hcl::Expression, is_compact: bool) -> String {

@@ -23,6 +23,7 @@ pub struct Candidate {
     pub title: String,
     safe: bool,
     writes_json: bool,
+    is_wary: bool,
     edits: Vec<Edit>,
     steps: Vec<Step>,
     follow_ups: Vec<&'static Rule>,
@@ -50,9 +51,9 @@ pub enum Refusal {
 impl Candidate {
     /// It needs review, unless it is made [`Candidate::safe`].
     pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Candidate {
-        let (safe, writes_json, steps, follow_ups, conditions) = Default::default();
+        let (safe, writes_json, is_wary, steps, follow_ups, conditions) = Default::default();
         let (title, edits) = (title.into(), edits.into_iter().collect());
-        Candidate { title, safe, writes_json, edits, steps, follow_ups, conditions }
+        Candidate { title, safe, writes_json, is_wary, edits, steps, follow_ups, conditions }
     }
 
     /// There is one possible reading, and no existing address or value changes.
@@ -67,6 +68,12 @@ impl Candidate {
     /// Its edits to `.tf.json` and `.tfvars.json` files are JSON.
     pub fn writing_json(self) -> Candidate {
         Candidate { writes_json: true, ..self }
+    }
+
+    /// It is one of several readings, and the code that uses the value tells which is meant. So if it uncovers a fault
+    /// anywhere, it gives way to a fix that does not.
+    pub fn wary(self) -> Candidate {
+        Candidate { is_wary: true, ..self }
     }
 
     /// Adds a step, whose edits are to the result of those before it: [`Draft::after`].
@@ -135,7 +142,7 @@ impl Candidate {
     /// Verifies the draft, taking in the fixes that it asked for until it passes.
     fn settle(&mut self, draft: &mut Draft, finding: Option<&Finding>, depth: usize) -> Result<Extent, Refusal> {
         for _ in 0..if depth < FOLLOW_UP_DEPTH { FOLLOW_UPS } else { 0 } {
-            let verdict = verify::check(draft, finding);
+            let verdict = verify::check(draft, finding, self.is_wary);
             let (Err(Refusal::StillFails(next) | Refusal::Breaks(next)) | Ok(Extent::Part(next))) = &verdict else {
                 return verdict;
             };
@@ -145,7 +152,7 @@ impl Candidate {
             self.safe &= fix.safe;
             draft.apply(fix.edits).ok_or(Refusal::Malformed)?;
         }
-        verify::check(draft, finding)
+        verify::check(draft, finding, self.is_wary)
     }
 }
 

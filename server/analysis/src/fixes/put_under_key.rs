@@ -48,6 +48,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let key = write::key(name.map_or("default", |name| name.as_str()));
     let gap = if cx.source.slice(value.span).contains('\n') { '\n' } else { ' ' };
     let edits = write::wrap(value, &format!("{{{gap}{key} = "), &format!("{gap}}}"));
-    candidates.push(Candidate::new(format!("Put the object under the key `{key}`"), edits));
+    candidates.push(Candidate::new(format!("Put the object under the key `{key}`"), edits).wary());
     Some(())
 }

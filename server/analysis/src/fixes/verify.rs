@@ -20,24 +20,26 @@ use crate::{Analysis, Finding, Severity};
 #[derive(PartialEq)]
 pub(super) enum Extent {
     Whole,
-    /// The repaired code works, but the expression around it turns out to fail. That is a separate fault, or a sign
-    /// that the repair is the wrong one, so such a fix is offered only where there is no better.
+    /// The repaired code works, but the expression around it turns out to fail, or any code does for a wary
+    /// candidate. That is a separate fault, or a sign that the repair is the wrong one, so such a fix is offered only
+    /// where there is no better.
     Part(Box<Finding>),
 }
 
 struct Comparison<'a> {
     draft: &'a Draft<'a>,
     target: Option<&'a Finding>,
+    is_wary: bool,
     /// Each unit of the original, with its findings.
     before: Vec<(Arc<Outcome>, Vec<Finding>)>,
 }
 
-pub(super) fn check(draft: &Draft, target: Option<&Finding>) -> Result<Extent, Refusal> {
+pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> Result<Extent, Refusal> {
     let mut files = draft.files();
     files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
     let outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
     let with_findings = |outcome: Arc<Outcome>| (outcome.clone(), findings_of(draft.before, outcome));
-    let comparison = Comparison { draft, target, before: outcomes.into_iter().map(with_findings).collect() };
+    let comparison = Comparison { draft, target, is_wary, before: outcomes.into_iter().map(with_findings).collect() };
 
     // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
     let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
@@ -92,7 +94,7 @@ impl Comparison<'_> {
             return Err(Refusal::Breaks(finding.into()));
         }
         let is_around = repaired.is_some_and(|it| finding.site.contains(it));
-        Ok(if is_around { Extent::Part(finding.into()) } else { Extent::Whole })
+        Ok(if is_around || self.is_wary { Extent::Part(finding.into()) } else { Extent::Whole })
     }
 
     /// Whether the original had this finding too, as another than the one to be fixed.

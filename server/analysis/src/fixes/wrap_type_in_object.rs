@@ -52,7 +52,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => None,
     })?;
     if !is_ever_given_a_map(cx, header) {
-        candidates.extend(alternatives.into_iter().map(|edits| Candidate::new(TITLE, edits)));
+        candidates.extend(alternatives.into_iter().map(|edits| Candidate::new(TITLE, edits).wary()));
     }
     Some(())
 }

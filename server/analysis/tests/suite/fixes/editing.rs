@@ -76,7 +76,10 @@ fn blanks_are_those_of_terraform_fmt() {
     assert_eq!(edit::formatted(FORMATTED), FORMATTED);
     let squeeze = |line: &str| match line {
         _ if line.contains("kept") || line.contains("%{") || line == "  EOT" => format!("{line}\n"),
-        _ => format!("\t{}\n", line.split_whitespace().collect::<Vec<_>>().join("   ")),
+        _ => format!(
+            "\t{}\n",
+            line.split_whitespace().collect::<Vec<_>>().join(if line.contains(['#', '/']) { " " } else { "   " })
+        ),
     };
     assert_eq!(edit::formatted(&FORMATTED.lines().map(squeeze).collect::<String>()), FORMATTED);
 }
@@ -175,10 +178,10 @@ fn a_local_goes_above_its_user() {
 
 #[test]
 fn written_values_read_back_the_same() {
-    let text =
-        r#"{ "for" = "$${a} %%{b} $$${c} \"\\\n\u0001", "a b" = [0.1, -12345678901234567890123, null], "null" = {} }"#;
+    let text = r#"{ "for" = "$${a} %%{b} $$${c} %$${d} \"\\\n\u0001", "a b" = [0.1, -12345678901234567890123, null], "null" = {} }"#;
     let value = constant(&expression(text)).unwrap();
-    assert!(identical(&constant(&expression(&write::value(&value).unwrap())).unwrap(), &value));
+    let written = write::value(&value).unwrap();
+    assert!(identical(&constant(&expression(&written)).unwrap(), &value), "{written}");
     assert_eq!(write::value(&Value::tuple(vec![Value::string("x").marked(Marks::SENSITIVE)])), None);
     for part in ["a$", "%", "${x}", "\"$$"] {
         let template = expression(&format!("\"{}${{1}}\"", write::string_part(part)));

@@ -34,7 +34,7 @@ fn the_finding_must_go_and_the_new_code_must_work() {
     assert_eq!(verdict(LOCALS, &[("4", "0")]), "works");
     assert_eq!(verdict(LOCALS, &[("4", "5")]), "still fails");
     assert_eq!(verdict(LOCALS, &[("[1][4]", "upper([])")]), "still fails");
-    assert_eq!(verdict(LOCALS, &[("[1][4]", "[1")]), "still fails");
+    assert_eq!(verdict(LOCALS, &[("[1][4]", "[1")]), "breaks");
     assert_eq!(verdict(LOCALS, &[("first", "second")]), "still fails");
     assert_eq!(verdict(LOCALS, &[("[1][4]", "local.missing")]), "undeclared");
     assert_eq!(verdict(LOCALS, &[("[1][4]", "1"), ("4", "0")]), "malformed");
