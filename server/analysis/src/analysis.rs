@@ -184,7 +184,7 @@ impl Analysis {
         )
     }
 
-    pub(crate) fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+    fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
         let cached =
             |unit: &Unit| self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario());
         let mut outcomes: Vec<Option<Arc<Outcome>>> = units.iter().map(cached).collect();

@@ -72,12 +72,17 @@ impl Unit {
 
     /// Returns nothing if cancelled.
     pub fn run(&self, workspace: &Workspace, cancel: &Cancel) -> Option<Outcome> {
+        self.run_part(workspace, cancel, &|run| run.evaluate_all())
+    }
+
+    /// The same, with the findings of only what `walk` evaluates.
+    pub fn run_part(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
         if cancel.is_cancelled() {
             return None;
         }
         let mut outcome = match self {
-            Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel),
-            Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel),
+            Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel, walk),
+            Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel, walk),
             Unit::Template(file) => self.empty_outcome([Dependency::File(*file)].into_iter().collect()),
         };
         outcome.findings.extend(self.read(workspace).into_iter().map(Sighting::in_text));
@@ -89,10 +94,10 @@ impl Unit {
         Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, steps: 0 }
     }
 
-    fn evaluate(&self, workspace: &Workspace, pass: Pass, cancel: &Cancel) -> Outcome {
+    fn evaluate(&self, workspace: &Workspace, pass: Pass, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Outcome {
         let collector = Collector::new(pass.clone());
         let run = Run::new(workspace, pass, &collector, cancel);
-        run.evaluate_all();
+        walk(&run);
         let mut outcome = Outcome { steps: run.steps(), ..self.empty_outcome(run.finish()) };
         outcome.dependencies.extend(self.scenario().into_iter().flat_map(|it| it.files()).map(Dependency::File));
         collector.finish(workspace, cancel, &mut outcome);

@@ -80,6 +80,11 @@ impl<'a> Draft<'a> {
         self.written.iter().any(|it| it.contains(span.at_start()) && span.start < it.end)
     }
 
+    /// The text that the edits wrote, where it is now. A deletion leaves an empty span.
+    pub fn written(&self) -> &[Span] {
+        &self.written
+    }
+
     /// The files that were edited.
     pub fn files(&self) -> Vec<FileId> {
         let mut files: Vec<FileId> = self.written.iter().map(|span| span.file).collect();

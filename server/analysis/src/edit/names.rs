@@ -118,6 +118,7 @@ pub fn collection_noun(collection: &Expr) -> Option<&str> {
         ExprKind::Index(index) => index.key.as_string().map(|it| it.as_str()).or_else(|| collection_noun(&index.base)),
         ExprKind::Splat(splat) => collection_noun(&splat.each).or_else(|| collection_noun(&splat.source)),
         ExprKind::Call(call) => call.args.iter().find_map(collection_noun),
+        ExprKind::For(it) if matches!(it.value.kind, ExprKind::For(_)) => collection_noun(&it.value),
         ExprKind::For(it) => collection_noun(&it.clause.collection),
         ExprKind::Conditional(it) => collection_noun(&it.then).or_else(|| collection_noun(&it.otherwise)),
         ExprKind::Paren(inner) => collection_noun(inner),

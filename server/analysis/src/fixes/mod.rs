@@ -3,6 +3,7 @@
 //! A fix only proposes: it writes [`Candidate`]s from the code and the values, and need not be sure of them. The
 //! engine applies each in memory and offers those that work.
 
+mod affected;
 mod candidate;
 pub mod conditions;
 mod context;

@@ -1,16 +1,18 @@
 //! Whether a draft repairs its finding and breaks nothing.
 //!
 //! The modules and scenarios that use the edited files are compared one by one, so that a fault in one environment
-//! does not excuse a new one at the same place in another. Those of the original are cached, and only the ones that
-//! read an edited file run again.
+//! does not excuse a new one at the same place in another. Those of the original are cached, and of the edited ones
+//! only the declarations that the edits can affect are evaluated.
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use tfeach_eval::module::Target;
-use tfeach_eval::{Module, Pass};
+use tfeach_eval::{Module, Pass, Run};
 use tfeach_syntax::Span;
 
 use super::Refusal;
+use super::affected::Affected;
 use super::uncovered::was_hidden;
 use crate::collect::merge;
 use crate::edit::Draft;
@@ -44,9 +46,14 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> R
     // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
     let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
     let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
+    let affected = Affected::of(draft, &comparison.starting_points());
+    let run = |unit: &Unit| {
+        let walk = |run: &Run| affected.as_ref().map_or_else(|| run.evaluate_all(), |it| it.evaluate(run));
+        unit.run_part(draft.after().workspace(), draft.cancel, &walk).map(Arc::new)
+    };
     let mut extent = Extent::Whole;
     for units in [first, rest] {
-        for outcome in draft.after().outcomes_of(&units, draft.cancel).ok_or(Refusal::Cancelled)? {
+        for outcome in units.par_iter().map(run).collect::<Option<Vec<_>>>().ok_or(Refusal::Cancelled)? {
             if let Unit::Open(module) = &outcome.unit {
                 check_references(draft, module)?;
             }
@@ -78,6 +85,25 @@ fn is_same_kind(one: &Finding, other: &Finding) -> bool {
 }
 
 impl Comparison<'_> {
+    /// The edited code and the finding's own, in the edited text. A template counts as the calls that render it.
+    fn starting_points(&self) -> Vec<Span> {
+        let draft = self.draft;
+        let mut spans = draft.written().to_vec();
+        spans.extend(self.target.map(|target| draft.forward(target.site)));
+        // The site may be in a file that has no declarations, or be reached only through one elsewhere.
+        let origin = self.target.and_then(|target| target.origin.as_ref());
+        spans.extend(origin.map(|it| draft.forward(draft.before.workspace().module(it.module).header(it.item))));
+        let calls: Vec<_> = self.before.iter().flat_map(|(outcome, _)| &outcome.template_calls).collect();
+        let rendered_by = |span: Span| {
+            let own = calls.iter().filter(|it| it.template == span.file).map(|it| draft.forward(it.call));
+            Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| vec![span])
+        };
+        let mut spans: Vec<Span> = spans.into_iter().flat_map(rendered_by).collect();
+        spans.sort();
+        spans.dedup();
+        spans
+    }
+
     /// Judges a finding of the edited workspace.
     fn judge(&self, unit: &Unit, finding: Finding) -> Result<Extent, Refusal> {
         let draft = self.draft;

@@ -134,3 +134,45 @@ fn json_syntax_and_installed_modules_are_left_alone() {
     assert!(verify("a.tf.json", Candidate::writing_json).is_ok());
     assert!(matches!(verify(".terraform/modules/a/main.tf", |it| it), Err(Refusal::OffLimits(_))));
 }
+
+#[test]
+fn a_change_is_followed_through_calls_outputs_and_templates() {
+    let fixture = r#"locals {
+  down = ["down"]
+  up   = module.a.up[0]
+  text = jsondecode(templatefile("t.tftpl", {})).key
+}
+module "a" {
+  source = "./a"
+  list   = local.down
+}
+--- t.tftpl
+{"key": 1}
+--- a/main.tf
+variable "list" {
+  type = list(string)
+}
+locals {
+  first = var.list[0]
+  own   = ["own"]
+}
+output "up" {
+  value = local.own
+}
+"#;
+    let project = Project::new(fixture);
+    for (file, old, harmless, harmful) in [
+        ("main.tf", "[\"down\"]", "[1]", "[]"),
+        ("a/main.tf", "[\"own\"]", "[1]", "[]"),
+        ("a/main.tf", "list(string)", "any", "list(number)"),
+        ("a/main.tf", "output \"up\"", "output up", "output \"other\""),
+        ("t.tftpl", "\"key\": 1", "\"key\": 2", "\"other\": 1"),
+    ] {
+        let verify = |new: &str| {
+            let candidate = Candidate::new("Try", [Edit::replace(find(&project.analysis, file, old), new)]);
+            candidate.verify(&project.analysis, None, &Cancel::default())
+        };
+        assert!(verify(harmless).is_ok(), "{harmless}");
+        assert!(matches!(verify(harmful), Err(Refusal::Breaks(_))), "{harmful} in {file}");
+    }
+}

@@ -1,0 +1,125 @@
+//! The declarations whose values a draft can change, found from references alone.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_eval::{Item, Module, Run};
+use tfeach_syntax::{FileId, Span};
+
+use crate::edit::Draft;
+
+/// Modules go by their directories, and items by their places in the edited workspace.
+pub(super) struct Affected<'a> {
+    draft: &'a Draft<'a>,
+    /// To be evaluated.
+    items: FxHashSet<(FileId, Item)>,
+    /// Modules whose inputs may change, so that all their items are.
+    whole: FxHashSet<FileId>,
+    /// An affected call leads to an installed module, which only a run can find.
+    reaches_installed: bool,
+    /// The modules on the way to any of those.
+    entered: FxHashSet<FileId>,
+}
+
+impl<'a> Affected<'a> {
+    /// All that depends on the code at these spans of the edited text. Returns nothing if references cannot tell,
+    /// as for a values file or a data file.
+    pub fn of(draft: &'a Draft<'a>, spans: &[Span]) -> Option<Affected<'a>> {
+        let (items, whole, reaches_installed, entered) = Default::default();
+        let mut affected = Affected { draft, items, whole, reaches_installed, entered };
+        let mut changed = Vec::new();
+        for span in spans {
+            changed.extend(affected.declarations_at(*span)?);
+        }
+        affected.spread(changed);
+        let modules = affected.items.iter().map(|(module, _)| *module).chain(affected.whole.iter().copied());
+        affected.entered = draft.before.layout().with_callers(modules);
+        Some(affected)
+    }
+
+    pub fn evaluate(&self, run: &Run) {
+        let is_installed = |module| {
+            self.reaches_installed && self.draft.before.layout().modules.iter().all(|it| it.directory != module)
+        };
+        run.evaluate_some(&|module| self.entered.contains(&module) || is_installed(module), &|module, item| {
+            let module = module.directory;
+            self.items.contains(&(module, item)) || self.whole.contains(&module) || is_installed(module)
+        });
+    }
+
+    fn module(&self, directory: FileId) -> std::sync::Arc<Module> {
+        self.draft.after().workspace().module(directory)
+    }
+
+    fn declarations_at(&self, span: Span) -> Option<Vec<(FileId, Item)>> {
+        let mut found = Vec::new();
+        for original in self.draft.before.layout().modules_with(span.file) {
+            let module = self.module(original.directory);
+            let touched: Vec<Item> = module.items().filter(|item| module.touches(*item, span)).collect();
+            // A declaration that is gone, an `import` and a provider act on code that does not refer to them.
+            let has_lost_one = module.items().count() < original.items().count();
+            let is_import = |item: &Item| matches!(item, Item::Other(_)) && module.block(*item).kind.name != "moved";
+            if touched.is_empty() || has_lost_one || touched.iter().any(is_import) {
+                return None;
+            }
+            found.extend(touched.into_iter().map(|item| (module.directory, item)));
+        }
+        (!found.is_empty()).then_some(found)
+    }
+
+    fn spread(&mut self, mut waiting: Vec<(FileId, Item)>) {
+        let mut readers: FxHashMap<FileId, Readers> = FxHashMap::default();
+        let mut readers_of = |module: &Module, item: Item| {
+            let readers = readers.entry(module.directory).or_insert_with(|| index_readers(module));
+            readers.remove(&item).unwrap_or_default()
+        };
+        let mut seen = FxHashSet::default();
+        while let Some((directory, item)) = waiting.pop() {
+            if !seen.insert((directory, item)) {
+                continue;
+            }
+            let module = self.module(directory);
+            waiting.extend(readers_of(&module, item));
+            match item {
+                Item::Call(position) => self.take_whole(module.calls[position].directory),
+                Item::Variable(_) | Item::Output(_) => {
+                    for caller in self.draft.before.layout().callers(directory) {
+                        let caller = self.module(*caller);
+                        let calls = caller.calls.values().enumerate().filter(|(_, it)| it.directory == Some(directory));
+                        for call in calls.map(|(position, _)| Item::Call(position)) {
+                            match item {
+                                Item::Output(_) => waiting.extend(readers_of(&caller, call)),
+                                _ => drop(self.items.insert((caller.directory, call))),
+                            }
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.items.extend(seen);
+    }
+
+    /// Takes in a called module, and those that it calls.
+    fn take_whole(&mut self, callee: Option<FileId>) {
+        let mut waiting = vec![callee];
+        while let Some(callee) = waiting.pop() {
+            self.reaches_installed |= callee.is_none();
+            if let Some(directory) = callee.filter(|directory| self.whole.insert(*directory)) {
+                waiting.extend(self.module(directory).calls.values().map(|call| call.directory));
+            }
+        }
+    }
+}
+
+type Readers = FxHashMap<Item, Vec<(FileId, Item)>>;
+
+fn index_readers(module: &Module) -> Readers {
+    let mut readers = Readers::default();
+    for reader in module.items() {
+        module.uses(reader, &mut |used| {
+            if let Some(item) = module.resolve(&used.target) {
+                readers.entry(item).or_default().push((module.directory, reader));
+            }
+        });
+    }
+    readers
+}
