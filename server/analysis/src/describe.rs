@@ -1,9 +1,9 @@
 //! Words for code and values in messages. Nothing here shows a secret.
 
 use tfeach_eval::Workspace;
-use tfeach_syntax::{Bound, Expr, ExprKind};
+use tfeach_syntax::{Bound, Expr, ExprKind, Str};
 use tfeach_values::convert::{Mismatch, Problem, Step};
-use tfeach_values::{Cause, Kind, Marks, Reason, Type, Value, show};
+use tfeach_values::{Cause, Kind, Marks, Reason, Type, Value, access, show};
 
 const MAX_CODE: usize = 64;
 
@@ -11,8 +11,12 @@ const MAX_CODE: usize = 64;
 pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
     let mut is_plain = true;
     expr.walk_scoped(&Bound::NONE, &mut |inner, _| match &inner.kind {
-        ExprKind::Index(_) if inner.root().as_name().is_some() => false,
-        ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_) | ExprKind::Invalid(_) => {
+        ExprKind::Index(_) | ExprKind::Splat(_) if inner.root().as_name().is_some() => false,
+        ExprKind::String(_)
+        | ExprKind::Number(_)
+        | ExprKind::Template(_)
+        | ExprKind::Invalid(_)
+        | ExprKind::SplatItem => {
             is_plain = false;
             false
         }
@@ -27,9 +31,15 @@ pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
 pub fn subject(workspace: &Workspace, expr: &Expr) -> String {
     code(workspace, expr).unwrap_or_else(|| match &expr.kind {
         ExprKind::Call(call) => format!("the result of `{}()`", call.name.name),
+        ExprKind::SplatItem => "an element of this splat".into(),
         ExprKind::For(_) => "this `for` expression".into(),
         _ => "this value".into(),
     })
+}
+
+/// The expression as it may stand inside a suggestion, or `…`.
+pub fn inline(workspace: &Workspace, expr: &Expr) -> String {
+    code(workspace, expr).map_or("…".into(), |code| code.trim_matches('`').into())
 }
 
 /// `a map(string)`, `an object`.
@@ -66,7 +76,35 @@ pub fn value(value: &Value) -> String {
 
 /// `` `a` ``, `` `a` and `b` ``, `` `a`, `b` and 4 more ``.
 pub fn names(names: &[impl AsRef<str>], most: usize) -> String {
-    let mut parts: Vec<String> = names.iter().take(most).map(|name| format!("`{}`", name.as_ref())).collect();
+    listed(names, most, |name| format!("`{name}`"))
+}
+
+/// The same for keys, which may hold any text: `"a" and "b"`.
+pub fn keys(keys: &[Str], most: usize) -> String {
+    listed(keys, most, show::quoted)
+}
+
+/// The keys or attributes of a value, unless they are secret.
+pub fn visible_names(value: &Value) -> Vec<Str> {
+    if value.marks().intersects(Marks::SECRET) { Vec::new() } else { access::names(value) }
+}
+
+/// The length of a known list or set, unless it is secret.
+pub fn visible_length(value: &Value) -> Option<usize> {
+    value.as_items().map(<[_]>::len).filter(|_| !value.marks().intersects(Marks::SECRET))
+}
+
+/// A sentence that says which keys a map has.
+pub fn key_list(map: &Value) -> String {
+    match visible_names(map).as_slice() {
+        _ if map.marks().intersects(Marks::SECRET) => "Its keys are secret.".into(),
+        [] => "It is empty.".into(),
+        names => format!("It has {}.", keys(names, 6)),
+    }
+}
+
+fn listed(names: &[impl AsRef<str>], most: usize, quote: fn(&str) -> String) -> String {
+    let mut parts: Vec<String> = names.iter().take(most).map(|name| quote(name.as_ref())).collect();
     if names.len() > most {
         parts.push(format!("{} more", names.len() - most));
     }

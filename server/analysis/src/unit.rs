@@ -85,6 +85,11 @@ impl Unit {
             Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel, walk),
             Unit::Template(file) => self.empty_outcome([Dependency::File(*file)].into_iter().collect()),
         };
+        if let Unit::Open(module) = self {
+            // The rules about cycles, providers and imports read called modules at any depth.
+            let below = workspace.modules_from([module.directory]);
+            outcome.dependencies.extend(below.iter().map(|it| Dependency::Module(it.directory)));
+        }
         outcome.findings.extend(self.read(workspace).into_iter().map(Sighting::in_text));
         (!cancel.is_cancelled()).then_some(outcome)
     }

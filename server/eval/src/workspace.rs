@@ -138,6 +138,21 @@ impl Workspace {
         self.modules.get_or(&directory, || Arc::new(Module::load(self, directory)))
     }
 
+    /// The modules in these directories, and all that they call by local paths.
+    pub fn modules_from(&self, directories: impl IntoIterator<Item = FileId>) -> Vec<Arc<Module>> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut waiting: Vec<FileId> = directories.into_iter().collect();
+        let mut modules = Vec::new();
+        while let Some(directory) = waiting.pop() {
+            if seen.insert(directory) {
+                let module = self.module(directory);
+                waiting.extend(module.calls.values().filter_map(|call| call.directory));
+                modules.push(module);
+            }
+        }
+        modules
+    }
+
     /// The nearest settings at or above a directory, within the workspace.
     pub fn settings(&self, directory: FileId) -> Arc<Settings> {
         self.settings.get_or(&directory, || {

@@ -1,9 +1,9 @@
 use tfeach_eval::module::DeclarationProblem;
 use tfeach_eval::{ConstantError, ConstantErrorKind, Fault, Frame, Module, Source, Workspace};
 use tfeach_syntax::Call;
-use tfeach_values::Value;
 use tfeach_values::functions::{CallError, CallProblem};
 use tfeach_values::operators::OperatorError;
+use tfeach_values::{Value, show};
 
 use super::Role;
 use crate::{Finding, describe};
@@ -33,30 +33,59 @@ rule! {
 fn of_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let subject = |expr| describe::subject(frame.workspace(), expr);
     let (message, culprit): (String, Option<&Value>) = match fault {
-        Fault::Call { call, args, error, .. } => (of_call(call, args, error), error.argument.and_then(|it| args.get(it))),
+        Fault::Call { call, args, error, .. } => {
+            (of_call(call, args, error), error.argument.and_then(|it| args.get(it)))
+        }
         Fault::Operator { operands, error: OperatorError::Operand { position, wanted }, .. } => {
             let operand = operands.get(*position)?;
-            (format!("this operator needs {}, but is given {}", describe::a_type(wanted), describe::value(operand)), Some(operand))
+            (
+                format!("this operator needs {}, but is given {}", describe::a_type(wanted), describe::value(operand)),
+                Some(operand),
+            )
         }
         Fault::Operator { .. } => ("the result of this arithmetic is not a number".into(), None),
-        Fault::Condition { expr, value } => {
-            (format!("a condition must be true or false, but {} is {}", subject(expr), describe::value(value)), Some(value))
-        }
-        Fault::NullSplat { value, .. } => (format!("a splat cannot be applied to a {} that is null", value.ty()), Some(value)),
+        Fault::Condition { expr, value } => (
+            format!("a condition must be true or false, but {} is {}", subject(expr), describe::value(value)),
+            Some(value),
+        ),
         Fault::Spread { expr, value } => {
             (format!("`...` expands a list or set, but {} is {}", subject(expr), describe::value(value)), Some(value))
         }
         // The author's own checks are meant to fail until the inputs are right.
         Fault::Unmet { .. } => return None,
-        _ => ("this expression fails".into(), None),
+        Fault::Interpolation { expr, value } => (
+            format!("{} cannot be put into text, because it is {}", subject(expr), describe::value(value)),
+            Some(value),
+        ),
+        Fault::OutOfScope { expr } => (format!("{} has no meaning here", subject(expr)), None),
+        Fault::Access { expr, base, key, .. } => {
+            (format!("{} has no part {}", subject(expr.base()?), show::brief(key)), Some(base))
+        }
+        // Other rules answer for every fault of these kinds, given what they expect of the tree.
+        Fault::Branches { .. }
+        | Fault::NullSplat { .. }
+        | Fault::NotIterable { .. }
+        | Fault::Key { .. }
+        | Fault::DuplicateKey { .. }
+        | Fault::Repeat { .. }
+        | Fault::Assignment { .. }
+        | Fault::Argument { .. }
+        | Fault::TemplateName { .. }
+        | Fault::TemplateSyntax { .. }
+        | Fault::Limit { .. } => ("this expression fails".into(), None),
     };
     let finding = Finding::error(&RULE, fault.span(), message);
-    Some(culprit.into_iter().fold(finding, |finding, value| finding.related(value.origin(), "the value comes from here")))
+    Some(
+        culprit
+            .into_iter()
+            .fold(finding, |finding, value| finding.related(value.origin(), "the value comes from here")),
+    )
 }
 
 fn of_call(call: &Call, args: &[Value], error: &CallError) -> String {
     let name = &call.name.name;
-    let which = error.argument.filter(|_| args.len() > 1).map_or("the argument".into(), |it| format!("argument {}", it + 1));
+    let which =
+        error.argument.filter(|_| args.len() > 1).map_or("the argument".into(), |it| format!("argument {}", it + 1));
     let given = error.argument.and_then(|position| args.get(position));
     match &error.problem {
         CallProblem::ArgumentCount { min, max } => {
@@ -68,7 +97,9 @@ fn of_call(call: &Call, args: &[Value], error: &CallError) -> String {
             format!("`{name}()` takes {wanted}")
         }
         CallProblem::Null => format!("{which} of `{name}()` is null"),
-        CallProblem::Mismatch(mismatch) if mismatch.path.is_empty() => format!("{which} of `{name}()` {}", describe::mismatch(mismatch)),
+        CallProblem::Mismatch(mismatch) if mismatch.path.is_empty() => {
+            format!("{which} of `{name}()` {}", describe::mismatch(mismatch))
+        }
         CallProblem::Mismatch(mismatch) => {
             format!("in {which} of `{name}()`, `{}` {}", describe::path("", mismatch), describe::mismatch(mismatch))
         }
@@ -76,13 +107,25 @@ fn of_call(call: &Call, args: &[Value], error: &CallError) -> String {
             let given = given.map(|given| format!(", but it is {}", describe::value(given)));
             format!("{which} of `{name}()` must be {wanted}{}", given.unwrap_or_default())
         }
-        CallProblem::BadValue(why) => format!("`{name}()` fails: {why}"),
+        CallProblem::BadValue(why) => {
+            let shown: Vec<String> = args.iter().take(4).map(show::brief).collect();
+            let hint = if name == "index" {
+                "\nA number never equals a string, so convert one to the other's type."
+            } else {
+                ""
+            };
+            let differs = matches!(args, [list, item] if list.parts().any(|it| it.kind() != item.kind()));
+            format!("`{name}()` fails: {why}\nIt is given {}.{}", shown.join(", "), if differs { hint } else { "" })
+        }
         CallProblem::Decode(error) => format!("`{name}()` cannot read its text: {}", error.message),
         CallProblem::Limit(what) => format!("tfeach stops at {what}"),
     }
 }
 
 fn of_declarations(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    findings.extend(module.repeats.iter().map(|(first, second)| {
+        Finding::error(&RULE, *second, "this name is declared twice in the module").related(*first, "the first is here")
+    }));
     for problem in module.variables.values().flat_map(|variable| &variable.declared().problems) {
         match problem {
             DeclarationProblem::Type(span, message) => findings.push(Finding::error(&RULE, *span, message)),
@@ -95,13 +138,17 @@ fn of_declarations(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) 
 fn of_values_file(source: &Source, role: Role, findings: &mut Vec<Finding>) {
     let Role::Values(root) = role else { return };
     let declared = source.assignments().iter().filter(|entry| root.variables.contains_key(&entry.name.name));
-    findings.extend(declared.filter_map(|entry| entry.value.as_ref().err()).map(|error| of_constant(error, "a values file")));
+    findings.extend(
+        declared.filter_map(|entry| entry.value.as_ref().err()).map(|error| of_constant(error, "a values file")),
+    );
 }
 
 fn of_constant(error: &ConstantError, place: &str) -> Finding {
     let message = match error.kind {
         ConstantErrorKind::Call => format!("{place} cannot call functions; the declared type converts a plain value"),
-        ConstantErrorKind::Reference => format!("{place} cannot refer to other values; if this is text, put it in quotes"),
+        ConstantErrorKind::Reference => {
+            format!("{place} cannot refer to other values; if this is text, put it in quotes")
+        }
         ConstantErrorKind::Fails => format!("this expression in {place} fails"),
     };
     Finding::error(&RULE, error.span, message)

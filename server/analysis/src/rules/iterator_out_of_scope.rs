@@ -2,6 +2,7 @@ use tfeach_eval::Item;
 use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
 
 use super::Site;
+use super::references::{dynamics_around, is_in_plain_loop};
 use crate::Finding;
 
 rule! {
@@ -37,24 +38,28 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     let block = site.module.block(site.item);
     let own = block.body.attribute(word).filter(|_| site.repeat().is_some());
     let is_in_own = own.is_some_and(|own| own.span().contains(used.expr.span));
-    if own.is_some() && !is_in_own || name.is_empty() {
+    // The provisioners of a `removed` block run for the instances that the resource used to have.
+    if own.is_some() && !is_in_own || name.is_empty() || block.kind.name == "removed" || is_in_plain_loop(used) {
         return None;
     }
     let (written, address) = (format!("`{root}.{name}`"), site.module.address(site.item));
-    let dynamic = used.nesting.windows(2).rev().find_map(|pair| dynamic_iterator(pair[0]));
+    let dynamic = dynamics_around(used).find_map(dynamic_iterator);
     let (problem, help) = match (site.repeat(), dynamic) {
         _ if is_in_own => (format!("`{word}` cannot use it, since it is what gives `{root}` its values"), None),
         (_, Some(iterator)) => (
             format!("`{address}` has no `{word}`"),
-            Some(format!("The element of this `dynamic` block is `{iterator}.value`, and its key is `{iterator}.key`.")),
+            Some(format!(
+                "The element of this `dynamic` block is `{iterator}.value`, and its key is `{iterator}.key`."
+            )),
         ),
         (Some(Repeat::ForEach(_)), _) => (
             format!("`{address}` uses `for_each`, not `count`"),
             Some("Put the number into each element, or iterate over pairs under a composite key.".to_string()),
         ),
-        (Some(Repeat::Count(_)), _) => {
-            (format!("`{address}` uses `count`, not `for_each`"), Some("Index the collection with `count.index`.".into()))
-        }
+        (Some(Repeat::Count(_)), _) => (
+            format!("`{address}` uses `count`, not `for_each`"),
+            Some("Index the collection with `count.index`.".into()),
+        ),
         _ if matches!(site.item, Item::Local(_)) => (
             format!("`{address}` is evaluated once, outside any repeated block"),
             Some("Build a map with a `for` expression here, and index it in the block.".into()),

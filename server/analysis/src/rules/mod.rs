@@ -71,12 +71,51 @@ macro_rules! rules {
 
 rules! {
     // What is iterated.
+    for_each_without_keys,
+    for_each_non_strings,
+    for_each_list,
+    for_each_null_element,
+    sensitive_for_each,
+    invalid_count,
+    count_and_for_each,
+    second_for_each,
+    branch_types,
 
     // Keys.
+    colliding_keys,
+    duplicate_key,
 
-    // Instances and iterators.
+    // Values that are known only after apply.
+    pending_for_each,
+    pending_count,
+
+    // Instances.
     missing_instance_key,
+    needless_instance_key,
+    wrong_instance_key,
+    splat_on_map,
+    self_reference,
+    cycle,
+    import_target,
+    import_with_count,
+    computed_reference,
+    destroy_provisioner_reference,
+    repeated_module_provider,
+
+    // Iterators.
     iterator_out_of_scope,
+    iterator_without_value,
+    renamed_iterator,
+    name_out_of_scope,
+    misspelt_reference,
+    outer_iterator,
+    iterated_single_object,
+    placeholder_element,
+    malformed_dynamic,
+    cannot_be_dynamic,
+    dynamic_for_argument,
+    dynamic_as_inner_loop,
+    misplaced_for_each,
 
     // Templates and data files.
     template_name_not_passed,
@@ -84,13 +123,30 @@ rules! {
     several_documents,
     text_for_object,
 
+    // Collections and keys. A rule about data files may know a more exact cause for these.
+    null_collection,
+    not_a_collection,
+    null_key,
+    non_string_key,
+    parallel_lists,
+    index_into_empty,
+    index_out_of_range,
+    wrong_access,
+    mismatched_keys,
+    missing_key,
+
     // Types.
+    missing_attribute,
+    null_value,
+    merge_of_list,
+    wrong_collection,
     collection_for_single_value,
     single_object_for_map,
     variable_type,
     argument_type,
 
     // Syntax.
+    for_brackets,
     second_for_clause,
     too_many_loop_variables,
 
@@ -104,7 +160,13 @@ rules! {
     evaluation_failure,
 }
 
+mod graph;
+mod nested;
+mod reads;
+mod references;
 mod rendered;
+mod repeats;
+mod trail;
 
 impl Rule {
     /// The manual page, in Markdown.

@@ -61,6 +61,8 @@ pub struct Use<'a, 'walk> {
     pub expr: &'a Expr,
     /// The attribute, index or splat applied to it: `aws_vpc.main.id`.
     pub step: Option<&'a Expr>,
+    /// What is applied after that: `aws_vpc.main[0].id`.
+    pub next_step: Option<&'a Expr>,
     /// The argument that it stands in.
     pub attribute: &'a Attribute,
     /// The nested blocks around that argument, outermost first.
@@ -83,12 +85,22 @@ pub fn dynamic_iterator(block: &Block) -> Option<&Str> {
 impl Module {
     /// Visits the references of an item. Loop variables and iterators in scope are not references.
     pub fn uses<'a>(&'a self, item: Item, visit: &mut dyn FnMut(&Use<'a, '_>)) {
-        let block: &Block = self.block(item);
-        let mut walker = Walker { top: &block.kind.name, nesting: Vec::new(), iterators: Vec::new(), visit };
         match item {
-            Item::Local(position) => walker.attribute(self.locals[position].attribute()),
-            _ => walker.body(&block.body),
+            Item::Local(position) => self.walker(item, visit).attribute(self.locals[position].attribute()),
+            _ => self.walker(item, visit).body(&self.block(item).body),
         }
+    }
+
+    /// The same for one top-level argument of the item's block.
+    pub fn uses_in<'a>(&'a self, item: Item, attribute: &'a Attribute, visit: &mut dyn FnMut(&Use<'a, '_>)) {
+        let mut walker = self.walker(item, visit);
+        if walker.holds_references(&attribute.name.name) {
+            walker.attribute(attribute);
+        }
+    }
+
+    fn walker<'a, 'v>(&'a self, item: Item, visit: &'v mut dyn FnMut(&Use<'a, '_>)) -> Walker<'a, 'v> {
+        Walker { top: &self.block(item).kind.name, nesting: Vec::new(), iterators: Vec::new(), visit }
     }
 }
 
@@ -135,16 +147,17 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn attribute(&mut self, attribute: &'a Attribute) {
-        let mut previous: Option<&'a Expr> = None;
+        let mut previous: [Option<&'a Expr>; 2] = [None; 2];
         attribute.value.walk_scoped(&Bound::NONE, &mut |expr, bound| {
-            let step =
-                previous.replace(expr).filter(|parent| parent.base().is_some_and(|base| std::ptr::eq(base, expr)));
+            let step = previous[0].filter(|parent| parent.base().is_some_and(|base| std::ptr::eq(base, expr)));
+            let next_step = step.and(previous[1]);
+            previous = [Some(expr), step];
             let Some(target) = Target::of(expr) else {
                 return !matches!(expr.kind, tfeach_syntax::ExprKind::Invalid(_));
             };
             let is_bound = |name: &Str| bound.find(name).is_some() || self.iterators.contains(&name);
             if !expr.root().as_name().is_some_and(is_bound) {
-                (self.visit)(&Use { target, expr, step, attribute, nesting: &self.nesting });
+                (self.visit)(&Use { target, expr, step, next_step, attribute, nesting: &self.nesting });
             }
             false
         });

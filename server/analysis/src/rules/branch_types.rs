@@ -1,0 +1,52 @@
+use tfeach_eval::{Fault, Frame};
+use tfeach_syntax::ExprKind;
+use tfeach_values::{Kind, Value};
+
+use crate::{Finding, describe};
+
+rule! {
+    /// The two results of a conditional have no type in common.
+    ///
+    /// Terraform converts both results to one type, whichever is chosen. A map and a list have none. Neither has `{}` and an
+    /// object whose attributes differ in type, since both would have to become a map. A `for` with an `if` has no such limit.
+    ///
+    /// ```hcl fails
+    /// resource "terraform_data" "app" {
+    ///   for_each = true ? { web = 80 } : []
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "app" {
+    ///   for_each = true ? { web = 80 } : {}
+    /// }
+    /// ```
+    "branch-types",
+    Fault(check),
+}
+
+fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
+    let Fault::Branches { expr, then, otherwise, mismatch } = *fault else { return None };
+    let ExprKind::Conditional(conditional) = &expr.kind else { return None };
+    let is_empty = |value: &Value| value.is_known() && value.kind().is_collection() && value.parts().next().is_none();
+    let is_list = |value: &Value| matches!(value.kind(), Kind::Sequence | Kind::Set);
+    let is_inside = then.kind() == otherwise.kind() || is_list(then) && is_list(otherwise);
+    let (first, second) = if is_inside { (&mismatch.first, &mismatch.second) } else { (then, otherwise) };
+    let pair = format!("{} and {}", describe::a_value(first), describe::a_value(second));
+    let message = format!(
+        "the results of this conditional need one type, but they {} {pair}",
+        if is_inside { "hold" } else { "are" }
+    );
+    let help = match (is_inside, is_empty(then) || is_empty(otherwise)) {
+        (false, true) => "The empty result must be of the same sort: `{}` beside a map, `[]` beside a list.",
+        (true, true) => {
+            "To match the empty result, all the elements would need one type. Filter with `for … if CONDITION` instead."
+        }
+        (_, false) => "Give both results the same structure, or pick one by position: `[A, B][CONDITION ? 0 : 1]`.",
+    };
+    let (first_span, second_span) =
+        if is_inside { (first.origin(), second.origin()) } else { (conditional.then.span, conditional.otherwise.span) };
+    let finding = Finding::error(&RULE, conditional.then.span.to(conditional.otherwise.span), message).help(help);
+    let finding = finding.related(first_span, format!("this is {}", describe::a_value(first)));
+    Some(finding.related(second_span, format!("this is {}", describe::a_value(second))))
+}

@@ -1,0 +1,65 @@
+use tfeach_eval::{Binder, Fault, Frame};
+use tfeach_syntax::{Expr, ExprKind, Part};
+use tfeach_values::{Value, show};
+
+use super::duplicate_key::with_entries;
+use crate::Finding;
+
+rule! {
+    /// Different parts join into the same composite key.
+    ///
+    /// `"a-b"` and `"c"` give the same text as `"a"` and `"b-c"`. Join the parts with a character that none of them holds.
+    ///
+    /// ```hcl fails
+    /// output "grants" {
+    ///   value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}-${it[1]}" => it }
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "grants" {
+    ///   value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}/${it[1]}" => it }
+    /// }
+    /// ```
+    "colliding-keys",
+    Fault(check),
+}
+
+fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    let Fault::DuplicateKey { expr, key, first, second } = *fault else { return None };
+    let Binder::For(clause) = frame.bindings().next()?.binder else { return None };
+    let later = parts(frame, expr).filter(|parts| parts.len() > 1)?;
+    let mut earlier = None;
+    frame.peek_rounds(clause, &mut |round| {
+        if earlier.is_none() && round.peek(expr).is_some_and(|it| it.as_str() == key.as_str()) {
+            earlier = parts(round, expr);
+        }
+    });
+    let listed = |parts: &[Value]| parts.iter().map(show::brief).collect::<Vec<_>>().join(" + ");
+    let (earlier, later) = (listed(&earlier?), listed(&later));
+    (earlier != later).then(|| {
+        let message = format!("{earlier} and {later} both join into the key {}", show::brief(key));
+        let finding = Finding::error(&RULE, expr.span, message)
+            .help("The composite keys collide. Join the parts with a character that none of them holds, such as `/`.");
+        with_entries(finding, first, second)
+    })
+}
+
+/// The values that a template, `join` or `format` puts together.
+fn parts(frame: &Frame, key: &Expr) -> Option<Vec<Value>> {
+    match &key.without_parens().kind {
+        ExprKind::Template(template) => {
+            let value =
+                |part: &Part| if let Part::Interpolation { value, .. } = part { Some(frame.peek(value)) } else { None };
+            template.parts.iter().filter_map(value).collect()
+        }
+        ExprKind::Call(call) if call.name.name == "format" => {
+            call.args.iter().skip(1).map(|it| frame.peek(it)).collect()
+        }
+        ExprKind::Call(call) if call.name.name == "join" => {
+            let list = frame.peek(call.args.get(1)?)?;
+            Some(list.parts().map(|part| part.clone().part_of(&list)).collect())
+        }
+        _ => None,
+    }
+}

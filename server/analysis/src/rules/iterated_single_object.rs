@@ -1,0 +1,48 @@
+use tfeach_eval::{Fault, Frame};
+use tfeach_values::access::AccessError;
+
+use super::reads::{Read, has_attribute};
+use super::trail;
+use crate::{Finding, describe};
+
+rule! {
+    /// A loop is given one object, and reads its attributes as if it had been given a collection of them.
+    ///
+    /// A loop over an object makes a round for each attribute. For one round, put the object in a list, or under a key.
+    ///
+    /// ```hcl fails
+    /// resource "terraform_data" "proxy" {
+    ///   for_each = { host = "proxy.internal", scheme = "https" }
+    ///   input    = each.value.host
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "proxy" {
+    ///   for_each = { main = { host = "proxy.internal", scheme = "https" } }
+    ///   input    = each.value.host
+    /// }
+    /// ```
+    "iterated-single-object",
+    Fault(check),
+}
+
+fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    let read = Read::of(fault).filter(|read| read.error != AccessError::Null && trail::is_element(frame, read.from))?;
+    let name = &read.expr.as_attr()?.name.name;
+    trail::driver(frame, read.from, |outer, source| {
+        outer.peek(source).filter(|object| has_attribute(object, name))?;
+        let (subject, code) =
+            (describe::subject(frame.workspace(), source), describe::inline(frame.workspace(), source));
+        let message = format!(
+            "{subject} is one object, so the loop walks its attributes, and {} has no `{name}`",
+            read.subject(frame)
+        );
+        let is_each = read.from.root().as_name().is_some_and(|root| root == "each");
+        let wrapped = if is_each { format!("{{ main = {code} }}") } else { format!("[{code}]") };
+        // Every read in the body fails for the same reason, so they share one place.
+        let finding = Finding::error(&RULE, source.span, message)
+            .help(format!("For one round with the whole object, use `{wrapped}`."));
+        Some(finding.related(read.expr.span, format!("this is {} here", describe::a_value(read.base))))
+    })
+}

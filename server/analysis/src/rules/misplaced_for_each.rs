@@ -1,0 +1,88 @@
+use tfeach_eval::module::Repeat;
+use tfeach_eval::settings::Dialect;
+use tfeach_eval::{Module, Workspace};
+
+use super::nested::{self, Nested};
+use crate::Finding;
+
+rule! {
+    /// `for_each` or `count` is set on a block that cannot be repeated that way.
+    ///
+    /// Resources and modules take them. A nested block is repeated with `dynamic`, and an output with a `for` expression.
+    /// Only OpenTofu has `for_each` on a provider, so that is reported only where the dialect is set to Terraform.
+    ///
+    /// ```hcl fails
+    /// data "cloudinit_config" "boot" {
+    ///   part {
+    ///     for_each = ["install", "start"]
+    ///     content  = each.value
+    ///   }
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// data "cloudinit_config" "boot" {
+    ///   dynamic "part" {
+    ///     for_each = ["install", "start"]
+    ///     content {
+    ///       content = part.value
+    ///     }
+    ///   }
+    /// }
+    /// ```
+    "misplaced-for-each",
+    Module(check),
+}
+
+fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    nested::walk(module, &mut |it| findings.extend(of_block(module, it)));
+}
+
+fn of_block(module: &Module, nested: &Nested) -> Option<Finding> {
+    let (repeat, kind) = (Repeat::of(nested.block)?, nested.kind());
+    let (name, is_count) = (&repeat.attribute().name, matches!(repeat, Repeat::Count(_)));
+    let report = |help: &str| {
+        Finding::error(&RULE, name.span, format!("`{}` cannot repeat this `{kind}` block", name.name)).help(help)
+    };
+    let Some(parent) = nested.parent else {
+        return Some(report(match kind {
+            "output" => "Give it one value that holds them all, built with a `for` expression.",
+            "variable" => "Declare one variable of a map or list type.",
+            "check" => "Cover the collection in one condition, with `alltrue([for …])`.",
+            "moved" | "removed" => "Write one block for each address.",
+            "provider" if is_count || module.dialect == Some(Dialect::Terraform) => {
+                "Write one block for each configuration, with its own `alias`."
+            }
+            _ => return None,
+        }));
+    };
+    if kind == "dynamic" || nested.is_resource() || parent.outwards().any(|it| it.kind() == "terraform") {
+        return None;
+    }
+    if nested.is_built_in() || kind == "provisioner" && parent.is_resource() {
+        let is_reported = parent.outwards().any(|it| it.kind() == "dynamic");
+        return (!is_reported).then(|| report("Repeat the resource instead, or loop inside an expression."));
+    }
+    let finding = match parent.kind() {
+        "dynamic" => report("Set `for_each` on the `dynamic` block, beside `content`."),
+        _ => report(&format!(
+            "Write it as `dynamic \"{kind}\" {{ for_each = … content {{ … }} }}`, and read `{kind}.value` in it."
+        )),
+    };
+    match nested.schema {
+        Some(schema) => schema.attribute(&name.name).is_none().then(|| nested.by_schema(finding)),
+        // A provider may have an argument of either name, but hardly one that the block goes on to iterate with.
+        None => (!is_count && reads_element(nested)).then(|| finding.into_warning()),
+    }
+}
+
+fn reads_element(nested: &Nested) -> bool {
+    let mut reads = nested.block.body.blocks_of("content").next().is_some();
+    let for_each = nested.block.body.value("for_each").map(|it| it.span);
+    nested.block.body.values(&mut |value| {
+        value.free_names(&mut |name, _| {
+            reads |= Some(value.span) != for_each && (name == "each" || name == nested.kind())
+        });
+    });
+    reads
+}

@@ -1,0 +1,98 @@
+//! A walk over the blocks of a module as they are written, with what the provider's schema says of each.
+
+use tfeach_eval::module::Target;
+use tfeach_eval::providers::{Authority, BlockSchema, Mode};
+use tfeach_eval::{Item, Module};
+use tfeach_syntax::{Block, ExprKind};
+
+use crate::Finding;
+
+#[derive(Clone, Copy)]
+pub(super) struct Nested<'a> {
+    pub block: &'a Block,
+    /// Absent at the top of a file.
+    pub parent: Option<&'a Nested<'a>>,
+    /// Of the block's own body. A `dynamic` block and its `content` have that of the block they generate.
+    pub schema: Option<&'a BlockSchema>,
+    authority: Option<Authority>,
+}
+
+impl<'a> Nested<'a> {
+    pub fn kind(&self) -> &'a str {
+        &self.block.kind.name
+    }
+
+    /// This block and those around it, innermost first.
+    pub fn outwards(&'a self) -> impl Iterator<Item = &'a Nested<'a>> {
+        std::iter::successors(Some(self), |it| it.parent)
+    }
+
+    /// Whether Terraform reads this block's body itself, so that no provider has a say in it.
+    pub fn is_built_in(&self) -> bool {
+        match self.parent {
+            None => matches!(
+                self.kind(),
+                "module" | "output" | "variable" | "locals" | "terraform" | "import" | "moved" | "removed" | "check"
+            ),
+            Some(parent) if parent.is_resource() => matches!(self.kind(), "lifecycle" | "connection"),
+            Some(parent) => parent.is_built_in() && !matches!(self.kind(), "data" | "provisioner"),
+        }
+    }
+
+    pub fn is_resource(&self) -> bool {
+        mode(self.block).is_some() && self.parent.is_none_or(|parent| parent.kind() == "check")
+    }
+
+    /// Terraform does not look into a provider that nothing uses, or into the content of an empty `dynamic` block.
+    pub fn if_read(&self, finding: Finding) -> Finding {
+        let is_off = |it: &Nested| {
+            let for_each = it.block.body.value("for_each").filter(|_| it.kind() == "dynamic");
+            it.parent.is_none() && it.kind() == "provider"
+                || for_each.is_some_and(|it| matches!(&it.kind, ExprKind::Tuple(items) if items.is_empty()))
+        };
+        if self.parent.is_some_and(|parent| parent.outwards().any(is_off)) { finding.into_warning() } else { finding }
+    }
+
+    /// For a finding that rests on the schema.
+    pub fn by_schema(&self, finding: Finding) -> Finding {
+        if self.authority == Some(Authority::Bundled) { finding.into_warning() } else { self.if_read(finding) }
+    }
+}
+
+/// Visits every block whose body parsed in full, parents first.
+pub(super) fn walk(module: &Module, visit: &mut dyn FnMut(&Nested)) {
+    for block in module.sources.iter().flat_map(|source| &source.body().tree.blocks) {
+        enter(module, Nested { block, parent: None, schema: None, authority: None }, visit);
+    }
+}
+
+fn enter<'a>(module: &'a Module, mut nested: Nested<'a>, visit: &mut dyn FnMut(&Nested)) {
+    if nested.block.body.damaged {
+        return;
+    }
+    if let (true, Some(mode), [kind, name]) = (nested.is_resource(), mode(nested.block), nested.block.labels.as_slice())
+        && !nested.block.body.blocks.is_empty()
+        && let Some(Item::Resource(position)) = module.resolve(&Target::Resource { mode, kind: &kind.name, name })
+        && let Some(schema) = module.schema(&module.resources[position])
+    {
+        (nested.schema, nested.authority) = (Some(&schema.body), Some(schema.authority));
+    }
+    visit(&nested);
+    for block in &nested.block.body.blocks {
+        let generated = block.label(0).filter(|_| block.kind.name == "dynamic").unwrap_or(&block.kind.name);
+        let schema = match nested.kind() {
+            "dynamic" => nested.schema.filter(|_| block.kind.name == "content"),
+            _ => nested.schema.and_then(|schema| Some(&*schema.block(generated)?.body)),
+        };
+        enter(module, Nested { block, parent: Some(&nested), schema, authority: nested.authority }, visit);
+    }
+}
+
+fn mode(block: &Block) -> Option<Mode> {
+    match block.kind.name.as_str() {
+        "resource" => Some(Mode::Managed),
+        "data" => Some(Mode::Data),
+        "ephemeral" => Some(Mode::Ephemeral),
+        _ => None,
+    }
+}

@@ -1,0 +1,58 @@
+use tfeach_eval::module::Repeat;
+use tfeach_eval::{Fault, Frame, LoopSite, RepeatProblem};
+
+use super::trail;
+use crate::{Finding, describe};
+
+rule! {
+    /// A loop is given null instead of a collection.
+    ///
+    /// Null is not an empty collection. It comes from `default = null`, from an `optional()` attribute with no default, or
+    /// from a YAML key with nothing under it. `try` does not replace it, since reading a null is no error.
+    ///
+    /// ```hcl fails
+    /// variable "disks" {
+    ///   type    = map(number)
+    ///   default = null
+    /// }
+    ///
+    /// resource "terraform_data" "disk" {
+    ///   for_each = var.disks
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// variable "disks" {
+    ///   type     = map(number)
+    ///   default  = {}
+    ///   nullable = false
+    /// }
+    ///
+    /// resource "terraform_data" "disk" {
+    ///   for_each = var.disks
+    /// }
+    /// ```
+    "null-collection",
+    Fault(check),
+}
+
+fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    let (consumer, expr, value) = match *fault {
+        Fault::Repeat { repeat: Repeat::ForEach(it), value, problem: RepeatProblem::Null } => {
+            ("`for_each`", &it.value, value)
+        }
+        Fault::NotIterable { site: site @ LoopSite::Dynamic { .. }, value } => {
+            ("a `dynamic` block", site.collection(), value)
+        }
+        Fault::NotIterable { site, value } => ("`for`", site.collection(), value),
+        Fault::NullSplat { expr, value } => ("a splat", expr.base()?, value),
+        Fault::Spread { expr, value } => ("`...`", expr, value),
+        _ => return None,
+    };
+    value.is_null().then(|| {
+        let message =
+            format!("{consumer} needs a collection, but {} is null", describe::subject(frame.workspace(), expr));
+        trail::with_cause_of_null(Finding::error(&RULE, expr.span, message), frame, expr, value)
+            .help("Give it an empty default, or put an empty collection in its place with `coalesce()`.")
+    })
+}

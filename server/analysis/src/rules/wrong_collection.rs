@@ -1,0 +1,61 @@
+use tfeach_eval::{Fault, Frame};
+use tfeach_values::Kind;
+use tfeach_values::functions::CallProblem;
+
+use super::trail;
+use crate::{Finding, describe};
+
+rule! {
+    /// A function is given the wrong sort of collection.
+    ///
+    /// Terraform turns neither a map into a list nor a list into a map, and some functions refuse a set because it has no
+    /// order. `values`, `keys`, `tolist` and `for` expressions convert.
+    ///
+    /// ```hcl fails
+    /// output "ports" {
+    ///   value = flatten({ web = [80, 443], db = [5432] })
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "ports" {
+    ///   value = flatten(values({ web = [80, 443], db = [5432] }))
+    /// }
+    /// ```
+    "wrong-collection",
+    Fault(check),
+}
+
+fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    let Fault::Call { call, args, error, .. } = *fault else { return None };
+    let position = error.argument?;
+    let value = args.get(position).filter(|it| it.kind().is_collection())?;
+    let expr = call.args.get(position).filter(|_| !call.expands_last || position + 1 < call.args.len())?;
+    let (workspace, name) = (frame.workspace(), &call.name.name);
+    let (subject, code) = (describe::subject(workspace, expr), describe::inline(workspace, expr));
+    let wanted = match &error.problem {
+        CallProblem::WrongKind { wanted } => wanted.to_string(),
+        CallProblem::Mismatch(it) if it.path.is_empty() && it.wanted.kind() != value.kind() => {
+            describe::a_type(&it.wanted)
+        }
+        CallProblem::Mismatch(it) => {
+            let message = format!("for `{name}()`, `{}` {}", describe::path(&code, it), describe::mismatch(it));
+            return Some(
+                Finding::error(&RULE, expr.span, message).related(it.found.origin(), "this is the value at fault"),
+            );
+        }
+        _ => return None,
+    };
+    let wants = |words: &[&str]| words.iter().any(|word| wanted.contains(word));
+    let help = match value.kind() {
+        Kind::Mapping if wants(&["list", "set", "tuple"]) => format!("Give it `values({code})` or `keys({code})`."),
+        Kind::Set if wants(&["list", "tuple"]) => format!("A set has no order. Give it `tolist({code})`."),
+        Kind::Sequence | Kind::Set if wants(&["map", "object"]) => {
+            "Pick one element, or make a map with a `for` expression that gives each element a key.".into()
+        }
+        _ => "Pick one element, or call the function for each in a `for` expression.".into(),
+    };
+    let message = format!("`{name}()` needs {wanted}, but {subject} is {}", describe::a_value(value));
+    let finding = Finding::error(&RULE, expr.span, message).help(help).related(call.name.span, "in this call");
+    Some(trail::with_source(finding, frame, expr, value))
+}
