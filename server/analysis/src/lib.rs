@@ -9,6 +9,7 @@ mod finding;
 pub mod fixes;
 mod instances;
 mod probe;
+pub mod queries;
 pub mod rules;
 mod secrets;
 mod tree;

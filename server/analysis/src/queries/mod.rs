@@ -1,0 +1,1 @@
+//! What an editor asks about one place. Each query evaluates only what that place needs.
