@@ -8,6 +8,7 @@ mod layout;
 pub mod names;
 pub mod place;
 mod span_map;
+pub(crate) mod template;
 mod tokens;
 pub mod write;
 

@@ -65,6 +65,8 @@ fixes! {
     composite_key,
 
     // Templates and data files.
+    pass_template_name,
+    align_directives,
 
     // Types.
     wrap_type_in_object,

@@ -1,0 +1,50 @@
+use super::{Candidate, Context};
+use crate::edit::template;
+use crate::rules::several_documents;
+
+fix! {
+    /// Moves a template's directives and strip markers, so that the YAML has the structure that its indentation shows.
+    ///
+    /// A directive on a line of its own goes to the first column and strips only its own line end. In a `<<-` heredoc
+    /// it stays where it is and strips its indentation too.
+    ///
+    /// ```hcl before
+    /// output "site" {
+    ///   value = yamldecode(templatefile("${path.module}/site.tftpl", { ports = [80, 443] }))
+    /// }
+    /// --- site.tftpl
+    /// listeners:
+    ///   %{ for port in ports ~}
+    ///   - port: ${port}
+    ///     open: true
+    ///   %{ endfor ~}
+    /// ```
+    ///
+    /// ```hcl after
+    /// output "site" {
+    ///   value = yamldecode(templatefile("${path.module}/site.tftpl", { ports = [80, 443] }))
+    /// }
+    /// --- site.tftpl
+    /// listeners:
+    /// %{ for port in ports ~}
+    ///   - port: ${port}
+    ///     open: true
+    /// %{ endfor ~}
+    /// ```
+    [indented_directive],
+    propose,
+}
+
+const TITLE: &str = "Make the directives keep the YAML's lines and indentation";
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let source = cx.workspace().source(cx.finding.span.file).ok()?;
+    let (_, template) = template::around(&source, cx.finding.span)?;
+    let aligned = template::align_directives(&source, template);
+    let unjoined = aligned.iter().cloned().chain(template::keep_line_ends(&source, template)).collect();
+    // Where the text decodes today, if only in another environment or instance, its value may change.
+    for edits in [aligned, unjoined] {
+        candidates.push(Candidate::new(TITLE, edits).then_fixing(&several_documents::RULE));
+    }
+    Some(())
+}
