@@ -102,6 +102,18 @@ pub struct Call {
     pub expands_last: bool,
 }
 
+impl Call {
+    /// The name, less any `core::`.
+    pub fn plain_name(&self) -> &str {
+        self.name.name.strip_prefix("core::").unwrap_or(&self.name.name)
+    }
+
+    /// The arguments that are evaluated. The second argument of `convert` is a type, whose words are not references.
+    pub fn value_args(&self) -> &[Expr] {
+        if self.args.len() == 2 && self.plain_name() == "convert" { &self.args[..1] } else { &self.args }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ObjectItem {
     /// A bare word, `true` and `null` included, is an [`ExprKind::String`].

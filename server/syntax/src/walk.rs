@@ -56,7 +56,7 @@ impl Expr {
             ExprKind::Attr(attr) => enter(&attr.base),
             ExprKind::Index(index) => [&index.base, &index.key].into_iter().for_each(enter),
             ExprKind::Splat(splat) => [&splat.source, &splat.each].into_iter().for_each(enter),
-            ExprKind::Call(call) => call.args.iter().for_each(enter),
+            ExprKind::Call(call) => call.value_args().iter().for_each(enter),
             ExprKind::Tuple(items) | ExprKind::Invalid(items) => items.iter().for_each(enter),
             ExprKind::Object(items) => items.iter().flat_map(|item| [&item.key, &item.value]).for_each(enter),
             ExprKind::Conditional(it) => [&it.condition, &it.then, &it.otherwise].into_iter().for_each(enter),

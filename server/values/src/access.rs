@@ -67,6 +67,10 @@ pub fn index(whole: &Value, key: &Value) -> Result<Value, AccessError> {
     if key.is_null() {
         return Err(AccessError::NullKey);
     }
+    // Terraform checks nothing until both have a type.
+    if let Some(pending) = key.as_unknown().filter(|it| it.is_pending() && key.is_untyped()) {
+        return Ok(Value::from(pending.related(Type::Dynamic)).marked(whole.marks() & Marks::SECRET));
+    }
     let key_type = match whole.kind() {
         Kind::Sequence => Type::Number,
         Kind::Mapping => Type::String,
@@ -89,11 +93,13 @@ pub fn index(whole: &Value, key: &Value) -> Result<Value, AccessError> {
         }
         _ => return Ok(by_unknown_key(whole, &key)),
     };
-    Ok(part.marked(key.marks() & Marks::SECRET))
+    // Terraform forgets that the key of an object, or of an unknown collection, was secret.
+    let is_forgotten = matches!(whole.data(), Data::Object(_)) || whole.is_pending() && whole.ty().element().is_some();
+    Ok(part.marked(key.marks() & if is_forgotten { Marks::MASKED } else { Marks::SECRET }))
 }
 
 fn by_unknown_key(whole: &Value, key: &Value) -> Value {
-    let marks = whole.marks() | key.marks();
+    let marks = if key.is_pending() || whole.is_pending() { whole.marks() } else { whole.marks() | key.marks() };
     let Some(unknown_key) = key.as_unknown() else { return shape::element(whole).marked(marks) };
     let element_type = || whole.ty().element().cloned().unwrap_or(Type::Dynamic);
     let value = if unknown_key.is_pending() {

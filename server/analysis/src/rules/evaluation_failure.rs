@@ -130,6 +130,9 @@ fn of_declarations(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) 
         match problem {
             DeclarationProblem::Type(span, message) => findings.push(Finding::error(&RULE, *span, message)),
             DeclarationProblem::NotConstant(error) => findings.push(of_constant(error, "a default")),
+            DeclarationProblem::NullDefault(span) => {
+                findings.push(Finding::error(&RULE, *span, "the default cannot be null, since `nullable` is false"));
+            }
             DeclarationProblem::Default { .. } => {}
         }
     }

@@ -2,7 +2,7 @@
 
 mod load;
 mod overrides;
-mod type_expression;
+pub(crate) mod type_expression;
 mod uses;
 mod variable;
 

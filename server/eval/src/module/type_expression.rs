@@ -1,19 +1,30 @@
 //! Reading a type constraint.
 
 use tfeach_syntax::{Call, Expr, ExprKind, ObjectItem};
-use tfeach_values::{AttributeType, Marks, Type};
+use tfeach_values::{AttributeType, Marks, Type, show};
 
 use super::variable::{DeclarationProblem, read_default};
 
 /// `marks` go on the defaults in messages. Returns nothing if any part is not a type.
 pub(crate) fn read(expr: &Expr, marks: Marks, problems: &mut Vec<DeclarationProblem>) -> Option<Type> {
-    // Before Terraform 0.12 a type was one word. The bare words still work, and JSON syntax quotes them.
-    match expr.as_name().or(expr.as_string()).map(|word| word.as_str()) {
-        Some("list") => Some(Type::list(Type::Dynamic)),
-        Some("map") => Some(Type::map(Type::Dynamic)),
-        Some("string") => Some(Type::String),
-        _ => Reader { marks, problems }.ty(expr),
+    // Before Terraform 0.12 a type was one word. The bare words still work.
+    let ty = match expr.as_name().or(expr.as_string()).map(|word| word.as_str()) {
+        Some("list") => Type::list(Type::Dynamic),
+        Some("map") => Type::map(Type::Dynamic),
+        Some("string") => Type::String,
+        _ => return Reader { marks, problems }.ty(expr),
+    };
+    // Terraform rejects the quoted words, but what they mean is plain.
+    if expr.as_string().is_some() {
+        let message = format!("a type takes no quotes: write `{}`", show::constraint(&ty, None));
+        problems.push(DeclarationProblem::Type(expr.span, message));
     }
+    Some(ty)
+}
+
+/// The second argument of `convert`, where the types of one word are not allowed.
+pub(crate) fn read_argument(expr: &Expr) -> Option<Type> {
+    Reader { marks: Marks::empty(), problems: &mut Vec::new() }.ty(expr)
 }
 
 struct Reader<'a> {

@@ -29,6 +29,8 @@ pub enum DeclarationProblem {
     /// Part of the type is not a type. The text says what is wrong.
     Type(Span, String),
     NotConstant(ConstantError),
+    /// The default is null, though the variable may not be.
+    NullDefault(Span),
     /// A default does not fit: the variable's own, or that of the `optional()` attribute named.
     Default {
         span: Span,
@@ -77,6 +79,10 @@ impl Declared {
         };
         let default = block.body.value("default").map(|expr| {
             let default = read_default(expr, None, &ty, marks, &mut problems);
+            if !nullable && default.as_ref().is_some_and(Value::is_null) {
+                problems.push(DeclarationProblem::NullDefault(expr.span));
+                return unknown(Type::Dynamic, Reason::Failed);
+            }
             default.unwrap_or_else(|| unknown(Type::Dynamic, Reason::Failed))
         });
         let origin = block.body.value("type").map_or(block.header(), |expr| expr.span);

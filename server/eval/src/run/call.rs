@@ -7,17 +7,21 @@ use tfeach_values::{Kind, Marks, Reason, Type, Unknown, Value, access, shape};
 
 use super::frame::Heed;
 use super::{Event, Fault, Frame};
+use crate::module::type_expression;
 use crate::settings::Dialect;
 
 impl Frame<'_> {
     pub(super) fn call(&self, expr: &Expr, call: &Call) -> Value {
-        let name = call.name.name.as_str();
+        let name = call.plain_name();
         match (name, call.args.as_slice()) {
             ("try" | "can", _) if call.expands_last => return self.unseen(Reason::Function, "try()", expr.span),
             ("try", [_, ..]) => return self.try_in_turn(expr, call),
             ("can", [argument]) => return self.can(argument),
             ("try", _) => return self.wrong_count(expr, call, &[], 1, None),
             ("can", _) => return self.wrong_count(expr, call, &[], 1, Some(1)),
+            ("convert", _) if call.expands_last || self.module().dialect == Some(Dialect::OpenTofu) => {}
+            ("convert", [value, ty]) => return self.convert_call(expr, call, value, ty),
+            ("convert", _) => return self.wrong_count(expr, call, &[], 2, Some(2)),
             _ => {}
         }
         let failures = self.failures();
@@ -38,6 +42,9 @@ impl Frame<'_> {
             }
             "templatefile" => self.template_file(expr, &args),
             "templatestring" => self.template_string(expr, &args),
+            _ if name.starts_with("file") && self.is_barred_from_files() => {
+                Err(CallError::bad_values("a template in `templatestring()` cannot read files"))
+            }
             _ => {
                 let is_terraform = self.module().dialect == Some(Dialect::Terraform);
                 let Some(function) = functions::lookup(name).filter(|it| !(it.only_in_opentofu && is_terraform)) else {
@@ -62,6 +69,28 @@ impl Frame<'_> {
             Err(CallError { problem: CallProblem::Limit(what), .. }) => self.stop_at(expr.span, what),
             Err(error) => self.fail(Fault::Call { expr, call, args: &args, error: &error }),
         }
+    }
+
+    fn convert_call(&self, expr: &Expr, call: &Call, value: &Expr, ty: &Expr) -> Value {
+        let failures = self.failures();
+        let args = [self.value(value)];
+        if self.failures() != failures {
+            return self.failed(Type::Dynamic, expr.span);
+        }
+        if !args[0].has_exact_type() || args[0].has_unseen() {
+            self.doubt();
+        }
+        let not_a_type = || CallError::bad_value(1, "a type is needed here, such as `string` or `list(string)`");
+        let ty = type_expression::read_argument(ty).ok_or_else(not_a_type);
+        match ty.and_then(|ty| functions::convert_to(&args[0], &ty)) {
+            Ok(result) => self.built(expr, result),
+            Err(error) => self.fail(Fault::Call { expr, call, args: &args, error: &error }),
+        }
+    }
+
+    fn is_barred_from_files(&self) -> bool {
+        let is_of_string = |call: &Expr| call.as_call().is_some_and(|it| it.plain_name() == "templatestring");
+        self.module().dialect == Some(Dialect::Terraform) && self.template_calls().any(is_of_string)
     }
 
     fn wrong_count(&self, expr: &Expr, call: &Call, args: &[Value], min: usize, max: Option<usize>) -> Value {
@@ -100,10 +129,9 @@ impl Frame<'_> {
     }
 
     fn try_in_turn(&self, expr: &Expr, call: &Call) -> Value {
-        let mut candidates: Vec<Value> = Vec::new();
+        let (mut candidates, mut is_sure) = (Vec::<Value>::new(), false);
         for (position, argument) in call.args.iter().enumerate() {
-            let is_last = position + 1 == call.args.len();
-            if is_last && candidates.is_empty() {
+            if position + 1 == call.args.len() && candidates.is_empty() {
                 // With nothing left to fall back on, this argument's fault is the call's.
                 return known_or_pending(self.value(argument));
             }
@@ -112,16 +140,17 @@ impl Frame<'_> {
             if tally.failures > 0 {
                 continue;
             }
-            let is_sure = tally.doubts == 0;
+            is_sure = tally.doubts == 0;
             if is_sure && candidates.is_empty() {
                 return known_or_pending(value);
             }
             candidates.push(value);
             if is_sure {
                 break;
-            } else if is_last {
-                self.doubt();
             }
+        }
+        if !is_sure {
+            self.doubt();
         }
         let cause = Unknown::from_operands(Type::Dynamic, candidates.iter().filter(|it| it.has_unseen())).cause;
         match shape::join(&candidates, &cause) {
@@ -148,9 +177,7 @@ impl Frame<'_> {
 /// `try` gives up on a value with any pending part, since it might yet fail.
 fn known_or_pending(value: Value) -> Value {
     match value.first_pending() {
-        Some(pending) => {
-            Value::from(pending.related(Type::Dynamic)).at(value.origin()).marked(value.all_marks() & Marks::SECRET)
-        }
+        Some(pending) => Value::from(pending.related(Type::Dynamic)).at(value.origin()),
         None => value,
     }
 }

@@ -122,7 +122,9 @@ impl Frame<'_> {
         }
         let value = match unknown_keys.iter().find(|key| key.is_pending()).or(unknown_keys.first()) {
             None => Value::object(fields),
-            Some(key) if key.is_pending() => Unknown::from_operands(Type::Dynamic, [key]).into(),
+            Some(key) if key.is_pending() => {
+                return Value::from(Unknown::from_operands(Type::Dynamic, [key])).at(expr.span);
+            }
             Some(key) => {
                 // An unseen key might replace any entry, so only their names are kept.
                 let unknown = Unknown::from_operands(Type::Dynamic, [key]);
@@ -145,7 +147,14 @@ impl Frame<'_> {
     /// A bool, or an unknown.
     pub(super) fn condition(&self, expr: &Expr) -> Value {
         let value = self.value(expr);
-        self.required(&value, &Type::Bool).unwrap_or_else(|| self.fail(Fault::Condition { expr, value: &value }))
+        self.required_once_known(&value, &Type::Bool)
+            .unwrap_or_else(|| self.fail(Fault::Condition { expr, value: &value }))
+    }
+
+    /// As [`Frame::required`], where Terraform does not look at the type of a pending value.
+    pub(super) fn required_once_known(&self, value: &Value, ty: &Type) -> Option<Value> {
+        let pending = || value.as_unknown().filter(|unknown| unknown.is_pending());
+        self.required(value, ty).or_else(|| Some(Value::from(pending()?.related(ty.clone())).part_of(value)))
     }
 
     /// The value as a primitive that is not null.
@@ -161,16 +170,35 @@ impl Frame<'_> {
         let condition = self.condition(&conditional.condition);
         // Terraform evaluates both branches, since the result has the type that they share.
         let branch = |expr: &Expr, when: bool| match condition.as_bool() {
-            Some(truth) if truth == when => self.value(expr),
-            Some(_) => self.heeding(Heed::Discard).aside(|frame| frame.value(expr)).0,
-            None if condition.is_pending() => self.heeding(Heed::Discard).aside(|frame| frame.value(expr)).0,
-            None => self.perhaps(|frame| frame.value(expr)),
+            Some(truth) if truth == when => (self.value(expr), false),
+            None if !condition.is_pending() => (self.perhaps(|frame| frame.value(expr)), false),
+            _ => {
+                let (value, tally) = self.heeding(Heed::Discard).aside(|frame| frame.value(expr));
+                (value, tally.doubts > 0 && !self.run.is_validation())
+            }
         };
-        let (then, otherwise) = (branch(&conditional.then, true), branch(&conditional.otherwise, false));
+        let (then, then_may_fail) = branch(&conditional.then, true);
+        let (otherwise, otherwise_may_fail) = branch(&conditional.otherwise, false);
         if !then.has_exact_type() || !otherwise.has_exact_type() {
             self.doubt();
         }
-        operators::choose(&condition, &then, &otherwise).unwrap_or_else(|mismatch| {
+        let mut result = operators::choose(&condition, &then, &otherwise);
+        // A branch that is not taken loses its type if it fails, and then has no say in that of the result.
+        let hangs_on_type = |result: &Result<Value, _>| match (result, condition.as_bool()) {
+            (Ok(result), Some(truth)) => result.ty() != if truth { then.ty() } else { otherwise.ty() },
+            (Ok(_), None) => false,
+            // Validation sees both types, so outside `try` the open pass is right to report a mismatch.
+            (Err(_), _) => !self.run.is_open() || self.heed >= Heed::Catch,
+        };
+        if (then_may_fail || otherwise_may_fail) && hangs_on_type(&result) {
+            let untyped = |value: &Value, may_fail: bool| match may_fail {
+                true => self.unseen(Reason::Varies, "", expr.span).marked(value.marks() & Marks::SECRET),
+                false => value.clone(),
+            };
+            let (then, otherwise) = (untyped(&then, then_may_fail), untyped(&otherwise, otherwise_may_fail));
+            result = operators::choose(&condition, &then, &otherwise);
+        }
+        result.unwrap_or_else(|mismatch| {
             self.fail(Fault::Branches { expr, then: &then, otherwise: &otherwise, mismatch: &mismatch })
         })
     }
@@ -191,14 +219,15 @@ impl Frame<'_> {
         self.operated(expr, &operands, if is_arithmetic { Type::Number } else { Type::Bool }, result)
     }
 
-    /// An operand that settles `&&` or `||`, on either side, makes the other's faults moot.
+    /// An operand that settles `&&` or `||`, on either side, makes the other's faults moot. So does a pending one on
+    /// the left.
     fn logical_operands(&self, binary: &Binary) -> [Value; 2] {
         let settles = |value: &Value| {
             convert(value, &Type::Bool).ok().and_then(|it| it.as_bool()) == Some(binary.op == BinaryOp::Or)
         };
         let (left, tally) = self.heeding(Heed::Defer).aside(|frame| frame.value(&binary.left));
         self.run.count(|all| all.doubts = all.doubts.saturating_add(tally.doubts));
-        let right = if settles(&left) {
+        let right = if settles(&left) || left.is_pending() && tally.failures == 0 {
             self.heeding(Heed::Discard).aside(|frame| frame.value(&binary.right)).0
         } else if left.is_known() {
             self.value(&binary.right)
@@ -220,7 +249,7 @@ impl Frame<'_> {
     fn operated(&self, expr: &Expr, operands: &[Value], ty: Type, result: Result<Value, OperatorError>) -> Value {
         match result {
             Ok(value) => {
-                self.doubt_if_unseen(&value);
+                operands.iter().for_each(|operand| self.doubt_if_unseen(operand));
                 value.at(expr.span)
             }
             Err(OperatorError::Limit) => self.stop_at(expr.span, "a number of this size"),

@@ -253,7 +253,7 @@ impl<'a> Frame<'a> {
 
     /// The value of an expression that has failed. Nothing follows from it, so a mistake is reported once.
     pub(super) fn failed(&self, ty: Type, span: Span) -> Value {
-        let reason = if self.heed == Heed::Discard { Reason::Discarded } else { Reason::Failed };
+        let reason = if self.heed >= Heed::Discard { Reason::Discarded } else { Reason::Failed };
         Value::unknown(ty, Cause::new(reason, "", span))
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tfeach_syntax::{Expr, For, Span, Splat, Str};
-use tfeach_values::{Data, Field, Kind, Marks, Reason, Type, Unknown, Value, access, shape};
+use tfeach_values::{Cause, Data, Field, Kind, Marks, Reason, Type, Unknown, Value, access, shape};
 
 use super::frame::Heed;
 use super::{Binder, Event, Fault, Frame, LoopSite, limits};
@@ -96,7 +96,19 @@ impl Frame<'_> {
             Ok(collection) => collection,
             Err(failed) => return failed,
         };
+        if collection.is_pending() && collection.is_untyped() && !self.run.is_open() && !self.has_focus_in(expr.span) {
+            return Value::from(Unknown::from_operands(Type::Dynamic, [&collection])).at(expr.span);
+        }
         let mut results = Results::default();
+        if let Some(condition) = &it.condition
+            && (collection.is_pending() && !collection.is_untyped() || collection.known_length() == Some(0))
+        {
+            match self.condition_without_elements(it, condition) {
+                Ok(marks) if collection.is_pending() => results.marks = marks,
+                Ok(_) => {}
+                Err(failed) => return failed,
+            }
+        }
         let rounds = self.rounds(Binder::For(&it.clause), &collection, expr.span, false, &mut |frame| {
             frame.for_round(it, &mut results);
         });
@@ -122,10 +134,34 @@ impl Frame<'_> {
         self.built(expr, with_marks_on_whole(value, marks))
     }
 
+    /// Terraform tries the condition once on unknown variables, so it can fail with no element. Returns its marks.
+    fn condition_without_elements(&self, it: &For, expr: &Expr) -> Result<Marks, Value> {
+        let check = |frame: &Frame| {
+            let any = Value::unknown(Type::Dynamic, Cause::new(Reason::Discarded, "", expr.span));
+            frame.bind(Binder::For(&it.clause), any.clone(), any, true, |frame| frame.filter(expr))
+        };
+        // Observers hear of this round only if it fails.
+        let (condition, tally) = self.heeding(Heed::Peek).aside(check);
+        if tally.failures > 0 {
+            check(self);
+            return Err(self.failed(Type::Dynamic, expr.span));
+        }
+        if tally.doubts > 0 {
+            self.doubt();
+        }
+        Ok(condition.marks() & Marks::SECRET)
+    }
+
+    /// Unlike other conditions, a filter has its type checked even while it is pending.
+    fn filter(&self, expr: &Expr) -> Value {
+        let value = self.value(expr);
+        self.required(&value, &Type::Bool).unwrap_or_else(|| self.fail(Fault::Condition { expr, value: &value }))
+    }
+
     fn for_round(&self, it: &For, results: &mut Results) {
         let mut certain = !self.is_stand_in_round();
         if let Some(condition) = &it.condition {
-            let condition = self.condition(condition);
+            let condition = self.filter(condition);
             results.marks |= condition.marks() & Marks::SECRET;
             match condition.as_bool() {
                 Some(true) => {}
@@ -152,7 +188,10 @@ impl Frame<'_> {
             let value = self.value(&it.value);
             return if certain { results.items.push(value) } else { results.possible.push(value) };
         };
-        let key = self.key(key_expr);
+        let given = self.value(key_expr);
+        let key = self
+            .required_once_known(&given, &Type::String)
+            .unwrap_or_else(|| self.fail(Fault::Key { expr: key_expr, value: &given }));
         results.marks |= key.marks() & Marks::SECRET;
         let Some(name) = key.as_str().filter(|_| certain) else {
             // Terraform goes no further with an element whose key it does not have.
@@ -214,7 +253,7 @@ impl Frame<'_> {
     /// What Terraform tries a splat's steps on when it has no element.
     fn typed_element(&self, source: &Value) -> Value {
         let element = source.ty().element().cloned().unwrap_or(Type::Dynamic);
-        Value::unknown(element, tfeach_values::Cause::new(Reason::Discarded, "", source.origin())).part_of(source)
+        Value::unknown(element, Cause::new(Reason::Discarded, "", source.origin())).part_of(source)
     }
 
     fn unknown_splat(&self, source: &Value, is_sequence: bool, each: &dyn Fn(&Frame, Value, bool) -> Value) -> Value {
@@ -227,7 +266,9 @@ impl Frame<'_> {
         };
         let ty = source.ty();
         // Steps are checked against a declared element type even if there are no elements.
-        let element = if ty.is_dynamic() || matches!(ty, Type::Tuple(_)) {
+        // A single value may be null, which has no steps taken, though validation does not allow for that.
+        let may_be_skipped = !is_sequence && source.is_unseen() && !self.run.is_validation();
+        let element = if ty.is_dynamic() || matches!(ty, Type::Tuple(_)) || may_be_skipped {
             self.perhaps(|frame| each(frame, item, true))
         } else {
             each(self, item, true)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tfeach_syntax::{Expr, ExprKind, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm};
+use tfeach_syntax::{Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm};
 use tfeach_values::functions::{CallError, CallProblem, FileError};
 use tfeach_values::{Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
 
@@ -12,6 +12,8 @@ use super::{Binder, Event, Fault, Frame, LoopSite, Reach, limits, with_stack};
 use crate::settings::Dialect;
 
 const MAX_BYTES: usize = Value::MAX_WEIGHT * Value::BYTES_PER_WEIGHT / 2;
+/// Terraform keeps no more than this of the start of an unknown string.
+const MAX_PREFIX_BYTES: usize = 128;
 /// What an unknown value looks like in a [`Shape::Sample`]. It is a valid scalar in YAML and JSON alike.
 const PLACEHOLDER: &str = "0";
 
@@ -56,9 +58,10 @@ impl Output {
             (_, Some(length), pieces) => {
                 let unknown = Unknown::from_operands(Type::String, self.pending.as_ref().or(self.unseen.as_ref()));
                 let shape = pieces.map_or(Shape::None, |pieces| Shape::Sample(Arc::new(text(&self.text, pieces))));
+                let prefix = &self.text[..self.text.floor_char_boundary(length.min(MAX_PREFIX_BYTES))];
                 // With the unseen parts filled in, Terraform may know a longer prefix.
                 let loose = if self.pending.is_some() && self.unseen.is_some() { Marks::LOOSE } else { Marks::empty() };
-                Value::from(unknown.never_null().starting_with(&self.text[..length]).shaped(shape)).marked(loose)
+                Value::from(unknown.never_null().starting_with(prefix).shaped(shape)).marked(loose)
             }
         };
         with_marks_on_whole(value, self.marks)
@@ -85,12 +88,17 @@ impl Frame<'_> {
 
     fn render(&self, parts: &[Part], output: &mut Output) {
         for part in parts {
+            let start = output.text.len();
             match part {
                 _ if output.stopped.is_some() => return,
                 Part::Literal { text, span } => self.write(text, *span, true, output),
                 Part::Interpolation { marker, value } => self.interpolate(value, marker.span, output),
                 Part::If(directive) => with_stack(|| self.render_if(directive, output)),
                 Part::For(directive) => with_stack(|| self.render_for(directive, output)),
+            }
+            // A directive with anything pending inside is pending as a whole.
+            if output.pending.is_some() {
+                output.known_length = output.known_length.min(Some(start));
             }
         }
     }
@@ -107,7 +115,7 @@ impl Frame<'_> {
     fn interpolate(&self, expr: &Expr, marker: Span, output: &mut Output) {
         let value = self.value(expr);
         let text = self
-            .required(&value, &Type::String)
+            .required_once_known(&value, &Type::String)
             .unwrap_or_else(|| self.fail(Fault::Interpolation { expr, value: &value }));
         output.marks |= value.marks() & Marks::SECRET;
         if !text.is_known() {
@@ -119,26 +127,39 @@ impl Frame<'_> {
     fn render_if(&self, directive: &IfDirective, output: &mut Output) {
         let condition = self.condition(&directive.condition);
         output.marks |= condition.marks() & Marks::SECRET;
-        let skip = |frame: &Frame, parts: &[Part]| frame.aside(|frame| frame.render(parts, &mut Output::default()));
+        let skip = |frame: &Frame, parts: &[Part]| {
+            let mut skipped = Output::default();
+            frame.aside(|frame| frame.render(parts, &mut skipped));
+            skipped.marks
+        };
         let (taken, other) = match condition.as_bool() {
             Some(false) => (&directive.otherwise, &directive.then),
             _ => (&directive.then, &directive.otherwise),
         };
         if condition.is_known() {
             self.render(taken, output);
-            if self.run.focus.is_in_file() {
-                skip(&self.heeding(Heed::Discard), other);
+            // The branch that is not taken still makes the result sensitive. A template call has those marks already.
+            let may_mark = || other.iter().any(|part| !matches!(part, Part::Literal { .. }));
+            if self.run.focus.is_in_file() || may_mark() && self.template_calls().next().is_none() {
+                output.marks |= skip(&self.heeding(Heed::Discard), other);
             }
+        } else if condition.is_pending() {
+            output.note_unknown(&condition, self.reach);
+            let frame = self.heeding(Heed::Discard);
+            frame.aside(|frame| frame.render(taken, output));
+            output.marks |= skip(&frame, other);
         } else {
             output.note_unknown(&condition, self.reach);
             self.perhaps(|frame| frame.render(taken, output));
-            skip(&self.reached(Reach::Possible), other);
+            output.marks |= skip(&self.reached(Reach::Possible), other);
         }
     }
 
     fn render_for(&self, directive: &ForDirective, output: &mut Output) {
         let collection = self.collection(LoopSite::Directive(&directive.clause)).unwrap_or_else(|failed| failed);
-        output.marks |= collection.marks() & Marks::SECRET;
+        if !collection.is_pending() {
+            output.marks |= collection.marks() & Marks::SECRET;
+        }
         if access::entries(&collection).is_none() {
             output.note_unknown(&collection, self.reach);
         }
@@ -166,7 +187,7 @@ impl Frame<'_> {
 
     pub(super) fn template_file(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {
         let path = self.template_argument(args)?;
-        let Some(name) = path.as_str() else { return Ok(unknown_rendering(&path, args)) };
+        let Some(name) = path.as_str() else { return Ok(unknown_rendering(Type::Dynamic, &path, args)) };
         let source = match self.read_source(name) {
             Ok(source) => source,
             Err(FileError::Directory) => return Err(bad_template("the path is a directory")),
@@ -188,14 +209,25 @@ impl Frame<'_> {
     }
 
     pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {
-        let written = call.as_call().and_then(|call| call.args.first()).map(|first| &first.without_parens().kind);
-        let is_literal = matches!(written, Some(ExprKind::String(_)))
-            || matches!(written, Some(ExprKind::Template(it)) if !it.passes_through);
-        if is_literal && self.module().dialect == Some(Dialect::Terraform) {
+        let written = call.as_call().filter(|call| !call.expands_last).and_then(|call| call.args.first());
+        if written.is_some_and(|first| first.root().as_name().is_none())
+            && self.module().dialect == Some(Dialect::Terraform)
+        {
             return Err(bad_template("the template must be a reference to a string that is defined elsewhere"));
         }
         let template = self.template_argument(args)?;
-        let Some(text) = template.as_str() else { return Ok(unknown_rendering(&template, args)) };
+        if args[0].is_known()
+            && args[0].as_str().is_none()
+            && !args[0].is_loose()
+            && self.module().dialect == Some(Dialect::Terraform)
+        {
+            return Err(CallError::wrong_kind(0, "a string"));
+        }
+        let unknown = [&template, &args[1]].into_iter().find(|it| it.is_pending()).unwrap_or(&template);
+        let Some(text) = unknown.as_str() else {
+            let ty = if args[1].is_pending() && args[1].is_untyped() { Type::Dynamic } else { Type::String };
+            return Ok(unknown_rendering(ty, unknown, args).never_null());
+        };
         let parsed = tfeach_syntax::parse_template(FileId::NONE, text);
         if !parsed.errors.is_empty() {
             return Err(bad_template("the string is not a valid template"));
@@ -215,6 +247,9 @@ impl Frame<'_> {
         if args[1].is_null() || !matches!(args[1].kind(), Kind::Mapping | Kind::Any) {
             return Err(wrong(1, "a map or an object"));
         }
+        if args[1].as_fields().is_some_and(|fields| !fields.keys().all(|name| tfeach_syntax::is_identifier(name))) {
+            return Err(CallError::bad_value(1, "each key must be a name that a template can use"));
+        }
         self.required(&args[0], &Type::String).ok_or_else(|| wrong(0, "a string"))
     }
 
@@ -225,13 +260,15 @@ impl Frame<'_> {
             _ if self.module().dialect == Some(Dialect::Terraform) => {
                 return Err(bad_template("a template cannot render another template"));
             }
+            // Following a recursion into branches that are not taken would never end.
+            _ if self.heed == Heed::Discard => return Ok(self.unseen(Reason::Function, "", call.span)),
             depth if depth >= limits::TEMPLATE_DEPTH || self.run.is_spent() => {
                 return Ok(self.stop_at(call.span, &format!("templates nested {} deep", limits::TEMPLATE_DEPTH)));
             }
             _ => {}
         }
         if variables.is_pending() {
-            return Ok(unknown_rendering(variables, args));
+            return Ok(unknown_rendering(Type::Dynamic, variables, args));
         }
         let failures = self.failures();
         let frame = if variables.is_known() { *self } else { self.reached(Reach::Possible) };
@@ -247,13 +284,15 @@ impl Frame<'_> {
         if self.failures() != failures {
             return Ok(self.failed(Type::Dynamic, call.span));
         }
+        if rendered.is_null() && self.module().dialect == Some(Dialect::Terraform) {
+            return Err(bad_template("the template's result is null"));
+        }
         Ok(rendered.marked((args[0].marks() | variables.all_marks()) & Marks::SECRET))
     }
 }
 
-fn unknown_rendering(cause: &Value, args: &[Value]) -> Value {
-    Value::from(Unknown::from_operands(Type::Dynamic, [cause]))
-        .marked((args[0].marks() | args[1].all_marks()) & Marks::SECRET)
+fn unknown_rendering(ty: Type, cause: &Value, args: &[Value]) -> Value {
+    Value::from(Unknown::from_operands(ty, [cause])).marked((args[0].marks() | args[1].all_marks()) & Marks::SECRET)
 }
 
 fn bad_template(why: &str) -> CallError {

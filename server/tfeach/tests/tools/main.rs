@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod differential;
 mod lsp;
 mod neovim;
 mod terraform;

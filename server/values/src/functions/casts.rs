@@ -1,7 +1,7 @@
 //! Functions that change a value's type or its marks.
 
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty};
-use crate::convert::convert;
+use crate::convert::{convert, with_defaults};
 use crate::{Marks, Type, Value};
 
 const VALUE: &[Parameter] = &[Parameter::any("value").or_null().or_unknown().or_dynamic().or_marked()];
@@ -42,6 +42,19 @@ fn cast(call: &Call) -> Outcome {
         }
         None => converted,
     })
+}
+
+/// `convert(value, TYPE)`. Unlike a variable, it fills in defaults after converting.
+pub fn convert_to(value: &Value, ty: &Type) -> Outcome {
+    let marks = value.all_marks() & Marks::SECRET;
+    let result = match value.as_unknown().filter(|unknown| unknown.is_pending()) {
+        Some(unknown) => Value::from(unknown.related(ty.plain())).part_of(value),
+        None => {
+            let converted = convert(&value.unmarked(marks), ty).map_err(|it| CallProblem::Mismatch(it).at(0))?;
+            with_defaults(&converted, ty)
+        }
+    };
+    Ok(result.marked(marks))
 }
 
 fn ephemeral_as_null(value: &Value) -> Value {

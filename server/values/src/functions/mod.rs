@@ -32,6 +32,7 @@ use tfeach_syntax::Str;
 use crate::convert::Mismatch;
 use crate::{Cause, NumberError, Value};
 pub use call::{Call, Outcome};
+pub use casts::convert_to;
 pub use signature::{Function, Parameter, Ty};
 
 /// Each file of functions has one table.

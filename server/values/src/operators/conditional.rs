@@ -30,7 +30,7 @@ struct Branches<'a> {
 }
 
 fn is_bare_null(value: &Value) -> bool {
-    value.is_null() && value.is_untyped() && value.marks().is_empty()
+    value.is_null() && value.is_untyped() && (value.marks() - Marks::MASKED).is_empty()
 }
 
 fn has_failed(value: &Value) -> bool {

@@ -2,7 +2,7 @@
 
 use tfeach_values::{Data, Marks, Type, Value};
 
-use super::Evaluated;
+use crate::console::Evaluated;
 
 /// `VALUE : TYPE`, or `error`. A pending value is `?`, an unseen one `unseen`, and a loose one starts with `~`.
 pub fn describe(result: &Evaluated) -> String {

@@ -5,20 +5,35 @@ use std::sync::Arc;
 use tfeach_values::convert::convert;
 use tfeach_values::{Data, Number, NumberError, Type, functions};
 
-use crate::support::{describe, evaluate};
+use crate::console::{Console, evaluate};
+use crate::printed::describe;
 
 #[test]
 fn defaults_fill_absent_and_null_attributes_from_the_outside_in() {
     let ty = "map(object({a = optional(number, 1), b = optional(object({c = optional(string, \"x\")}), {})}))";
-    let value = evaluate(&format!("assign({{p = {{}}, q = {{a = null, b = {{c = 2}}}}, r = null}}, {ty})"));
+    let given = "{p = {}, q = {a = null, b = {c = 2}}, r = null}";
+    let value = Console::new(&format!("variable \"v\" {{\ntype = {ty}\ndefault = {given}\n}}\n")).evaluate("var.v");
     let wanted = r#"{"p" = {"a" = 1, "b" = {"c" = "x"}}, "q" = {"a" = 1, "b" = {"c" = "2"}}, "r" = null}"#;
     assert_eq!(describe(&value), format!("{wanted} : map({{a = number, b = {{c = string}}}})"));
 }
 
 #[test]
 fn a_pending_attribute_with_a_default_is_not_null() {
-    let compared = evaluate(r#"assign({a = pending(string)}, object({a = optional(string, "x")})).a == null"#);
+    let compared = evaluate(r#"convert({a = pending(string)}, object({a = optional(string, "x")})).a == null"#);
     assert_eq!(describe(&compared), "false : bool");
+}
+
+#[test]
+fn declarations_that_terraform_rejects_have_a_problem() {
+    let problems = |body: &str| Console::new(&format!("variable \"v\" {{\n{body}\n}}\n")).problems("v");
+    for body in
+        ["type = \"string\"", "type = \"list\"", "type = \"map\"", "type = set", "nullable = false\ndefault = null"]
+    {
+        assert_eq!(problems(body), 1, "{body}");
+    }
+    for body in ["type = string", "type = list", "type = map", "default = null"] {
+        assert_eq!(problems(body), 0, "{body}");
+    }
 }
 
 #[test]
@@ -30,7 +45,7 @@ fn a_mismatch_leads_to_the_innermost_entry() {
             "WrongText",
         ),
         ("[{b = []}], list(object({a = bool, b = bool}))", "[Index(0)]", r#"MissingAttributes(["a"])"#),
-        ("pending(list(list(bool))), list(string)", "[Element]", "WrongType"),
+        ("unseen(list(list(bool))), list(string)", "[Element]", "WrongType"),
         ("{a = [1]}, object({a = tuple([])})", r#"[Attribute("a")]"#, "WrongLength"),
         ("{a = [1, {}]}, map(list(any))", r#"[Key("a")]"#, "MixedElements"),
     ];

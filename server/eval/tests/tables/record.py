@@ -26,7 +26,7 @@ def console(expressions: list[str], *queries: str) -> list[str]:
             for it in queries
         ]
     for run in runs:
-        if run.returncode:
+        if run.returncode or "Error: " in run.stderr:
             sys.exit(run.stderr)
     return [run.stdout for run in runs]
 
