@@ -1,0 +1,4 @@
+variable "rules" {
+  type    = list(object({ port = number }))
+  default = []
+}

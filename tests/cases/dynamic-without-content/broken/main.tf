@@ -1,0 +1,6 @@
+data "cloudinit_config" "boot" {
+  dynamic "part" {
+    for_each = ["install", "start"]
+    filename = "${part.value}.sh"
+  }
+}

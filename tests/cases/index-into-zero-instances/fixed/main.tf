@@ -1,0 +1,11 @@
+variable "bastion" {
+  default = false
+}
+
+resource "terraform_data" "bastion" {
+  count = var.bastion ? 1 : 0
+}
+
+resource "terraform_data" "record" {
+  input = one(terraform_data.bastion[*].id)
+}

@@ -1,0 +1,5 @@
+provider "null" {}
+
+output "name" {
+  value = "part"
+}

@@ -1,0 +1,4 @@
+module "key" {
+  source   = "./modules/key"
+  for_each = toset(["ci", "deploy"])
+}
