@@ -32,6 +32,8 @@ pub fn subject(workspace: &Workspace, expr: &Expr) -> String {
     code(workspace, expr).unwrap_or_else(|| match &expr.kind {
         ExprKind::Call(call) => format!("the result of `{}()`", call.name.name),
         ExprKind::SplatItem => "an element of this splat".into(),
+        ExprKind::Attr(attr) => format!("`….{}`", attr.name.name),
+        ExprKind::Conditional(_) => "the result of this conditional".into(),
         ExprKind::For(_) => "this `for` expression".into(),
         _ => "this value".into(),
     })

@@ -74,13 +74,12 @@ fn of_dependency(entry: &Expr) -> Option<Finding> {
     let steps: Vec<&Expr> = std::iter::successors(Some(entry), |step| step.base()).collect();
     let is_fixed =
         |step: &&Expr| step.as_name().is_some() || step.as_attr().is_some() || index_of(step).is_some_and(is_literal);
+    let computed = || {
+        Finding::error(&RULE, entry.span, "an entry of `depends_on` must be a fixed address, with nothing to compute")
+            .help("Name the whole resource or module. That waits for all its instances.")
+    };
     if !steps.iter().all(is_fixed) {
-        let finding = Finding::error(
-            &RULE,
-            entry.span,
-            "an entry of `depends_on` must be a fixed address, with nothing to compute",
-        );
-        return Some(finding.help("Name the whole resource or module. That waits for all its instances."));
+        return Some(computed());
     }
     let (position, target) =
         steps.iter().enumerate().find_map(|(position, step)| Some((position, Target::of(step)?)))?;
@@ -89,6 +88,7 @@ fn of_dependency(entry: &Expr) -> Option<Finding> {
         Target::Resource { .. } => usize::from(has_key),
         Target::Module(_) => usize::from(has_key) + 1,
         Target::Variable(_) | Target::Local(_) => 0,
+        Target::Each(name) if name.name == "value" => return Some(computed()),
         _ => return None,
     };
     (position > allowed).then(|| {

@@ -34,7 +34,8 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     }
     let is_expanded = call.expands_last && position + 1 >= call.args.len();
     let given = call.args.get(position).or(call.args.last())?;
-    let (subject, code) = (describe::subject(frame.workspace(), given), describe::inline(frame.workspace(), given));
+    let (subject, code) =
+        (describe::subject(frame.workspace(), given), describe::inline(frame.workspace(), given).replace('…', "[…]"));
     let (problem, help) = match is_expanded {
         true => ("is a list of lists, and `...` opens only the outer one", format!("Use `merge(flatten({code})...)`.")),
         false if call.args.len() == 1 => ("is a list", format!("Make each element an argument: `merge({code}...)`.")),

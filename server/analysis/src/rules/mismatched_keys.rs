@@ -2,6 +2,7 @@ use tfeach_eval::spelling::nearest;
 use tfeach_eval::{Fault, Frame};
 use tfeach_values::{Kind, Marks, show};
 
+use super::missing_key::{LOST_DEFAULT, is_lost_default};
 use super::reads::Read;
 use super::trail;
 use crate::{Finding, describe};
@@ -52,6 +53,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     };
     let help = match text.map(|text| (nearest(text, &names), is_composite(text))) {
         Some((Some(near), _)) => format!("Is {} meant?", show::quoted(near)),
+        _ if is_lost_default(frame, read.from, read.key) => LOST_DEFAULT.into(),
         Some((_, true)) => {
             "Only the start of this key is one of them. Keep that part in each element, and look it up by that.".into()
         }

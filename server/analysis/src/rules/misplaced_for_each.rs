@@ -1,6 +1,7 @@
 use tfeach_eval::module::Repeat;
 use tfeach_eval::settings::Dialect;
 use tfeach_eval::{Module, Workspace};
+use tfeach_syntax::Span;
 
 use super::nested::{self, Nested};
 use crate::Finding;
@@ -69,20 +70,25 @@ fn of_block(module: &Module, nested: &Nested) -> Option<Finding> {
             "Write it as `dynamic \"{kind}\" {{ for_each = … content {{ … }} }}`, and read `{kind}.value` in it."
         )),
     };
+    let reading = first_reading(nested);
+    let finding = finding.related(reading.unwrap_or(Span::NONE), "this has no element to refer to");
     match nested.schema {
         Some(schema) => schema.attribute(&name.name).is_none().then(|| nested.by_schema(finding)),
         // A provider may have an argument of either name, but hardly one that the block goes on to iterate with.
-        None => (!is_count && reads_element(nested)).then(|| finding.into_warning()),
+        None => (!is_count && reading.is_some()).then(|| finding.into_warning()),
     }
 }
 
-fn reads_element(nested: &Nested) -> bool {
-    let mut reads = nested.block.body.blocks_of("content").next().is_some();
-    let for_each = nested.block.body.value("for_each").map(|it| it.span);
-    nested.block.body.values(&mut |value| {
-        value.free_names(&mut |name, _| {
-            reads |= Some(value.span) != for_each && (name == "each" || name == nested.kind())
+/// Where the block first treats itself as a loop.
+fn first_reading(nested: &Nested) -> Option<Span> {
+    let body = &nested.block.body;
+    let for_each = body.value("for_each").map(|it| it.span);
+    let mut first = body.blocks_of("content").next().map(|content| content.header());
+    body.values(&mut |value| {
+        value.free_names(&mut |name, expr| {
+            let is_reading = Some(value.span) != for_each && (name == "each" || name == nested.kind());
+            first = first.or(is_reading.then_some(expr.span));
         });
     });
-    reads
+    first
 }

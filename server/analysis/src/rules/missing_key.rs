@@ -68,12 +68,21 @@ fn of_lookup(fault: &Fault, frame: &Frame) -> Option<Finding> {
 fn explained(finding: Finding, frame: &Frame, from: &Expr, map: &Value, key: &Value) -> Finding {
     let finding = finding.help(describe::key_list(map)).related(key.origin(), "the key comes from here");
     let Some(text) = key.as_str().filter(|_| !key.marks().intersects(Marks::SECRET)) else { return finding };
-    let default = trail::variable_named(frame, from).and_then(|variable| variable.declared().default.as_ref());
-    if default.is_some_and(|default| describe::visible_names(default).contains(text)) {
-        return finding.help("The variable's default has that key, but a given value replaces the default whole.");
+    if is_lost_default(frame, from, key) {
+        return finding.help(LOST_DEFAULT);
     }
     match nearest(text, describe::visible_names(map)) {
         Some(near) => finding.help(format!("Is {} meant?", show::quoted(&near))),
         None => finding,
     }
+}
+
+pub(super) const LOST_DEFAULT: &str =
+    "The variable's default has that key, but a given value replaces the default whole.";
+
+/// Whether `from` is a variable whose default has the key.
+pub(super) fn is_lost_default(frame: &Frame, from: &Expr, key: &Value) -> bool {
+    let default = trail::variable_named(frame, from).and_then(|variable| variable.declared().default.as_ref());
+    let text = key.as_str().filter(|_| !key.marks().intersects(Marks::SECRET));
+    default.zip(text).is_some_and(|(default, text)| describe::visible_names(default).contains(text))
 }

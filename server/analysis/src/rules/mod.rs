@@ -227,10 +227,14 @@ pub(crate) fn check_module(workspace: &Workspace, module: &Module, findings: &mu
     // The line that a damaged block lost may be the one that gives a reference its meaning.
     for item in module.items().filter(|item| !module.block(*item).body.damaged) {
         let site = Site { workspace, module, item };
+        // Terraform does not look into a provider that nothing uses.
+        let is_lazy = module.block(item).kind.name == "provider";
         module.uses(item, &mut |used| {
             let finding = checks!(Reference).find_map(|check| check(used, &site));
             // It becomes an error if evaluation is sure to get there.
-            findings.extend(finding.map(|finding| if used.is_generated() { finding.into_warning() } else { finding }));
+            findings.extend(
+                finding.map(|finding| if is_lazy || used.is_generated() { finding.into_warning() } else { finding }),
+            );
         });
     }
 }

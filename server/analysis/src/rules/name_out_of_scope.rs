@@ -43,17 +43,20 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         return None;
     }
     let error = |problem: &str| Finding::error(&RULE, used.expr.root().span, format!("`{root}` {problem}"));
+    let innermost =
+        dynamics_around(used).find_map(dynamic_iterator).filter(|_| matches!(attribute, Some("key" | "value")));
     if let Some((span, scope)) = binder(site, root) {
         let finding =
             error(&format!("exists only inside {scope}")).related(span, format!("`{root}` is introduced here"));
-        return Some(finding.help("Move this inside, or read the value from the collection itself."));
+        return Some(finding.help(match innermost {
+            Some(iterator) => format!("The iterator of this block is `{iterator}`."),
+            None => "Move this inside, or read the value from the collection itself.".into(),
+        }));
     }
     if may_be_resource {
         return None;
     }
     let in_scope = names_in_scope(used);
-    let innermost =
-        dynamics_around(used).find_map(dynamic_iterator).filter(|_| matches!(attribute, Some("key" | "value")));
     if let Some(meant) = nearest(root, &in_scope).or(innermost) {
         let finding = error("is not a loop variable or iterator here").help(format!("The one in scope is `{meant}`."));
         return Some(if attribute.is_some() && root.contains('_') { finding.into_warning() } else { finding });

@@ -2,7 +2,7 @@ use tfeach_eval::{Fault, Frame};
 use tfeach_syntax::ExprKind;
 use tfeach_values::show;
 
-use super::reads::Read;
+use super::reads::{Read, is_literal};
 use super::trail;
 use crate::Finding;
 
@@ -47,17 +47,18 @@ rule! {
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let read = Read::of(fault).filter(|read| read.base.kind().is_primitive() && trail::is_element(frame, read.from))?;
     let name = &read.expr.as_attr()?.name.name;
-    trail::driver(frame, read.from, |_, source| {
-        let is_switch = matches!(source.without_parens().kind, ExprKind::Conditional(_));
-        (is_switch && read.base.is_known() && source.span.contains(read.base.origin())).then(|| {
-            let message = format!(
-                "{} is only the placeholder {}, which has no `{name}`",
-                read.subject(frame),
-                show::brief(read.base)
-            );
-            Finding::error(&RULE, read.base.origin(), message)
-                .help("Put the object itself in place of the placeholder, or read from the object directly.")
-                .related(read.expr.span, "it is read here")
-        })
-    })
+    let (span, placeholder) = trail::driver(frame, read.from, |outer, source| {
+        let ExprKind::Conditional(switch) = &source.without_parens().kind else { return None };
+        let only = match (&switch.then.kind, &switch.otherwise.kind) {
+            (ExprKind::Tuple(a), ExprKind::Tuple(b)) if a.len() + b.len() == 1 => a.first().or(b.first())?,
+            _ => return None,
+        };
+        let is_placeholder = is_literal(only) || matches!(only.kind, ExprKind::Bool(_));
+        Some((only.span, outer.peek(only).filter(|_| is_placeholder)?.part_of(read.base)))
+    })?;
+    let (subject, placeholder) = (read.subject(frame), show::brief(&placeholder));
+    let message = format!("{subject} is only the placeholder {placeholder}, which has no `{name}`");
+    let finding = Finding::error(&RULE, span, message)
+        .help("Put the object itself in place of the placeholder, or read from the object directly.");
+    Some(finding.related(read.expr.span, "it is read here"))
 }

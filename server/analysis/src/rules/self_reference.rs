@@ -47,6 +47,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
             Some(finding.help("Test the inputs here, or `self` in a postcondition."))
         }
         (Some("lifecycle"), ..) => None,
+        (None, _, "count" | "for_each") => Some(finding.help("Work out its instances from the inputs.")),
         _ => {
             let finding = finding
                 .help("No instance can read another of the same block. Split the block, or work from its inputs.");

@@ -6,4 +6,5 @@ mod cases;
 mod fixes;
 mod loading;
 mod manual;
+mod messages;
 mod severity;
