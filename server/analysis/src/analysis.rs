@@ -139,7 +139,8 @@ impl Analysis {
         let layout = self.layout();
         let scenarios = layout.scenarios.iter().cloned().map(Unit::Scenario);
         let templates = layout.templates.iter().copied().map(Unit::Template);
-        scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).collect()
+        let settings = layout.settings.iter().copied().map(Unit::Settings);
+        scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).chain(settings).collect()
     }
 
     pub(crate) fn all_outcomes(&self, cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
@@ -166,6 +167,7 @@ impl Analysis {
                 above.contains(&scenario.root) || scenario.files().any(|file| files.contains(&file))
             }
             Unit::Template(template) => files.contains(template),
+            Unit::Settings(directory) => files.iter().any(|file| path_of(*file).starts_with(path_of(*directory))),
         };
         // Only evaluation tells who reads a template or a data file.
         let is_plain =

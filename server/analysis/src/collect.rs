@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfeach_eval::paths::{id_of, path_of};
-use tfeach_eval::settings::Level;
+use tfeach_eval::paths::path_of;
 use tfeach_eval::{Binder, Cancel, Event, Fault, Frame, Observer, Pass, Reach, RepeatProblem, Run, Workspace};
 use tfeach_syntax::{Span, Str};
 use tfeach_values::Value;
@@ -13,6 +12,7 @@ use tfeach_values::access::AccessError;
 use tfeach_values::convert::{Mismatch, Problem};
 use tfeach_values::functions::CallProblem;
 
+use crate::configure::{Ignores, configured};
 use crate::finding::{Finding, Origin, Severity};
 use crate::unit::{Outcome, TemplateCall};
 use crate::{describe, rules, secrets};
@@ -66,6 +66,7 @@ pub(crate) struct Collector {
     positions: RefCell<FxHashMap<(Span, &'static str), usize>>,
     template_calls: RefCell<FxHashSet<TemplateCall>>,
     secrets: RefCell<FxHashSet<Span>>,
+    ignores: Ignores,
 }
 
 impl Observer for Collector {
@@ -90,8 +91,8 @@ impl Observer for Collector {
 
 impl Collector {
     pub fn new(pass: Pass) -> Collector {
-        let (sightings, positions, template_calls, secrets) = Default::default();
-        Collector { pass, sightings, positions, template_calls, secrets }
+        let (sightings, positions, template_calls, secrets, ignores) = Default::default();
+        Collector { pass, sightings, positions, template_calls, secrets, ignores }
     }
 
     fn fault(&self, fault: &Fault, frame: &Frame) {
@@ -114,6 +115,9 @@ impl Collector {
     }
 
     fn add(&self, mut sighting: Sighting, frame: &Frame) {
+        if self.ignores.cover_call(&sighting.finding, frame) {
+            return;
+        }
         let mut sightings = self.sightings.borrow_mut();
         let position = *self.positions.borrow_mut().entry(cause_key(&sighting.finding)).or_insert(sightings.len());
         if position == sightings.len() {
@@ -243,12 +247,15 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
         let entry = &mut merged[position];
         entry.finding.severity = entry.finding.severity.max(finding.severity);
         if entry.finding.rule.name == finding.rule.name {
+            // A template that is read by itself knows nothing of the calls that render it.
+            if entry.finding.related.is_empty() {
+                entry.finding.related.clone_from(&finding.related);
+            }
             entry.instances.extend(sighting.instances.iter().cloned());
             entry.environments.extend(outcome.unit.scenario().map(|scenario| scenario.name.clone()));
         }
     }
-    let mut findings: Vec<Finding> =
-        merged.into_iter().map(Merged::finish).filter_map(|it| configured(workspace, it)).collect();
+    let mut findings: Vec<Finding> = configured(workspace, merged.into_iter().map(Merged::finish));
     findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
     findings
 }
@@ -275,19 +282,4 @@ impl Merged {
             self.finding.help(format!("This affects {}.", places.join(", in ")))
         }
     }
-}
-
-/// The finding as the settings nearest to it would have it.
-fn configured(workspace: &Workspace, finding: Finding) -> Option<Finding> {
-    let path = path_of(finding.span.file);
-    let settings = workspace.settings(id_of(path.parent()?));
-    let severity = match settings.rules.iter().find(|it| it.rule == finding.rule.name).map(|it| it.level) {
-        _ if settings.excludes(&path) => return None,
-        Some(Level::Off) => return None,
-        Some(Level::Hint) => Severity::Hint,
-        Some(Level::Warning) => Severity::Warning,
-        Some(Level::Error) => Severity::Error,
-        None => finding.severity,
-    };
-    Some(Finding { severity, ..finding })
 }

@@ -54,6 +54,11 @@ impl Finding {
         Finding::new(rule, Severity::Warning, span, message.into())
     }
 
+    /// It works, and could be sturdier.
+    pub(crate) fn hint(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(rule, Severity::Hint, span, message.into())
+    }
+
     pub(crate) fn into_warning(self) -> Finding {
         Finding { severity: self.severity.min(Severity::Warning), ..self }
     }

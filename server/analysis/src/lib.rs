@@ -2,6 +2,7 @@
 
 mod analysis;
 mod collect;
+mod configure;
 mod console;
 pub mod describe;
 pub mod edit;

@@ -17,6 +17,8 @@ pub(crate) enum Unit {
     Scenario(Arc<Scenario>),
     /// A `.tftpl` file by itself.
     Template(FileId),
+    /// The `tfeach.toml` in this directory.
+    Settings(FileId),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -46,6 +48,7 @@ impl Unit {
             Unit::Scenario(scenario) => UnitKey(0, scenario.root, scenario.name.clone()),
             Unit::Open(module) => UnitKey(1, module.directory, Str::new()),
             Unit::Template(file) => UnitKey(2, *file, Str::new()),
+            Unit::Settings(directory) => UnitKey(3, *directory, Str::new()),
         }
     }
 
@@ -84,6 +87,9 @@ impl Unit {
             Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel, walk),
             Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel, walk),
             Unit::Template(file) => self.empty_outcome([Dependency::File(*file)].into_iter().collect()),
+            Unit::Settings(directory) => {
+                self.empty_outcome(workspace.settings(*directory).files.iter().copied().map(Dependency::File).collect())
+            }
         };
         if let Unit::Open(module) = self {
             // The rules about cycles, providers and imports read called modules at any depth.
@@ -121,6 +127,7 @@ impl Unit {
         };
         match self {
             Unit::Template(file) => read_file(*file, Role::Template, false),
+            Unit::Settings(directory) => rules::check_settings(&workspace.settings(*directory), &mut findings),
             Unit::Scenario(scenario) => {
                 let root = workspace.module(scenario.root);
                 scenario.files().for_each(|file| read_file(file, Role::Values(&root), Some(file) != scenario.picked));

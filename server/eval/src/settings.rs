@@ -141,6 +141,11 @@ impl Settings {
         self.mistakes.push((self.span(range), message));
     }
 
+    /// The directory of the settings file, if there is one.
+    pub fn home(&self) -> Option<FileId> {
+        self.files.first().map(|_| crate::paths::id_of(&self.directory))
+    }
+
     /// Whether `exclude` matches the path or a directory above it.
     pub fn excludes(&self, path: &Path) -> bool {
         let Some(below) = path.strip_prefix(&self.directory).ok().filter(|_| !self.exclude.is_empty()) else {

@@ -89,7 +89,9 @@ pub(crate) fn align_directives(source: &Source, template: &Template) -> Vec<Edit
                 edits.extend((!strips_after).then(|| Edit::before(at(last.span.end - 1), "~")));
             }
             (1.., false, true) if is_heredoc => edits.push(Edit::before(at(first.span.start + 2), "~")),
-            (1.., false, true) => edits.push(Edit::delete(at(first.span.start - indentation).to(first.span.at_start()))),
+            (1.., false, true) => {
+                edits.push(Edit::delete(at(first.span.start - indentation).to(first.span.at_start())))
+            }
             _ => {}
         }
     }

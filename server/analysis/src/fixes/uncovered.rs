@@ -30,7 +30,7 @@ pub(super) fn was_hidden(draft: &Draft, unit: &Unit, finding: &Finding) -> bool 
     let pass = match unit {
         Unit::Scenario(scenario) => Pass::Scenario(scenario.clone()),
         Unit::Open(module) => Pass::Open(before.module(module.directory)),
-        Unit::Template(_) => return false,
+        Unit::Template(_) | Unit::Settings(_) => return false,
     };
     let probe = draft.before.probe(expr.span, draft.cancel);
     let spoiled = probe.read(&pass, |reached| really_ran(reached).then(|| is_spoiled(reached)));

@@ -1,18 +1,18 @@
 use std::sync::Arc;
 
-use tfeach_eval::{Event, Fault, Frame, Workspace};
+use tfeach_eval::{Event, Fault, Frame, Source, Workspace};
 use tfeach_syntax::{Expr, Span};
-use tfeach_values::functions::DecodeErrorKind;
-use tfeach_values::{Text, Value, decode};
+use tfeach_values::{Piece, Text};
 
-use super::rendered;
+use super::rendered::{self, Harm, indentation};
 use crate::{Finding, describe};
 
 rule! {
-    /// The spaces in front of a directive end up in front of the next line, and break the YAML.
+    /// The spaces in front of a directive end up in front of the next line, and break or change the YAML.
     ///
     /// `~}` removes the line break after a directive, but not the indentation before it, so that indentation is added
     /// to whichever line is rendered next. Start the directive in the first column, or open it with `%{~`.
+    /// Where the text is still YAML, a key or an item lands at another level than the one it is written at.
     ///
     /// ```hcl fails
     /// output "site" {
@@ -39,61 +39,86 @@ rule! {
     /// ```
     "indented-directive",
     Fault(when_decoding_fails),
-    Event(when_values_are_unseen),
+    Event(when_decoding_works),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
-    let Fault::Call { expr, call, args, .. } = fault else { return None };
-    check(expr, rendered::yaml_text(call, args)?, frame)
+    rendered::inspect_failed_yaml(fault, frame, check)
 }
 
-fn when_values_are_unseen(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
-    let Event::Called { expr, call, args, result } = event else { return };
-    let sample = rendered::yaml_text(call, args).filter(|_| !result.is_known() && !frame.is_guarded());
-    let finding = sample.and_then(|sample| check(expr, sample, frame));
-    findings.extend(finding.map(|finding| finding.into_warning().failing_at(expr.span)));
+fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    findings.extend(rendered::inspect_yaml(event, frame, check));
 }
 
 /// Indentation that a directive left at the start of a rendered line.
+#[derive(Clone, Copy)]
 struct Leak {
     offset: usize,
     width: usize,
     directive: Span,
+    /// The author wrote the line further left, and counts on the leak to indent it.
+    is_relied_on: bool,
 }
 
-/// The indentation is to blame if the text fails as it is, and is YAML without it.
+/// The indentation is to blame if the text is other YAML, or YAML at last, without it.
 fn check(call: &Expr, text: &Arc<Text>, frame: &Frame) -> Option<Finding> {
-    let leaks = leaks(text, frame.workspace());
-    let first = leaks.first()?;
-    let error = decode::yaml(&rendered::as_value(text)).err().filter(|error| error.kind == DecodeErrorKind::Syntax)?;
-    let is_kept = |offset: u32| leaks.binary_search_by_key(&(offset as usize), |leak| leak.offset).is_err();
-    let mended: String = text.segments().filter(|(_, piece)| is_kept(piece.offset)).map(|(text, _)| text).collect();
-    if decode::yaml(&Value::string(mended)).is_err_and(|error| error.kind == DecodeErrorKind::Syntax) {
-        return None;
-    }
-    let blamed = leaks.iter().rev().find(|leak| leak.offset <= error.offset).unwrap_or(first);
+    let all = leaks(text, frame.workspace());
+    let harm_of = |leaks: &[Leak]| {
+        leaks.first()?;
+        let is_kept = |offset: u32| leaks.binary_search_by_key(&(offset as usize), |leak| leak.offset).is_err();
+        Harm::of(text, text.segments().filter(|(_, piece)| is_kept(piece.offset)).map(|(text, _)| text).collect())
+    };
+    let stray: Vec<Leak> = all.iter().copied().filter(|leak| !leak.is_relied_on).collect();
+    let (harm, leaks) = match harm_of(&stray) {
+        Some(harm) => (harm, &stray),
+        None if stray.len() == all.len() => return None,
+        None => (harm_of(&all).filter(|harm| matches!(harm, Harm::Breaks(_)))?, &all),
+    };
+    let blamed = harm.blamed(leaks, |leak| leak.offset)?;
     let spaces = describe::counted(blamed.width, "space", "spaces");
-    let message = format!("the {spaces} before this directive end up in front of the next line, which breaks the YAML");
-    let finding = Finding::error(&RULE, blamed.directive, message)
-        .help("`~}` removes the line break after a directive, not the indentation before it. Start it in the first column.")
-        .related(text.source_of(error.offset, error.offset + 1), "the YAML stops making sense here")
-        .related(call.span, "the text is decoded here");
-    Some(leaks.iter().take(50).fold(finding, |finding, leak| finding.related(leak.directive, "this directive is indented too")))
+    let flaw = format!("the {spaces} before this directive end up in front of the next line");
+    let finding = harm.finding(&RULE, blamed.directive, &flaw, call, text).help(
+        "`~}` removes the line break after a directive, not the indentation before it. Start it in the first column.",
+    );
+    let others = all.iter().take(rendered::MAX_FINDINGS);
+    Some(others.fold(finding, |finding, leak| finding.related(leak.directive, "this directive is indented too")))
 }
 
 fn leaks(text: &Text, workspace: &Workspace) -> Vec<Leak> {
     let is_blank = |text: &str| text.bytes().all(|byte| byte == b' ' || byte == b'\t');
     let blanks = text.segments().filter(|(segment, piece)| piece.literal && is_blank(segment));
-    let leak = |(segment, piece): (&str, &tfeach_values::Piece)| {
+    let leak = |(segment, piece): (&str, &Piece)| {
         let offset = piece.offset as usize;
-        let before = text.string[..offset].rsplit('\n').next()?;
+        let before = text.string[..offset].trim_end_matches([' ', '\t']);
         let after = text.string[offset..].trim_start_matches([' ', '\t']);
-        let source = workspace.source(piece.source.file).ok().filter(|_| is_blank(before) && !after.starts_with(['\n', '\r']))?;
+        if !(before.is_empty() || before.ends_with('\n')) || after.starts_with(['\n', '\r']) {
+            return None;
+        }
+        let source = workspace.source(piece.source.file).ok()?;
         let line = source.lines().line_range(source.lines().line(piece.source.end as usize));
-        let directive = source.text.get(piece.source.end as usize..line.end)?.trim_end();
-        let is_alone = directive.starts_with("%{") && directive.ends_with("~}");
-        let end = piece.source.end + directive.len() as u32;
-        is_alone.then(|| Leak { offset, width: segment.len(), directive: Span { end, ..piece.source.at_end() } })
+        let written = source.text.get(piece.source.end as usize..line.end)?.trim_end();
+        let directive = Span { end: piece.source.end + written.len() as u32, ..piece.source.at_end() };
+        (written.starts_with("%{") && written.ends_with("~}")).then(|| {
+            let receiver = text.source_of(text.string.len() - after.len(), text.string.len() - after.len());
+            Leak { offset, width: segment.len(), directive, is_relied_on: is_relied_on(&source, directive, receiver) }
+        })
     };
     blanks.filter_map(leak).collect()
+}
+
+/// Whether the directive's body starts further left than the directive. `receiver` is the text that gets the leak.
+fn is_relied_on(source: &Source, directive: Span, receiver: Span) -> bool {
+    let lines = source.lines();
+    let text_of = |line: usize| &source.text[lines.line_range(line)];
+    let own = lines.line(directive.start as usize);
+    let is_content = |line: &usize| !text_of(*line).trim_start().starts_with("%{");
+    let keyword = source.slice(directive).trim_start_matches(['%', '{', '~', ' ']);
+    let body = match keyword {
+        _ if receiver.start < directive.start => Some(lines.line(receiver.start as usize)),
+        // What the last round leaves in front of the line after the loop serves no body.
+        _ if keyword.starts_with("endfor") => None,
+        _ if keyword.starts_with("endif") => (0..own).rev().find(is_content),
+        _ => (own..lines.line_count()).find(is_content),
+    };
+    body.is_some_and(|body| indentation(text_of(body)) < indentation(text_of(own)))
 }

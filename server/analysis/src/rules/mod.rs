@@ -3,9 +3,11 @@
 use std::sync::LazyLock;
 
 use tfeach_eval::module::{Repeat, Use};
+use tfeach_eval::settings::Settings;
 use tfeach_eval::{Event, Fault, Frame, Item, Module, Source, Workspace};
 use tfeach_syntax::SyntaxError;
 
+pub use self::manual::manual;
 use crate::finding::Finding;
 
 pub struct Rule {
@@ -24,6 +26,8 @@ enum Check {
     Syntax(fn(&SyntaxError, &Source) -> Option<Finding>),
     /// Once for each file.
     File(fn(&Source, Role, &mut Vec<Finding>)),
+    /// Once for each `tfeach.toml`.
+    Settings(fn(&Settings, &mut Vec<Finding>)),
     /// Once for each module.
     Module(fn(&Workspace, &Module, &mut Vec<Finding>)),
     /// Once for each reference, reached or not. The first rule that answers names the mistake.
@@ -61,16 +65,19 @@ macro_rules! rule {
     };
 }
 
-/// Declares the rule modules. Earlier ones are asked first, so narrow rules go before general ones.
+/// Declares the rule modules, under the headings of the manual. Earlier ones are asked first, so narrow rules go
+/// before general ones.
 macro_rules! rules {
-    ($($module:ident),+ $(,)?) => {
+    ($($(#[doc = $heading:literal])? $module:ident),+ $(,)?) => {
+        /// One for each rule. It is empty unless a new kind starts there.
+        static HEADINGS: &[&str] = &[$(concat!("" $(, $heading)?)),+];
         $(pub(crate) mod $module;)+
         static RULES: &[&Rule] = &[$(&$module::RULE),+];
     };
 }
 
 rules! {
-    // What is iterated.
+    /// What is iterated.
     for_each_without_keys,
     for_each_non_strings,
     for_each_list,
@@ -81,15 +88,15 @@ rules! {
     second_for_each,
     branch_types,
 
-    // Keys.
+    /// Keys.
     colliding_keys,
     duplicate_key,
 
-    // Values that are known only after apply.
+    /// Values that are known only after apply.
     pending_for_each,
     pending_count,
 
-    // Instances.
+    /// Instances.
     missing_instance_key,
     needless_instance_key,
     wrong_instance_key,
@@ -102,7 +109,7 @@ rules! {
     destroy_provisioner_reference,
     repeated_module_provider,
 
-    // Iterators.
+    /// Iterators.
     iterator_out_of_scope,
     iterator_without_value,
     renamed_iterator,
@@ -117,13 +124,35 @@ rules! {
     dynamic_as_inner_loop,
     misplaced_for_each,
 
-    // Templates and data files.
+    /// Templates.
+    malformed_directive,
+    directive_with_dollar,
+    unescaped_percent_brace,
+    unescaped_shell_variable,
     template_name_not_passed,
+    foreign_template_syntax,
+    escaped_interpolation,
+    null_interpolated,
+    collection_interpolated,
     indented_directive,
-    several_documents,
+    strip_marker_joins_lines,
+    unindented_value,
+    unquoted_value,
     text_for_object,
 
-    // Collections and keys. A rule about data files may know a more exact cause for these.
+    /// Data files.
+    several_documents,
+    json_trailing_comma,
+    byte_order_mark,
+    invalid_data,
+    rewritten_key,
+    merge_key_overwrites,
+    fileset_name_without_folder,
+    path_without_module,
+    misspelt_file_name,
+
+    // A rule about data files may know a more exact cause for these, and so comes first.
+    /// Collections.
     null_collection,
     not_a_collection,
     null_key,
@@ -135,7 +164,7 @@ rules! {
     mismatched_keys,
     missing_key,
 
-    // Types.
+    /// Types.
     missing_attribute,
     null_value,
     merge_of_list,
@@ -145,31 +174,53 @@ rules! {
     variable_type,
     argument_type,
 
-    // Syntax.
+    /// Syntax.
     for_brackets,
     second_for_clause,
     too_many_loop_variables,
 
-    // Code that plans and does not do what it says.
+    /// Code that plans and does not do what it says.
+    repeated_key,
+    merge_loses_entries,
+    misspelt_variable,
+    misspelt_optional_attribute,
+    always_falls_back,
+    attribute_dropped_by_type,
+    comparison_of_different_types,
+    comparison_with_empty_literal,
+    search_of_different_type,
+    element_wraps_around,
+    numbered_keys_out_of_order,
+    fileset_narrowly_misses,
 
-    // Hints.
+    /// Hints.
+    count_over_named_list,
+    key_built_from_values,
+    needless_conversion,
 
-    // Whatever is left.
+    /// Settings, limits and whatever is left.
+    invalid_setting,
     limit,
     syntax_error,
     evaluation_failure,
 }
 
+mod comparison;
+mod counted;
+mod data;
 mod graph;
+mod manual;
+mod missing_file;
 mod nested;
 mod reads;
 mod references;
 mod rendered;
 mod repeats;
+mod template_text;
 mod trail;
 
 impl Rule {
-    /// The manual page, in Markdown.
+    /// The manual page as it is written, with each example as a fixture for the tests. [`Rule::page`] is for people.
     pub fn explanation(&self) -> String {
         markdown(self.docs)
     }
@@ -208,6 +259,13 @@ pub(crate) fn check_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
 
 pub(crate) fn check_event(event: &Event, frame: &Frame) -> Vec<Finding> {
     let mut findings = Vec::new();
+    // The call's fault names the first error in a template. The others do not follow from it.
+    if let Event::Rendering { call, template, .. } = event
+        && !frame.is_guarded()
+    {
+        let later = template.template().errors.iter().skip(1).filter_map(|error| check_syntax(error, template));
+        findings.extend(later.map(|it| it.into_warning().related(call.span, "the template is rendered here")));
+    }
     checks!(Event).for_each(|check| check(event, frame, &mut findings));
     findings
 }
@@ -220,6 +278,10 @@ pub(crate) fn check_file(source: &Source, role: Role, findings: &mut Vec<Finding
     let errors = if matches!(role, Role::Template) { &source.template().errors } else { &source.body().errors };
     findings.extend(errors.iter().filter_map(|error| check_syntax(error, source)));
     checks!(File).for_each(|check| check(source, role, findings));
+}
+
+pub(crate) fn check_settings(settings: &Settings, findings: &mut Vec<Finding>) {
+    checks!(Settings).for_each(|check| check(settings, findings));
 }
 
 pub(crate) fn check_module(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {

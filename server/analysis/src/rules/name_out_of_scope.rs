@@ -61,6 +61,9 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         let finding = error("is not a loop variable or iterator here").help(format!("The one in scope is `{meant}`."));
         return Some(if attribute.is_some() && root.contains('_') { finding.into_warning() } else { finding });
     }
+    if super::unescaped_shell_variable::in_configuration(used, site).is_some() {
+        return None;
+    }
     let help = match root.as_str() {
         "var" | "local" | "module" | "path" | "terraform" => {
             format!("Name one, as in `{root}.NAME`. It cannot be indexed or iterated.")

@@ -3,8 +3,11 @@
 mod project;
 
 mod cases;
+mod configuration;
 mod fixes;
 mod loading;
 mod manual;
 mod messages;
 mod severity;
+mod silent;
+mod templates;

@@ -25,3 +25,20 @@ fn each_rule_finds_its_own_example_and_passes_the_repair() {
         }
     }
 }
+
+#[test]
+fn the_manual_is_up_to_date() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/rules.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, rules::manual()).unwrap();
+    }
+    let is_current = std::fs::read_to_string(path).unwrap().lines().eq(rules::manual().lines());
+    assert!(is_current, "docs/rules.md is out of date; run `UPDATE_DOCS=1 cargo test -p tfeach-analysis manual`");
+}
+
+#[test]
+fn a_page_shows_each_file_of_an_example_by_itself() {
+    let page = rules::named("misspelt-variable").unwrap().page();
+    assert!(page.contains("This plans, and misleads:\n\n```hcl\nvariable"), "{page}");
+    assert!(page.contains("```\n\n`terraform.tfvars`:\n\n```hcl\nreplcias = 3\n```\n"), "{page}");
+}

@@ -43,6 +43,19 @@ pub fn read_files(directory: &Path) -> Vec<(String, String)> {
     files
 }
 
+/// Checks the findings, hints included, each written as `RULE FILE:LINE`.
+#[track_caller]
+pub fn assert_found(fixture: &str, expected: &[&str]) {
+    let project = Project::new(fixture.trim_start_matches('\n'));
+    let findings = project.findings();
+    let summary = |finding: &Finding| {
+        let (file, line, _) = project.place(finding.span);
+        format!("{} {file}:{line}", finding.rule.name)
+    };
+    let found: Vec<String> = findings.iter().map(summary).collect();
+    assert_eq!(found, expected, "\n{fixture}\n{}", project.describe(&findings));
+}
+
 impl Project {
     pub fn new(fixture: &str) -> Project {
         Project::of_files(&split_files(fixture))

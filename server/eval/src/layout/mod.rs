@@ -22,6 +22,8 @@ pub struct Layout {
     pub scenarios: Vec<Arc<Scenario>>,
     /// The `.tftpl` files.
     pub templates: Vec<FileId>,
+    /// The directories whose `tfeach.toml` lies among these files, or applies to them.
+    pub settings: Vec<FileId>,
     callers: FxHashMap<FileId, Vec<FileId>>,
 }
 
@@ -64,7 +66,12 @@ impl Layout {
         };
         let scenarios = roots.iter().flat_map(scenarios_of).map(Arc::new).collect();
         let templates = of_kind(FileKind::Template).map(|file| workspace.resolve(file)).collect();
-        Layout { modules, scenarios, templates, callers }
+        let places =
+            directories.iter().map(PathBuf::as_path).chain(of_kind(FileKind::Settings).filter_map(Path::parent));
+        let mut settings: Vec<FileId> = places.filter_map(|it| workspace.settings(id_of(it)).home()).collect();
+        settings.sort();
+        settings.dedup();
+        Layout { modules, scenarios, templates, settings, callers }
     }
 
     /// The modules that hold this configuration file. A file that is linked to has several.

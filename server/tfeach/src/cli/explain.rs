@@ -26,7 +26,7 @@ fn page(name: &str) -> Result<String> {
         let advice = meant.map(|meant| format!(" Did you mean `{meant}`?")).unwrap_or_default();
         anyhow!("there is no rule `{name}`.{advice} `tfeach explain` lists them all.")
     })?;
-    Ok(format!("# {name}\n\n{}", rule.explanation()))
+    Ok(format!("# {name}\n\n{}", rule.page()))
 }
 
 fn list() -> String {

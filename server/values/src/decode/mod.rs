@@ -26,7 +26,7 @@ pub struct Decoded {
 /// Something that decodes without complaint, and probably not as its author meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
-    /// The later entry replaces the earlier. The spans are those of the keys.
+    /// The later entry replaces the earlier with another value. The spans are those of the keys.
     RepeatedKey { key: Str, earlier: Span, later: Span },
     /// YAML reads the key as a bool, number or date, which Terraform writes differently: `no` becomes `false`.
     ChangedKey { written: Str, key: Str, span: Span },
@@ -143,7 +143,7 @@ impl Document<'_> {
 
     fn note_rivals(&mut self, rivals: &[Entry]) {
         let own: Vec<&Entry> = rivals.iter().filter(|entry| !entry.merged).collect();
-        for pair in own.windows(2) {
+        for pair in own.windows(2).filter(|pair| !operators::identical(&pair[0].value, &pair[1].value)) {
             let (earlier, later) = (self.span(pair[0].written.clone()), self.span(pair[1].written.clone()));
             self.notes.push(Note::RepeatedKey { key: pair[0].key.clone(), earlier, later });
         }

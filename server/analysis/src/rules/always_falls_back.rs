@@ -1,0 +1,96 @@
+use tfeach_eval::spelling::nearest;
+use tfeach_eval::{Event, Fault, Frame};
+use tfeach_syntax::Span;
+use tfeach_values::access::{self, AccessError};
+use tfeach_values::{Reason, Type};
+
+use super::data::Miss;
+use super::template_text::is_word_character;
+use crate::tree::Surroundings;
+use crate::{Finding, describe};
+
+rule! {
+    /// A `try`, `can` or `lookup` always falls back, because what it reads cannot be there.
+    ///
+    /// The name is a slip for a declared attribute, or it is read from a list of objects. A read of an attribute
+    /// that is simply gone from the type, and that nobody sets, does not count.
+    ///
+    /// ```hcl misleads
+    /// variable "checks" {
+    ///   type = map(object({ timeout = optional(number) }))
+    /// }
+    ///
+    /// output "timeouts" {
+    ///   value = [for check in var.checks : try(check.timout, 30)]
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// variable "checks" {
+    ///   type = map(object({ timeout = optional(number, 30) }))
+    /// }
+    ///
+    /// output "timeouts" {
+    ///   value = [for check in var.checks : check.timeout]
+    /// }
+    /// ```
+    "always-falls-back",
+    Event(check),
+}
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let finding = match Miss::of_fallback(event) {
+        Some(miss) => misspelt(&miss, frame),
+        None => of_list(event, frame),
+    };
+    findings.extend(finding);
+}
+
+fn misspelt(miss: &Miss, frame: &Frame) -> Option<Finding> {
+    // The open pass sees every such read once, and only a declared type holds for every caller.
+    let unknown =
+        miss.base.as_unknown().filter(|it| it.cause.reason == Reason::Variable && frame.scenario().is_none())?;
+    let meant = unknown.ty.as_object()?.get(&nearest(miss.name, access::names(miss.base))?)?;
+    let is_written = frame.workspace().text(miss.expr.span).contains(miss.name.as_str());
+    (is_written && !is_tried_too(miss.expr.span, &meant.name, frame)).then(|| {
+        report(miss.expr.span, format!("the type of `{}` has no attribute `{}`", unknown.cause.subject, miss.name))
+            .help(format!("Did you mean `{}`?", meant.name))
+            .related(meant.origin, "the attribute is declared here")
+    })
+}
+
+fn of_list(event: &Event, frame: &Frame) -> Option<Finding> {
+    let Event::Caught(Fault::Access { expr, base, error: AccessError::WrongKind, .. }) = event else { return None };
+    let (attr, unknown) = (expr.as_attr()?, base.as_unknown().filter(|it| it.cause.reason == Reason::Variable)?);
+    let (Type::List(element) | Type::Set(element)) = &unknown.ty else { return None };
+    let declared = element.as_object()?.get(&attr.name.name)?;
+    (!is_tried_too(expr.span, &declared.name, frame)).then(|| {
+        let subject = describe::subject(frame.workspace(), &attr.base);
+        report(expr.span, format!("{subject} is {}", describe::a_type(&unknown.ty)))
+            .help(format!("Each of its elements has `{}`. Pick one, or loop over them.", declared.name))
+            .related(declared.origin, "the attribute is declared here")
+    })
+}
+
+/// Whether the fallback of the read is the right spelling, as in `try(rule.cidr, rule.cidrs)`.
+fn is_tried_too(read: Span, meant: &str, frame: &Frame) -> bool {
+    let Ok(source) = frame.workspace().source(read.file) else { return true };
+    let around = Surroundings::of(&source, read).expressions;
+    let is_guard = |name: &str| matches!(name, "try" | "can" | "lookup" | "coalesce");
+    let outermost = around.iter().find(|expr| expr.as_call().is_some_and(|call| is_guard(&call.name.name)));
+    outermost.is_some_and(|guard| {
+        let others = [Span { end: read.start, ..guard.span }, Span { start: read.end, ..guard.span }];
+        let is_lookup = source.slice(read).starts_with("lookup");
+        others.into_iter().chain(is_lookup.then_some(read)).map(|span| source.slice(span)).any(|text| {
+            let is_whole = |start: usize| {
+                !text[..start].ends_with(is_word_character)
+                    && !text[start + meant.len()..].starts_with(is_word_character)
+            };
+            text.match_indices(meant).any(|(start, _)| is_whole(start))
+        })
+    })
+}
+
+fn report(span: Span, reason: String) -> Finding {
+    Finding::warning(&RULE, span, format!("this read always falls back: {reason}"))
+}

@@ -1,0 +1,38 @@
+//! What the rules about comparisons and searches share.
+
+use tfeach_values::convert::convert;
+use tfeach_values::{Kind, Reason, Type, Value, operators};
+
+/// Whether a value that is not known has this type whatever the inputs are.
+pub(super) fn has_fixed_type(value: &Value) -> bool {
+    value.as_unknown().is_some_and(|it| !matches!(it.cause.reason, Reason::Varies | Reason::Failed))
+        && value.has_exact_type()
+}
+
+/// Whether two single values differ in type, though their author takes them to be comparable.
+///
+/// Data of mixed types is often told apart by just such a test, as in `size == "auto"`. So known values count only
+/// if they would be equal once converted, and a value of a fixed type only against one that converts to it.
+pub(super) fn only_types_differ(a: &Value, b: &Value) -> bool {
+    let (text, other) = match (a.kind(), b.kind()) {
+        (Kind::String, Kind::Bool | Kind::Number) => (a, b),
+        (Kind::Bool | Kind::Number, Kind::String) => (b, a),
+        _ => return false,
+    };
+    if [a, b].iter().any(|it| it.is_null() || !it.has_exact_type() || !it.is_known() && !has_fixed_type(it)) {
+        return false;
+    }
+    match (text.is_known(), other.is_known()) {
+        (false, _) => true,
+        (true, false) => convert(text, &other.ty()).is_ok(),
+        (true, true) => convert(other, &Type::String).is_ok_and(|it| operators::equal(&it, text) == Some(true)),
+    }
+}
+
+/// The advice for a string that is compared with a bool or a number.
+pub(super) fn conversion_advice(a: &Value, b: &Value) -> String {
+    let function = if a.kind() == Kind::Bool || b.kind() == Kind::Bool { "tobool" } else { "tonumber" };
+    format!(
+        "Nothing is converted for a comparison. Convert the string with `{function}()`, or give both the same type."
+    )
+}

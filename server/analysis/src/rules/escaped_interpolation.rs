@@ -1,0 +1,83 @@
+use tfeach_eval::{Event, Frame, Module, Source, Workspace};
+use tfeach_syntax::Span;
+
+use super::template_text::{InText, MAX_PLACES, is_set_by_script, leading_path, passes_by_name, root_of};
+use crate::Finding;
+
+rule! {
+    /// `$${name}` prints the name, where a dollar sign and the value were meant.
+    ///
+    /// `$${` is the escape for a literal `${`. To put a dollar sign in front of a value, write `${"$"}${name}`.
+    ///
+    /// The escape is right for a shell's own variables, so it counts only if the name has a meaning to Terraform at that
+    /// place, and the text neither sets it nor inserts it elsewhere.
+    ///
+    /// ```hcl misleads
+    /// output "prices" {
+    ///   value = [for plan, price in { solo = 5, team = 20 } : "${plan}: $${price}"]
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "prices" {
+    ///   value = [for plan, price in { solo = 5, team = 20 } : "${plan}: ${"$"}${price}"]
+    /// }
+    /// ```
+    "escaped-interpolation",
+    Event(in_template),
+    Module(in_configuration),
+}
+
+fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Rendering { call, template, .. } = event else { return };
+    // A script is full of escapes, and most are quickly told apart.
+    let has_loops = || template.text.contains("endfor");
+    for (span, path) in escapes(template).filter(|(_, path)| path.contains(char::is_lowercase)).take(MAX_PLACES) {
+        let name = root_of(path);
+        let is_loop_variable = || InText::at(template, span).is_some_and(|place| place.is_loop_variable(name));
+        if (passes_by_name(call, name) || has_loops() && is_loop_variable()) && !is_for_later(&template.text, path) {
+            findings.push(report(span, path).related(call.span, "the template is rendered here"));
+        }
+    }
+}
+
+fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    let renders_twice = |it: &Source| it.text.contains("templatestring") || it.text.contains("template_file");
+    let mut sources = module.sources.iter().filter(|source| source.text.contains("$${")).peekable();
+    if sources.peek().is_none() || module.sources.iter().any(|source| renders_twice(source)) {
+        return;
+    }
+    for source in sources {
+        for (span, path) in escapes(source).take(MAX_PLACES) {
+            let Some(place) = InText::at(source, span) else { continue };
+            let has_meaning = place.is_loop_variable(root_of(path)) || place.is_reference(module, path);
+            let is_pattern = place.around.expressions.iter().any(|expr| expr.as_call_of("replace").is_some());
+            if has_meaning && !is_pattern && !is_for_later(source.slice(place.string.span), path) {
+                findings.push(report(span, path));
+            }
+        }
+    }
+}
+
+/// Each `$${path}`, with its path.
+fn escapes(source: &Source) -> impl Iterator<Item = (Span, &str)> {
+    source.text.match_indices("$${").filter_map(|(start, opener)| {
+        let rest = &source.text[start + opener.len()..];
+        let path = leading_path(rest);
+        let span = Span::new(source.id, start, start + opener.len() + path.len() + 1);
+        (!path.is_empty() && rest[path.len()..].starts_with('}')).then_some((span, path))
+    })
+}
+
+/// Whether the text is a program that has a variable of this name itself, or is more Terraform.
+fn is_for_later(text: &str, path: &str) -> bool {
+    let inserted = format!("${{{path}}}");
+    text.match_indices(&inserted).any(|(start, _)| !text[..start].ends_with('$'))
+        || is_set_by_script(text, root_of(path))
+        || ["resource \"", "module \"", "variable \"", "provider \"", "locals {"].iter().any(|it| text.contains(it))
+}
+
+fn report(span: Span, path: &str) -> Finding {
+    Finding::warning(&RULE, span, format!("`$${{{path}}}` prints the text `${{{path}}}`, not the value of `{path}`"))
+        .help(format!("`$${{` is an escape. For a dollar sign and then the value, write `${{\"$\"}}${{{path}}}`."))
+}

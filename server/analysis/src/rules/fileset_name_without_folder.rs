@@ -1,0 +1,54 @@
+use tfeach_eval::{Event, Frame};
+use tfeach_syntax::{Expr, Span};
+
+use super::data::is_secret;
+use super::missing_file::{MissingFile, exists};
+use crate::Finding;
+use crate::tree::Surroundings;
+
+rule! {
+    /// A name from `fileset` is read without the folder that it was found in.
+    ///
+    /// `fileset(folder, pattern)` gives paths that start below `folder`. Put the folder in front again to read the files.
+    ///
+    /// ```hcl fails
+    /// resource "terraform_data" "query" {
+    ///   for_each = fileset("${path.module}/queries", "*.sql")
+    ///   input    = file(each.value)
+    /// }
+    /// --- queries/daily.sql
+    /// select 1;
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "query" {
+    ///   for_each = fileset("${path.module}/queries", "*.sql")
+    ///   input    = file("${path.module}/queries/${each.value}")
+    /// }
+    /// --- queries/daily.sql
+    /// select 1;
+    /// ```
+    "fileset-name-without-folder",
+    Event(check),
+}
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Some(missing) = MissingFile::of(event, frame) else { return };
+    let mut found = None;
+    missing.argument.walk(&mut |part| found = found.take().or_else(|| in_its_folder(part, frame)));
+    findings.extend(found.map(|(path, folder)| {
+        missing
+            .report(&RULE, &path, frame)
+            .help("`fileset` gives names without the folder that it searches. Put that folder in front of the name.")
+            .related(folder, "the name is relative to this folder")
+    }));
+}
+
+/// The whole path and the folder's code, if the expression is a name that `fileset` gave.
+fn in_its_folder(expr: &Expr, frame: &Frame) -> Option<(String, Span)> {
+    let name = frame.peek(expr)?;
+    let source = frame.workspace().source(name.origin().file).ok()?;
+    let folder = Surroundings::of(&source, name.origin()).expression()?.as_call_of("fileset")?.args.first()?;
+    let path = format!("{}/{}", frame.peek(folder).filter(|it| !is_secret(it))?.as_str()?, name.as_str()?);
+    exists(&path, frame).then_some((path, folder.span))
+}

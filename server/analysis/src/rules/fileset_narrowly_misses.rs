@@ -1,0 +1,113 @@
+use std::path::Path;
+
+use tfeach_eval::paths::path_of;
+use tfeach_eval::{Event, Frame};
+use tfeach_syntax::{Expr, Span};
+use tfeach_values::{Value, functions, show};
+
+use super::data::is_secret;
+use super::missing_file::{shown, starts_at_known_place};
+use super::misspelt_file_name::respelt;
+use crate::Finding;
+
+rule! {
+    /// `fileset` passes over files that a slightly different pattern or folder would find.
+    ///
+    /// No match is no error, so the block just has fewer instances, or none. The usual causes are `.yml` for `.yaml`, `*`
+    /// where the files are in subfolders, a slip in the folder's name, and a folder without `path.module`.
+    ///
+    /// ```hcl misleads
+    /// resource "terraform_data" "rule" {
+    ///   for_each = fileset("${path.module}/rules", "*.yaml")
+    /// }
+    /// --- rules/disk.yml
+    /// threshold: 90
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "rule" {
+    ///   for_each = fileset("${path.module}/rules", "*.{yaml,yml}")
+    /// }
+    /// --- rules/disk.yml
+    /// threshold: 90
+    /// ```
+    "fileset-narrowly-misses",
+    Event(check),
+}
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Called { expr, call, args: args @ [folder, pattern], result } = event else { return };
+    if call.name.name == "fileset"
+        && !args.iter().any(is_secret)
+        && let (Some(folder), Some(pattern), Some(found)) = (folder.as_str(), pattern.as_str(), result.as_items())
+        && let [folder_code, pattern_code] = call.args.as_slice()
+        && starts_at_known_place(folder, frame)
+    {
+        let search = Search { call: expr, folder, pattern, is_empty: found.is_empty(), frame };
+        findings
+            .extend(search.with_other_pattern(pattern_code.span).or_else(|| search.in_other_folder(folder_code.span)));
+    }
+}
+
+struct Search<'a> {
+    call: &'a Expr,
+    folder: &'a str,
+    pattern: &'a str,
+    is_empty: bool,
+    frame: &'a Frame<'a>,
+}
+
+impl Search<'_> {
+    fn with_other_pattern(&self, span: Span) -> Option<Finding> {
+        let (stem, extension) = self.pattern.rsplit_once('.').filter(|_| self.pattern.contains('*'))?;
+        let twin = match extension {
+            "yaml" => Some("yml"),
+            "yml" => Some("yaml"),
+            "tpl" | "tmpl" if self.is_empty => Some("tftpl"),
+            "tftpl" if self.is_empty => Some("tpl"),
+            _ => None,
+        };
+        // A module that searches for both spellings expects either search to be empty.
+        let is_searched =
+            |twin: &&str| self.frame.module().sources.iter().any(|it| it.text.contains(&format!("*.{twin}\"")));
+        let mut others: Vec<String> =
+            twin.filter(|it| !is_searched(it)).map(|it| format!("{stem}.{it}")).into_iter().collect();
+        if self.is_empty {
+            others.push(format!("{stem}.{}", extension.to_uppercase()));
+            // Below the module's own directory lie other modules, examples and downloads.
+            let is_own =
+                self.frame.locate(self.folder).is_ok_and(|it| self.frame.module().path.starts_with(path_of(it)));
+            others.extend((!is_own && !self.pattern.contains('/')).then(|| format!("**/{}", self.pattern)));
+        }
+        let (other, file) = others.iter().find_map(|other| Some((other, self.first_match(self.folder, other)?)))?;
+        let (pattern, other) = (show::quoted(self.pattern), show::quoted(other));
+        let message = match self.is_empty {
+            true => format!("{pattern} matches no file, but {other} would match {file}"),
+            false => format!("{pattern} passes over {file}, which {other} would match"),
+        };
+        Some(Finding::warning(&RULE, span, message).help("Change the pattern, or rename the files."))
+    }
+
+    fn in_other_folder(&self, span: Span) -> Option<Finding> {
+        let located = path_of(self.frame.locate(self.folder).ok().filter(|_| self.is_empty)?);
+        let in_module = Path::new(self.folder).is_relative().then(|| self.frame.module().path.join(self.folder));
+        let finds = |folder: &Path| self.first_match(folder.to_str()?, self.pattern);
+        let (file, help) = match in_module.and_then(|folder| finds(&folder)) {
+            Some(file) => (file, "A relative path starts at the root module. Start it with `${path.module}/`.".into()),
+            None => {
+                let meant = respelt(&located, self.frame)?;
+                (finds(&meant)?, format!("The folder is called {}.", shown(meant.to_str()?, self.frame)))
+            }
+        };
+        let message = format!("{} matches no file in this folder, so it misses {file}", show::quoted(self.pattern));
+        Some(Finding::warning(&RULE, span, message).help(help))
+    }
+
+    fn first_match(&self, folder: &str, pattern: &str) -> Option<String> {
+        let args = [Value::string(folder), Value::string(pattern)];
+        let found = functions::lookup("fileset")?.call(&args, self.call.span, self.frame).ok()?;
+        // Hidden files, such as a linter's settings, are not data.
+        let name = found.as_items()?.iter().filter_map(Value::as_str).find(|name| !name.starts_with('.'))?;
+        Some(shown(&format!("{folder}/{name}"), self.frame))
+    }
+}

@@ -1,0 +1,111 @@
+use rustc_hash::FxHashSet;
+use tfeach_eval::{Event, Frame, Module, Source, Workspace};
+use tfeach_syntax::Span;
+use tfeach_values::access;
+
+use super::template_text::{InText, MAX_PLACES, leading_path, passes_by_name, root_of};
+use crate::Finding;
+
+rule! {
+    /// A template uses another language's syntax for a value that Terraform was meant to fill in.
+    ///
+    /// `{{ name }}`, `{% for … %}`, `#{name}` and `<%= name %>` are plain text to Terraform, and reach the output as they
+    /// are. Write `${name}` and `%{ for … }`.
+    ///
+    /// Templates often hold such text for Ansible, Helm or cloud-init. It counts only if it names something that the call
+    /// passes and the template never reads, or a variable, a local or `each` of the module.
+    ///
+    /// ```hcl misleads
+    /// output "motd" {
+    ///   value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
+    /// }
+    /// --- motd.tftpl
+    /// Welcome to {{ host }}
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "motd" {
+    ///   value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
+    /// }
+    /// --- motd.tftpl
+    /// Welcome to ${host}
+    /// ```
+    "foreign-template-syntax",
+    Event(in_template),
+    Module(in_configuration),
+}
+
+const DELIMITERS: [(&str, &str); 4] = [("{{", "}}"), ("{%", "%}"), ("#{", "}"), ("<%", "%>")];
+const MAX_TAG_BYTES: usize = 120;
+
+/// One tag of another template language.
+struct Tag<'a> {
+    span: Span,
+    opener: &'static str,
+    closer: &'static str,
+    /// `for` or `if`, unless the tag inserts a value.
+    directive: Option<&'static str>,
+    /// What it reads: `host`, `var.hosts`.
+    path: &'a str,
+}
+
+fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Rendering { call, template, variables } = event else { return };
+    let mut tags = tags(template);
+    tags.retain(|tag| variables.as_fields().is_some() && access::attribute(variables, root_of(tag.path)).is_ok());
+    if tags.is_empty() || !template.template().errors.is_empty() {
+        return;
+    }
+    let mut read = FxHashSet::default();
+    template.template().tree.free_names(&mut |name, _| _ = read.insert(name.as_str()));
+    for tag in tags {
+        let name = root_of(tag.path);
+        if read.is_empty() || !read.contains(name) && passes_by_name(call, name) {
+            findings.push(tag.report().related(call.span, format!("this call passes `{name}`, which nothing reads")));
+        }
+    }
+}
+
+fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    for source in &module.sources {
+        let is_ours = |tag: &&Tag| matches!(root_of(tag.path), "var" | "local" | "each" | "count");
+        for tag in tags(source).iter().filter(is_ours).take(MAX_PLACES) {
+            if InText::at(source, tag.span).is_some_and(|place| place.is_reference(module, tag.path)) {
+                findings.push(tag.report());
+            }
+        }
+    }
+}
+
+fn tags(source: &Source) -> Vec<Tag<'_>> {
+    let text = source.text.as_str();
+    let tag = |start: usize, (opener, closer): (&'static str, &'static str)| {
+        let rest = &text[start + opener.len()..];
+        let rest = &rest[..rest.floor_char_boundary(MAX_TAG_BYTES)];
+        // `${{ … }}` is for GitHub Actions, or is an object in an interpolation.
+        let content = &rest[..rest.find(closer).filter(|_| !text[..start].ends_with('$'))?];
+        let words: Vec<&str> = content.trim_matches(['-', '=', ' ']).split_whitespace().collect();
+        let (directive, read) = match words.as_slice() {
+            ["for", ..] => (Some("for"), words.iter().skip_while(|word| **word != "in").nth(1)?),
+            ["range" | "#each", .., read] => (Some("for"), read),
+            ["if" | "#if", "not", read, ..] | ["if" | "#if", read, ..] => (Some("if"), read),
+            [read, ..] => (read.ends_with(".each").then_some("for"), read),
+            [] => return None,
+        };
+        let span = Span::new(source.id, start, start + opener.len() + content.len() + closer.len());
+        Some(Tag { span, opener, closer, directive, path: leading_path(read.trim_start_matches(['.', '@'])) })
+    };
+    let present = DELIMITERS.into_iter().filter(|pair| text.contains(pair.0));
+    present.flat_map(|pair| text.match_indices(pair.0).filter_map(move |(start, _)| tag(start, pair))).collect()
+}
+
+impl Tag<'_> {
+    fn report(&self) -> Finding {
+        let Tag { opener, closer, path, .. } = self;
+        let message = format!("`{opener} … {closer}` is plain text to Terraform, so `{path}` is never filled in");
+        Finding::warning(&RULE, self.span, message).help(match self.directive {
+            Some(word) => format!("Write `%{{ {word} … }}`, and end it with `%{{ end{word} }}`."),
+            None => format!("Write `${{{path}}}`."),
+        })
+    }
+}

@@ -1,0 +1,33 @@
+use tfeach_eval::{Fault, Frame};
+
+use super::rendered::Undecodable;
+use crate::Finding;
+
+rule! {
+    /// Text is not the YAML, JSON or CSV that it is decoded as, in a way that no other rule names.
+    ///
+    /// The finding is on the line of the data file, or on the line of the template that wrote the text.
+    ///
+    /// ```hcl fails
+    /// output "flags" {
+    ///   value = jsondecode(file("${path.module}/flags.json"))
+    /// }
+    /// --- flags.json
+    /// { "beta": true "legacy": false }
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "flags" {
+    ///   value = jsondecode(file("${path.module}/flags.json"))
+    /// }
+    /// --- flags.json
+    /// { "beta": true, "legacy": false }
+    /// ```
+    "invalid-data",
+    Fault(check),
+}
+
+fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
+    let failure = Undecodable::of(fault)?;
+    Some(failure.finding(&RULE, format!("`{}` cannot read this text: {}", failure.function, failure.error.message)))
+}

@@ -1,0 +1,65 @@
+//! The rules' pages as people read them, in `tfeach explain` and `docs/rules.md`.
+
+use super::{HEADINGS, RULES, Rule};
+
+const INTRODUCTION: &str = "\
+# Rules
+
+<!-- Generated from server/analysis/src/rules by `UPDATE_DOCS=1 cargo test -p tfeach-analysis manual`. -->
+
+Each rule is one kind of mistake. `tfeach explain RULE` prints its page, and [Configuration](configuration.md) says
+how to change its severity or silence it. The examples run as tests.
+";
+
+/// The text of `docs/rules.md`.
+pub fn manual() -> String {
+    let (mut contents, mut pages) = (String::from("\n| Kind | Rules |\n|---|---"), String::new());
+    for (rule, heading) in RULES.iter().zip(HEADINGS) {
+        let (name, heading) = (rule.name, heading.trim_matches([' ', '.']));
+        if heading.is_empty() {
+            contents += ", ";
+        } else {
+            contents += &format!(" |\n| {heading} | ");
+            pages += &format!("\n## {heading}\n");
+        }
+        contents += &format!("[{name}](#{name})");
+        pages += &format!("\n### {name}\n\n{}", rule.page());
+    }
+    format!("{INTRODUCTION}{contents} |\n{pages}")
+}
+
+impl Rule {
+    /// The manual page in Markdown, with a line to introduce each example and a fence for each of its files.
+    pub fn page(&self) -> String {
+        let explanation = self.explanation();
+        let shown = |(position, part): (usize, &str)| if position % 2 == 0 { part.to_string() } else { example(part) };
+        explanation.split("```").enumerate().map(shown).collect()
+    }
+}
+
+/// `fenced` is what stands between the fences: `hcl fails`, then `main.tf`, then other files after `--- path` lines.
+fn example(fenced: &str) -> String {
+    let (info, fixture) = fenced.split_at(fenced.find('\n').unwrap_or_default());
+    let mut shown = match info {
+        "hcl fails" => "This fails:",
+        "hcl misleads" => "This plans, and misleads:",
+        "hcl fragile" => "This works, and could be better:",
+        "hcl works" => "This works:",
+        _ => return format!("```{fenced}```"),
+    }
+    .to_string();
+    for (position, file) in fixture.trim_end().split("\n--- ").enumerate() {
+        let Some((name, text)) = file.split_once('\n') else { continue };
+        let language = match name.rsplit('.').next() {
+            Some("" | "tf" | "tfvars") => "hcl",
+            Some("yaml" | "yml") => "yaml",
+            Some(known @ ("json" | "toml")) => known,
+            _ => "text",
+        };
+        if position > 0 {
+            shown += &format!("\n\n`{name}`:");
+        }
+        shown += &format!("\n\n```{language}\n{text}\n```");
+    }
+    shown
+}

@@ -1,0 +1,49 @@
+use tfeach_eval::{Event, Frame};
+use tfeach_values::decode::Note;
+use tfeach_values::show;
+
+use super::rendered::{self, DECODED_HERE, MAX_FINDINGS};
+use crate::Finding;
+
+rule! {
+    /// A YAML `<<` replaces a value that its own mapping sets.
+    ///
+    /// In other YAML tools a mapping's own keys always win. `yamldecode` applies the keys in the order written, so `<<`
+    /// has to come first.
+    ///
+    /// ```hcl misleads
+    /// output "runners" {
+    ///   value = yamldecode(file("${path.module}/runners.yaml"))
+    /// }
+    /// --- runners.yaml
+    /// small: &small { os: linux, cores: 2 }
+    /// large:
+    ///   cores: 16
+    ///   <<: *small
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "runners" {
+    ///   value = yamldecode(file("${path.module}/runners.yaml"))
+    /// }
+    /// --- runners.yaml
+    /// small: &small { os: linux, cores: 2 }
+    /// large:
+    ///   <<: *small
+    ///   cores: 16
+    /// ```
+    "merge-key-overwrites",
+    Event(check),
+}
+
+fn check(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
+    let Some((call, notes)) = rendered::notes(event) else { return };
+    let report = |note: &Note| {
+        let Note::MergeOverwrites { key, own, merge } = note else { return None };
+        let message = format!("this `<<` replaces the value that the mapping itself gives {}", show::quoted(key));
+        let finding = Finding::warning(&RULE, *merge, message)
+            .help("`yamldecode` applies keys in the order written. Move the `<<` above the mapping's own keys.");
+        Some(finding.related(*own, "this value is lost").related(call.span, DECODED_HERE))
+    };
+    findings.extend(notes.iter().filter_map(report).take(MAX_FINDINGS));
+}

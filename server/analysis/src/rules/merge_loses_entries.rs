@@ -1,0 +1,112 @@
+use rustc_hash::FxHashMap;
+use tfeach_eval::{Event, Frame};
+use tfeach_syntax::{Expr, ExprKind, For, Span};
+use tfeach_values::{Value, operators, show};
+
+use super::data::is_secret;
+use crate::Finding;
+
+rule! {
+    /// Maps that a loop builds share a key, and `merge` keeps only the last of the entries.
+    ///
+    /// One `for` expression rejects a repeated key, but `merge([for …]...)` lets it pass. Put the outer loop's key into the
+    /// inner one. Laying one map over another, as with defaults, does not count.
+    ///
+    /// ```hcl misleads
+    /// locals {
+    ///   teams = { data = ["ana", "bo"], web = ["bo"] }
+    /// }
+    ///
+    /// resource "terraform_data" "member" {
+    ///   for_each = merge([for team, users in local.teams : { for user in users : user => team }]...)
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// locals {
+    ///   teams = { data = ["ana", "bo"], web = ["bo"] }
+    /// }
+    ///
+    /// resource "terraform_data" "member" {
+    ///   for_each = merge([for team, users in local.teams : { for user in users : "${team}/${user}" => team }]...)
+    /// }
+    /// ```
+    "merge-loses-entries",
+    Event(check),
+}
+
+/// How many locals and variables are followed to find the loop.
+const MAX_STEPS: usize = 4;
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Called { expr, call, args, result } = event else { return };
+    let ("merge", true, [maps]) = (call.name.name.as_str(), call.expands_last, call.args.as_slice()) else { return };
+    let size = |map: &Value| map.as_fields().map_or(0, |fields| fields.len());
+    if !result.is_known() || args.iter().map(size).sum::<usize>() == size(result) {
+        return;
+    }
+    let Some(key_code) = generated_key(maps, frame, MAX_STEPS) else { return };
+    let mut seen = FxHashMap::default();
+    let mut entries = args.iter().filter_map(Value::as_fields).flat_map(|fields| fields.iter());
+    let clash = entries.find_map(|(key, later)| {
+        let earlier = seen.insert(key, later)?;
+        (operators::equal(earlier, later) == Some(false)).then_some((key, earlier, later))
+    });
+    let Some((key, earlier, later)) = clash else { return };
+    let is_hidden = is_secret(result) || args.iter().any(is_secret);
+    let key = if is_hidden { "the same key".into() } else { format!("the key {}", show::quoted(key)) };
+    let finding = Finding::warning(
+        &RULE,
+        key_code,
+        format!("several rounds of the loop give {key}, and `merge` keeps only the last"),
+    );
+    let finding = match is_hidden {
+        true => finding,
+        false => finding.help(format!("{} is replaced by {}.", show::brief(earlier), show::brief(later))),
+    };
+    findings.push(
+        finding
+            .help("Put the outer loop's key into this key, so that each entry has its own.")
+            .related(expr.span, "the maps are merged here")
+            .related(earlier.origin(), "this value is lost"),
+    );
+}
+
+/// The code for the keys, if the expression is a loop that builds maps with keys of its own making.
+fn generated_key(maps: &Expr, frame: &Frame, steps: usize) -> Option<Span> {
+    let steps = steps.checked_sub(1)?;
+    match &maps.without_parens().kind {
+        ExprKind::For(outer) => key_in_round(&outer.value, outer),
+        ExprKind::Call(call) if matches!(call.name.name.as_str(), "flatten" | "values") => {
+            generated_key(call.args.first()?, frame, steps)
+        }
+        _ => frame.follow(maps, |frame, source| generated_key(source, frame, steps))?,
+    }
+}
+
+fn key_in_round(body: &Expr, outer: &For) -> Option<Span> {
+    match &body.without_parens().kind {
+        ExprKind::For(inner) => match &inner.key {
+            Some(key) => (!is_layer(inner, outer)).then_some(key.span),
+            None => key_in_round(&inner.value, inner),
+        },
+        ExprKind::Object(items) => {
+            items.iter().map(|it| &it.key).find(|key| key.as_string().is_none()).map(|it| it.span)
+        }
+        ExprKind::Call(call) if call.name.name == "merge" && call.expands_last => {
+            key_in_round(call.args.first()?, outer)
+        }
+        _ => None,
+    }
+}
+
+/// `[for layer in layers : { for k, v in layer : k => v if v != null }]` lays whole maps over one another.
+fn is_layer(inner: &For, outer: &For) -> bool {
+    let is = |expr: Option<&Expr>, variable: Option<&tfeach_syntax::Ident>| {
+        expr.and_then(Expr::as_name).is_some_and(|name| variable.is_some_and(|it| it.name == *name))
+    };
+    let is_written_out = matches!(outer.clause.collection.kind, ExprKind::Tuple(_));
+    let is_whole =
+        outer.clause.key_variable().is_none() && is(Some(&inner.clause.collection), outer.clause.value_variable());
+    is(inner.key.as_ref(), inner.clause.key_variable()) && (is_whole || is_written_out)
+}

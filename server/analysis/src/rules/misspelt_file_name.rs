@@ -1,0 +1,74 @@
+use std::path::{Path, PathBuf};
+
+use tfeach_eval::paths::{name_of, path_of};
+use tfeach_eval::spelling::nearest;
+use tfeach_eval::{Event, Frame};
+use tfeach_values::functions::Environment;
+
+use super::missing_file::{MissingFile, exists};
+use crate::Finding;
+
+rule! {
+    /// A file is not there, and one with nearly the same path is.
+    ///
+    /// A missing file with no near match does not count, since it may be generated or left out of version control.
+    ///
+    /// ```hcl fails
+    /// output "motd" {
+    ///   value = file("${path.module}/wellcome.txt")
+    /// }
+    /// --- welcome.txt
+    /// Welcome
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "motd" {
+    ///   value = file("${path.module}/welcome.txt")
+    /// }
+    /// --- welcome.txt
+    /// Welcome
+    /// ```
+    "misspelt-file-name",
+    Event(check),
+}
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Some(missing) = MissingFile::of(event, frame) else { return };
+    let meant = frame.locate(missing.path).ok().and_then(|file| respelt(&path_of(file), frame));
+    let meant = meant.as_deref().and_then(Path::to_str).filter(|meant| exists(meant, frame));
+    findings.extend(meant.map(|meant| missing.report(&RULE, meant, frame)));
+}
+
+/// The path with its first missing part replaced by a near name that is there.
+pub(super) fn respelt(path: &Path, frame: &Frame) -> Option<PathBuf> {
+    let workspace = frame.workspace();
+    let listed = |part: &Path| workspace.list(workspace.resolve(part.parent()?)).ok();
+    let (part, entries) = path.ancestors().find_map(|part| Some((part, listed(part)?)))?;
+    // The finding must go when a file is added or renamed here.
+    frame.files_below(part.parent()?.to_str()?, 1).ok()?;
+    if entries.binary_search_by(|entry| entry.name.as_str().cmp(name_of(part))).is_ok() {
+        return None;
+    }
+    let meant = entries.iter().find(|entry| is_slip(name_of(part), &entry.name))?;
+    Some(
+        part.with_file_name(meant.name.as_str())
+            .components()
+            .chain(path.strip_prefix(part).ok()?.components())
+            .collect(),
+    )
+}
+
+/// `server.csr` is no slip for `server.crt`, nor is `site.conf`, which may be rendered, for `site.conf.tpl`.
+fn is_slip(written: &str, present: &str) -> bool {
+    let kind = |extension: &str| match extension {
+        "yml" => "yaml".to_string(),
+        "tpl" | "tmpl" => "tftpl".to_string(),
+        other => other.to_lowercase(),
+    };
+    let parts = |name: &'_ str| {
+        let mut parts = name.split('.');
+        (parts.next().unwrap_or_default().to_string(), parts.map(kind).collect::<Vec<_>>())
+    };
+    let ((stem, extensions), (other_stem, other_extensions)) = (parts(written), parts(present));
+    extensions == other_extensions && (stem == other_stem || nearest(&stem, [other_stem]).is_some())
+}

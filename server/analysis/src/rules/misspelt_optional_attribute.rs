@@ -1,0 +1,104 @@
+use tfeach_eval::module::Variable;
+use tfeach_eval::spelling::nearest;
+use tfeach_eval::{Event, Frame, Module, Workspace, constant};
+use tfeach_syntax::Span;
+use tfeach_values::{Fields, ObjectType, Shape, Type, Value};
+
+use super::data::written_key;
+use super::rendered::MAX_FINDINGS;
+use crate::Finding;
+
+rule! {
+    /// An object has an attribute that its type drops, and lacks an optional one with nearly that name.
+    ///
+    /// Conversion to a variable's type drops what the type does not declare, without a word, and the optional attribute
+    /// takes its default. An object that just has more attributes than the type does not count.
+    ///
+    /// ```hcl misleads
+    /// variable "volumes" {
+    ///   type = map(object({ encrypted = optional(bool, false) }))
+    /// }
+    /// --- terraform.tfvars
+    /// volumes = { payroll = { encrpyted = true } }
+    /// ```
+    ///
+    /// ```hcl works
+    /// variable "volumes" {
+    ///   type = map(object({ encrypted = optional(bool, false) }))
+    /// }
+    /// --- terraform.tfvars
+    /// volumes = { payroll = { encrypted = true } }
+    /// ```
+    "misspelt-optional-attribute",
+    Event(of_given_value),
+    Module(of_defaults),
+}
+
+fn of_given_value(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    if let Event::Assigned { variable, span, given } = *event {
+        Search { workspace: frame.workspace(), variable, span, findings }.value(given, &variable.declared().ty);
+    }
+}
+
+fn of_defaults(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    for variable in module.variables.values().filter(|variable| variable.declared().ty.has_optional()) {
+        if let Some(expr) = variable.block.body.value("default")
+            && let Ok(default) = constant(expr)
+        {
+            let mut own = Vec::new();
+            Search { workspace, variable, span: expr.span, findings: &mut own }
+                .value(&default, &variable.declared().ty);
+            findings.append(&mut own);
+        }
+    }
+}
+
+struct Search<'a> {
+    workspace: &'a Workspace,
+    variable: &'a Variable,
+    /// Where the variable is given the value.
+    span: Span,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl Search<'_> {
+    fn value(&mut self, value: &Value, ty: &Type) {
+        if !ty.has_optional() || self.findings.len() >= MAX_FINDINGS {
+            return;
+        }
+        match (ty.element(), value.as_unknown().map(|unknown| &unknown.shape)) {
+            (Some(ty), Some(Shape::Elements { element, .. })) => self.value(element, ty),
+            (Some(ty), _) => value.parts().for_each(|part| self.value(part, ty)),
+            (None, _) => {
+                if let Some((fields, object)) = value.as_fields().zip(ty.as_object()) {
+                    self.object(value, fields, object);
+                }
+            }
+        }
+    }
+
+    fn object(&mut self, whole: &Value, fields: &Fields, object: &ObjectType) {
+        for (name, value) in fields.iter() {
+            if let Some(declared) = object.get(name) {
+                self.value(value, &declared.ty);
+                continue;
+            }
+            let unset = object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none());
+            let near = (!value.is_null()).then(|| nearest(name, unset.map(|it| &it.name))).flatten();
+            let Some(meant) = near.and_then(|name| object.get(name)) else { continue };
+            let written = written_key(self.workspace, whole, name).unwrap_or(value.origin());
+            let variable = &self.variable.name;
+            let message =
+                format!("`var.{variable}` has no attribute `{name}`, so it is dropped; did you mean `{}`?", meant.name);
+            let finding = Finding::warning(&RULE, if written.is_in_file() { written } else { self.span }, message)
+                .help(format!("`{}` is optional, so it takes its default instead.", meant.name))
+                .related(meant.origin, "the attribute is declared here");
+            let is_elsewhere = !self.span.contains(written);
+            self.findings.push(if is_elsewhere {
+                finding.related(self.span, "the value is passed here")
+            } else {
+                finding
+            });
+        }
+    }
+}

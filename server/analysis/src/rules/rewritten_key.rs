@@ -1,0 +1,110 @@
+use tfeach_eval::{Event, Expansion, Fault, Frame, LoopSite, Workspace};
+use tfeach_syntax::{Span, Str};
+use tfeach_values::decode::{self, Note};
+use tfeach_values::{Value, show};
+
+use super::data::{Miss, is_secret};
+use super::rendered::MAX_FINDINGS;
+use crate::Finding;
+
+rule! {
+    /// YAML reads a key as a bool or a number, so Terraform gets other text than was written.
+    ///
+    /// Without quotes, `no` and `off` become `"false"`, `on` and `y` become `"true"`, and `1.10` becomes `"1.1"`. Put the
+    /// key in quotes. It counts where the keys are iterated, where two become one, and where a read of the key misses.
+    ///
+    /// ```hcl misleads
+    /// resource "terraform_data" "market" {
+    ///   for_each = yamldecode(file("${path.module}/markets.yaml"))
+    /// }
+    /// --- markets.yaml
+    /// se: SEK
+    /// no: NOK
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "market" {
+    ///   for_each = yamldecode(file("${path.module}/markets.yaml"))
+    /// }
+    /// --- markets.yaml
+    /// se: SEK
+    /// "no": NOK
+    /// ```
+    "rewritten-key",
+    Fault(when_a_read_fails),
+    Event(when_keys_are_used),
+}
+
+fn when_a_read_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    of_miss(&Miss::of_fault(fault)?, frame.workspace())
+}
+
+fn when_keys_are_used(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let workspace = frame.workspace();
+    let (collection, place) = match *event {
+        Event::Expanded { block, expansion: Expansion::Each(collection) } => (collection, block.header()),
+        Event::Iterated { site, collection } if collection.as_fields().is_some() && reads_keys(site, workspace) => {
+            (collection, site.collection().span)
+        }
+        Event::Called { expr, call, args: [collection], .. } if call.name.name == "keys" => (collection, expr.span),
+        _ => {
+            let finding = Miss::of_fallback(event).and_then(|miss| of_miss(&miss, workspace));
+            return findings.extend(finding.map(Finding::into_warning));
+        }
+    };
+    for (key, written, span) in rewritten(collection, workspace).take(MAX_FINDINGS) {
+        findings.push(report(&written, key, span).related(place, "the keys are used here"));
+    }
+}
+
+fn reads_keys(site: LoopSite, workspace: &Workspace) -> bool {
+    match site {
+        LoopSite::Expression(it) => it.clause.key_variable().is_some_and(|key| key.name != "_"),
+        LoopSite::Directive(clause) => clause.key_variable().is_some_and(|key| key.name != "_"),
+        LoopSite::Dynamic { block, .. } => {
+            workspace.source(block.span().file).is_ok_and(|source| source.slice(block.span()).contains(".key"))
+        }
+    }
+}
+
+fn of_miss(miss: &Miss, workspace: &Workspace) -> Option<Finding> {
+    // Every word that YAML takes for a bool is short.
+    if miss.name.len() > 3 && !may_be_rewritten(miss.name) {
+        return None;
+    }
+    let (key, written, span) = rewritten(miss.base, workspace).find(|(_, written, _)| written == miss.name)?;
+    let message = format!("there is no key `{written}`: YAML reads it as {}", show::quoted(key));
+    let finding = Finding::error(&RULE, miss.expr.span, message).help(advice(&written));
+    Some(finding.related(span, "the key is written here without quotes"))
+}
+
+/// Also for two keys that become one, which the rule about repeated keys comes across.
+pub(super) fn report(written: &str, key: &str, span: Span) -> Finding {
+    Finding::warning(&RULE, span, format!("YAML reads the key `{written}` as {}", show::quoted(key)))
+        .help(advice(written))
+}
+
+fn advice(written: &str) -> String {
+    format!("Write it in quotes, as {}, to keep it as text.", show::quoted(written))
+}
+
+fn may_be_rewritten(key: &str) -> bool {
+    matches!(key, "true" | "false") || key.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+}
+
+/// Each key that was written as other text, with that text and its place. An entry's origin starts at its key.
+fn rewritten<'a>(map: &'a Value, workspace: &'a Workspace) -> impl Iterator<Item = (&'a Str, Str, Span)> {
+    let fields = map.as_fields().filter(|_| !is_secret(map)).map_or(&[][..], |fields| fields);
+    fields.iter().filter(|(key, _)| may_be_rewritten(key)).filter_map(|(key, value)| {
+        let source = workspace.source(value.origin().file).ok()?;
+        let entry = source.slice(value.origin());
+        let (written, rest) = entry.split_at(entry.find(|c: char| !c.is_ascii_alphanumeric() && !"._+-".contains(c))?);
+        if !rest.starts_with(':') || written.eq_ignore_ascii_case(key) {
+            return None;
+        }
+        let notes = decode::yaml(&Value::string(format!("{written}: 0"))).ok()?.notes;
+        let span = Span { end: value.origin().start + written.len() as u32, ..value.origin() };
+        matches!(notes.as_slice(), [Note::ChangedKey { key: read, .. }] if read == key)
+            .then(|| (key, written.into(), span))
+    })
+}

@@ -1,0 +1,69 @@
+use tfeach_eval::{Event, Fault, Frame};
+use tfeach_syntax::{Call, Expr};
+use tfeach_values::{Value, shape};
+
+use super::comparison::{conversion_advice, has_fixed_type, only_types_differ};
+use crate::{Finding, describe};
+
+rule! {
+    /// `contains` or `index` looks for a value among elements of another type, and never finds it.
+    ///
+    /// Like `==`, they convert nothing: `"443"` is not in `[80, 443]`.
+    ///
+    /// ```hcl misleads
+    /// output "is_web" {
+    ///   value = { for port, _ in { "443" = "tls" } : port => contains([80, 443], port) }
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "is_web" {
+    ///   value = { for port, _ in { "443" = "tls" } : port => contains([80, 443], tonumber(port)) }
+    /// }
+    /// ```
+    "search-of-different-type",
+    Fault(when_index_fails),
+    Event(when_nothing_is_found),
+}
+
+fn when_index_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    let Fault::Call { expr, call, args, .. } = fault else { return None };
+    let (message, help, element) = check(call, args, frame)?;
+    Some(Finding::error(&RULE, expr.span, message).help(help).related(element.origin(), ELEMENTS))
+}
+
+fn when_nothing_is_found(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Called { expr, call, args, result } = event else { return };
+    if result.as_bool() == Some(false) || !result.is_known() {
+        findings.extend(check(call, args, frame).map(|found| report(expr, found)));
+    }
+}
+
+const ELEMENTS: &str = "the elements get their type here";
+
+fn report(expr: &Expr, (message, help, element): (String, String, Value)) -> Finding {
+    Finding::warning(&RULE, expr.span, message).help(help).related(element.origin(), ELEMENTS)
+}
+
+fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, Value)> {
+    let ("contains" | "index", [list, wanted]) = (call.name.name.as_str(), args) else { return None };
+    let element = match list.as_items() {
+        // `[true, "true"]` is written for a value that may be either.
+        Some(items)
+            if list.has_exact_type()
+                && items.iter().all(|item| item.kind() != wanted.kind() && item.kind().is_primitive()) =>
+        {
+            items.iter().find(|item| only_types_differ(item, wanted))?.clone()
+        }
+        None if has_fixed_type(list) => Some(shape::element(list)).filter(|it| only_types_differ(it, wanted))?,
+        _ => return None,
+    };
+    let subject = describe::subject(frame.workspace(), call.args.get(1)?);
+    let message = format!(
+        "`{}` never finds {subject} among {}s, since it is {}",
+        call.name.name,
+        element.ty(),
+        describe::value(wanted)
+    );
+    Some((message, conversion_advice(&element, wanted), element))
+}

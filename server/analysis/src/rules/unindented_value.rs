@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use tfeach_eval::{Event, Fault, Frame};
+use tfeach_syntax::Expr;
+use tfeach_values::{Piece, Text};
+
+use super::rendered::{self, Harm, indentation};
+use crate::Finding;
+
+rule! {
+    /// A value of several lines is put into indented YAML, and only its first line is indented.
+    ///
+    /// The later lines start in the first column, outside the block that they belong to. `indent(n, value)` indents them.
+    ///
+    /// ```hcl fails
+    /// output "file" {
+    ///   value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
+    /// }
+    /// --- file.tftpl
+    /// content: |
+    ///   ${text}
+    /// ```
+    ///
+    /// ```hcl works
+    /// output "file" {
+    ///   value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
+    /// }
+    /// --- file.tftpl
+    /// content: |
+    ///   ${indent(2, text)}
+    /// ```
+    "unindented-value",
+    Fault(when_decoding_fails),
+    Event(when_decoding_works),
+}
+
+fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
+    rendered::inspect_failed_yaml(fault, frame, check)
+}
+
+fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    findings.extend(rendered::inspect_yaml(event, frame, check));
+}
+
+fn check(call: &Expr, text: &Arc<Text>, _: &Frame) -> Option<Finding> {
+    let flaws: Vec<(&Piece, usize)> =
+        text.segments().filter_map(|(value, piece)| Some((piece, shortfall(text, value, piece)?.0))).collect();
+    flaws.first()?;
+    let mend = |(segment, piece): (&str, &Piece)| match shortfall(text, segment, piece) {
+        Some((_, missing)) => segment.replace('\n', &format!("\n{:missing$}", "")),
+        None => segment.to_string(),
+    };
+    let harm = Harm::of(text, text.segments().map(mend).collect())?;
+    let (piece, column) = harm.blamed(&flaws, |(piece, _)| piece.offset as usize)?;
+    let flaw = "this value has several lines, and only the first is indented";
+    Some(harm.finding(&RULE, piece.source, flaw, call, text).help(format!("Wrap it in `indent({column}, …)`.")))
+}
+
+/// The column of an inserted value that starts its line, and how far its later lines fall short of that.
+fn shortfall(text: &Text, value: &str, piece: &Piece) -> Option<(usize, usize)> {
+    let later = Some(value).filter(|_| !piece.literal)?.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let least = later.map(indentation).min()?;
+    let before = &text.string[..piece.offset as usize];
+    let lead = before.trim_end_matches([' ', '-']);
+    let column = before.len() - lead.len();
+    let starts_line = (lead.is_empty() || lead.ends_with('\n')) && !value.starts_with(['\n', '\r']);
+    (starts_line && least < column && column < usize::from(u16::MAX)).then(|| (column, column - least))
+}

@@ -1,0 +1,107 @@
+//! Variations on code that plans and does not do what it says, each beside the harmless idiom that looks like it.
+
+use crate::project::{Project, assert_found};
+
+/// `var.v` has this type and no value.
+#[track_caller]
+fn assert_rule(ty: &str, value: &str, rule: Option<&str>) {
+    let fixture = format!("output \"o\" {{\n  value = {value}\n}}\nvariable \"v\" {{\n  type = {ty}\n}}\n");
+    assert_found(&fixture, rule.map(|rule| format!("{rule} main.tf:2")).as_deref().as_slice());
+}
+
+#[test]
+fn comparisons_of_different_types() {
+    let rule = Some("comparison-of-different-types");
+    assert_rule("string", "var.v != true", rule);
+    assert_rule("map(string)", "[for k, _ in var.v : k if 80 == k]", rule);
+    assert_rule("bool", "var.v == \"true\"", rule);
+    assert_rule("list(string)", "var.v == [\"a\"]", rule);
+    assert_rule("string", "var.v == true || var.v == \"true\"", None);
+    assert_rule("any", "var.v == true", None);
+    assert_rule("any", "[for size in [1, \"auto\"] : size == \"auto\"]", None);
+}
+
+#[test]
+fn searches_of_different_types() {
+    let rule = Some("search-of-different-type");
+    assert_rule("list(number)", "contains(var.v, \"443\")", rule);
+    assert_rule("string", "contains([80, 443], var.v)", rule);
+    assert_rule("any", "index([80, 443], \"443\")", rule);
+    assert_rule("string", "contains([true, \"true\"], var.v)", None);
+}
+
+#[test]
+fn an_empty_literal_counts_only_where_the_branches_differ() {
+    let rule = Some("comparison-with-empty-literal");
+    assert_rule("list(string)", "var.v == [] ? [\"default\"] : var.v", rule);
+    assert_rule("map(string)", "var.v != null && var.v != {} ? [var.v] : []", rule);
+    assert_rule("list(string)", "var.v != [] ? var.v : []", None);
+    assert_rule("map(string)", "var.v == {} ? {} : { for k, v in var.v : v => k }", None);
+    assert_rule("any", "var.v != {} ? 1 : 0", None);
+}
+
+#[test]
+fn a_fallback_counts_only_if_something_is_misspelt_or_lost() {
+    let (ty, rule) =
+        ("object({ cidrs = list(string), rules = list(object({ port = number })) })", Some("always-falls-back"));
+    assert_rule(ty, "lookup(var.v, \"cidr\", [])", rule);
+    assert_rule(ty, "try(var.v.rules.port, 0)", rule);
+    assert_rule(ty, "try(var.v.cidr, var.v.cidrs)", None);
+    assert_rule(ty, "try(var.v.legacy, 0)", None);
+}
+
+const CHILD: &str = "--- m/main.tf\nvariable \"v\" {\n  type = map(object({ size = optional(number) }))\n}\n";
+
+#[test]
+fn attributes_that_a_modules_type_drops() {
+    let call =
+        |value: &str| format!("module \"m\" {{\n  source = \"./m\"\n  v = {value}\n}}\nvariable \"xs\" {{}}\n{CHILD}");
+    assert_found(&call("{ for x in var.xs : x => { szie = 1 } }"), &["misspelt-optional-attribute main.tf:3"]);
+    assert_found(&call("{ a = { size = 1, sizes = 2, zone = 3 } }"), &[]);
+    let read = "output \"o\" {\n  value = [for it in var.v : lookup(it, \"zone\", 0)]\n}\n";
+    assert_found(&(call("{ a = { zone = 3 } }") + read), &["attribute-dropped-by-type m/main.tf:5"]);
+    assert_found(&(call("{ a = { size = 3 } }") + read), &[]);
+    let data = call("yamldecode(file(\"a.yaml\"))") + "--- a.yaml\na:\n  szie: 1\n";
+    assert_found(&data, &["misspelt-optional-attribute a.yaml:2"]);
+}
+
+#[test]
+fn repeated_keys_count_only_if_a_value_is_lost() {
+    assert_rule("string", "{ (var.v) = 1, (var.v) = 2 }", Some("repeated-key"));
+    assert_rule("any", "{ a = 1, \"a\" = 1 }", None);
+    let json = |text: &str, expected| {
+        assert_found(&format!("locals {{\n  a = jsondecode(file(\"a.json\"))\n}}\n--- a.json\n{text}"), expected)
+    };
+    json("{ \"a\": 1,\n\"a\": 2 }", &["repeated-key a.json:2"]);
+    json("{ \"a\": 1, \"a\": 1, \"//\": \"x\", \"//\": \"y\" }", &[]);
+}
+
+#[test]
+fn a_secret_key_is_not_named() {
+    let project =
+        Project::new("variable \"v\" {\n  sensitive = true\n}\n--- terraform.tfvars\nv = { hush = 1, hush = 2 }\n");
+    let text = project.describe(&project.findings());
+    assert!(text.contains("repeated-key") && !text.contains("hush"), "{text}");
+}
+
+#[test]
+fn merge_may_lay_maps_over_one_another() {
+    assert_rule("any", "merge([for n in [1, 2] : { (\"k\") = n }]...)", Some("merge-loses-entries"));
+    assert_rule("any", "merge([for layer in [{ a = 1 }, { a = 2 }] : { for k, v in layer : k => v }]...)", None);
+    assert_rule("any", "merge([{ a = 1 }, { a = 2 }]...)", None);
+}
+
+#[test]
+fn element_may_spread_over_zones() {
+    let paired =
+        |name: &str| format!("[for {name} in [[1, 2]] : [for i, _ in [\"a\", \"b\", \"c\"] : element({name}, i)]]");
+    assert_rule("any", &paired("ports"), Some("element-wraps-around"));
+    assert_rule("any", &paired("zones"), None);
+}
+
+#[test]
+fn numbered_keys_count_only_where_order_matters() {
+    assert_rule("any", "[for k, v in { stage2 = 1, stage10 = 2 } : v]", Some("numbered-keys-out-of-order"));
+    assert_rule("any", "{ for k, v in { stage2 = 1, stage10 = 2 } : v => k }", None);
+    assert_rule("any", "[for k, v in { node2 = 1, node10 = 2 } : v]", None);
+}

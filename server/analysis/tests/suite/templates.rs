@@ -1,0 +1,101 @@
+//! Variations on the mistakes in templates and data files, each beside the near miss that must stay quiet.
+
+use crate::project::assert_found;
+
+/// `expression` may use `TEXT`, the rendered template, and `var.xs`, a list that has no value.
+#[track_caller]
+fn assert_template(expression: &str, variables: &str, template: &str, expected: &[&str]) {
+    let value = expression.replace("TEXT", &format!("templatefile(\"${{path.module}}/t.tpl\", {variables})"));
+    let main = format!("output \"o\" {{\n  value = {value}\n}}\nvariable \"xs\" {{\n  type = list(string)\n}}\n");
+    assert_found(&format!("{main}--- t.tpl\n{template}"), expected);
+}
+
+#[test]
+fn every_independent_syntax_error_is_reported() {
+    let expected =
+        ["unescaped-percent-brace t.tpl:1", "unescaped-shell-variable t.tpl:2", "malformed-directive t.tpl:3"];
+    assert_template("TEXT", "{}", "%{Referer}i\n${A:-b}\n%{ endfro }\n", &expected);
+}
+
+#[test]
+fn other_languages_count_only_for_names_that_nothing_reads() {
+    for tag in ["{% for x in xs %}", "{{ .xs }}", "#{xs}", "<%= @xs %>", "{{- range $x := .xs }}"] {
+        assert_template("TEXT", "{ xs = 1 }", tag, &["foreign-template-syntax t.tpl:1"]);
+        assert_template("TEXT", "{ xs = 1 }", &format!("${{xs}} {tag}"), &[]);
+        assert_template("TEXT", "{ other = 1 }", tag, &[]);
+    }
+    assert_template("\"{{ var.xs }}\"", "", "", &["foreign-template-syntax main.tf:2"]);
+    assert_template("\"{{ var.other }}\"", "", "", &[]);
+}
+
+#[test]
+fn shell_variables_are_told_from_names_that_were_not_passed() {
+    assert_template("TEXT", "{}", "for f in *; do echo ${f}; done", &["unescaped-shell-variable t.tpl:1"]);
+    assert_template("TEXT", "{}", "port=${port}", &["template-name-not-passed t.tpl:1"]);
+    assert_template("TEXT", "{}", "#!/bin/sh\necho ${1}", &["unescaped-shell-variable t.tpl:2"]);
+    assert_template("<<EOT\ncd ${HOME}/x\nEOT", "", "", &["unescaped-shell-variable main.tf:3"]);
+}
+
+#[test]
+fn an_escape_counts_only_where_the_value_was_meant() {
+    assert_template(
+        "TEXT",
+        "{ price = 5 }",
+        "%{ if price > 0 }$${price}%{ endif }",
+        &["escaped-interpolation t.tpl:1"],
+    );
+    assert_template("TEXT", "{ price = 5 }", "price=${price}\necho $${price} $${other}", &[]);
+    assert_template("\"costs $${var.xs}\"", "", "", &["escaped-interpolation main.tf:2"]);
+}
+
+#[test]
+fn flaws_in_loops_are_found_with_and_without_inputs() {
+    for variables in ["{ xs = [\"a\", \"b\"] }", "{ xs = var.xs }"] {
+        let yaml = |template, expected| assert_template("yamldecode(TEXT)", variables, template, expected);
+        yaml("a:\n%{~ for x in xs ~}\n  - ${x}\n%{~ endfor ~}\n", &["strip-marker-joins-lines t.tpl:2"]);
+        yaml("a:\n  %{~ for x in xs ~}\n  - ${x}\n  %{~ endfor ~}\nb: 1\n", &[]);
+        yaml("a:\n  b:\n    %{ for x in xs ~}\n- c: ${x}\n    %{ endfor ~}\n  d: 1\n", &["indented-directive t.tpl:5"]);
+        yaml("a:\n  %{ for x in xs ~}\n- ${x}\n  %{ endfor ~}\n", &[]);
+        let json = |template, expected| assert_template("jsondecode(TEXT)", variables, template, expected);
+        json("[%{ for x in xs }\"${x}\",%{ endfor }]", &["json-trailing-comma t.tpl:1"]);
+        json("[%{ for i, x in xs }\"${x}\"%{ if i < length(xs) - 1 },%{ endif }%{ endfor }]", &[]);
+    }
+}
+
+#[test]
+fn values_that_break_out_of_their_place_are_blamed() {
+    let labels = "{ m = { a = 1, b = 2 } }";
+    assert_template("yamldecode(TEXT)", labels, "labels:\n  ${yamlencode(m)}\n", &["unindented-value t.tpl:2"]);
+    assert_template("yamldecode(TEXT)", labels, "labels:\n  ${indent(2, yamlencode(m))}\n", &[]);
+    assert_template("jsondecode(TEXT)", "{ v = \"a\\nb\" }", "{\n\"k\": \"${v}\" }", &["unquoted-value t.tpl:2"]);
+}
+
+#[test]
+fn rewritten_keys_count_only_where_they_are_used() {
+    let data = "on: 1\noff: 2\n";
+    assert_template("yamlencode(yamldecode(TEXT))", "{}", data, &[]);
+    assert_template("[for v in yamldecode(TEXT) : v]", "{}", data, &[]);
+    assert_template("keys(yamldecode(TEXT))", "{}", data, &["rewritten-key t.tpl:1", "rewritten-key t.tpl:2"]);
+    assert_template("try(yamldecode(TEXT).on, 0)", "{}", data, &["rewritten-key main.tf:2"]);
+    assert_template("yamldecode(TEXT)", "{}", "1.1: a\n1.10: b\n", &["rewritten-key t.tpl:2"]);
+}
+
+#[test]
+fn a_missing_file_counts_only_beside_a_near_match() {
+    assert_template("file(\"t.tftpl\")", "", "", &["misspelt-file-name main.tf:2"]);
+    assert_template("file(\"t.key\")", "", "", &[]);
+    assert_template("try(file(\"t.tftpl\"), \"\")", "", "", &[]);
+}
+
+#[test]
+fn a_fileset_counts_only_if_a_near_search_finds_more() {
+    let search =
+        |value: &str, expected| assert_found(&format!("locals {{\n  a = {value}\n}}\n--- rules/x/a.yml\n"), expected);
+    for miss in ["fileset(\"rules\", \"*.yml\")", "fileset(\"rule/x\", \"*.yml\")", "fileset(\"rules\", \"**/*.yaml\")"]
+    {
+        search(miss, &["fileset-narrowly-misses main.tf:2"]);
+    }
+    search("fileset(\"rules\", \"*.json\")", &[]);
+    search("setunion(fileset(\"rules/x\", \"*.yaml\"), fileset(\"rules/x\", \"*.yml\"))", &[]);
+    search("[for f in fileset(\"rules/x\", \"*\") : file(\"./${f}\")]", &["fileset-name-without-folder main.tf:2"]);
+}

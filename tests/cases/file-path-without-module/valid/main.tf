@@ -1,0 +1,3 @@
+module "banner" {
+  source = "./banner"
+}

@@ -1,0 +1,3 @@
+output "result" {
+  value = templatefile("${path.module}/body.tftpl", { peers = ["a", "b"] })
+}

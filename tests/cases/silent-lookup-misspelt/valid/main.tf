@@ -1,0 +1,8 @@
+variable "check" {
+  type    = object({ timeout = number })
+  default = { timeout = 5 }
+}
+
+output "result" {
+  value = lookup(var.check, "timout", var.check.timeout)
+}

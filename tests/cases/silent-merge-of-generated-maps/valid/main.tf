@@ -1,0 +1,7 @@
+locals {
+  networks = { east = { app = 1 }, west = { db = 2 } }
+}
+
+resource "terraform_data" "subnet" {
+  for_each = merge([for network, subnets in local.networks : { for name, tag in subnets : name => tag }]...)
+}

@@ -1,0 +1,3 @@
+output "result" {
+  value = yamldecode(templatefile("${path.module}/body.tftpl", { labels = { app = "cart", tier = "web" } }))
+}

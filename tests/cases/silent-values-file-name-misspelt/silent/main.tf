@@ -1,0 +1,7 @@
+variable "replicas" {
+  default = 1
+}
+
+output "result" {
+  value = var.replicas
+}

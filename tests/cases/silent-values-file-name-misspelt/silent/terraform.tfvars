@@ -1,0 +1,1 @@
+replcias = 3

@@ -1,0 +1,3 @@
+resource "terraform_data" "queue" {
+  for_each = yamldecode(file("${path.module}/queues.yaml"))
+}

@@ -1,0 +1,2 @@
+mail: &mail { size: 1 }
+mail: { size: 2 }

@@ -1,0 +1,5 @@
+mail: &mail { size: 1 }
+fast: &fast { rate: 9 }
+print:
+  <<: *mail
+  <<: *fast
