@@ -1,6 +1,6 @@
 use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
 use tfeach_eval::{Item, Module};
-use tfeach_syntax::{Block, Expr, ExprKind, Span};
+use tfeach_syntax::{Block, Expr, ExprKind, Span, Str};
 use tfeach_values::{Kind, Marks, Value, access};
 
 use super::{Candidate, Context, conditions};
@@ -50,7 +50,7 @@ pub(super) const TITLE: &str = "Convert to composite-key for_each";
 
 /// A parent's `count` or `for_each` that is longer than this is not repeated.
 const LONGEST_COPY: usize = 48;
-const WIDEST_ELEMENT: usize = 80;
+pub(super) const WIDEST_ELEMENT: usize = 80;
 
 /// The block that gets the composite key.
 struct Child<'a> {
@@ -92,7 +92,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         key: if are_all(&own_values, Kind::Set) { value.clone() } else { names.suffixed(&own_noun, "key") },
         value,
     };
-    let separator = separator(repeat, &parent_values)?;
+    let separator = if matches!(repeat, Repeat::Count(_)) { "-" } else { separator_for(&known_keys(&parent_values))? };
     let (rewritten, read) = child.rewrite(parent, &variables, separator)?;
 
     let Variables { parent: outer, key, value } = &variables;
@@ -138,18 +138,20 @@ fn are_all(values: &[Value], kind: Kind) -> bool {
     !values.is_empty() && values.iter().all(|value| value.kind() == kind)
 }
 
+/// The keys of the maps and sets that are known.
+pub(super) fn known_keys(collections: &[Value]) -> Vec<Str> {
+    let entries = collections.iter().filter_map(access::entries).flatten();
+    entries.filter_map(|(key, _)| key.as_str().cloned()).collect()
+}
+
 /// A hyphen is common in names, so it is used only where some keys are known and none has one.
-fn separator(repeat: Repeat, values: &[Value]) -> Option<&'static str> {
-    if let Repeat::Count(_) = repeat {
-        return Some("-");
-    }
-    let keys: Vec<Value> = values.iter().filter_map(access::entries).flatten().map(|(key, _)| key).collect();
-    let is_free = |separator: &&str| keys.iter().filter_map(Value::as_str).all(|key| !key.contains(separator));
+pub(super) fn separator_for(keys: &[Str]) -> Option<&'static str> {
+    let is_free = |separator: &&str| keys.iter().all(|key| !key.contains(separator));
     ["-", "/", ":", "@", "#", "~", ";"].into_iter().skip(usize::from(keys.is_empty())).find(is_free)
 }
 
 /// What the user calls one instance: `node` for `aws_instance.nodes`, and `instance` for `aws_instance.this`.
-fn noun(block: &Block) -> String {
+pub(super) fn noun(block: &Block) -> String {
     let name = block.labels.last().map_or("", |label| label.name.as_str());
     let kind = block.label(0).filter(|_| block.labels.len() > 1).and_then(|kind| kind.rsplit('_').next());
     let is_vague = matches!(name, "this" | "main" | "default" | "example");
@@ -286,7 +288,7 @@ fn runs_on_destroy(used: &Use) -> bool {
     when.and_then(|when| when.as_name().or(when.as_string())).is_some_and(|when| when == "destroy")
 }
 
-fn can_read_each_value(used: &Use) -> bool {
+pub(super) fn can_read_each_value(used: &Use) -> bool {
     let is_shadowed = used.nesting.windows(2).any(|pair| dynamic_iterator(pair[0]).is_some_and(|it| it == "each"));
     !is_shadowed && !runs_on_destroy(used) && used.attribute.name.name != "replace_triggered_by"
 }

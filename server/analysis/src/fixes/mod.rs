@@ -7,6 +7,7 @@ mod affected;
 mod candidate;
 pub mod conditions;
 mod context;
+mod nest;
 mod uncovered;
 mod verify;
 
@@ -63,6 +64,8 @@ fixes! {
 
     // Instances and iterators.
     composite_key,
+    distinct_lookup,
+    nested_composite_key,
 
     // Templates and data files.
     pass_template_name,

@@ -1,0 +1,214 @@
+//! The readers of a lookup whose keys change from the outer entries to the inner values.
+
+use std::sync::Arc;
+
+use tfeach_eval::module::{Repeat, Use, dynamic_iterator};
+use tfeach_eval::{Item, Source};
+use tfeach_syntax::{Block, Bound, Expr, ExprKind};
+use tfeach_values::Kind;
+
+use super::values_of;
+use crate::edit::names::{self, Names};
+use crate::edit::{Edit, place};
+use crate::fixes::nest::{Nest, is_each, is_same_code, readers};
+use crate::tree::Surroundings;
+
+/// Nested blocks that cannot be made `dynamic`.
+const FIXED_BLOCKS: [&str; 7] =
+    ["content", "dynamic", "lifecycle", "provisioner", "connection", "precondition", "postcondition"];
+
+struct Consumers<'a> {
+    nest: &'a Nest<'a>,
+    /// The code for the outer collection.
+    outer: &'a str,
+    edits: Vec<Edit>,
+    /// The blocks that get one instance for each outer entry.
+    repeated: Vec<Item>,
+    /// The nested blocks that are made `dynamic`.
+    generated: Vec<&'a Block>,
+}
+
+/// Returns nothing if a reader would be left with the wrong key.
+pub(super) fn rewrite(nest: &Nest, outer: &str) -> Option<Vec<Edit>> {
+    let mut it = Consumers { nest, outer, edits: Vec::new(), repeated: Vec::new(), generated: Vec::new() };
+    let mut is_possible = true;
+    readers(nest.module, nest.item, &mut |item, used| is_possible &= it.read_lookup(item, used).is_some());
+    for consumer in it.repeated.clone() {
+        let block = nest.module.block(consumer);
+        it.edits.extend(place::add_first_argument(&*it.source(&block.body.span)?, &block.body, "for_each", outer));
+        readers(nest.module, consumer, &mut |item, used| is_possible &= it.read_consumer(item, used).is_some());
+    }
+    is_possible.then_some(it.edits)
+}
+
+impl<'a> Consumers<'a> {
+    fn source(&self, span: &tfeach_syntax::Span) -> Option<Arc<Source>> {
+        self.nest.cx.workspace().source(span.file).ok()
+    }
+
+    fn read_lookup(&mut self, item: Item, used: &Use<'a, '_>) -> Option<()> {
+        let source = self.source(&used.expr.span)?;
+        let (value, step) = (&used.attribute.value, used.step);
+        let argument = value.as_call_of("values").and_then(|call| call.args.first()).unwrap_or(value);
+        let key = step.and_then(|step| if let ExprKind::Index(index) = &step.kind { Some(&index.key) } else { None });
+        let is_whole = argument.span == used.expr.span
+            || step.is_some_and(|step| step.span == argument.span) && key.is_some_and(|key| is_each(key, "key"));
+        match (used.nesting.last(), key) {
+            (Some(block), _) if block.kind.name == "dynamic" && is_whole => self.iterate_own_items(item, used, block),
+            (_, Some(key)) => self.index_by_value(item, used, key, &source),
+            _ => Some(()),
+        }
+    }
+
+    /// Turns a `dynamic` block over the lookups into one over the entry's own values.
+    fn iterate_own_items(&mut self, item: Item, used: &Use, dynamic: &Block) -> Option<()> {
+        let (iterator, lookup) = (dynamic_iterator(dynamic)?, self.nest.module.address(self.nest.item));
+        let own = self.own_items(item, used)?;
+        self.edits.push(Edit::replace(used.attribute.value.span, own));
+        let has_own_keys = self.is_flat() && self.nest.levels[1].kind == Kind::Mapping;
+        for content in dynamic.body.blocks_of("content") {
+            visit_unshadowed(content, iterator, &mut |expr| {
+                let part = |expr: &Expr| {
+                    let attr = expr.as_attr().filter(|attr| attr.base.as_name() == Some(iterator))?;
+                    Some((attr.name.name.clone(), attr.name.span))
+                };
+                match (&expr.kind, part(expr)) {
+                    (_, Some((name, _))) if name == "value" => self.edits.extend(Edit::wrap(expr.span, format!("{lookup}["), "]")),
+                    (_, Some((_, span))) if !has_own_keys => self.edits.push(Edit::replace(span, "value")),
+                    // `read_lookup` gets to an index of the lookup itself.
+                    (ExprKind::Index(index), _) => return self.nest.cx.workspace().text(index.base.span) != lookup,
+                    _ => return true,
+                }
+                false
+            });
+        }
+        Some(())
+    }
+
+    /// Gives `lookup[key]` the value of the loop around it, or makes such a loop of the nested block.
+    fn index_by_value(&mut self, item: Item, used: &Use<'a, '_>, key: &Expr, source: &Source) -> Option<()> {
+        if let Some(value) = self.value_in_scope(used, source) {
+            let is_right = source.slice(key.span) == value;
+            self.edits.extend((!is_right).then(|| Edit::replace(key.span, value)));
+            return Some(());
+        }
+        if !is_each(key, "key") {
+            return self.nest.has_instances().then_some(());
+        }
+        let block = *used.nesting.last().filter(|block| !FIXED_BLOCKS.contains(&block.kind.name.as_str()))?;
+        let kind = &block.kind.name;
+        self.edits.push(Edit::replace(key.span, format!("{kind}.value")));
+        if !self.generated.iter().any(|it| it.span() == block.span()) {
+            self.generated.push(block);
+            let own = self.own_items(item, used)?;
+            let head = format!("dynamic \"{kind}\" {{\nfor_each = {own}\ncontent");
+            self.edits.extend([Edit::replace(block.kind.span, head), Edit::after(block.span(), "\n}")]);
+        }
+        Some(())
+    }
+
+    /// The single value of the innermost loop here that runs over an entry's items, or over the lookups.
+    fn value_in_scope(&self, used: &Use, source: &Source) -> Option<String> {
+        let (nest, lookup) = (self.nest, self.nest.module.address(self.nest.item));
+        let is_own = |collection: &Expr| {
+            let is_named_alike = names::collection_noun(collection).is_some_and(|it| Some(it) == names::collection_noun(nest.inner));
+            nest.levels.len() == 2 && (is_named_alike || is_same_code(source, collection, &nest.inner_code("each.key", "each.value")))
+        };
+        let around = Surroundings::of(source, used.expr.span).expressions;
+        let of_expression = around.iter().rev().find_map(|expr| match &expr.kind {
+            ExprKind::For(it) if is_own(&it.clause.collection) && !it.clause.span.contains(used.expr.span) => {
+                Some(format!("{}{}", it.clause.value_variable()?.name, nest.last_step))
+            }
+            _ => None,
+        });
+        of_expression.or_else(|| {
+            used.nesting.iter().rev().skip(1).find_map(|block| {
+                let (iterator, collection) = (dynamic_iterator(block)?, block.body.value("for_each")?);
+                match is_same_code(source, collection, &lookup) {
+                    true => Some(format!("{iterator}.value")),
+                    false => is_own(collection).then(|| format!("{iterator}.value{}", nest.last_step)),
+                }
+            })
+        })
+    }
+
+    fn is_flat(&self) -> bool {
+        self.nest.levels.len() == 2 && self.nest.last_step.is_empty()
+    }
+
+    /// The single values of the outer entry that this place stands for.
+    fn own_items(&mut self, item: Item, used: &Use) -> Option<String> {
+        let (key, value) = self.entry(item, used)?;
+        let collection = self.nest.inner_code(&key, &value);
+        Some(match self.nest.levels.len() {
+            _ if self.is_flat() => collection,
+            2 => values_of(self.nest, 1, collection),
+            _ => format!("flatten({})", values_of(self.nest, 1, collection)),
+        })
+    }
+
+    /// The code for the outer key and entry here. A block that is not repeated is made so.
+    fn entry(&mut self, item: Item, used: &Use) -> Option<(String, String)> {
+        let iterates_outer = |block: &&&Block| block.body.value("for_each").is_some_and(|it| self.is_outer(it));
+        if let Some(iterator) = used.nesting.iter().rev().skip(1).filter(iterates_outer).find_map(|it| dynamic_iterator(it)) {
+            return Some((format!("{iterator}.key"), format!("{iterator}.value")));
+        }
+        let value = match Repeat::of(self.nest.module.block(item)) {
+            _ if !matches!(item, Item::Resource(_)) => return None,
+            Some(Repeat::Count(_)) => return None,
+            Some(Repeat::ForEach(own)) if self.is_outer(&own.value) => "each.value".into(),
+            Some(Repeat::ForEach(own)) => {
+                // It has other entries, and perhaps the same keys.
+                let is_named_alike = names::collection_noun(&own.value) == names::collection_noun(self.nest.outer);
+                (is_named_alike || self.nest.has_instances()).then(|| format!("{}[each.key]", self.outer))?
+            }
+            None => {
+                self.repeated.extend((!self.repeated.contains(&item)).then_some(item));
+                "each.value".into()
+            }
+        };
+        Some(("each.key".into(), value))
+    }
+
+    fn is_outer(&self, expr: &Expr) -> bool {
+        let outer = self.nest.cx.source.slice(self.nest.outer.span);
+        self.source(&expr.span).is_some_and(|source| is_same_code(&source, expr, outer))
+    }
+
+    /// Keeps a reader of a block that gets a `for_each` working.
+    fn read_consumer(&mut self, item: Item, used: &Use) -> Option<()> {
+        let block = self.nest.module.block(item);
+        if used.attribute.name.name == "depends_on" && used.nesting.is_empty() {
+            return Some(());
+        }
+        let is_in_step = block.body.value("for_each").is_some_and(|it| self.is_outer(it)) && !matches!(item, Item::Local(_));
+        if is_in_step || self.repeated.contains(&item) {
+            self.edits.push(Edit::after(used.expr.span, "[each.key]"));
+            return Some(());
+        }
+        // An output of the one instance becomes a map of them all.
+        let value = &used.attribute.value;
+        if !matches!(item, Item::Output(_)) || !used.nesting.is_empty() || value.root().span != used.expr.root().span {
+            return None;
+        }
+        let source = self.source(&value.span)?;
+        let mut names = Names::at(&source, value.span);
+        let instance = names.fresh(&[&self.nest.levels[0].value]);
+        let (key, address) = (names.suffixed(&instance, "key"), source.slice(used.expr.span));
+        if used.step.is_some() {
+            let head = format!("{{ for {key}, {instance} in {address} : {key} => {instance}");
+            self.edits.extend([Edit::replace(used.expr.span, head), Edit::after(value.span, " }")]);
+        }
+        Some(())
+    }
+}
+
+/// Visits the expressions of a block in which `name` is not bound again. `visit` says whether to go into one.
+fn visit_unshadowed(block: &Block, name: &str, visit: &mut dyn FnMut(&Expr) -> bool) {
+    for attribute in &block.body.attributes {
+        attribute.value.walk_scoped(&Bound::NONE, &mut |expr, bound| bound.find(name).is_none() && visit(expr));
+    }
+    if dynamic_iterator(block).is_none_or(|iterator| iterator != name) {
+        block.body.blocks.iter().for_each(|inner| visit_unshadowed(inner, name, visit));
+    }
+}

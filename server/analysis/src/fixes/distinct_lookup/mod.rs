@@ -1,0 +1,126 @@
+mod consumers;
+
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
+
+use super::nest::{self, Nest};
+use super::{Candidate, Context};
+use crate::edit::names::{self, Names};
+use crate::edit::write::{self, Precedence};
+use crate::edit::{Edit, place};
+
+fix! {
+    /// Gives a block one instance for each distinct value in the collections inside its `for_each`.
+    ///
+    /// A block that ran over all the old instances in a `dynamic` block gets one instance for each outer entry, and
+    /// picks that entry's own. It is not offered where the block reads anything else of the outer entry, or where the
+    /// values are secret, since they become keys.
+    ///
+    /// ```hcl before
+    /// locals {
+    ///   hosts = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
+    /// }
+    ///
+    /// data "vsphere_network" "all" {
+    ///   for_each = local.hosts
+    ///   name     = each.value.networks
+    /// }
+    ///
+    /// resource "vsphere_virtual_machine" "host" {
+    ///   dynamic "network_interface" {
+    ///     for_each = data.vsphere_network.all
+    ///     content {
+    ///       network_id = network_interface.value.id
+    ///     }
+    ///   }
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// locals {
+    ///   hosts         = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
+    ///   host_networks = toset(flatten([for host in local.hosts : values(host.networks)]))
+    /// }
+    ///
+    /// data "vsphere_network" "all" {
+    ///   for_each = local.host_networks
+    ///   name     = each.value
+    /// }
+    ///
+    /// resource "vsphere_virtual_machine" "host" {
+    ///   for_each = local.hosts
+    ///
+    ///   dynamic "network_interface" {
+    ///     for_each = each.value.networks
+    ///     content {
+    ///       network_id = data.vsphere_network.all[network_interface.value].id
+    ///     }
+    ///   }
+    /// }
+    /// ```
+    [collection_for_single_value, variable_type],
+    propose,
+}
+
+const TITLE: &str = "Look up each distinct value once";
+/// A longer loop is spread over several lines.
+const ONE_LINE: usize = 80;
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (module, item) = nest::block_at(cx)?;
+    let nest = Nest::of_argument(cx, &module, item).filter(|nest| !nest.is_secret)?;
+    let places = nest.failing_places();
+    let mut reads_entry = false;
+    nest.each_uses(&mut |used| reads_entry |= !places.iter().any(|place| place.contains(used.expr.span)));
+    if reads_entry {
+        return None;
+    }
+
+    let (entry, mut locals) = (&nest.levels[0], Names::of_locals(&module));
+    let (mut new_locals, written) = (Vec::new(), write::code(cx.workspace(), nest.outer, Precedence::Conditional));
+    let is_reference = nest.outer.root().as_name().is_some() && Precedence::of(nest.outer) == Precedence::Term;
+    // The consumers need the outer collection too, so anything longer than a reference gets a name.
+    let outer = if is_reference || matches!(&nest.outer.kind, ExprKind::Call(_)) && written.len() <= ONE_LINE / 2 {
+        written
+    } else {
+        let name = locals.fresh(&[names::collection_noun(nest.outer).unwrap_or("entries"), &format!("{}_map", entry.value)]);
+        new_locals.push((name.clone(), written));
+        format!("local.{name}")
+    };
+    let plural = names::collection_noun(nest.inner).map_or_else(|| format!("{}s", nest.levels[1].value), Into::into);
+    let name = match plural.starts_with(&entry.value) {
+        true => locals.fresh(&[&format!("distinct_{plural}")]),
+        false => locals.fresh(&[&format!("{}_{plural}", entry.value), &format!("distinct_{plural}")]),
+    };
+    let values = values_of(&nest, 1, nest.inner_code(&entry.key, &entry.value));
+    let all = format!("{} {outer} : {values}", entry.head(nest.inner_reads("key")));
+    let gap = if all.len() > ONE_LINE { "\n" } else { "" };
+    new_locals.push((name.clone(), format!("toset(flatten([{gap}{all}{gap}]))")));
+
+    let (first, others) = new_locals.split_first()?;
+    let code = others.iter().fold(first.1.clone(), |code, (name, value)| format!("{code}\n{name} = {value}"));
+    let mut edits = place::add_local(&cx.source, nest.outer.span, &first.0, &code)?;
+    edits.push(Edit::replace(nest.outer.span, format!("local.{name}")));
+    edits.extend(places.into_iter().map(|place| Edit::replace(place, "each.value")));
+    edits.extend(consumers::rewrite(&nest, &outer)?);
+    candidates.push(Candidate::new(TITLE, edits));
+    Some(())
+}
+
+/// The single values in a collection of this level, in lists that `flatten` makes one of.
+fn values_of(nest: &Nest, depth: usize, collection: String) -> String {
+    let level = &nest.levels[depth];
+    let element = match nest.levels.get(depth + 1) {
+        Some(next) => values_of(nest, depth + 1, next.or_empty(level.value.clone())),
+        // `for_each` takes only a set of strings.
+        None if nest.leaves.iter().any(|leaf| matches!(leaf.kind(), Kind::Number | Kind::Bool)) => {
+            format!("tostring({}{})", level.value, nest.last_step)
+        }
+        None => format!("{}{}", level.value, nest.last_step),
+    };
+    match level.kind {
+        Kind::Mapping if element == level.value => format!("values({collection})"),
+        Kind::Sequence | Kind::Set if element == level.value => collection,
+        _ => format!("[{} {collection} : {element}]", level.head(false)),
+    }
+}

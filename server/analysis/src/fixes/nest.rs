@@ -1,0 +1,238 @@
+//! A `for_each` block with a second collection inside it, as the fixes that iterate the inner one see it.
+
+use std::sync::Arc;
+
+use tfeach_eval::module::{Target, Use};
+use tfeach_eval::{Fault, Item, Module, Source};
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind, Span};
+use tfeach_values::{Data, Kind, Marks, Type, Value, access, shape};
+
+use super::Context;
+use crate::edit::names::{self, Names};
+use crate::edit::write::{self, Precedence};
+use crate::edit::{self, Edit};
+
+const MOST_LEVELS: usize = 8;
+/// A provider with no table does not say which of its arguments are secret.
+const SECRET_WORDS: [&str; 4] = ["password", "secret", "token", "private_key"];
+
+pub(super) struct Nest<'a> {
+    pub cx: &'a Context<'a>,
+    pub module: &'a Module,
+    pub item: Item,
+    /// The block's `for_each`.
+    pub outer: &'a Expr,
+    pub inner: &'a Expr,
+    /// The outer collection, the inner one, then those inside that.
+    pub levels: Vec<Level>,
+    /// What leads from the last level's element to the single value, such as `.name`. Often empty.
+    pub last_step: String,
+    /// Every single value, in each scenario and then with no inputs.
+    pub leaves: Vec<Value>,
+    pub is_secret: bool,
+}
+
+/// One loop.
+pub(super) struct Level {
+    /// `Any` unless all its collections agree.
+    pub kind: Kind,
+    pub collections: Vec<Value>,
+    /// The loop variables. They are the same for a set.
+    pub key: String,
+    pub value: String,
+}
+
+/// The resource or module call that the site stands in.
+pub(super) fn block_at(cx: &Context) -> Option<(Arc<Module>, Item)> {
+    let module = cx.analysis.layout().modules_with(cx.site.file).next()?;
+    let item = module.item_at(cx.site).filter(|item| matches!(item, Item::Resource(_) | Item::Call(_)))?;
+    Some((module.clone(), item))
+}
+
+/// Visits each reference to a declaration, with the declaration that it stands in.
+pub(super) fn readers<'a>(module: &'a Module, read: Item, visit: &mut dyn FnMut(Item, &Use<'a, '_>)) {
+    for item in module.items().filter(|item| *item != read) {
+        module.uses(item, &mut |used| {
+            if module.resolve(&used.target) == Some(read) {
+                visit(item, used);
+            }
+        });
+    }
+}
+
+/// Whether this is `each.key` or `each.value`, whichever is named.
+pub(super) fn is_each(expr: &Expr, part: &str) -> bool {
+    matches!(Target::of(expr), Some(Target::Each(name)) if name.name == part)
+}
+
+impl<'a> Nest<'a> {
+    /// For an argument that takes one value and is given a collection out of `each`.
+    pub fn of_argument(cx: &'a Context<'a>, module: &'a Module, item: Item) -> Option<Nest<'a>> {
+        let argument: &Attribute = cx.around().attribute?;
+        let marks = cx.with_fault(|fault, _| {
+            let (marks, mismatch) = match fault {
+                Fault::Argument { value, mismatch, .. } => (value.all_marks(), *mismatch),
+                Fault::Assignment { variable, mismatch, .. } => (variable.declared().marks, (*mismatch)?),
+                _ => return None,
+            };
+            (mismatch.path.is_empty() && mismatch.wanted.is_primitive()).then_some(marks)
+        })?;
+        let (mut nest, mut names) = Nest::of_two(cx, module, item, &argument.value)?;
+        let name = argument.name.name.as_str();
+        if !nest.inner_reads("value") && !nest.inner_reads("key") || are_records(&nest.levels[1].collections, name) {
+            return None;
+        }
+        while nest.leaves.iter().any(|leaf| leaf.kind().is_collection()) && nest.levels.len() < MOST_LEVELS {
+            let is_nested = !are_records(&nest.leaves, name);
+            let step = if is_nested { None } else { Some(wanted_attribute(&nest.leaves, name)?) };
+            match step {
+                Some(step) => {
+                    nest.leaves = nest.leaves.iter().filter_map(|it| access::attribute(it, &step).ok()).collect();
+                    nest.last_step = write::attribute(&step);
+                    break;
+                }
+                None => nest.descend(&mut names, if name == "name" { "item" } else { name }),
+            }
+        }
+        let noun = names::collection_noun(nest.inner).unwrap_or_default();
+        nest.is_secret |= marks.intersects(Marks::SECRET)
+            || SECRET_WORDS.iter().any(|word| name.ends_with(word) || names::singular(noun).ends_with(word));
+        nest.leaves.iter().all(|leaf| !leaf.kind().is_collection()).then_some(nest)
+    }
+
+    /// The block's `for_each` and one more collection, with the names that are then taken.
+    pub fn of_two(cx: &'a Context<'a>, module: &'a Module, item: Item, inner: &'a Expr) -> Option<(Nest<'a>, Names)> {
+        let block: &Block = module.block(item);
+        let outer = block.body.value("for_each").filter(|it| !it.span.contains(inner.span))?;
+        if outer.span.file != inner.span.file || block.body.attribute("count").is_some() {
+            return None;
+        }
+        let mut names = Names::at(&cx.source, outer.span);
+        names.avoid(inner);
+        let (levels, last_step, is_secret) = Default::default();
+        let mut nest = Nest { cx, module, item, outer, inner, levels, last_step, leaves: cx.values(outer), is_secret };
+        nest.descend(&mut names, &names::element_noun(outer).unwrap_or_else(|| "entry".into()));
+        nest.leaves = cx.values(inner);
+        nest.is_secret = nest.leaves.iter().any(|value| value.all_marks().intersects(Marks::SECRET));
+        let noun = names::element_noun(inner).unwrap_or_else(|| super::composite_key::noun(block));
+        nest.descend(&mut names, &noun);
+        Some((nest, names))
+    }
+
+    /// Makes a level of the leaves, and leaves of their elements.
+    fn descend(&mut self, names: &mut Names, noun: &str) {
+        let collections = std::mem::take(&mut self.leaves);
+        for collection in collections.iter().filter(|it| !it.is_null()) {
+            match access::entries(collection) {
+                Some(entries) => self.leaves.extend(entries.map(|(_, value)| value)),
+                None => self.leaves.push(shape::element(collection)),
+            }
+        }
+        let mut kinds = collections.iter().map(Value::kind).filter(|kind| *kind != Kind::Any);
+        let kind = kinds.next().filter(|first| kinds.all(|kind| kind == *first)).unwrap_or(Kind::Any);
+        let value = names.fresh(&[noun, &format!("{noun}_item")]);
+        let key = match kind {
+            Kind::Set => value.clone(),
+            Kind::Sequence => names.suffixed(&value, "index"),
+            _ => names.suffixed(&value, "key"),
+        };
+        self.levels.push(Level { kind, collections, key, value });
+    }
+
+    /// Whether a scenario gives the block instances, so that verifying a fix tries its keys.
+    pub fn has_instances(&self) -> bool {
+        self.levels[0].collections.iter().filter_map(access::entries).any(|entries| entries.len() > 0)
+    }
+
+    /// Visits the block's uses of `each.key` and `each.value`, apart from those in its `for_each`.
+    pub fn each_uses(&self, visit: &mut dyn FnMut(&Use<'a, '_>)) {
+        self.module.uses(self.item, &mut |used| {
+            let is_own = is_each(used.expr, "key") || is_each(used.expr, "value");
+            if is_own && !self.outer.span.contains(used.expr.span) {
+                visit(used);
+            }
+        });
+    }
+
+    pub fn inner_reads(&self, part: &str) -> bool {
+        let mut reads = false;
+        self.each_uses(&mut |used| reads |= self.inner.span.contains(used.expr.span) && is_each(used.expr, part));
+        reads
+    }
+
+    /// The inner collection's code, with other code for `each.key` and `each.value`.
+    pub fn inner_code(&self, key: &str, value: &str) -> String {
+        let (mut edits, start) = (Vec::new(), self.inner.span.start);
+        self.each_uses(&mut |used| {
+            if self.inner.span.contains(used.expr.span) {
+                let span = Span { start: used.expr.span.start - start, end: used.expr.span.end - start, ..used.expr.span };
+                edits.push(Edit::replace(span, if is_each(used.expr, "key") { key } else { value }));
+            }
+        });
+        let code = edit::apply(self.cx.source.slice(self.inner.span), &edits).unwrap_or_default();
+        let is_loose = Precedence::of(self.inner) == Precedence::Conditional;
+        self.levels[1].or_empty(if is_loose { format!("({code})") } else { code })
+    }
+
+    /// The argument, and each other place in the block where the same code fails.
+    pub fn failing_places(&self) -> Vec<Span> {
+        let (source, block) = (&self.cx.source, self.module.block(self.item).span());
+        let findings = self.cx.analysis.check_files(&[source.id], self.cx.cancel).unwrap_or_default();
+        let mut places = vec![self.inner.span];
+        for site in findings.iter().map(|finding| finding.site).filter(|site| block.contains(*site)) {
+            if !places.contains(&site) && source.slice(site) == source.slice(self.inner.span) {
+                places.push(site);
+            }
+        }
+        places
+    }
+}
+
+impl Level {
+    /// A loop fails on null, which is what an optional attribute holds where it is left out.
+    pub fn or_empty(&self, code: String) -> String {
+        match self.kind {
+            _ if !self.collections.iter().any(Value::is_null) => code,
+            Kind::Mapping => format!("coalesce({code}, {{}})"),
+            _ => format!("coalesce({code}, [])"),
+        }
+    }
+
+    /// The start of a loop, up to `in`.
+    pub fn head(&self, needs_key: bool) -> String {
+        match needs_key && self.key != self.value {
+            true => format!("for {}, {} in", self.key, self.value),
+            false => format!("for {} in", self.value),
+        }
+    }
+}
+
+/// Whether two expressions are written alike, but for blanks.
+pub(super) fn is_same_code(source: &Source, one: &Expr, other: &str) -> bool {
+    let words = |text: &str| text.split_whitespace().collect::<String>();
+    !matches!(one.kind, ExprKind::Invalid(_)) && words(source.slice(one.span)) == words(other)
+}
+
+/// Whether the values are objects whose attributes mean different things. A literal map is an object too.
+fn are_records(values: &[Value], argument: &str) -> bool {
+    values.iter().any(|value| match value.data() {
+        Data::Unknown(unknown) => matches!(unknown.ty, Type::Object(_)),
+        Data::Object(fields) => {
+            let mut kinds = fields.values().map(Value::kind).filter(|kind| *kind != Kind::Any);
+            let is_mixed = kinds.next().is_some_and(|first| kinds.any(|kind| kind != first));
+            is_mixed || fields.get(argument).is_some() || fields.get("name").is_some()
+        }
+        _ => false,
+    })
+}
+
+/// The attribute of each object that the argument is after: its namesake, or the only string.
+fn wanted_attribute(objects: &[Value], argument: &str) -> Option<String> {
+    let object = objects.iter().find(|it| it.kind() == Kind::Mapping && !it.is_null())?;
+    let mut names = access::names(object);
+    if !names.iter().any(|name| name == argument) {
+        names.retain(|name| access::attribute(object, name).is_ok_and(|it| it.kind() == Kind::String));
+        return if let [only] = &names[..] { Some(only.to_string()) } else { None };
+    }
+    Some(argument.into())
+}
