@@ -77,6 +77,7 @@ fixes! {
 
     // Syntax.
     nest_for_clauses,
+    parallel_lists,
 
     // Code that plans and does not do what it says.
 }

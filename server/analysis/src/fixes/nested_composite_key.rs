@@ -48,7 +48,7 @@ fix! {
     ///   permission = each.value.team.role
     /// }
     /// ```
-    [collection_for_single_value, variable_type, syntax_error],
+    [collection_for_single_value, variable_type, second_for_each],
     propose,
 }
 

@@ -2,6 +2,7 @@
 
 mod editing;
 mod engine;
+mod founding;
 mod instances;
 mod types;
 

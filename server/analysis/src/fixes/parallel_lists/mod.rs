@@ -1,0 +1,91 @@
+mod attributes;
+mod merge;
+mod readers;
+mod walk;
+
+use self::merge::Merge;
+use self::walk::Walk;
+use super::{Candidate, Context};
+use crate::edit::Edit;
+use crate::edit::names::{self, Names};
+use crate::edit::write;
+use crate::rules::{indented_directive, template_name_not_passed};
+
+fix! {
+    /// Repairs a loop that names one variable for each of several lists.
+    ///
+    /// The lists become one list of objects wherever they are written: in types, defaults, values files, locals,
+    /// module calls and the template's call. Other code that reads one of them gets it from a splat. Where the lengths
+    /// differ, or the data is computed or in a file of another format, the loop runs over one list and indexes the rest.
+    ///
+    /// ```hcl before
+    /// locals {
+    ///   listener_names = ["web", "secure"]
+    ///   listener_ports = [80, 443]
+    ///   listener_modes = ["HTTP", "TLS"]
+    /// }
+    ///
+    /// output "urls" {
+    ///   value = [for name, port, mode in local.listener_names : "${mode}://${name}:${port}"]
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// locals {
+    ///   listeners = [
+    ///     { name = "web", port = 80, mode = "HTTP" },
+    ///     { name = "secure", port = 443, mode = "TLS" },
+    ///   ]
+    /// }
+    ///
+    /// output "urls" {
+    ///   value = [for listener in local.listeners : "${listener.mode}://${listener.name}:${listener.port}"]
+    /// }
+    /// ```
+    [too_many_loop_variables],
+    propose,
+}
+
+const MERGE_TITLE: &str = "Merge parallel lists into a list of objects";
+const INDEX_TITLE: &str = "Loop over one list and index the others";
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let walk = Walk::at(cx)?;
+    let merged = merged(cx, &walk).map(|edits| Candidate::new(MERGE_TITLE, edits));
+    let indexed = (0..walk.lists.len()).map(|driver| Candidate::new(INDEX_TITLE, indexed(cx, &walk, driver)));
+    // The template has never been rendered, so it may have other faults.
+    let finish = |it: Candidate| it.then_fixing(&template_name_not_passed::RULE).then_fixing(&indented_directive::RULE);
+    candidates.extend(merged.into_iter().chain(indexed).map(finish));
+    Some(())
+}
+
+fn merged(cx: &Context, walk: &Walk) -> Option<Vec<Edit>> {
+    let mut merge = Merge::new(cx, walk)?;
+    let collection = merge.lists(walk)?;
+    let noun = names::singular(&merge.name);
+    let noun = if noun == merge.name { format!("{noun}_item") } else { noun };
+    let element = Names::at(&cx.source, walk.head).fresh(&[&noun, &format!("{noun}_item")]);
+    let position = walk.position.map(|position| format!("{}, ", position.name)).unwrap_or_default();
+    merge.edits.push(Edit::replace(walk.head, format!("for {position}{element} in {collection}")));
+    for list in &walk.lists {
+        let field = format!("{element}{}", write::attribute(&list.variable.name));
+        merge.edits.extend(walk.uses(list.variable).into_iter().map(|span| Edit::replace(span, &field)));
+    }
+    merge.finish()
+}
+
+fn indexed(cx: &Context, walk: &Walk, driver: usize) -> Vec<Edit> {
+    let fresh = || Names::at(&cx.source, walk.head).fresh(&["index", "position"]);
+    let index = walk.position.map_or_else(fresh, |position| position.name.to_string());
+    let (variable, code) = (&walk.lists[driver].variable.name, &walk.lists[driver].code.text);
+    // In `for index, label in label`, the element would hide its list.
+    let hides = walk.lists.iter().any(|list| list.code.expr.root().as_name() == Some(variable));
+    let head = if hides { format!("for {index} in range(length({code}))") } else { format!("for {index}, {variable} in {code}") };
+    let mut edits = vec![Edit::replace(walk.head, head)];
+    for (_, list) in walk.lists.iter().enumerate().filter(|(position, _)| hides || *position != driver) {
+        let is_term = write::Precedence::of(&list.code.expr) == write::Precedence::Term;
+        let element = if is_term { format!("{}[{index}]", list.code.text) } else { format!("({})[{index}]", list.code.text) };
+        edits.extend(walk.uses(list.variable).into_iter().map(|span| Edit::replace(span, &element)));
+    }
+    edits
+}
