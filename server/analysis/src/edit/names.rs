@@ -168,3 +168,13 @@ pub fn singular(word: &str) -> String {
     let replaced = ENDINGS.iter().find_map(|(plural, one)| Some(format!("{}{one}", word.strip_suffix(plural)?)));
     replaced.filter(|it| !it.is_empty()).unwrap_or_else(|| word.into())
 }
+
+/// The plural of an English noun. A word that is plural already stays as it is.
+pub fn plural(word: &str) -> String {
+    match word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        _ if singular(word) != word => word.into(),
+        Some(stem) => format!("{stem}ies"),
+        None if ["s", "x", "ch", "sh"].iter().any(|ending| word.ends_with(ending)) => format!("{word}es"),
+        None => format!("{word}s"),
+    }
+}

@@ -107,8 +107,7 @@ impl<'a> Nest<'a> {
         if outer.span.file != inner.span.file || block.body.attribute("count").is_some() {
             return None;
         }
-        let mut names = Names::at(&cx.source, outer.span);
-        names.avoid(inner);
+        let mut names = Names::at(&cx.source, inner.span);
         let (levels, last_step, is_secret) = Default::default();
         let mut nest = Nest { cx, module, item, outer, inner, levels, last_step, leaves: cx.values(outer), is_secret };
         nest.descend(&mut names, &names::element_noun(outer).unwrap_or_else(|| "entry".into()));

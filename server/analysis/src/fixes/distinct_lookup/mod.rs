@@ -87,7 +87,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         new_locals.push((name.clone(), written));
         format!("local.{name}")
     };
-    let plural = names::collection_noun(nest.inner).map_or_else(|| format!("{}s", nest.levels[1].value), Into::into);
+    let plural = names::plural(nest.last_step.strip_prefix('.').unwrap_or(&nest.levels[1].value));
     let name = match plural.starts_with(&entry.value) {
         true => locals.fresh(&[&format!("distinct_{plural}")]),
         false => locals.fresh(&[&format!("{}_{plural}", entry.value), &format!("distinct_{plural}")]),

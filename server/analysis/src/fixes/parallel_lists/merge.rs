@@ -111,6 +111,10 @@ impl<'a> Merge<'a> {
         let mut columns = Vec::new();
         for code in codes {
             let ExprKind::Tuple(items) = &code.expr.kind else { return None };
+            // An edit is shown before it is applied, so it must not hold a secret.
+            if self.cx.analysis.holds_secret(code.expr.span) {
+                return None;
+            }
             columns.push(items.iter().map(|item| write::code(self.cx.workspace(), item, write::Precedence::Conditional)).collect::<Vec<_>>());
         }
         let length = Some(columns.first()?.len()).filter(|length| columns.iter().all(|it| it.len() == *length))?;
@@ -276,15 +280,9 @@ fn wishes(cx: &Context, walk: &Walk) -> Vec<String> {
     let stem = old.first().and_then(|first| {
         first.rmatch_indices('_').map(|(at, _)| &first[..=at]).find(|stem| old.iter().all(|name| name.starts_with(stem)))
     });
-    let stem = stem.map(|stem| plural(stem.trim_end_matches('_')));
+    let stem = stem.map(|stem| names::plural(stem.trim_end_matches('_')));
     let said = names::collection_noun(&walk.clause.collection).filter(|noun| is_plural(noun) && !old.contains(noun));
     let own = cx.around().attribute.map(|it| it.name.name.as_str());
     let words = [said, key.filter(is_plural), stem.as_deref(), own.filter(is_plural), Some("entries"), Some("items")];
     words.into_iter().flatten().map(names::identifier).collect()
-}
-
-fn plural(word: &str) -> String {
-    let endings = [format!("{}ies", word.trim_end_matches('y')), format!("{word}s"), format!("{word}es")];
-    let is_regular = |it: &String| names::singular(it) == word && !(it.ends_with("ies") && word.ends_with("ay"));
-    endings.into_iter().find(is_regular).unwrap_or_else(|| word.into())
 }

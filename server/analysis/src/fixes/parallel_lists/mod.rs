@@ -50,6 +50,9 @@ const MERGE_TITLE: &str = "Merge parallel lists into a list of objects";
 const INDEX_TITLE: &str = "Loop over one list and index the others";
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    // Where a call finds the fault, the site is that call, and the finding is shown at the loop.
+    let site = cx.finding.span;
+    let cx = &Context { site, source: cx.workspace().source(site.file).ok()?, ..*cx };
     let walk = Walk::at(cx)?;
     let merged = merged(cx, &walk).map(|edits| Candidate::new(MERGE_TITLE, edits));
     let indexed = (0..walk.lists.len()).map(|driver| Candidate::new(INDEX_TITLE, indexed(cx, &walk, driver)));
