@@ -164,7 +164,8 @@ impl<'a> Nest<'a> {
         let (mut edits, start) = (Vec::new(), self.inner.span.start);
         self.each_uses(&mut |used| {
             if self.inner.span.contains(used.expr.span) {
-                let span = Span { start: used.expr.span.start - start, end: used.expr.span.end - start, ..used.expr.span };
+                let span =
+                    Span { start: used.expr.span.start - start, end: used.expr.span.end - start, ..used.expr.span };
                 edits.push(Edit::replace(span, if is_each(used.expr, "key") { key } else { value }));
             }
         });

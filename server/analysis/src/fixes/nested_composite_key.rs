@@ -1,5 +1,5 @@
-use tfeach_eval::module::Use;
 use tfeach_eval::Change;
+use tfeach_eval::module::Use;
 use tfeach_syntax::{Expr, ExprKind, Span, SyntaxErrorKind};
 use tfeach_values::{Kind, Value, access};
 
@@ -105,7 +105,8 @@ fn propose_product(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> 
     nest.each_uses(&mut |used| {
         let attribute = used.step.and_then(Expr::as_attr).map(|attr| &attr.name.name);
         let is_in = |value: &Value| attribute.is_some_and(|name| access::names(value).contains(name));
-        let is_outers = || outer.collections.iter().flat_map(elements).any(|it| is_in(&it)) && !nest.leaves.iter().any(is_in);
+        let is_outers =
+            || outer.collections.iter().flat_map(elements).any(|it| is_in(&it)) && !nest.leaves.iter().any(is_in);
         match indexed(&cx, used.expr.span) {
             _ if second.span().contains(used.expr.span) => {}
             _ if is_each(used.expr, "value") => body.read(used, if is_outers() { &outer.value } else { &inner.value }),
@@ -139,9 +140,7 @@ fn has_keys_of(maps: &[Value], level: &Level) -> bool {
 /// As in `name = "disk-${each.key}"`.
 fn names_instance(used: &Use) -> bool {
     let ExprKind::Template(template) = &used.attribute.value.kind else { return false };
-    let is_this = |part: &tfeach_syntax::Part| {
-        matches!(part, tfeach_syntax::Part::Interpolation { value, .. } if value.span == used.expr.span)
-    };
+    let is_this = |part: &tfeach_syntax::Part| matches!(part, tfeach_syntax::Part::Interpolation { value, .. } if value.span == used.expr.span);
     used.nesting.is_empty() && NAMING.contains(&used.attribute.name.name.as_str()) && template.parts.iter().any(is_this)
 }
 
@@ -166,7 +165,11 @@ fn add_candidates(nest: &Nest, body: &Rewriting, element: &str, candidates: &mut
     nest::readers(nest.module, nest.item, &mut |_, used| is_indexed |= used.step.is_some());
     let (last, above) = nest.levels.split_last()?;
     let has_positions = above[0].kind == Kind::Sequence;
-    if body.is_impossible || is_indexed && !nest.has_instances() || has_positions || last.kind == Kind::Set && nest.is_secret {
+    if body.is_impossible
+        || is_indexed && !nest.has_instances()
+        || has_positions
+        || last.kind == Kind::Set && nest.is_secret
+    {
         return None;
     }
     let keys: Vec<_> = above.iter().flat_map(|level| composite_key::known_keys(&level.collections)).collect();
@@ -175,7 +178,8 @@ fn add_candidates(nest: &Nest, body: &Rewriting, element: &str, candidates: &mut
     let by_value = format!("{}{}", last.value, nest.last_step);
     let by_value = (matches!(last.kind, Kind::Sequence | Kind::Set) && is_plain).then_some(by_value);
     for last_key in by_value.into_iter().chain([last.key.clone()]) {
-        let parts: Vec<String> = above.iter().map(|level| &level.key).chain([&last_key]).map(|it| format!("${{{it}}}")).collect();
+        let parts: Vec<String> =
+            above.iter().map(|level| &level.key).chain([&last_key]).map(|it| format!("${{{it}}}")).collect();
         let needs_key = last_key == last.key || body.read.contains(&last.key);
         let collection = |depth: usize| match depth {
             1 => nest.inner_code(&above[0].key, &above[0].value),

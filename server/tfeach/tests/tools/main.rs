@@ -5,6 +5,7 @@
 mod support;
 
 mod differential;
+mod founding;
 mod lsp;
 mod neovim;
 mod terraform;

@@ -73,7 +73,9 @@ impl<'a> Consumers<'a> {
                     Some((attr.name.name.clone(), attr.name.span))
                 };
                 match (&expr.kind, part(expr)) {
-                    (_, Some((name, _))) if name == "value" => self.edits.extend(Edit::wrap(expr.span, format!("{lookup}["), "]")),
+                    (_, Some((name, _))) if name == "value" => {
+                        self.edits.extend(Edit::wrap(expr.span, format!("{lookup}["), "]"))
+                    }
                     (_, Some((_, span))) if !has_own_keys => self.edits.push(Edit::replace(span, "value")),
                     // `read_lookup` gets to an index of the lookup itself.
                     (ExprKind::Index(index), _) => return self.nest.cx.workspace().text(index.base.span) != lookup,
@@ -111,8 +113,10 @@ impl<'a> Consumers<'a> {
     fn value_in_scope(&self, used: &Use, source: &Source) -> Option<String> {
         let (nest, lookup) = (self.nest, self.nest.module.address(self.nest.item));
         let is_own = |collection: &Expr| {
-            let is_named_alike = names::collection_noun(collection).is_some_and(|it| Some(it) == names::collection_noun(nest.inner));
-            nest.levels.len() == 2 && (is_named_alike || is_same_code(source, collection, &nest.inner_code("each.key", "each.value")))
+            let is_named_alike =
+                names::collection_noun(collection).is_some_and(|it| Some(it) == names::collection_noun(nest.inner));
+            nest.levels.len() == 2
+                && (is_named_alike || is_same_code(source, collection, &nest.inner_code("each.key", "each.value")))
         };
         let around = Surroundings::of(source, used.expr.span).expressions;
         let of_expression = around.iter().rev().find_map(|expr| match &expr.kind {
@@ -150,7 +154,9 @@ impl<'a> Consumers<'a> {
     /// The code for the outer key and entry here. A block that is not repeated is made so.
     fn entry(&mut self, item: Item, used: &Use) -> Option<(String, String)> {
         let iterates_outer = |block: &&&Block| block.body.value("for_each").is_some_and(|it| self.is_outer(it));
-        if let Some(iterator) = used.nesting.iter().rev().skip(1).filter(iterates_outer).find_map(|it| dynamic_iterator(it)) {
+        if let Some(iterator) =
+            used.nesting.iter().rev().skip(1).filter(iterates_outer).find_map(|it| dynamic_iterator(it))
+        {
             return Some((format!("{iterator}.key"), format!("{iterator}.value")));
         }
         let value = match Repeat::of(self.nest.module.block(item)) {
@@ -181,7 +187,8 @@ impl<'a> Consumers<'a> {
         if used.attribute.name.name == "depends_on" && used.nesting.is_empty() {
             return Some(());
         }
-        let is_in_step = block.body.value("for_each").is_some_and(|it| self.is_outer(it)) && !matches!(item, Item::Local(_));
+        let is_in_step =
+            block.body.value("for_each").is_some_and(|it| self.is_outer(it)) && !matches!(item, Item::Local(_));
         if is_in_step || self.repeated.contains(&item) {
             self.edits.push(Edit::after(used.expr.span, "[each.key]"));
             return Some(());

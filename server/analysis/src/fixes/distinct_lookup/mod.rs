@@ -83,7 +83,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let outer = if is_reference || matches!(&nest.outer.kind, ExprKind::Call(_)) && written.len() <= ONE_LINE / 2 {
         written
     } else {
-        let name = locals.fresh(&[names::collection_noun(nest.outer).unwrap_or("entries"), &format!("{}_map", entry.value)]);
+        let name =
+            locals.fresh(&[names::collection_noun(nest.outer).unwrap_or("entries"), &format!("{}_map", entry.value)]);
         new_locals.push((name.clone(), written));
         format!("local.{name}")
     };

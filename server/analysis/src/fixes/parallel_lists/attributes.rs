@@ -25,12 +25,12 @@ impl Merge<'_> {
         let mut sources = Sources::default();
         let item = module.item_at(place)?;
         if !matches!(item, Item::Local(_)) {
-            sources.values.extend(module.block(item).body.value("for_each").map(|it| (Some(module.clone()), it.clone())));
+            sources
+                .values
+                .extend(module.block(item).body.value("for_each").map(|it| (Some(module.clone()), it.clone())));
         }
         self.follow(module, item, None, &mut sources);
-        let is_done = |gone: &Gone| {
-            matches!(gone, Gone::Attributes { names: known, sources: seen, .. } if known == names && sources.seen.iter().all(|it| seen.contains(it)))
-        };
+        let is_done = |gone: &Gone| matches!(gone, Gone::Attributes { names: known, sources: seen, .. } if known == names && sources.seen.iter().all(|it| seen.contains(it)));
         if self.gone.iter().any(is_done) {
             return Some(());
         }
@@ -48,7 +48,10 @@ impl Merge<'_> {
             self.followed.push(value.span);
             for entries in objects_in(value) {
                 // `{ label = "a", port = 1 }` has the names by chance.
-                let is_list = |it: &&Entry| names.contains(it.name) && !matches!(it.value.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Bool(_));
+                let is_list = |it: &&Entry| {
+                    names.contains(it.name)
+                        && !matches!(it.value.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Bool(_))
+                };
                 if entries.iter().any(|it| is_list(&it)) {
                     self.entries(module.as_ref(), &entries, names)?;
                 }
@@ -64,7 +67,8 @@ impl Merge<'_> {
         }
         let mut named = Vec::new();
         module.uses(item, &mut |used| {
-            let is_wanted = argument.is_none_or(|it| it.contains(used.expr.span) || used.attribute.name.name == "for_each");
+            let is_wanted =
+                argument.is_none_or(|it| it.contains(used.expr.span) || used.attribute.name.name == "for_each");
             let is_data = matches!(used.target, Target::Variable(_) | Target::Local(_));
             named.extend(module.resolve(&used.target).filter(|_| is_wanted && is_data));
         });
@@ -94,7 +98,9 @@ impl Merge<'_> {
         for (caller, call) in self.calls_of(module) {
             let body = &caller.block(call).body;
             let Some(argument) = body.value(&variable.name) else { continue };
-            sources.values.extend([argument].into_iter().chain(body.value("for_each")).map(|it| (Some(caller.clone()), it.clone())));
+            sources.values.extend(
+                [argument].into_iter().chain(body.value("for_each")).map(|it| (Some(caller.clone()), it.clone())),
+            );
             self.follow(&caller, call, Some(argument.span), sources);
         }
     }

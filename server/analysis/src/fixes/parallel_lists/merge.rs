@@ -41,7 +41,9 @@ pub(super) fn entries_of_body(body: &Body) -> Vec<Entry<'_>> {
 
 pub(super) fn entries_of_object(expr: &Expr) -> Option<Vec<Entry<'_>>> {
     let ExprKind::Object(items) = &expr.kind else { return None };
-    let named = items.iter().filter_map(|it| Some(Entry { name: it.key.as_string()?, span: it.key.span.to(it.value.span), value: &it.value }));
+    let named = items.iter().filter_map(|it| {
+        Some(Entry { name: it.key.as_string()?, span: it.key.span.to(it.value.span), value: &it.value })
+    });
     Some(named.collect())
 }
 
@@ -50,7 +52,8 @@ impl<'a> Merge<'a> {
         let fields: Vec<Str> = walk.lists.iter().map(|list| list.variable.name.clone()).collect();
         let module = cx.analysis.layout().modules_with(cx.site.file).next();
         let is_free = |name: &String| {
-            let is_declared = |it: &Arc<Module>| it.variables.contains_key(name.as_str()) || it.locals.contains_key(name.as_str());
+            let is_declared =
+                |it: &Arc<Module>| it.variables.contains_key(name.as_str()) || it.locals.contains_key(name.as_str());
             !walk.passed.iter().chain(&fields).any(|it| it == name) && !module.is_some_and(is_declared)
         };
         let name = wishes(cx, walk).into_iter().find(is_free)?;
@@ -115,11 +118,20 @@ impl<'a> Merge<'a> {
             if self.cx.analysis.holds_secret(code.expr.span) {
                 return None;
             }
-            columns.push(items.iter().map(|item| write::code(self.cx.workspace(), item, write::Precedence::Conditional)).collect::<Vec<_>>());
+            columns.push(
+                items
+                    .iter()
+                    .map(|item| write::code(self.cx.workspace(), item, write::Precedence::Conditional))
+                    .collect::<Vec<_>>(),
+            );
         }
         let length = Some(columns.first()?.len()).filter(|length| columns.iter().all(|it| it.len() == *length))?;
         let row = |row: usize| {
-            let cells = self.fields.iter().zip(&columns).map(|(field, column)| (field.as_str(), column[row].trim_end_matches(' ')));
+            let cells = self
+                .fields
+                .iter()
+                .zip(&columns)
+                .map(|(field, column)| (field.as_str(), column[row].trim_end_matches(' ')));
             write::object(cells, WIDEST_ROW) + ",\n"
         };
         Some(if length == 0 { "[]".into() } else { format!("[\n{}]", (0..length).map(row).collect::<String>()) })
@@ -127,7 +139,8 @@ impl<'a> Merge<'a> {
 
     /// The named entries, in order: all of them or none. Fails where only some are there, or the new name is taken.
     pub fn pick<'e>(&self, entries: &[Entry<'e>], names: &[Str]) -> Option<Vec<Entry<'e>>> {
-        let found: Vec<Entry> = names.iter().filter_map(|name| entries.iter().find(|it| it.name == name).copied()).collect();
+        let found: Vec<Entry> =
+            names.iter().filter_map(|name| entries.iter().find(|it| it.name == name).copied()).collect();
         let is_free = entries.iter().all(|it| *it.name != self.name);
         (found.is_empty() || found.len() == names.len() && is_free).then_some(found)
     }
@@ -161,7 +174,13 @@ impl<'a> Merge<'a> {
             let source = self.source(span)?;
             comments += &place::replace_keeping_comments(&source, span, "").text;
             // Neighbours go together, since the removal of each would claim the comma or blank line between them.
-            let is_next = |last: &Span| last.file == span.file && source.slice(last.at_end().to(span.at_start())).trim_matches([',', ' ', '\t', '\r', '\n']).is_empty();
+            let is_next = |last: &Span| {
+                last.file == span.file
+                    && source
+                        .slice(last.at_end().to(span.at_start()))
+                        .trim_matches([',', ' ', '\t', '\r', '\n'])
+                        .is_empty()
+            };
             match runs.last_mut() {
                 Some(last) if is_next(last) => *last = last.to(span),
                 _ => runs.push(span),
@@ -183,17 +202,20 @@ impl<'a> Merge<'a> {
     }
 
     fn locals(&mut self, module: &Arc<Module>, names: &[Str]) -> Option<()> {
-        let items = names.iter().map(|name| module.locals.get_index_of(name).map(Item::Local)).collect::<Option<_>>()?;
+        let items =
+            names.iter().map(|name| module.locals.get_index_of(name).map(Item::Local)).collect::<Option<_>>()?;
         if !self.retire(module, items) {
             return Some(());
         }
         let attributes = module.locals.values().map(|local| local.attribute());
-        let entries: Vec<Entry> = attributes.map(|it| Entry { name: &it.name.name, span: it.span(), value: &it.value }).collect();
+        let entries: Vec<Entry> =
+            attributes.map(|it| Entry { name: &it.name.name, span: it.span(), value: &it.value }).collect();
         self.entries(Some(module), &entries, names)
     }
 
     fn variables(&mut self, module: &Arc<Module>, names: &[Str]) -> Option<()> {
-        let items: Vec<Item> = names.iter().map(|name| module.variables.get_index_of(name).map(Item::Variable)).collect::<Option<_>>()?;
+        let items: Vec<Item> =
+            names.iter().map(|name| module.variables.get_index_of(name).map(Item::Variable)).collect::<Option<_>>()?;
         if !self.retire(module, items.clone()) {
             return Some(());
         }
@@ -212,7 +234,8 @@ impl<'a> Merge<'a> {
     /// One `variable` block for several. A validation or `sensitive` would have to be thought through anew.
     fn declaration(&self, bodies: &[&Body]) -> Option<String> {
         let is_plain = |body: &&Body| {
-            body.blocks.is_empty() && body.attributes.iter().all(|it| matches!(it.name.name.as_str(), "type" | "default" | "description"))
+            body.blocks.is_empty()
+                && body.attributes.iter().all(|it| matches!(it.name.name.as_str(), "type" | "default" | "description"))
         };
         let all = |name| bodies.iter().filter_map(move |body| body.value(name)).collect::<Vec<_>>();
         let (types, defaults, mut lines) = (all("type"), all("default"), Vec::new());
@@ -221,7 +244,11 @@ impl<'a> Merge<'a> {
         };
         let descriptions: Vec<String> = self.fields.iter().zip(bodies).filter_map(described).collect();
         let is_whole = |found: &[&Expr]| found.is_empty() || found.len() == bodies.len();
-        if !bodies.iter().all(is_plain) || !is_whole(&types) || !is_whole(&defaults) || descriptions.len() < all("description").len() {
+        if !bodies.iter().all(is_plain)
+            || !is_whole(&types)
+            || !is_whole(&defaults)
+            || descriptions.len() < all("description").len()
+        {
             return None;
         }
         if !descriptions.is_empty() {
@@ -245,7 +272,10 @@ impl<'a> Merge<'a> {
     pub fn list_type(&self, types: &[&Expr]) -> Option<String> {
         let element = |ty: &&Expr| Some(self.cx.workspace().text(ty.as_call_of("list")?.args.first()?.span));
         let elements: Vec<Str> = types.iter().map(element).collect::<Option<_>>()?;
-        Some(format!("list(object({}))", write::object(self.fields.iter().zip(&elements).map(|(a, b)| (a.as_str(), b.as_str())), 0)))
+        Some(format!(
+            "list(object({}))",
+            write::object(self.fields.iter().zip(&elements).map(|(a, b)| (a.as_str(), b.as_str())), 0)
+        ))
     }
 
     pub fn values_files(&self, root: &Module) -> Vec<Arc<Source>> {
@@ -274,11 +304,20 @@ fn siblings(codes: &[Code]) -> Option<(&str, Vec<Str>)> {
 /// Names for the new list: the key above the loop, what the old names start with, or what the loop was said to be over.
 fn wishes(cx: &Context, walk: &Walk) -> Vec<String> {
     let is_plural = |word: &&str| tfeach_syntax::is_identifier(word) && names::singular(word) != **word;
-    let above = cx.source.text.get(..walk.head.start as usize).unwrap_or_default().lines().rev().nth(1).unwrap_or_default();
-    let key = above.trim().trim_end_matches([' ', '[']).strip_suffix([':', '=']).map(|key| key.trim().trim_matches('"'));
-    let old: Vec<&str> = walk.lists.iter().filter_map(|it| Some(named_step(&it.code.expr).map(|(_, name)| name).or(it.code.expr.as_name())?.as_str())).collect();
+    let above =
+        cx.source.text.get(..walk.head.start as usize).unwrap_or_default().lines().rev().nth(1).unwrap_or_default();
+    let key =
+        above.trim().trim_end_matches([' ', '[']).strip_suffix([':', '=']).map(|key| key.trim().trim_matches('"'));
+    let old: Vec<&str> = walk
+        .lists
+        .iter()
+        .filter_map(|it| Some(named_step(&it.code.expr).map(|(_, name)| name).or(it.code.expr.as_name())?.as_str()))
+        .collect();
     let stem = old.first().and_then(|first| {
-        first.rmatch_indices('_').map(|(at, _)| &first[..=at]).find(|stem| old.iter().all(|name| name.starts_with(stem)))
+        first
+            .rmatch_indices('_')
+            .map(|(at, _)| &first[..=at])
+            .find(|stem| old.iter().all(|name| name.starts_with(stem)))
     });
     let stem = stem.map(|stem| names::plural(stem.trim_end_matches('_')));
     let said = names::collection_noun(&walk.clause.collection).filter(|noun| is_plural(noun) && !old.contains(noun));

@@ -83,11 +83,16 @@ fn indexed(cx: &Context, walk: &Walk, driver: usize) -> Vec<Edit> {
     let (variable, code) = (&walk.lists[driver].variable.name, &walk.lists[driver].code.text);
     // In `for index, label in label`, the element would hide its list.
     let hides = walk.lists.iter().any(|list| list.code.expr.root().as_name() == Some(variable));
-    let head = if hides { format!("for {index} in range(length({code}))") } else { format!("for {index}, {variable} in {code}") };
+    let head = if hides {
+        format!("for {index} in range(length({code}))")
+    } else {
+        format!("for {index}, {variable} in {code}")
+    };
     let mut edits = vec![Edit::replace(walk.head, head)];
     for (_, list) in walk.lists.iter().enumerate().filter(|(position, _)| hides || *position != driver) {
         let is_term = write::Precedence::of(&list.code.expr) == write::Precedence::Term;
-        let element = if is_term { format!("{}[{index}]", list.code.text) } else { format!("({})[{index}]", list.code.text) };
+        let element =
+            if is_term { format!("{}[{index}]", list.code.text) } else { format!("({})[{index}]", list.code.text) };
         edits.extend(walk.uses(list.variable).into_iter().map(|span| Edit::replace(span, &element)));
     }
     edits

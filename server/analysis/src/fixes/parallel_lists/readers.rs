@@ -102,14 +102,17 @@ fn read_from_splats(merge: &Merge, top: &Expr, recognise: Recognise, edits: &mut
 
 fn has_lists(value: &Value, names: &[Str]) -> bool {
     let known = access::names(value);
-    let is_list = |name: &Str| access::attribute(value, name).is_ok_and(|it| matches!(it.kind(), Kind::Sequence | Kind::Any));
+    let is_list =
+        |name: &Str| access::attribute(value, name).is_ok_and(|it| matches!(it.kind(), Kind::Sequence | Kind::Any));
     names.iter().all(|name| known.contains(name) && is_list(name))
 }
 
 fn holds_lists(value: &Value, names: &[Str], depth: usize) -> bool {
     let inside = |part: &Value| holds_lists(part, names, depth + 1);
     has_lists(value, names)
-        || depth < DEEPEST && value.kind().is_collection() && (value.parts().any(inside) || !value.is_known() && inside(&shape::element(value)))
+        || depth < DEEPEST
+            && value.kind().is_collection()
+            && (value.parts().any(inside) || !value.is_known() && inside(&shape::element(value)))
 }
 
 /// Whether an object with the lists is given whole to an output, a resource, another module or a function that would
@@ -133,9 +136,13 @@ fn lets_objects_out(merge: &Merge, module: &Module, sources: &[(FileId, Item)], 
             let is_kept_in = is_followed || matches!(item, Item::Local(_)) || used.attribute.name.name == "for_each";
             exits.extend((!is_kept_in).then_some(value));
             value.walk(&mut |expr| {
-                let is_blind = |call: &&tfeach_syntax::Call| matches!(call.name.name.as_str(), "jsonencode" | "yamlencode" | "lookup");
+                let is_blind = |call: &&tfeach_syntax::Call| {
+                    matches!(call.name.name.as_str(), "jsonencode" | "yamlencode" | "lookup")
+                };
                 let call = expr.as_call().filter(is_blind);
-                let misses = |call: &&tfeach_syntax::Call| call.args.get(1).is_none_or(|key| key.as_string().is_some_and(|key| names.contains(key)));
+                let misses = |call: &&tfeach_syntax::Call| {
+                    call.args.get(1).is_none_or(|key| key.as_string().is_some_and(|key| names.contains(key)))
+                };
                 exits.extend(call.filter(misses).and_then(|call| call.args.first()));
             });
         });

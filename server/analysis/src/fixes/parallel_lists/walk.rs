@@ -65,7 +65,9 @@ impl<'a> Walk<'a> {
         let top = *cx.around().expressions.first()?;
         let (clause, marker) = clause_at(top, cx.site)?;
         let rest = marker.map_or("", |marker| cx.source.slice(Span { start: clause.span.end, ..marker }));
-        let rest = Some(rest.trim_end_matches(['}', '~']).trim_end()).filter(|it| it.trim_start().starts_with(',')).unwrap_or("");
+        let rest = Some(rest.trim_end_matches(['}', '~']).trim_end())
+            .filter(|it| it.trim_start().starts_with(','))
+            .unwrap_or("");
         let head = Span { end: clause.span.end + rest.len() as u32, ..clause.span };
         let passed = passed_to_template(cx);
         let named = || scopes(cx, clause, &passed).into_iter().find_map(|scope| by_name(&clause.variables, &scope));
@@ -116,14 +118,18 @@ fn spelt_out(cx: &Context, clause: &ForClause, rest: &str) -> Option<Vec<Code>> 
         _ => return None,
     };
     let codes = items.iter().map(|item| Some(Code::parsed(whole.text.get(item.span.range())?.into())));
-    codes.collect::<Option<Vec<_>>>().filter(|codes| codes.len() == clause.variables.len() || codes.len() + 1 == clause.variables.len())
+    codes
+        .collect::<Option<Vec<_>>>()
+        .filter(|codes| codes.len() == clause.variables.len() || codes.len() + 1 == clause.variables.len())
 }
 
 /// The second argument of each call that renders the file.
 fn passed_to_template(cx: &Context) -> Vec<Value> {
     let (probe, passed) = (cx.analysis.probe(cx.site, cx.cancel), RefCell::new(Vec::new()));
     let observer = |event: &Event, _: &Frame| match event {
-        Event::Rendering { template, variables, .. } if template.id == cx.site.file => passed.borrow_mut().push((*variables).clone()),
+        Event::Rendering { template, variables, .. } if template.id == cx.site.file => {
+            passed.borrow_mut().push((*variables).clone())
+        }
         _ => {}
     };
     probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
@@ -140,7 +146,10 @@ struct Scope {
 fn scopes(cx: &Context, clause: &ForClause, passed: &[Value]) -> Vec<Scope> {
     let scope = |base: Option<String>, objects: &[Value]| {
         let is_list = |name: &Str| {
-            objects.iter().filter_map(|it| access::attribute(it, name).ok()).all(|it| matches!(it.kind(), Kind::Sequence | Kind::Any))
+            objects
+                .iter()
+                .filter_map(|it| access::attribute(it, name).ok())
+                .all(|it| matches!(it.kind(), Kind::Sequence | Kind::Any))
         };
         let mut names: Vec<Str> = objects.iter().flat_map(access::names).collect();
         names.sort();
@@ -163,16 +172,20 @@ fn scopes(cx: &Context, clause: &ForClause, passed: &[Value]) -> Vec<Scope> {
 fn by_name(variables: &[Ident], scope: &Scope) -> Option<Vec<Code>> {
     let find = |variable: &Ident| {
         let noun = |name: &Str| names::singular(name.strip_suffix("_list").unwrap_or(name));
-        let only = |fits: &dyn Fn(&Str) -> bool| match scope.names.iter().filter(|name| fits(name)).collect::<Vec<_>>()[..] {
-            [name] => Some(name),
-            _ => None,
-        };
+        let only =
+            |fits: &dyn Fn(&Str) -> bool| match scope.names.iter().filter(|name| fits(name)).collect::<Vec<_>>()[..] {
+                [name] => Some(name),
+                _ => None,
+            };
         let name = only(&|name| *name == variable.name)
             .or_else(|| only(&|name| variable.name == noun(name)))
             .or_else(|| only(&|name| noun(name).ends_with(&format!("_{}", variable.name))))?;
-        Some(Code::parsed(scope.base.as_ref().map_or_else(|| name.to_string(), |base| format!("{base}{}", write::attribute(name)))))
+        Some(Code::parsed(
+            scope.base.as_ref().map_or_else(|| name.to_string(), |base| format!("{base}{}", write::attribute(name))),
+        ))
     };
     let (first, others) = variables.split_first()?;
-    let first = find(first).map(Some).or_else(|| matches!(first.name.as_str(), "i" | "idx" | "index" | "_").then_some(None))?;
+    let first =
+        find(first).map(Some).or_else(|| matches!(first.name.as_str(), "i" | "idx" | "index" | "_").then_some(None))?;
     first.into_iter().map(Some).chain(others.iter().map(find)).collect()
 }

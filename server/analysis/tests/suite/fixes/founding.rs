@@ -1,33 +1,103 @@
 //! The repairs of the founding problems, on variations of them.
 //!
-//! Each file in `founding/` is a configuration, a line `=== N`, and what the preferred fixes make of the files that
-//! change. Terraform plans N instances for that result.
+//! Each file in `founding/` has a configuration, a line `=== N`, and what the preferred fixes make of the files that
+//! change. The tests that need Terraform check that it plans N instances for that result.
 
 use std::path::Path;
 
-use super::{Files, assert_no_fix, fully_fixed, joined, trials};
+use super::{Files, assert_no_fix, fixed, fully_fixed, joined, trials};
+use crate::cases::cases;
 use crate::project::{Project, read_files, split_files};
 
 const DISTINCT: &str = "Look up each distinct value once";
+const COMPOSITE: &str = "Convert to composite-key for_each";
 const MERGE: &str = "Merge parallel lists into a list of objects";
+const INDEX: &str = "Loop over one list and index the others";
+
+/// The configuration of a variation.
+fn variation(name: &str) -> String {
+    let all = variations();
+    all.into_iter().find(|it| it.0 == format!("{name}.txt")).unwrap().1
+}
+
+/// Each name, configuration and result.
+fn variations() -> Vec<(String, String, String)> {
+    let split = |(name, text): (String, String)| {
+        let (before, rest) = text.split_once("\n=== ").unwrap();
+        (name, format!("{before}\n"), rest.split_once('\n').unwrap().1.to_string())
+    };
+    read_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/fixes/founding"))
+        .into_iter()
+        .map(split)
+        .collect()
+}
 
 #[test]
 fn each_variation_is_repaired() {
-    let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/fixes/founding");
-    for (name, text) in read_files(&directory) {
-        let files = split_files(&text);
-        let result: Files = fully_fixed(&files);
-        let left = trials(&Project::of_files(&result));
-        let changed: Files = result.iter().filter(|it| !files.contains(it)).cloned().collect();
-        std::fs::write(format!("/tmp/structural-out/{name}"), joined(&changed)).unwrap();
-        println!("##### {name}\n{}{left}", joined(&changed));
-    }
-    for case in crate::cases::cases(&["broken"]) {
-        if ["founding-1", "founding-3-t", "string-argument-given", "nested-for-each-written"].iter().any(|it| case.name.starts_with(it)) {
-            let result: Files = fully_fixed(&case.files);
-            let left = trials(&Project::of_files(&result));
-            let changed: Files = result.iter().filter(|it| !case.files.contains(it)).cloned().collect();
-            println!("##### {}\n{}{left}", case.name, joined(&changed));
+    for (name, before, after) in variations() {
+        for ending in ["\n", "\r\n"] {
+            let files = split_files(&before.replace('\n', ending));
+            let result = fully_fixed(&files);
+            let changed: Files = result.iter().filter(|it| !files.contains(it)).cloned().collect();
+            let project = Project::of_files(&result);
+            assert!(changed == split_files(&after.replace('\n', ending)), "{name} becomes:\n{}", joined(&changed));
+            assert!(project.problems().is_empty(), "{name} is left with:\n{}", trials(&project));
         }
+    }
+}
+
+#[test]
+fn the_lookup_and_the_lists_become_their_recorded_repairs() {
+    for name in ["founding-1-lookup-per-nested-value", "founding-3-template-over-parallel-lists"] {
+        let files = |variant| {
+            let mut files = cases(&[variant]).into_iter().find(|case| case.name.starts_with(name)).unwrap().files;
+            files.retain(|(name, _)| name != "verdict.json");
+            files
+        };
+        let result = fully_fixed(&files("broken"));
+        assert!(result == files("fixed"), "{name} becomes:\n{}", joined(&result));
+    }
+}
+
+#[test]
+fn distinct_values_are_not_offered_where_meaning_or_a_reader_would_be_lost() {
+    let lookup = variation("lookup-vsphere-list");
+    let argument = "  name     = each.value.networks\n";
+    let unrepeated = lookup.replace("  for_each = var.vms\n  name     = each.key\n", "");
+    for fixture in [
+        lookup.replace(argument, &format!("{argument}  site     = each.key\n")),
+        lookup.replace("  type =", "  sensitive = true\n  type ="),
+        lookup.replace("networks", "passwords"),
+        lookup.replace("  for_each = var.vms\n  name     = each.key\n", "  count = 2\n"),
+        format!("{lookup}output \"one\" {{\n  value = data.vsphere_network.network[\"edge\"].id\n}}\n"),
+        format!("{unrepeated}resource \"terraform_data\" \"dns\" {{\n  input = vsphere_virtual_machine.vm.id\n}}\n"),
+        variation("nested-secret-list"),
+    ] {
+        assert_no_fix(&fixture, DISTINCT);
+    }
+}
+
+#[test]
+fn an_object_is_not_taken_for_a_collection_of_values() {
+    let fixture = "resource \"random_pet\" \"a\" {\n  for_each = { x = { prefix = \"p\", zone = \"z\" } }\n  prefix = each.value\n}\n";
+    assert_no_fix(fixture, DISTINCT);
+    assert_no_fix(fixture, COMPOSITE);
+}
+
+#[test]
+fn lists_stay_apart_where_merging_would_lose_or_change_something() {
+    let (object, variables) = (variation("lists-in-a-passed-object"), variation("lists-separate-variables"));
+    for fixture in [
+        object.replace("output \"ports\" {", "output \"all\" {\n  value = var.balancers\n}\noutput \"ports\" {"),
+        object.replace("balancer.backend_ports", "lookup(balancer, \"backend_ports\", [])"),
+        object.replace("{ mode = \"off\" }", "{ mode = \"off\", backend_ports = [1] }"),
+        variables.replace("[22, 80]", "[22, 80, 443]"),
+        variables.replace("= var.rule_ports", "= reverse(var.rule_ports)"),
+        variables
+            .replace("type = list(number)", "type = list(number)\n  sensitive = true")
+            .replace("output \"text\" {", "output \"text\" {\n  sensitive = true"),
+    ] {
+        assert_no_fix(&fixture, MERGE);
+        assert!(joined(&fixed(&split_files(&fixture), INDEX)).contains("%{ for i"));
     }
 }
