@@ -56,7 +56,10 @@ fn report(block: &Block, frame: &Frame) -> Option<Finding> {
     let list = frame.peek(code).filter(|list| list.kind() == Kind::Sequence && !list.has_pending() && !is_ids)?;
     let key = if shape::element(&list).kind() == Kind::String { None } else { Some("name") };
     let name_of = |item: &Value| key.map_or(Some(item.clone()), |key| access::attribute(item, key).ok());
-    name_of(&shape::element(&list)).filter(|name| name.kind() == Kind::String)?;
+    let element = shape::element(&list);
+    // Any key can be read from a map that is not known, so only a declared attribute counts.
+    let has_name = key.is_none_or(|key| access::names(&element).iter().any(|name| name == key));
+    name_of(&element).filter(|name| has_name && name.kind() == Kind::String)?;
     let mut seen = FxHashSet::default();
     if !list.parts().filter_map(|item| name_of(item)?.as_str().cloned()).all(|name| seen.insert(name)) {
         return None;

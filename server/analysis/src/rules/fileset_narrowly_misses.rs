@@ -43,7 +43,11 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         && let [folder_code, pattern_code] = call.args.as_slice()
         && starts_at_known_place(folder, frame)
     {
-        let search = Search { call: expr, folder, pattern, is_empty: found.is_empty(), frame };
+        let name = Path::new(folder.as_str()).file_name().and_then(|name| name.to_str());
+        let origin = args[0].origin();
+        let is_fixed = frame.module().files().any(|file| file == origin.file)
+            && name.is_some_and(|name| frame.workspace().text(origin).contains(name));
+        let search = Search { call: expr, folder, pattern, is_empty: found.is_empty(), is_fixed, frame };
         findings
             .extend(search.with_other_pattern(pattern_code.span).or_else(|| search.in_other_folder(folder_code.span)));
     }
@@ -54,6 +58,8 @@ struct Search<'a> {
     folder: &'a str,
     pattern: &'a str,
     is_empty: bool,
+    /// The module names the folder itself. One that a caller chooses may well be empty, or hold other things.
+    is_fixed: bool,
     frame: &'a Frame<'a>,
 }
 
@@ -77,7 +83,9 @@ impl Search<'_> {
             // Below the module's own directory lie other modules, examples and downloads.
             let is_own =
                 self.frame.locate(self.folder).is_ok_and(|it| self.frame.module().path.starts_with(path_of(it)));
-            others.extend((!is_own && !self.pattern.contains('/')).then(|| format!("**/{}", self.pattern)));
+            others.extend(
+                (self.is_fixed && !is_own && !self.pattern.contains('/')).then(|| format!("**/{}", self.pattern)),
+            );
         }
         let (other, file) = others.iter().find_map(|other| Some((other, self.first_match(self.folder, other)?)))?;
         let (pattern, other) = (show::quoted(self.pattern), show::quoted(other));
@@ -89,7 +97,7 @@ impl Search<'_> {
     }
 
     fn in_other_folder(&self, span: Span) -> Option<Finding> {
-        let located = path_of(self.frame.locate(self.folder).ok().filter(|_| self.is_empty)?);
+        let located = path_of(self.frame.locate(self.folder).ok().filter(|_| self.is_empty && self.is_fixed)?);
         let in_module = Path::new(self.folder).is_relative().then(|| self.frame.module().path.join(self.folder));
         let finds = |folder: &Path| self.first_match(folder.to_str()?, self.pattern);
         let (file, help) = match in_module.and_then(|folder| finds(&folder)) {

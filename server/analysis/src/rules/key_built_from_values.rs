@@ -48,7 +48,8 @@ fn report(expr: &Expr, frame: &Frame) -> Option<Finding> {
     let ExprKind::For(it) = &expr.without_parens().kind else { return None };
     let key =
         it.key.as_ref().filter(|key| matches!(key.kind, ExprKind::Template(_) | ExprKind::Call(_)) && !it.grouped)?;
-    let edited = edited_part(it, key)?;
+    // `lookup(rule, "name", …)` picks one attribute, which may well be the name.
+    let edited = edited_part(it, key).filter(|_| key.as_call_of("lookup").is_none())?;
     let collection = frame.peek(&it.clause.collection)?;
     // A map that other loops put together has keys that are no better.
     let stable = match collection.kind() {

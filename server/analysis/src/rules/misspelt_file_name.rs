@@ -70,5 +70,9 @@ fn is_slip(written: &str, present: &str) -> bool {
         (parts.next().unwrap_or_default().to_string(), parts.map(kind).collect::<Vec<_>>())
     };
     let ((stem, extensions), (other_stem, other_extensions)) = (parts(written), parts(present));
-    extensions == other_extensions && (stem == other_stem || nearest(&stem, [other_stem]).is_some())
+    // Names that start differently, such as `ingress` and `egress`, are more often a pair than a slip.
+    let initial = |name: &str| name.chars().next().map(|c| c.to_ascii_lowercase());
+    extensions == other_extensions
+        && initial(&stem) == initial(&other_stem)
+        && (stem == other_stem || nearest(&stem, [other_stem]).is_some())
 }

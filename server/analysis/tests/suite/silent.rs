@@ -105,3 +105,14 @@ fn numbered_keys_count_only_where_order_matters() {
     assert_rule("any", "{ for k, v in { stage2 = 1, stage10 = 2 } : v => k }", None);
     assert_rule("any", "[for k, v in { node2 = 1, node10 = 2 } : v]", None);
 }
+
+#[test]
+fn count_earns_a_hint_only_if_the_elements_have_names() {
+    let counted = |element: &str| {
+        format!(
+            "resource \"terraform_data\" \"a\" {{\n  count = length(var.v)\n  input = var.v[count.index]\n}}\nvariable \"v\" {{\n  type = list({element})\n}}\n"
+        )
+    };
+    assert_found(&counted("object({ name = string })"), &["count-over-named-list main.tf:2"]);
+    assert_found(&counted("map(string)"), &[]);
+}
