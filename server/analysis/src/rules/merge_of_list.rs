@@ -1,5 +1,6 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::Kind;
+use tfeach_eval::{Event, Fault, Frame};
+use tfeach_syntax::{Call, Expr, ExprKind};
+use tfeach_values::{Kind, Value};
 
 use super::trail;
 use crate::{Finding, describe};
@@ -22,16 +23,33 @@ rule! {
     /// }
     /// ```
     "merge-of-list",
-    Fault(check),
+    Fault(of_failure),
+    Event(of_success),
 }
 
-fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
+fn of_failure(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::Call { expr, call, args, .. } = *fault else { return None };
     expr.as_call_of("merge")?;
     let (position, list) = args.iter().enumerate().find(|(_, it)| matches!(it.kind(), Kind::Sequence | Kind::Set))?;
-    if list.parts().any(|part| part.kind().is_primitive()) {
-        return None;
+    report(frame, call, position, list).filter(|_| !list.parts().any(|part| part.kind().is_primitive()))
+}
+
+/// Terraform lets an empty list through, so a list that is unseen, or empty today, fails only once it has an element.
+fn of_success(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Called { expr, call, args, .. } = *event else { return };
+    if call.name.name != "merge" || call.expands_last {
+        return;
     }
+    let is_list = |(given, value): (&Expr, &Value)| {
+        let is_loop = matches!(given.without_parens().kind, ExprKind::For(_));
+        value.kind() == Kind::Sequence && (is_loop || value.is_unseen() && value.is_not_null())
+    };
+    let found = call.args.iter().zip(args).position(is_list).and_then(|at| report(frame, call, at, &args[at]));
+    findings
+        .extend(found.map(|it| it.into_warning().help("It works only while the list is empty.").failing_at(expr.span)));
+}
+
+fn report(frame: &Frame, call: &Call, position: usize, list: &Value) -> Option<Finding> {
     let is_expanded = call.expands_last && position + 1 >= call.args.len();
     let given = call.args.get(position).or(call.args.last())?;
     let (subject, code) =

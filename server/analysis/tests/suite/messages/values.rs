@@ -140,6 +140,15 @@ fn functions_given_the_wrong_collection_say_how_to_convert_it() {
 }
 
 #[test]
+fn merging_an_unseen_list_is_a_warning() {
+    let merging = |value: &str| "variable \"all\" {}\n".to_string() + &output(value);
+    let list = "[for it in var.all : it.tags]";
+    only(&merging(&format!("merge({list})")), "merge-of-list", Warning, list).says("only while the list is empty");
+    clean(&merging(&format!("merge({list}...)")));
+    clean(&merging("merge({}, try(var.all.tags, []))"));
+}
+
+#[test]
 fn no_message_shows_a_secret_value_or_key() {
     let secrets = block(
         "locals",
