@@ -88,6 +88,12 @@ impl Analysis {
         Analysis { directories, ..self.changed(&[]) }
     }
 
+    /// Also covers the rest of the workspace, where a module may have other callers.
+    pub fn of_whole_workspace(&self) -> Analysis {
+        let root = self.workspace.root().to_path_buf();
+        self.with_directories(self.directories.iter().filter(|it| **it != root).chain([&root]).cloned().collect())
+    }
+
     /// All findings, in order of file and place. Returns nothing if cancelled.
     pub fn check(&self, cancel: &Cancel) -> Option<Vec<Finding>> {
         Some(merge(&self.workspace, &self.all_outcomes(cancel)?))

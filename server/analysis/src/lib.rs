@@ -11,6 +11,7 @@ pub mod fixes;
 mod instances;
 mod probe;
 pub mod queries;
+pub mod refactors;
 pub mod rules;
 mod secrets;
 mod tree;

@@ -5,6 +5,7 @@
 mod draft;
 mod features;
 mod layout;
+pub mod moved;
 pub mod names;
 pub mod place;
 mod span_map;

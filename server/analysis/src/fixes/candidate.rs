@@ -4,7 +4,7 @@ use std::fmt;
 
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, path_of};
-use tfeach_syntax::FileId;
+use tfeach_syntax::{FileId, Span};
 
 use super::Fix;
 use super::verify::{self, Extent};
@@ -114,7 +114,7 @@ impl Candidate {
             self.apply(&mut draft, edits)?;
         }
         let extent = self.settle(&mut draft, finding, depth)?;
-        let is_met = self.conditions.iter().all(|holds| holds(&draft));
+        let is_met = self.is_met(&draft);
         match draft.edits() {
             _ if cancel.is_cancelled() => Err(Refusal::Cancelled),
             _ if !is_met => Err(Refusal::Unmet),
@@ -153,6 +153,44 @@ impl Candidate {
             draft.apply(fix.edits).ok_or(Refusal::Malformed)?;
         }
         verify::check(draft, finding, self.is_wary)
+    }
+}
+
+/// What a batch of candidates needs to know of each.
+impl Candidate {
+    pub(super) fn is_safe(&self) -> bool {
+        self.safe
+    }
+
+    pub(super) fn is_wary(&self) -> bool {
+        self.is_wary
+    }
+
+    pub(super) fn has_follow_ups(&self) -> bool {
+        !self.follow_ups.is_empty()
+    }
+
+    pub(super) fn is_met(&self, draft: &Draft) -> bool {
+        self.conditions.iter().all(|holds| holds(draft))
+    }
+
+    /// What its first step edits, if it may.
+    pub(super) fn edited_spans(&self, analysis: &Analysis) -> Option<Vec<Span>> {
+        self.edits.iter().map(|edit| self.may_edit(analysis, edit.span.file).then_some(edit.span)).collect()
+    }
+
+    /// Takes the first steps of all as one, then the second steps, and so on.
+    pub(super) fn apply_together(all: &[&Candidate], draft: &mut Draft) -> Option<()> {
+        draft.apply(all.iter().flat_map(|it| it.edits.clone()).collect())?;
+        for position in 0..all.iter().map(|it| it.steps.len()).max()? {
+            let edits_of = |it: &&Candidate| {
+                let edits = it.steps.get(position).map_or(Some(Vec::new()), |step| step(draft))?;
+                edits.iter().all(|edit| it.may_edit(draft.before, edit.span.file)).then_some(edits)
+            };
+            let edits = all.iter().map(edits_of).collect::<Option<Vec<_>>>()?;
+            draft.apply(edits.concat())?;
+        }
+        Some(())
     }
 }
 

@@ -4,15 +4,18 @@
 //! engine applies each in memory and offers those that work.
 
 mod affected;
+mod batch;
 mod candidate;
 pub mod conditions;
 mod context;
+mod fix_all;
 mod nest;
 mod uncovered;
 mod verify;
 
 pub use candidate::{Candidate, Refusal};
 pub(crate) use context::Context;
+pub use fix_all::{FixLevel, Fixed, Repair};
 use tfeach_eval::Cancel;
 
 pub use crate::edit::Edit;

@@ -40,9 +40,8 @@ impl Frame<'_> {
             match block.kind.name.as_str() {
                 "lifecycle" => self.conditions(&block.body),
                 // These run during apply, if at all.
-                "provisioner" | "connection" => {
-                    self.perhaps(|frame| frame.nested_body(&block.body, None, &mut Arguments::default()))
-                }
+                "provisioner" | "connection" => self
+                    .perhaps(|frame| frame.nested_body(&block.kind.name, &block.body, None, &mut Arguments::default())),
                 _ => self.nested_block(block, described, arguments),
             }
         }
@@ -69,7 +68,8 @@ impl Frame<'_> {
         }
     }
 
-    fn nested_body(&self, body: &Body, described: Described, arguments: &mut Arguments) {
+    fn nested_body(&self, kind: &str, body: &Body, described: Described, arguments: &mut Arguments) {
+        self.tell(Event::Entered { kind });
         for attribute in &body.attributes {
             self.argument(attribute, described, arguments);
         }
@@ -81,7 +81,7 @@ impl Frame<'_> {
         let kind = block.label(0).filter(|_| iterator.is_some()).unwrap_or(&block.kind.name);
         let described = parent.and_then(|(schema, authority)| Some((&*schema.block(kind)?.body, authority)));
         let Some(iterator) = iterator else {
-            return super::with_stack(|| self.nested_body(&block.body, described, arguments));
+            return super::with_stack(|| self.nested_body(kind, &block.body, described, arguments));
         };
         let collection = match block.body.value("for_each") {
             Some(for_each) => self.collection(LoopSite::Dynamic { block, for_each }).unwrap_or_else(|failed| failed),
@@ -89,7 +89,10 @@ impl Frame<'_> {
         };
         arguments.has_pending |= collection.is_pending() && self.reach < Reach::Possible;
         let rounds = self.rounds(Binder::Dynamic { iterator, block }, &collection, block.span(), false, &mut |frame| {
-            block.body.blocks_of("content").for_each(|content| frame.nested_body(&content.body, described, arguments));
+            block
+                .body
+                .blocks_of("content")
+                .for_each(|content| frame.nested_body(kind, &content.body, described, arguments));
         });
         if rounds == Rounds::OutOfSteps {
             self.out_of_steps(block.header());
@@ -100,12 +103,16 @@ impl Frame<'_> {
     fn argument(&self, attribute: &Attribute, described: Described, arguments: &mut Arguments) -> Value {
         let value = self.value(&attribute.value);
         arguments.has_pending |= value.has_pending() && self.reach < Reach::Possible;
-        match described.and_then(|(schema, authority)| Some((schema.attribute(&attribute.name.name)?, authority))) {
+        let value = match described
+            .and_then(|(schema, authority)| Some((schema.attribute(&attribute.name.name)?, authority)))
+        {
             Some((schema, authority)) => self.fitted(attribute, value, schema, ArgumentRule::Schema(authority)),
             // The provider converts it to a type that tfeach does not know.
             None if value.kind() == Kind::String => value,
             None => value.marked(Marks::LOOSE),
-        }
+        };
+        self.tell(Event::Set { name: &attribute.name.name, value: &value });
+        value
     }
 
     fn fitted(&self, attribute: &Attribute, value: Value, schema: &AttributeSchema, rule: ArgumentRule) -> Value {

@@ -58,6 +58,16 @@ pub enum Event<'a> {
         block: &'a Block,
         expansion: &'a Expansion,
     },
+    /// An argument of a resource or module call, or an output's `value`, was evaluated. It belongs to the nested
+    /// block that the instance entered last, if any.
+    Set {
+        name: &'a str,
+        value: &'a Value,
+    },
+    /// The arguments of a nested block follow. Told of each round of a `dynamic` block.
+    Entered {
+        kind: &'a str,
+    },
     /// A template file is about to be rendered.
     Rendering {
         call: &'a Expr,

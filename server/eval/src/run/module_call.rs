@@ -205,6 +205,7 @@ impl Frame<'_> {
         let check = |frame: &Frame| {
             for argument in call.arguments() {
                 let value = frame.value(&argument.value);
+                frame.tell(Event::Set { name: &argument.name.name, value: &value });
                 if let Some(variable) = module.as_ref().and_then(|module| module.variables.get(&argument.name.name)) {
                     frame.assigned(variable, argument.span(), value);
                 }

@@ -73,7 +73,11 @@ impl Frame<'_> {
         let declared = variable.declared();
         let Some(scenario) = self.scenario() else { return declared.unseen.clone() };
         let from_call = self.in_caller(|frame, call| match call.arguments().find(|it| it.name.name == variable.name) {
-            Some(argument) => frame.assigned(variable, argument.span(), frame.value(&argument.value)),
+            Some(argument) => {
+                let value = frame.value(&argument.value);
+                frame.tell(Event::Set { name: &variable.name, value: &value });
+                frame.assigned(variable, argument.span(), value)
+            }
             None => {
                 declared.default.clone().filter(|_| !call.block.body.damaged).unwrap_or_else(|| declared.unseen.clone())
             }
@@ -138,6 +142,7 @@ impl Frame<'_> {
         marks.set(Marks::SENSITIVE, is_set("sensitive"));
         marks.set(Marks::EPHEMERAL, is_set("ephemeral"));
         let value = value.marked(marks);
+        self.tell(Event::Set { name: "value", value: &value });
         if !marks.is_empty() {
             self.tell(Event::Concealed(&value));
         }

@@ -1,12 +1,15 @@
 //! The command line. Each command has a file with its arguments and a `run` function.
 
+mod changes;
 mod check;
+mod diff;
 mod eval;
 mod explain;
 mod inputs;
 mod instances;
 mod location;
 mod output;
+mod refactor;
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +34,8 @@ enum Command {
     Instances(instances::Arguments),
     /// Evaluate expressions in the module of the working directory
     Eval(eval::Arguments),
+    /// Restructure a block without changing what Terraform plans
+    Refactor(refactor::Arguments),
     /// Explain a rule, or list them all
     Explain(explain::Arguments),
     /// Serve an editor over standard input and output
@@ -60,6 +65,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Instances(arguments) => instances::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::Refactor(arguments) => refactor::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Server { stdio: _ } => crate::lsp::serve(),
     }

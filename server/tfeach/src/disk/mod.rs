@@ -1,6 +1,7 @@
 //! The real disk, as far as a workspace may see it: regular files inside its root, and files that the user named.
 
 mod discover;
+pub mod rewrite;
 
 use std::fs::{self, File};
 use std::io::{self, Read};

@@ -12,6 +12,8 @@ const WATCHED_FILES: &str = "**/*.{tf,tofu,tfvars,tftpl,tpl,hcl,toml,json,yaml,y
 pub struct Editor {
     pub encoding: Encoding,
     pub takes_versioned_edits: bool,
+    pub resolves_edits: bool,
+    pub shows_disabled_actions: bool,
     pub shows_progress: bool,
     pub watches_files: bool,
 }
@@ -21,9 +23,13 @@ impl Editor {
         let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
         let has_utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
         let workspace = client.workspace.as_ref();
+        let actions = client.text_document.as_ref().and_then(|it| it.code_action.as_ref());
+        let resolved = actions.filter(|it| it.data_support == Some(true)).and_then(|it| it.resolve_support.as_ref());
         Editor {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             takes_versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
+            resolves_edits: resolved.is_some_and(|it| it.properties.iter().any(|property| property == "edit")),
+            shows_disabled_actions: actions.and_then(|it| it.disabled_support) == Some(true),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
             watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration) == Some(true),
         }
@@ -43,7 +49,12 @@ pub fn offered(editor: Editor) -> ServerCapabilities {
             ..Default::default()
         })),
         code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+            code_action_kinds: Some(vec![
+                CodeActionKind::QUICKFIX,
+                CodeActionKind::REFACTOR_EXTRACT,
+                CodeActionKind::REFACTOR_REWRITE,
+            ]),
+            resolve_provider: Some(true),
             ..Default::default()
         })),
         workspace: Some(WorkspaceServerCapabilities {

@@ -18,11 +18,12 @@ pub fn answer(snapshot: &Snapshot, params: CodeActionParams, cancel: &Cancel) ->
     if is_wanted(&CodeActionKind::QUICKFIX, &params) {
         actions.extend(quick_fixes(view, selection, &params, cancel)?);
     }
+    actions.extend(super::refactorings::actions(view, selection, &params, cancel));
     Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
 }
 
 /// Kinds form a tree: asking for `refactor` includes `refactor.rewrite`.
-fn is_wanted(kind: &CodeActionKind, params: &CodeActionParams) -> bool {
+pub fn is_wanted(kind: &CodeActionKind, params: &CodeActionParams) -> bool {
     let includes = |wanted: &CodeActionKind| {
         let rest = kind.as_str().strip_prefix(wanted.as_str());
         wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -10,6 +10,7 @@ mod dispatch;
 mod documents;
 mod encoding;
 mod projects;
+mod refactorings;
 mod request;
 mod server;
 mod session;

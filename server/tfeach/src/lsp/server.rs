@@ -139,6 +139,10 @@ impl LanguageServer for Server {
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.answer(params, code_actions::answer).await
     }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        self.answer(action, super::refactorings::resolve).await?
+    }
 }
 
 fn folders(sent: &[WorkspaceFolder]) -> Vec<Folder> {

@@ -7,6 +7,7 @@ mod cli {
     mod check;
     mod eval;
     mod explain;
+    mod fix;
     mod inputs;
     mod instances;
     #[cfg(unix)]

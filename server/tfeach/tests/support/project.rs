@@ -49,6 +49,10 @@ impl Project {
         name.strip_prefix("../").map_or_else(|| self.root.join(name), |outside| self.root.with_file_name(outside))
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();

@@ -1,7 +1,8 @@
 //! `tfeach check`: [`targets`] says what to check, a [`Report`] holds what was found, and each format renders one.
 
+mod fix;
 mod json;
-mod targets;
+pub(super) mod targets;
 mod text;
 
 use std::path::PathBuf;
@@ -34,6 +35,8 @@ pub struct Arguments {
     #[arg(long)]
     hints: bool,
     #[command(flatten)]
+    fix: fix::Arguments,
+    #[command(flatten)]
     inputs: InputArguments,
 }
 
@@ -65,9 +68,11 @@ struct Entry<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let targets = keep_until_exit(targets::of(&arguments.paths, &arguments.inputs.read()?)?);
-    let report = keep_until_exit(Report::of(targets, arguments.hints)?);
+    let mut targets = targets::of(&arguments.paths, &arguments.inputs.read()?)?;
+    fix::run(&arguments.fix, &mut targets, matches!(arguments.format, Format::Text))?;
+    let report = keep_until_exit(Report::of(keep_until_exit::<Vec<Target>>(targets), arguments.hints)?);
     match arguments.format {
+        _ if arguments.fix.diff => true,
         Format::Text => output::print(&text::render(report, output::wants_colour()))?,
         Format::Json => output::print_json(&json::render(report))?,
     };

@@ -1,0 +1,116 @@
+//! Verifying the fixes of many findings at once. One at a time, each would cost an evaluation of its whole module.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use tfeach_eval::Cancel;
+use tfeach_syntax::Span;
+
+use super::verify::{self, Extent};
+use super::{Candidate, Refusal};
+use crate::edit::{Draft, Edit};
+use crate::{Analysis, Finding, Severity};
+
+/// How many combinations are evaluated before the findings are left to be fixed one at a time.
+const TRIES: usize = 12;
+
+/// Fixes that work together.
+pub(super) struct Batch<'a> {
+    pub titles: Vec<(&'a Finding, String)>,
+    pub edits: Vec<Edit>,
+}
+
+struct Member<'a, 'c> {
+    /// Its place among the findings.
+    position: usize,
+    finding: &'a Finding,
+    candidate: &'c Candidate,
+}
+
+/// Combines the best candidate of each finding. One that fails gives way to its finding's next.
+pub(super) fn largest<'a>(
+    analysis: &Analysis,
+    proposed: Vec<(&'a Finding, Vec<Candidate>)>,
+    cancel: &Cancel,
+) -> Option<Batch<'a>> {
+    let mut queues: Vec<_> = proposed.into_iter().map(|(finding, all)| (finding, VecDeque::from(all))).collect();
+    for _ in 0..TRIES {
+        let members = independent(analysis, &queues);
+        let middle = members.get(members.len() / 2).filter(|_| members.len() > 1)?.position;
+        let mut draft = Draft::new(analysis, cancel);
+        let candidates: Vec<&Candidate> = members.iter().map(|member| member.candidate).collect();
+        let failed = Candidate::apply_together(&candidates, &mut draft).and_then(|()| failures(&draft, &members));
+        let Some(failed) = failed else {
+            queues.truncate(middle);
+            continue;
+        };
+        if failed.is_empty() {
+            let titles = members.iter().map(|it| (it.finding, it.candidate.title.clone())).collect();
+            return Some(Batch { titles, edits: draft.edits() });
+        }
+        for position in failed {
+            let queue = &mut queues[position].1;
+            // It may yet work with its follow-ups, and then it is preferred to those after it.
+            if queue.pop_front().is_some_and(|candidate| candidate.has_follow_ups()) {
+                queue.clear();
+            }
+        }
+    }
+    None
+}
+
+/// The first candidates that keep clear of each other's edits and findings.
+fn independent<'a, 'c>(analysis: &Analysis, queues: &'c [(&'a Finding, VecDeque<Candidate>)]) -> Vec<Member<'a, 'c>> {
+    let mut taken = BTreeSet::<Span>::new();
+    let mut members = Vec::new();
+    for (position, (finding, queue)) in queues.iter().enumerate() {
+        let Some((candidate, spans)) = queue.front().and_then(|it| Some((it, it.edited_spans(analysis)?))) else {
+            continue;
+        };
+        let mut spans: Vec<Span> = spans.into_iter().chain([finding.site]).collect();
+        spans.sort();
+        spans.dedup_by(|later, kept| {
+            let joins = kept.touches(*later);
+            kept.end = if joins { kept.end.max(later.end) } else { kept.end };
+            joins
+        });
+        let is_taken = |span: &Span| {
+            let last = Span { start: span.end, end: u32::MAX, ..*span };
+            taken.range(..=last).next_back().is_some_and(|it| it.touches(*span))
+        };
+        if !spans.iter().any(is_taken) {
+            taken.extend(spans);
+            members.push(Member { position, finding, candidate });
+        }
+    }
+    members
+}
+
+/// The positions of the members that do not work. Returns nothing if the result fails and none of them is to blame.
+fn failures(draft: &Draft, members: &[Member]) -> Option<Vec<usize>> {
+    let mut files = draft.files();
+    files.extend(members.iter().map(|member| member.finding.span.file));
+    files.sort();
+    files.dedup();
+    let mut left = draft.after().check_files(&files, draft.cancel)?;
+    left.retain(|finding| finding.severity > Severity::Hint);
+    let has_failed = |member: &&Member| {
+        let repaired = draft.forward_with_edges(member.finding.site);
+        left.iter().any(|it| it.site.touches(repaired)) || !member.candidate.is_met(draft)
+    };
+    let failed: Vec<usize> = members.iter().filter(has_failed).map(|member| member.position).collect();
+    if !failed.is_empty() {
+        return Some(failed);
+    }
+    let is_wary = members.iter().any(|member| member.candidate.is_wary());
+    match verify::check(draft, None, is_wary) {
+        Ok(Extent::Whole) => Some(Vec::new()),
+        Err(Refusal::StillFails(finding)) => {
+            let place = draft.backward(finding.site);
+            let wrote = |member: &&Member| {
+                member.candidate.edited_spans(draft.before).into_iter().flatten().any(|span| span.touches(place))
+            };
+            members.iter().find(wrote).map(|member| vec![member.position])
+        }
+        _ => None,
+    }
+}

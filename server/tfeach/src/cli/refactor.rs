@@ -1,0 +1,87 @@
+//! `tfeach refactor`.
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use tfeach_analysis::refactors::{self, Refactoring};
+use tfeach_eval::Cancel;
+use tfeach_eval::paths::{FileKind, id_of};
+use tfeach_syntax::Span;
+
+use super::changes::Changes;
+use super::check::targets;
+use super::inputs::InputArguments;
+use super::{existing, keep_until_exit, output};
+use crate::Status;
+use crate::place::Visible;
+
+#[derive(Args)]
+#[command(after_help = format!("Refactorings:\n{}", listing()))]
+pub struct Arguments {
+    /// The refactoring
+    name: String,
+    /// Any line of the block
+    #[arg(value_name = "FILE:LINE")]
+    place: String,
+    /// The attribute whose values become the instance keys, in place of the best one
+    #[arg(long, value_name = "ATTRIBUTE")]
+    key: Option<String>,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    diff: bool,
+    #[command(flatten)]
+    inputs: InputArguments,
+}
+
+fn listing() -> String {
+    refactors::all().iter().map(|it| format!("  {:<19}{}\n", it.name, it.summary)).collect()
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let refactoring = named(arguments)?;
+    let split = arguments.place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
+    let (file, line) = split.context("the place needs the form FILE:LINE, as in `main.tf:12`")?;
+    let path = existing(file.as_ref())?;
+    if !path.is_file() || FileKind::of(&path) != Some(FileKind::Config) {
+        bail!("`{file}` is not a Terraform configuration file");
+    }
+    let inputs = arguments.inputs.read()?;
+    let targets = keep_until_exit(targets::of(std::slice::from_ref(&path), &inputs)?);
+    let analysis = &targets.first().context("found no workspace")?.analysis;
+    let source = analysis.workspace().source(id_of(&path)).ok().with_context(|| format!("cannot read `{file}`"))?;
+    if !(1..=source.text.lines().count()).contains(&line) {
+        bail!("`{file}` has no line {line}");
+    }
+    let range = Visible::of(&source).line_range(line - 1);
+    let place = Span::new(source.id, range.start, range.end);
+    let fix = match analysis.refactor(refactoring, place, arguments.key.as_deref(), &Cancel::default()) {
+        Ok(fix) => fix,
+        Err(reason) => {
+            output::tell("refused", &reason);
+            return Ok(Status::Problems);
+        }
+    };
+    if let Some(name) = &inputs.environment {
+        output::tell("warning", &format!("only `{name}` was evaluated; other environments may need other moves"));
+    }
+    let mut changes = Changes::default();
+    changes.add(analysis, &fix.edits)?;
+    if arguments.diff {
+        changes.print_diff(&[analysis])?;
+    } else {
+        changes.write()?;
+        let files = output::counted(changes.file_count(), "file");
+        output::print(&format!("{}: changed {files}.\n", output::printable(&fix.title)))?;
+    }
+    Ok(Status::Clean)
+}
+
+fn named(Arguments { name, key, .. }: &Arguments) -> Result<&'static Refactoring> {
+    let Some(refactoring) = refactors::named(name) else {
+        let names: Vec<&str> = refactors::all().iter().map(|it| it.name).collect();
+        bail!("there is no refactoring `{name}`; choose from: {}", names.join(", "));
+    };
+    if key.is_some() && !refactoring.takes_key {
+        bail!("`{name}` takes no `--key`");
+    }
+    Ok(refactoring)
+}
