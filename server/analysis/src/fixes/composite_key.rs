@@ -3,10 +3,11 @@ use tfeach_eval::{Item, Module};
 use tfeach_syntax::{Block, Expr, ExprKind, Span, Str};
 use tfeach_values::{Kind, Marks, Value, access};
 
-use super::{Candidate, Context, conditions};
+use super::first_pair::{self, OldKey};
+use super::{Candidate, Context};
+use crate::edit::Edit;
 use crate::edit::names::{self, Names};
 use crate::edit::write::{self, Precedence};
-use crate::edit::Edit;
 use crate::tree::Surroundings;
 
 fix! {
@@ -14,7 +15,8 @@ fix! {
     ///
     /// The parent is the repeated resource or module that the block reads with no key, or with `count.index`. Other
     /// blocks that are repeated in step with it get the same key. The two parts of the composite key are joined by
-    /// a separator that no known key of the parent holds, so no two pairs can get the same one.
+    /// a separator that no known key of the parent holds, so no two pairs can get the same one. A second action also
+    /// writes `moved` blocks, which keep the existing instances under the first parent.
     ///
     /// ```hcl before
     /// resource "terraform_data" "node" {
@@ -107,9 +109,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let head = format!("merge([\nfor {clause} : {{\nfor {inner} in {open}");
         let tail = format!("{close} :\n\"${{{outer}}}{separator}${{{key}}}\" => {element}\n}}\n]...)");
         let edits = write::wrap(collection, &head, &tail).into_iter().chain(rewritten.clone());
-        // With no key lost, the number of instances is the product of the two.
-        let span = collection.span;
-        candidates.push(Candidate::new(TITLE, edits).provided(move |it| conditions::merges_lose_nothing(it, span)));
+        candidates.extend(first_pair::candidates(
+            &module,
+            item,
+            collection.span,
+            edits.collect(),
+            OldKey::After(separator),
+        ));
     }
     Some(())
 }
@@ -125,7 +131,9 @@ fn outer_clauses(child: &Child, parent: Item, values: &[Value], key: &str, insta
         Repeat::ForEach(_) if are_all(values, Kind::Set) => {
             (Some(write::code(child.cx.workspace(), expr, Precedence::Or)), format!("keys({address})"))
         }
-        Repeat::ForEach(_) => (are_all(values, Kind::Mapping).then(|| format!("keys({text})")), format!("keys({address})")),
+        Repeat::ForEach(_) => {
+            (are_all(values, Kind::Mapping).then(|| format!("keys({text})")), format!("keys({address})"))
+        }
     };
     let own = own.filter(|_| is_native && text.len() <= LONGEST_COPY && !text.contains('\n'));
     let plain = own.into_iter().chain([by_address]).map(|keys| format!("{key} in {keys}"));
@@ -171,7 +179,9 @@ impl<'a> Child<'a> {
     /// The other repeated block that a reference names.
     fn repeated(&self, used: &Use) -> Option<Item> {
         let is_block = |item: &Item| matches!(item, Item::Resource(_) | Item::Call(_)) && *item != self.item;
-        self.module.resolve(&used.target).filter(|item| is_block(item) && Repeat::of(self.module.block(*item)).is_some())
+        self.module
+            .resolve(&used.target)
+            .filter(|item| is_block(item) && Repeat::of(self.module.block(*item)).is_some())
     }
 
     fn parent(&self) -> Option<Item> {
@@ -231,7 +241,12 @@ impl<'a> Child<'a> {
     }
 
     /// The edits to the block's body, and the variables that it then reads.
-    fn rewrite<'v>(&self, parent: Item, variables: &'v Variables, separator: &str) -> Option<(Vec<Edit>, Vec<&'v str>)> {
+    fn rewrite<'v>(
+        &self,
+        parent: Item,
+        variables: &'v Variables,
+        separator: &str,
+    ) -> Option<(Vec<Edit>, Vec<&'v str>)> {
         let is_counted = matches!(Repeat::of(self.module.block(parent))?, Repeat::Count(_));
         let parent_key = format!("each.value.{}", variables.parent);
         let (mut edits, mut read, mut is_possible) = (Vec::new(), Vec::new(), !self.picks_provider_by_key());

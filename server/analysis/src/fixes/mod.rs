@@ -8,6 +8,7 @@ mod batch;
 mod candidate;
 pub mod conditions;
 mod context;
+mod first_pair;
 mod fix_all;
 mod nest;
 mod uncovered;

@@ -3,9 +3,9 @@ use tfeach_eval::module::Use;
 use tfeach_syntax::{Expr, ExprKind, Span, SyntaxErrorKind};
 use tfeach_values::{Kind, Value, access};
 
-use super::composite_key::{self, TITLE};
+use super::first_pair::{self, OldKey};
 use super::nest::{self, Level, Nest, is_each};
-use super::{Candidate, Context, conditions};
+use super::{Candidate, Context, composite_key};
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
 use crate::tree::Surroundings;
@@ -139,9 +139,11 @@ fn has_keys_of(maps: &[Value], level: &Level) -> bool {
 
 /// As in `name = "disk-${each.key}"`.
 fn names_instance(used: &Use) -> bool {
-    let ExprKind::Template(template) = &used.attribute.value.kind else { return false };
+    let (name, value) = (used.attribute.name.name.as_str(), &used.attribute.value);
+    // A bare `name = each.key` may as well name what the instances belong to, as a DNS record's does.
+    let ExprKind::Template(template) = &value.kind else { return name == "filename" && value.span == used.expr.span };
     let is_this = |part: &tfeach_syntax::Part| matches!(part, tfeach_syntax::Part::Interpolation { value, .. } if value.span == used.expr.span);
-    used.nesting.is_empty() && NAMING.contains(&used.attribute.name.name.as_str()) && template.parts.iter().any(is_this)
+    used.nesting.is_empty() && NAMING.contains(&name) && template.parts.iter().any(is_this)
 }
 
 impl Rewriting {
@@ -193,8 +195,13 @@ fn add_candidates(nest: &Nest, body: &Rewriting, element: &str, candidates: &mut
         let (open, close) = if Precedence::of(nest.outer) == Precedence::Conditional { ("(", ")") } else { ("", "") };
         let (head, tail) = (format!("merge([\n{} {open}", above[0].head(true)), format!("{close} : {inside}\n]...)"));
         let edits = write::wrap(nest.outer, &head, &tail).into_iter().chain(body.edits.clone());
-        let span = nest.outer.span;
-        candidates.push(Candidate::new(TITLE, edits).provided(move |it| conditions::merges_lose_nothing(it, span)));
+        candidates.extend(first_pair::candidates(
+            nest.module,
+            nest.item,
+            nest.outer.span,
+            edits.collect(),
+            OldKey::Before(separator),
+        ));
     }
     Some(())
 }

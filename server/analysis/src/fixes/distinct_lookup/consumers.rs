@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::module::{Repeat, Use, dynamic_iterator};
+use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
 use tfeach_eval::{Item, Source};
-use tfeach_syntax::{Block, Bound, Expr, ExprKind};
+use tfeach_syntax::{Block, Bound, Expr, ExprKind, Str};
 use tfeach_values::Kind;
 
 use super::values_of;
@@ -16,6 +16,8 @@ use crate::tree::Surroundings;
 /// Nested blocks that cannot be made `dynamic`.
 const FIXED_BLOCKS: [&str; 7] =
     ["content", "dynamic", "lifecycle", "provisioner", "connection", "precondition", "postcondition"];
+
+const MOST_LOOPS: usize = 16;
 
 struct Consumers<'a> {
     nest: &'a Nest<'a>,
@@ -55,6 +57,7 @@ impl<'a> Consumers<'a> {
             || step.is_some_and(|step| step.span == argument.span) && key.is_some_and(|key| is_each(key, "key"));
         match (used.nesting.last(), key) {
             (Some(block), _) if block.kind.name == "dynamic" && is_whole => self.iterate_own_items(item, used, block),
+            (Some(block), None) if block.kind.name == "dynamic" && step.is_none() => self.narrow(item, used, &source),
             (_, Some(key)) => self.index_by_value(item, used, key, &source),
             _ => Some(()),
         }
@@ -87,6 +90,44 @@ impl<'a> Consumers<'a> {
         Some(())
     }
 
+    /// Leaves only the entry's own lookups to a `dynamic` block that iterates something made of them all.
+    fn narrow(&mut self, item: Item, used: &Use, source: &Source) -> Option<()> {
+        let (values, value) = (self.own_values(item, used)?, self.fresh_value(source, used));
+        let values =
+            if self.is_flat() && self.nest.levels[1].kind == Kind::Set { values } else { format!("toset({values})") };
+        self.edits.extend(Edit::wrap(
+            used.expr.span,
+            format!("{{ for {value} in {values} : {value} => "),
+            format!("[{value}] }}"),
+        ));
+        Some(())
+    }
+
+    /// Turns `[lookup[each.key].id]` into the list of the entry's own, and `ids = lookup[each.key].id` too.
+    fn list_own(&mut self, item: Item, used: &Use, key: &Expr, source: &Source) -> Option<()> {
+        let (whole, name) = (&used.attribute.value, used.attribute.name.name.as_str());
+        let is_checked =
+            matches!(item, Item::Resource(it) if self.nest.module.schema(&self.nest.module.resources[it]).is_some());
+        let (chain, open, close) = match &whole.kind {
+            ExprKind::Tuple(items) if items.len() == 1 => (&items[0], "", ""),
+            _ if used.nesting.is_empty() && (is_checked || names::singular(name) != name) => (whole, "[", "]"),
+            _ => return None,
+        };
+        let has_comma = source.slice(chain.span.at_end().to(whole.span)).contains(',');
+        if chain.root().span != used.expr.root().span || has_comma {
+            return None;
+        }
+        let (values, value) = (self.own_values(item, used)?, self.fresh_value(source, used));
+        self.edits.extend(Edit::wrap(chain.span, format!("{open}for {value} in {values} : "), close));
+        self.edits.push(Edit::replace(key.span, value));
+        Some(())
+    }
+
+    fn fresh_value(&self, source: &Source, used: &Use) -> String {
+        let noun = self.nest.levels.last().map_or("item", |level| &level.value);
+        Names::at(source, used.expr.span).fresh(&[self.nest.last_step.strip_prefix('.').unwrap_or(noun), "value"])
+    }
+
     /// Gives `lookup[key]` the value of the loop around it, or makes such a loop of the nested block.
     fn index_by_value(&mut self, item: Item, used: &Use<'a, '_>, key: &Expr, source: &Source) -> Option<()> {
         if let Some(value) = self.value_in_scope(used, source) {
@@ -96,6 +137,9 @@ impl<'a> Consumers<'a> {
         }
         if !is_each(key, "key") {
             return self.nest.has_instances().then_some(());
+        }
+        if self.list_own(item, used, key, source).is_some() {
+            return Some(());
         }
         let block = *used.nesting.last().filter(|block| !FIXED_BLOCKS.contains(&block.kind.name.as_str()))?;
         let kind = &block.kind.name;
@@ -143,12 +187,14 @@ impl<'a> Consumers<'a> {
     /// The single values of the outer entry that this place stands for.
     fn own_items(&mut self, item: Item, used: &Use) -> Option<String> {
         let (key, value) = self.entry(item, used)?;
-        let collection = self.nest.inner_code(&key, &value);
-        Some(match self.nest.levels.len() {
-            _ if self.is_flat() => collection,
-            2 => values_of(self.nest, 1, collection),
-            _ => format!("flatten({})", values_of(self.nest, 1, collection)),
-        })
+        if self.is_flat() { Some(self.nest.inner_code(&key, &value)) } else { self.own_values(item, used) }
+    }
+
+    /// The same, never as a map.
+    fn own_values(&mut self, item: Item, used: &Use) -> Option<String> {
+        let (key, value) = self.entry(item, used)?;
+        let values = values_of(self.nest, 1, self.nest.inner_code(&key, &value));
+        Some(if self.nest.levels.len() > 2 { format!("flatten({values})") } else { values })
     }
 
     /// The code for the outer key and entry here. A block that is not repeated is made so.
@@ -165,8 +211,8 @@ impl<'a> Consumers<'a> {
             Some(Repeat::ForEach(own)) if self.is_outer(&own.value) => "each.value".into(),
             Some(Repeat::ForEach(own)) => {
                 // It has other entries, and perhaps the same keys.
-                let is_named_alike = names::collection_noun(&own.value) == names::collection_noun(self.nest.outer);
-                (is_named_alike || self.nest.has_instances()).then(|| format!("{}[each.key]", self.outer))?
+                let is_subset = self.key_source(&own.value, true, 0) == self.key_source(self.nest.outer, false, 0);
+                (is_subset || self.nest.has_instances()).then(|| format!("{}[each.key]", self.outer))?
             }
             None => {
                 self.repeated.extend((!self.repeated.contains(&item)).then_some(item));
@@ -174,6 +220,24 @@ impl<'a> Consumers<'a> {
             }
         };
         Some(("each.key".into(), value))
+    }
+
+    /// The code that a map has its keys from, through locals and loops that keep them.
+    fn key_source(&self, map: &Expr, may_filter: bool, depth: usize) -> Str {
+        let module = self.nest.module;
+        let next = match (&map.kind, Target::of(map).and_then(|target| module.resolve(&target))) {
+            (_, Some(Item::Local(position))) => Some(module.locals[position].value()),
+            (ExprKind::For(it), _) if may_filter || it.condition.is_none() => {
+                let keys = it.key.as_ref().and_then(Expr::as_name).zip(it.clause.key_variable());
+                keys.is_some_and(|(key, variable)| *key == variable.name).then_some(&it.clause.collection)
+            }
+            _ => None,
+        };
+        // Locals may refer to each other in a circle.
+        match next.filter(|_| depth < module.locals.len() + MOST_LOOPS) {
+            Some(next) => self.key_source(next, may_filter, depth + 1),
+            None => self.nest.cx.workspace().text(map.span),
+        }
     }
 
     fn is_outer(&self, expr: &Expr) -> bool {

@@ -7,7 +7,7 @@ use tfeach_eval::{Item, Module, Source};
 use tfeach_syntax::{Body, Expr, ExprKind, Span, Str};
 
 use super::readers::{self, Gone};
-use super::walk::{Code, Walk, named_step};
+use super::walk::{Code, List, Walk, named_step};
 use crate::edit::{Edit, names, place, write};
 use crate::fixes::Context;
 use crate::tree::Surroundings;
@@ -49,7 +49,7 @@ pub(super) fn entries_of_object(expr: &Expr) -> Option<Vec<Entry<'_>>> {
 
 impl<'a> Merge<'a> {
     pub fn new(cx: &'a Context<'a>, walk: &Walk) -> Option<Merge<'a>> {
-        let fields: Vec<Str> = walk.lists.iter().map(|list| list.variable.name.clone()).collect();
+        let fields: Vec<Str> = walk.lists.iter().map(List::field).collect();
         let module = cx.analysis.layout().modules_with(cx.site.file).next();
         let is_free = |name: &String| {
             let is_declared =

@@ -18,6 +18,7 @@ pub(super) struct Walk<'a> {
     pub head: Span,
     /// A first variable that walks no list.
     pub position: Option<&'a Ident>,
+    /// Empty if they cannot be told.
     pub lists: Vec<List<'a>>,
     /// The names that the calls of the template pass. Empty in a configuration file.
     pub passed: Vec<Str>,
@@ -33,6 +34,14 @@ pub(super) struct List<'a> {
 pub(super) struct Code {
     pub text: String,
     pub expr: Expr,
+}
+
+impl List<'_> {
+    /// Its attribute in the merged objects: the variable's name, or the word that it is short for.
+    pub fn field(&self) -> Str {
+        let noun = names::element_noun(&self.code.expr).filter(|noun| noun.starts_with(self.variable.name.as_str()));
+        noun.map_or_else(|| self.variable.name.clone(), Str::from)
+    }
 }
 
 impl Code {
@@ -71,7 +80,7 @@ impl<'a> Walk<'a> {
         let head = Span { end: clause.span.end + rest.len() as u32, ..clause.span };
         let passed = passed_to_template(cx);
         let named = || scopes(cx, clause, &passed).into_iter().find_map(|scope| by_name(&clause.variables, &scope));
-        let codes = spelt_out(cx, clause, rest).or_else(named)?;
+        let codes = spelt_out(cx, clause, rest).or_else(named).unwrap_or_default();
         let (position, variables) = clause.variables.split_at(clause.variables.len().checked_sub(codes.len())?);
         let lists = variables.iter().zip(codes).map(|(variable, code)| List { variable, code }).collect();
         let passed = passed.iter().flat_map(access::names).collect();
@@ -168,7 +177,7 @@ fn scopes(cx: &Context, clause: &ForClause, passed: &[Value]) -> Vec<Scope> {
     scopes
 }
 
-/// The one list that each variable is named after: `port`, `ports`, `port_list` or `listener_ports`.
+/// The one list that each variable is named after: `port`, `ports`, `port_list` or `listener_ports`, or what `p` is short for.
 fn by_name(variables: &[Ident], scope: &Scope) -> Option<Vec<Code>> {
     let find = |variable: &Ident| {
         let noun = |name: &Str| names::singular(name.strip_suffix("_list").unwrap_or(name));
@@ -179,13 +188,17 @@ fn by_name(variables: &[Ident], scope: &Scope) -> Option<Vec<Code>> {
             };
         let name = only(&|name| *name == variable.name)
             .or_else(|| only(&|name| variable.name == noun(name)))
-            .or_else(|| only(&|name| noun(name).ends_with(&format!("_{}", variable.name))))?;
+            .or_else(|| only(&|name| noun(name).ends_with(&format!("_{}", variable.name))))
+            .or_else(|| only(&|name| name.starts_with(variable.name.as_str())).filter(|_| !is_position(variable)))?;
         Some(Code::parsed(
             scope.base.as_ref().map_or_else(|| name.to_string(), |base| format!("{base}{}", write::attribute(name))),
         ))
     };
     let (first, others) = variables.split_first()?;
-    let first =
-        find(first).map(Some).or_else(|| matches!(first.name.as_str(), "i" | "idx" | "index" | "_").then_some(None))?;
+    let first = find(first).map(Some).or_else(|| is_position(first).then_some(None))?;
     first.into_iter().map(Some).chain(others.iter().map(find)).collect()
+}
+
+fn is_position(variable: &Ident) -> bool {
+    matches!(variable.name.as_str(), "i" | "idx" | "index" | "_")
 }

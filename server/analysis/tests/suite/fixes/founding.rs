@@ -101,3 +101,37 @@ fn lists_stay_apart_where_merging_would_lose_or_change_something() {
         assert!(joined(&fixed(&split_files(&fixture), INDEX)).contains("%{ for i"));
     }
 }
+
+const MOVING: &str = "Convert to composite-key for_each, and move the existing instances";
+
+/// The `from` and `to` of the moves that the second action writes.
+fn moves(fixture: &str) -> Vec<String> {
+    let text = joined(&fixed(&split_files(fixture), MOVING));
+    let ends = text.lines().filter_map(|line| line.strip_prefix("  from = ").or(line.strip_prefix("  to   = ")));
+    ends.map(Into::into).collect()
+}
+
+#[test]
+fn existing_instances_move_under_the_first_parent() {
+    let grant = |key: &str| format!("terraform_data.grant[\"{key}\"]");
+    assert_eq!(moves(&variation("product-of-two-maps")), ["ann", "logs-ann", "bob", "logs-bob"].map(grant));
+    let file = |key: &str| format!("local_file.config[\"{key}\"]");
+    assert_eq!(moves(&variation("product-counted-by-variable")), ["app", "0-app", "log", "0-log"].map(file));
+    let rule = |key: &str| format!("random_pet.rule[\"{key}\"]");
+    assert_eq!(moves(&variation("nested-set-of-keys")), ["db", "db-sql", "web", "web-http"].map(rule));
+}
+
+#[test]
+fn no_moves_are_written_that_could_be_wrong() {
+    let product = variation("product-of-two-maps");
+    let by_variable = product.replace("toset([\"logs\", \"media\"])", "var.buckets")
+        + "variable \"buckets\" {\n  type = set(string)\n}\n";
+    for fixture in [
+        format!("{product}terraform {{\n  required_version = \"~> 1.0.0\"\n}}\n"),
+        format!("{by_variable}--- a.tfvars\nbuckets = [\"x\"]\n--- b.tfvars\nbuckets = [\"y\"]\n"),
+        by_variable,
+    ] {
+        assert_no_fix(&fixture, MOVING);
+        assert!(joined(&fixed(&split_files(&fixture), COMPOSITE)).contains("merge(["));
+    }
+}
