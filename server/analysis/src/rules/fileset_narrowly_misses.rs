@@ -46,7 +46,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         let name = Path::new(folder.as_str()).file_name().and_then(|name| name.to_str());
         let origin = args[0].origin();
         let is_fixed = frame.module().files().any(|file| file == origin.file)
-            && name.is_some_and(|name| frame.workspace().text(origin).contains(name));
+            && name.is_some_and(|name| frame.workspace().text(origin).split(['/', '"']).any(|part| part == name));
         let search = Search { call: expr, folder, pattern, is_empty: found.is_empty(), is_fixed, frame };
         findings
             .extend(search.with_other_pattern(pattern_code.span).or_else(|| search.in_other_folder(folder_code.span)));

@@ -33,11 +33,14 @@ rule! {
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let failure = Undecodable::of(fault)?;
     let text = failure.argument.as_text()?;
-    let (read, language, is_plain): (fn(&Value) -> _, _, fn(char) -> bool) = match failure.function {
-        "yamldecode" => (decode::yaml, "YAML", |c| c.is_alphanumeric() || " _-./".contains(c)),
-        "jsondecode" => (decode::json, "JSON", |c| c.is_ascii_digit()),
+    let is_yaml = match failure.function {
+        "yamldecode" => true,
+        "jsondecode" => false,
         _ => return None,
     };
+    let read = if is_yaml { decode::yaml } else { decode::json };
+    let language = if is_yaml { "YAML" } else { "JSON" };
+    let is_plain = |c: char| c.is_ascii_digit() || is_yaml && (c.is_alphanumeric() || " _-./".contains(c));
     let is_suspect = |(value, piece): &(&str, &Piece)| !piece.literal && !value.chars().all(is_plain);
     let mended: String = text.segments().map(|it| if is_suspect(&it) { "0" } else { it.0 }).collect();
     read(&Value::string(mended)).ok()?;

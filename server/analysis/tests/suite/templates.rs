@@ -102,7 +102,10 @@ fn a_fileset_counts_only_if_a_near_search_finds_more() {
 
 #[test]
 fn a_folder_that_a_caller_chooses_may_be_empty() {
-    let module = "--- m/main.tf\nvariable \"d\" {}\nlocals {\n  a = fileset(var.d, \"*.json\")\n}\n--- m/lib/a.json\n";
-    assert_found(&format!("module \"m\" {{\n  source = \"./m\"\n  d = \"${{path.root}}/lib\"\n}}\n{module}"), &[]);
+    let module = "--- m/main.tf\nvariable \"library\" {}\nlocals {\n  a = fileset(trimspace(var.library), \"*.json\")\n}\n--- m/lib/a.json\n";
+    assert_found(
+        &format!("module \"m\" {{\n  source = \"./m\"\n  library = \"${{path.root}}/lib\"\n}}\n{module}"),
+        &[],
+    );
     assert_found("locals {\n  a = fileset(\"egress-rules\", \"*.json\")\n}\n--- ingress-rules/a.json\n", &[]);
 }
