@@ -142,6 +142,9 @@ fn the_functions_of_opentofu_agree_with_it() {
         ("cidrcontains", &["10.0.0.0/8", "::1"], "error"),
         ("urldecode", &["a+b%20%c3%a9"], r#""a b é""#),
         ("urldecode", &["%zz"], "error"),
+        ("base64gunzip", &["H4sIAAAAAAAA/zq8kgsAAAD//wEAAP//tR+48wMAAAA="], r#""é\n""#),
+        ("base64gunzip", &["YQ=="], "error"),
+        ("base64gunzip", &[""], "error"),
     ] {
         assert!(functions::lookup(name).unwrap().only_in_opentofu);
         assert_eq!(answer(name, args), wanted, "{name} {args:?}");

@@ -245,6 +245,10 @@ impl Frame<'_> {
                     Value::tuple(results).marked(Marks::LOOSE)
                 }
             }
+            Data::Unknown(unknown) if let (Type::Tuple(types), true) = (&unknown.ty, unknown.is_pending()) => {
+                let step = |ty: &Type| each(self, Value::from(unknown.related(ty.clone())).part_of(&open), true).ty();
+                unknown.related(Type::tuple(types.iter().map(step).collect())).never_null().into()
+            }
             _ => self.unknown_splat(&source, is_sequence, &each),
         };
         self.built(expr, with_marks_on_whole(value, source.marks()))

@@ -1,5 +1,9 @@
 //! Functions that encode and decode: JSON, YAML, CSV, Base64 and URLs.
 
+use std::io::Read;
+
+use flate2::read::MultiGzDecoder;
+
 use super::strings::{STRING, text};
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty, allow_bytes};
 use crate::decode::{self, DecodeError, DecodeErrorKind, Decoded};
@@ -16,8 +20,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
         text(&String::from_utf8(base64_argument(call)?).map_err(not_text)?)
     }),
     Function::new("base64encode", &[STRING], Ty::String, |call| base64(call.string(0).as_bytes())),
-    Function::new("base64gunzip", &[STRING], Ty::String, |call| base64_argument(call).and_then(|_| not_run(call)))
-        .opentofu_only(),
+    Function::new("base64gunzip", &[STRING], Ty::String, gunzip).opentofu_only(),
     // Another compressor than Go's would give other bytes.
     Function::new("base64gzip", &[STRING], Ty::String, not_run),
     Function::new("csvdecode", &[STRING], Ty::Any, |call| decoded(decode::csv(&call.args[0]))).when_unknown(|call| {
@@ -61,6 +64,16 @@ pub(super) fn base64(bytes: &[u8]) -> Outcome {
 /// The bytes that the first argument stands for.
 pub(super) fn base64_argument(call: &Call) -> Result<Vec<u8>, CallError> {
     from_base64(call.string(0)).ok_or_else(|| CallError::bad_value(0, "the string is not Base64"))
+}
+
+fn gunzip(call: &Call) -> Outcome {
+    let (packed, mut bytes) = (base64_argument(call)?, Vec::new());
+    let past_the_limit = (Value::MAX_WEIGHT + 1) * Value::BYTES_PER_WEIGHT;
+    let read = MultiGzDecoder::new(&*packed).take(past_the_limit as u64).read_to_end(&mut bytes);
+    read.map_err(|_| CallError::bad_value(0, "the decoded bytes are not gzip data"))?;
+    allow_bytes(bytes.len())?;
+    // OpenTofu lets any bytes through, which a string here cannot hold.
+    String::from_utf8(bytes).map_or_else(|_| not_run(call), |string| text(&string))
 }
 
 fn decoded(outcome: Result<Decoded, DecodeError>) -> Outcome {

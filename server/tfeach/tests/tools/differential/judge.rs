@@ -8,7 +8,7 @@ use tfeach_values::{Cause, Marks, Reason, Type, Value, access, decode, show};
 use super::{Case, FAILS, INFINITE, files, outline};
 use crate::support::{Output, Project};
 
-/// There is no answer where Terraform crashes, cannot write down its own result, or objects only in validation.
+/// There is no answer where Terraform crashes or objects only in validation, or where the plan cannot be read back.
 pub fn answers(cases: &[Case]) -> Vec<Option<String>> {
     let project = Project::new(&files(cases).collect::<Vec<_>>());
     let mut answers = vec![None; cases.len()];
@@ -71,13 +71,13 @@ fn evaluate(project: &Project, cases: &[usize], text: &dyn Fn(usize) -> String) 
     project.write("main.tf", &format!("locals {{\nall = [\n{items}]\n}}\n{readers}"));
     let plan = terraform(project, &["plan", "-json", "-out=../plan"]);
     let shown = if plan.status == 0 { terraform(project, &["show", "-json", "../plan"]) } else { plan };
-    if shown.status != 0 {
+    // serde_json would round the numbers.
+    let Some(plan) = decode::json(&Value::string(shown.stdout)).ok().filter(|_| shown.status == 0) else {
         let (first, second) = cases.split_at(cases.len() / 2);
         let halves = if first.is_empty() { Vec::new() } else { vec![first, second] };
         return halves.into_iter().flat_map(|half| evaluate(project, half, text)).collect();
-    }
-    // serde_json would round the numbers.
-    let plan = decode::json(&Value::string(shown.stdout)).unwrap().value;
+    };
+    let plan = plan.value;
     let is_ours = |change: &&Value| part(change, &["name"]).as_str().is_some_and(|name| name == "all");
     let change = part(part(&plan, &["resource_changes"]).parts().find(is_ours).unwrap(), &["change"]);
     let [value, unknown, sensitive] =
@@ -85,7 +85,8 @@ fn evaluate(project: &Project, cases: &[usize], text: &dyn Fn(usize) -> String) 
     let types = part(&plan, &["planned_values", "outputs", "all", "type", "1"]);
     // A plan file drops the sign of zero and the precision of a number.
     let exact = part(&plan, &["planned_values", "outputs", "exact", "value"]);
-    let value = if exact.is_null() { value } else { decode::json(&exact).unwrap().value };
+    // That text is no use if Terraform has composed the letter of an escape with an accent after it.
+    let value = decode::json(&exact).ok().filter(|_| !exact.is_null()).map_or(value, |decoded| decoded.value);
     let values = restored(&value, &unknown, &sensitive);
     let ty = |position: usize| types.as_items().and_then(|types| show::json(&types[position]));
     values.parts().enumerate().map(|(position, value)| (cases[position], value.clone(), ty(position))).collect()
