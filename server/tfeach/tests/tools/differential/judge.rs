@@ -67,7 +67,7 @@ fn evaluate(project: &Project, cases: &[usize], text: &dyn Fn(usize) -> String) 
     let items: String = cases.iter().map(|at| text(*at) + ",\n").collect();
     let readers = "resource \"terraform_data\" \"all\" {\ninput = local.all\n}\n\
                    output \"all\" {\nvalue = local.all\nsensitive = true\n}\n\
-                   output \"exact\" {\nvalue = try(jsonencode(local.all), null)\nsensitive = true\n}\n";
+                   output \"exact\" {\nvalue = [for it in local.all : try(jsonencode(it), \"\")]\nsensitive = true\n}\n";
     project.write("main.tf", &format!("locals {{\nall = [\n{items}]\n}}\n{readers}"));
     let plan = terraform(project, &["plan", "-json", "-out=../plan"]);
     let shown = if plan.status == 0 { terraform(project, &["show", "-json", "../plan"]) } else { plan };
@@ -83,10 +83,14 @@ fn evaluate(project: &Project, cases: &[usize], text: &dyn Fn(usize) -> String) 
     let [value, unknown, sensitive] =
         ["after", "after_unknown", "after_sensitive"].map(|it| part(&change, &[it, "input"]));
     let types = part(&plan, &["planned_values", "outputs", "all", "type", "1"]);
-    // A plan file drops the sign of zero and the precision of a number.
-    let exact = part(&plan, &["planned_values", "outputs", "exact", "value"]);
-    // That text is no use if Terraform has composed the letter of an escape with an accent after it.
-    let value = decode::json(&exact).ok().filter(|_| !exact.is_null()).map_or(value, |decoded| decoded.value);
+    // A plan file drops the sign of zero and the precision of a number, which `jsonencode` keeps. But its text is no
+    // use where Terraform has composed the letter of an escape with an accent that follows.
+    let texts = part(&plan, &["planned_values", "outputs", "exact", "value"]);
+    let exact = |(position, stored): (usize, &Value)| {
+        let decoded = texts.as_items().and_then(|texts| decode::json(&texts[position]).ok());
+        decoded.map_or_else(|| stored.clone(), |decoded| decoded.value)
+    };
+    let value = Value::tuple(value.parts().enumerate().map(exact).collect());
     let values = restored(&value, &unknown, &sensitive);
     let ty = |position: usize| types.as_items().and_then(|types| show::json(&types[position]));
     values.parts().enumerate().map(|(position, value)| (cases[position], value.clone(), ty(position))).collect()
