@@ -239,9 +239,8 @@ impl Frame<'_> {
 
     /// Checks both arguments, and returns the first as a string.
     fn template_argument(&self, args: &[Value]) -> Result<Value, CallError> {
-        let wrong = |argument, wanted| {
-            let problem =
-                if args[argument as usize].is_null() { CallProblem::Null } else { CallProblem::WrongKind { wanted } };
+        let wrong = |argument: usize, wanted| {
+            let problem = if args[argument].is_null() { CallProblem::Null } else { CallProblem::WrongKind { wanted } };
             CallError { argument: Some(argument), problem }
         };
         if args[1].is_null() || !matches!(args[1].kind(), Kind::Mapping | Kind::Any) {
