@@ -22,6 +22,8 @@ pub struct Finding {
     pub(crate) site: Span,
     /// Whether Terraform fails here, as opposed to doing something unintended.
     pub(crate) is_failure: bool,
+    /// A piece of the text that is shown, and what it was meant to be.
+    pub(crate) respelling: Option<(String, String)>,
     /// Where it was found, if that was while evaluating or reading a declaration.
     pub(crate) origin: Option<Origin>,
 }
@@ -42,7 +44,17 @@ pub struct Related {
 impl Finding {
     fn new(rule: &'static Rule, severity: Severity, span: Span, message: String) -> Finding {
         let is_failure = severity == Severity::Error;
-        Finding { rule, severity, message, span, related: Vec::new(), site: span, is_failure, origin: None }
+        Finding {
+            rule,
+            severity,
+            message,
+            span,
+            related: Vec::new(),
+            site: span,
+            is_failure,
+            respelling: None,
+            origin: None,
+        }
     }
 
     /// Terraform fails here. For a fault, this becomes a warning unless a firm run meets the fault too.
@@ -81,6 +93,10 @@ impl Finding {
     /// Makes this the one finding for a failure at `site`, which a fault there would otherwise repeat.
     pub(crate) fn failing_at(self, site: Span) -> Finding {
         Finding { site, is_failure: true, ..self }
+    }
+
+    pub(crate) fn respelling(self, respelling: Option<(String, String)>) -> Finding {
+        Finding { respelling, ..self }
     }
 
     pub fn title(&self) -> &str {

@@ -2,11 +2,13 @@
 //!
 //! Write plain, unindented text with `\n`. A [`Draft`] gives it the file's line ending and its layout.
 
+pub(crate) mod documents;
 mod draft;
 mod features;
 mod layout;
 pub mod moved;
 pub mod names;
+pub(crate) mod native;
 pub mod place;
 mod span_map;
 pub(crate) mod template;

@@ -1,9 +1,10 @@
 //! Adding and removing arguments, items, locals and blocks, where an author would. Comments stay with their lines.
 
-use tfeach_eval::Source;
+use tfeach_eval::{Source, Workspace};
 use tfeach_syntax::{Attribute, Block, Body, Expr, ExprKind, Span};
 
 use super::{Edit, write};
+use crate::tree::Surroundings;
 
 /// Removes an argument, a block or an item with its comma. Lines that hold nothing else go too, as does a blank line
 /// that would be left over. A comment after it stays.
@@ -121,7 +122,19 @@ pub fn replace_keeping_comments(source: &Source, span: Span, text: &str) -> Edit
     Edit::replace(span, if lost.is_empty() { text.into() } else { format!("{}\n{text}", lost.join("\n")) })
 }
 
-const BLANKS: [char; 2] = [' ', '\t'];
+/// Leaves only the inner span of the outer one, and the comments around it.
+pub fn unwrap(workspace: &Workspace, outer: Span, inner: Span) -> Vec<Edit> {
+    let Ok(source) = workspace.source(outer.file) else { return Vec::new() };
+    let comments = tfeach_syntax::comments(source.id, &source.text);
+    let mut edits = vec![Edit::delete(outer.at_start().to(inner.at_start())), Edit::delete(inner.at_end().to(outer))];
+    let lost = comments.into_iter().filter(|comment| outer.contains(*comment) && !inner.contains(*comment));
+    // No line may end between `=` and the value, so they go above the argument.
+    let argument = Surroundings::of(&source, outer).attribute.map_or(outer, |it| it.span());
+    edits.extend(lost.map(|comment| Edit::before(argument, format!("{}\n", source.slice(comment)))));
+    edits
+}
+
+pub(super) const BLANKS: [char; 2] = [' ', '\t'];
 
 /// The file's text before and after a span.
 fn around(source: &Source, span: Span) -> (&str, &str) {

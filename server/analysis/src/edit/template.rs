@@ -6,10 +6,9 @@ use tfeach_eval::{Cancel, Source};
 use tfeach_syntax::{Expr, ExprKind, FileId, Marker, Part, Span, Template, TemplateForm};
 
 use super::Edit;
+use super::place::BLANKS;
 use crate::Analysis;
 use crate::tree::Surroundings;
-
-pub(crate) const BLANKS: [char; 2] = [' ', '\t'];
 
 /// The innermost template around a span that is a file or a heredoc, or else the innermost quoted one.
 pub(crate) fn around(source: &Source, span: Span) -> Option<(&Expr, &Template)> {
@@ -90,12 +89,33 @@ pub(crate) fn align_directives(source: &Source, template: &Template) -> Vec<Edit
             }
             (1.., false, true) if is_heredoc => edits.push(Edit::before(at(first.span.start + 2), "~")),
             (1.., false, true) => {
-                edits.push(Edit::delete(at(first.span.start - indentation).to(first.span.at_start())))
+                edits.push(Edit::delete(at(first.span.start - indentation).to(first.span.at_start())));
+                edits.extend(indent_body(source, first.span, indentation as usize));
             }
             _ => {}
         }
     }
     edits
+}
+
+/// A body that is below its key only thanks to the indentation of its directive is given that indentation itself.
+fn indent_body(source: &Source, directive: Span, width: usize) -> Vec<Edit> {
+    let (lines, own) = (source.lines(), source.lines().line(directive.start as usize));
+    let text = |line: usize| source.text[lines.line_range(line)].trim_end();
+    let depth = |line: usize| text(line).len() - text(line).trim_start().len();
+    let is_data = |line: &usize| !text(*line).is_empty() && !text(*line).trim_start().starts_with("%{");
+    let body: Vec<usize> = (own + 1..lines.line_count()).take_while(is_data).collect();
+    let Some((key, first)) = (0..own).rev().find(is_data).zip(body.first().copied()) else { return Vec::new() };
+    let least = depth(key) + usize::from(!text(first).trim_start().starts_with("- "));
+    if !text(key).ends_with(':')
+        || depth(first) >= least
+        || source.slice(directive).trim_start_matches(['%', '{', ' ']).starts_with("end")
+    {
+        return Vec::new();
+    }
+    let start = |line: usize| Span::new(source.id, lines.line_range(line).start, lines.line_range(line).start);
+    let short = body.into_iter().filter(|line| depth(*line) < width + depth(first));
+    short.map(|line| Edit::before(start(line), " ".repeat(width))).collect()
 }
 
 /// Edits that remove the strip markers which eat the line end or the indentation of a line with text on it.

@@ -1,6 +1,6 @@
 use super::{Candidate, Context};
 use crate::edit::template;
-use crate::rules::several_documents;
+use crate::rules;
 
 fix! {
     /// Moves a template's directives and strip markers, so that the YAML has the structure that its indentation shows.
@@ -31,7 +31,7 @@ fix! {
     ///     open: true
     /// %{ endfor ~}
     /// ```
-    [indented_directive],
+    [indented_directive, strip_marker_joins_lines, invalid_data],
     propose,
 }
 
@@ -44,7 +44,21 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let unjoined = aligned.iter().cloned().chain(template::keep_line_ends(&source, template)).collect();
     // Where the text decodes today, if only in another environment or instance, its value may change.
     for edits in [aligned, unjoined] {
-        candidates.push(Candidate::new(TITLE, edits).then_fixing(&several_documents::RULE));
+        candidates.push(decoding(Candidate::new(TITLE, edits)));
     }
     Some(())
+}
+
+/// Makes one action of the candidate and of whatever else the text needs before it decodes.
+pub(super) fn decoding(candidate: Candidate) -> Candidate {
+    let rules = [
+        &rules::several_documents::RULE,
+        &rules::indented_directive::RULE,
+        &rules::strip_marker_joins_lines::RULE,
+        &rules::unindented_value::RULE,
+        &rules::unquoted_value::RULE,
+        &rules::json_trailing_comma::RULE,
+        &rules::byte_order_mark::RULE,
+    ];
+    rules.into_iter().fold(candidate, Candidate::then_fixing)
 }

@@ -63,6 +63,8 @@ macro_rules! fixes {
 
 fixes! {
     // What is iterated.
+    drop_encoding,
+    add_key_variable,
 
     // Keys.
 
@@ -74,6 +76,22 @@ fixes! {
     // Templates and data files.
     pass_template_name,
     align_directives,
+    repair_directive,
+    terraform_markers,
+    escape_marker,
+    unescape_marker,
+    write_collection,
+    guard_null_text,
+    indent_value,
+    encode_value,
+    drop_last_comma,
+    decode_text,
+    split_documents,
+    native_hcl,
+    quote_key,
+    merge_key_first,
+    trim_byte_order_mark,
+    correct_path,
 
     // Types.
     wrap_type_in_object,

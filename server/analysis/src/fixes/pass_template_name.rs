@@ -1,6 +1,6 @@
 use tfeach_eval::module::Target;
 use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Binder, Fault, Frame, Source};
+use tfeach_eval::{Binder, Fault, Frame};
 use tfeach_syntax::{Bound, Expr, ExprKind, FileId, Part, Span, Str, Template};
 use tfeach_values::{Marks, access};
 
@@ -76,9 +76,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     })?;
     let tree = &cx.source.template().tree;
     let ExprKind::Template(template) = &tree.kind else { return None };
-    if is_set_by_script(&cx.source, &name) {
-        return None;
-    }
     let mut uses = Vec::new();
     tree.free_names(&mut |read, expr| uses.extend((*read == name).then_some(expr.span)));
     let mut callers = Caller::all(cx.analysis, cx.source.id, cx.cancel);
@@ -124,18 +121,6 @@ fn namesakes(name: &str, frame: &Frame) -> Vec<String> {
     found.extend(frame.module().locals.contains_key(name).then(|| format!("local.{name}")));
     found.extend(frame.module().variables.contains_key(name).then(|| format!("var.{name}")));
     found
-}
-
-/// Whether the text gives a shell variable of this name its value, other than from the template's own variable.
-fn is_set_by_script(source: &Source, name: &str) -> bool {
-    let sets = |line: &str| {
-        let words: Vec<&str> = line.split([' ', '\t', ';']).filter(|word| !word.is_empty()).collect();
-        let assigns = |word: &&str| word.strip_prefix(name).is_some_and(|rest| rest.starts_with('='));
-        !line.contains(&format!("${{{name}}}")) && words.iter().take(2).any(assigns)
-            || !line.contains("%{") && words.starts_with(&["for", name, "in"])
-            || words.contains(&"read") && words.contains(&name)
-    };
-    source.text.lines().any(sets)
 }
 
 impl Missing<'_> {
@@ -231,7 +216,8 @@ impl Missing<'_> {
                 target => target.is_some_and(|target| module.resolve(&target).is_some()),
             };
             // The attribute of an element, a resource or a module says more than the whole does.
-            let is_part = expr.as_attr().is_some_and(|it| is_reference(&it.base) && self.name != "var" && self.name != "local");
+            let is_part =
+                expr.as_attr().is_some_and(|it| is_reference(&it.base) && self.name != "var" && self.name != "local");
             let is_found = self.uses.contains(&expr.root().span) && (is_part || is_reference(expr));
             references.extend(is_found.then_some(expr));
             !is_found

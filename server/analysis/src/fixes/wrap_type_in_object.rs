@@ -7,9 +7,8 @@ use tfeach_values::convert::assign;
 use tfeach_values::{AttributeType, Kind, ObjectType, Type};
 
 use super::{Candidate, Context};
-use crate::edit::{Edit, Feature, write};
+use crate::edit::{Edit, Feature, place, write};
 use crate::rules::single_object_for_map::single_object;
-use crate::tree::Surroundings;
 
 fix! {
     /// Declares the one object that a variable is given, in place of a map of such objects.
@@ -83,7 +82,7 @@ fn is_ever_given_a_map(cx: &Context, header: Span) -> bool {
 fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
     let outer = variable.type_expression()?.without_parens();
     let inner = outer.as_call_of("map")?.args.first()?;
-    let unwrapped = unwrap(cx, outer.span, inner.span);
+    let unwrapped = place::unwrap(cx.workspace(), outer.span, inner.span);
     let with = |more: Vec<Edit>| [unwrapped.clone(), more].concat();
     let element = variable.declared().ty.element()?;
     let Some(default) = variable.block.body.value("default") else { return Some(vec![unwrapped]) };
@@ -93,7 +92,7 @@ fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
         && value.parts().all(|entry| assign(entry, element).is_ok())
         && element.as_object()?.get(only.key.as_string()?).is_none()
     {
-        return Some(vec![with(unwrap(cx, default.span, only.value.span))]);
+        return Some(vec![with(place::unwrap(cx.workspace(), default.span, only.value.span))]);
     }
     if value.parts().next().is_some() || value.is_null() || assign(&value, element).is_ok() {
         let object = element.as_object()?;
@@ -110,18 +109,6 @@ fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
         alternatives.reverse();
     }
     Some(alternatives)
-}
-
-/// Leaves only the inner span of the outer one, and the comments around it.
-fn unwrap(cx: &Context, outer: Span, inner: Span) -> Vec<Edit> {
-    let Ok(source) = cx.workspace().source(outer.file) else { return Vec::new() };
-    let comments = tfeach_syntax::comments(source.id, &source.text);
-    let mut edits = vec![Edit::delete(outer.at_start().to(inner.at_start())), Edit::delete(inner.at_end().to(outer))];
-    let lost = comments.into_iter().filter(|comment| outer.contains(*comment) && !inner.contains(*comment));
-    // No line may end between `=` and the value, so they go above the argument.
-    let argument = Surroundings::of(&source, outer).attribute.map_or(outer, |it| it.span());
-    edits.extend(lost.map(|comment| Edit::before(argument, format!("{}\n", source.slice(comment)))));
-    edits
 }
 
 fn optional_attributes(declaration: &Expr, object: &ObjectType) -> Option<Vec<Edit>> {

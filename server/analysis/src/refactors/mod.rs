@@ -6,6 +6,7 @@
 mod extract_local;
 mod plan;
 mod site;
+mod template_to_hcl;
 
 pub use plan::Compared;
 pub use site::Site;
@@ -17,7 +18,7 @@ use crate::edit::{Draft, Edit};
 use crate::fixes::{Candidate, Refusal};
 use crate::{Analysis, Fix};
 
-static REFACTORINGS: &[&Refactoring] = &[&extract_local::REFACTORING];
+static REFACTORINGS: &[&Refactoring] = &[&extract_local::REFACTORING, &template_to_hcl::REFACTORING];
 
 /// Why something is refused: a clause that starts in lower case and shows no secret.
 pub type Reason = String;

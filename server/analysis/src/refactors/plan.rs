@@ -24,6 +24,8 @@ pub enum Compared {
     Everything,
     /// Not what passes between local modules, which Terraform does not keep.
     WhatIsKept,
+    /// Not what was wholly unknown before, since the edit makes parts of it known.
+    WhatWasKnown,
 }
 
 /// The bodies of each instance and output, by address.
@@ -53,7 +55,7 @@ pub(super) fn require_same(draft: &Draft, renames: &Renames, compared: Compared)
     let (before, after, cancel) = (draft.before, draft.after(), draft.cancel);
     let difference_in = |scenario: &&Arc<Scenario>| {
         let old = plan(before, scenario, renames, compared, cancel);
-        let found = difference(old, plan(after, scenario, &Renames::default(), compared, cancel))?;
+        let found = difference(old, plan(after, scenario, &Renames::default(), compared, cancel), compared)?;
         Some(if scenario.name.is_empty() { found } else { format!("{found} in `{}`", scenario.name) })
     };
     match scenarios_using(before, &draft.files()).par_iter().find_map_first(difference_in) {
@@ -74,7 +76,7 @@ fn plan(analysis: &Analysis, scenario: &Arc<Scenario>, renames: &Renames, compar
             _ => false,
         };
         // An argument that is null is one that is not set.
-        if !value.is_null() && (compared == Compared::Everything || !is_inner) {
+        if !value.is_null() && (compared != Compared::WhatIsKept || !is_inner) {
             in_body(address(frame, frame.instance_key(), renames), &|bodies| {
                 bodies.last_mut().map(|body| body.arguments.insert(name.into(), value.clone()));
             });
@@ -106,7 +108,7 @@ fn address(frame: &Frame, key: Option<&InstanceKey>, renames: &Renames) -> Strin
     format!("{above}{own}{}", key.map(InstanceKey::to_string).unwrap_or_default())
 }
 
-fn difference(old: Plan, mut new: Plan) -> Option<Reason> {
+fn difference(old: Plan, mut new: Plan, compared: Compared) -> Option<Reason> {
     for (address, mut before) in old {
         let Some(mut after) = new.remove(&address) else { return Some(format!("`{address}` would be lost")) };
         // Only blocks of one kind have an order.
@@ -115,8 +117,12 @@ fn difference(old: Plan, mut new: Plan) -> Option<Reason> {
             return Some(format!("the nested blocks of `{address}` would change"));
         }
         for (one, other) in before.iter().zip(&after) {
-            let is_kept =
-                |name| one.arguments.get(name).zip(other.arguments.get(name)).is_some_and(|(a, b)| same(a, b));
+            let is_kept = |name| {
+                one.arguments
+                    .get(name)
+                    .zip(other.arguments.get(name))
+                    .is_some_and(|(a, b)| same(a, b) || compared == Compared::WhatWasKnown && !a.is_wholly_known())
+            };
             if let Some(name) = one.arguments.keys().chain(other.arguments.keys()).find(|name| !is_kept(*name)) {
                 let dot = if one.kind.is_empty() { "" } else { "." };
                 return Some(format!("`{}{dot}{name}` of `{address}` would change", one.kind));

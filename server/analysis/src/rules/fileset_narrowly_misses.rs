@@ -7,7 +7,7 @@ use tfeach_values::{Value, functions, show};
 
 use super::data::is_secret;
 use super::missing_file::{shown, starts_at_known_place};
-use super::misspelt_file_name::respelt;
+use super::misspelt_file_name::{respelt, slip};
 use crate::Finding;
 
 rule! {
@@ -88,27 +88,32 @@ impl Search<'_> {
             );
         }
         let (other, file) = others.iter().find_map(|other| Some((other, self.first_match(self.folder, other)?)))?;
+        let respelling = match twin.filter(|twin| other.ends_with(twin)) {
+            Some("yaml" | "yml") => (format!(".{extension}"), ".{yaml,yml}".into()),
+            _ => (self.pattern.into(), other.clone()),
+        };
         let (pattern, other) = (show::quoted(self.pattern), show::quoted(other));
         let message = match self.is_empty {
             true => format!("{pattern} matches no file, but {other} would match {file}"),
             false => format!("{pattern} passes over {file}, which {other} would match"),
         };
-        Some(Finding::warning(&RULE, span, message).help("Change the pattern, or rename the files."))
+        Some(Finding::warning(&RULE, span, message).help("Change the pattern, or rename the files.").respelling(Some(respelling)))
     }
 
     fn in_other_folder(&self, span: Span) -> Option<Finding> {
         let located = path_of(self.frame.locate(self.folder).ok().filter(|_| self.is_empty && self.is_fixed)?);
         let in_module = Path::new(self.folder).is_relative().then(|| self.frame.module().path.join(self.folder));
         let finds = |folder: &Path| self.first_match(folder.to_str()?, self.pattern);
-        let (file, help) = match in_module.and_then(|folder| finds(&folder)) {
-            Some(file) => (file, "A relative path starts at the root module. Start it with `${path.module}/`.".into()),
+        let (file, help, respelling) = match in_module.and_then(|folder| finds(&folder)) {
+            Some(file) => (file, "A relative path starts at the root module. Start it with `${path.module}/`.".into(), None),
             None => {
                 let meant = respelt(&located, self.frame)?;
-                (finds(&meant)?, format!("The folder is called {}.", shown(meant.to_str()?, self.frame)))
+                let help = format!("The folder is called {}.", shown(meant.to_str()?, self.frame));
+                (finds(&meant)?, help, slip(self.folder, &meant))
             }
         };
         let message = format!("{} matches no file in this folder, so it misses {file}", show::quoted(self.pattern));
-        Some(Finding::warning(&RULE, span, message).help(help))
+        Some(Finding::warning(&RULE, span, message).help(help).respelling(respelling))
     }
 
     fn first_match(&self, folder: &str, pattern: &str) -> Option<String> {

@@ -36,7 +36,14 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Some(missing) = MissingFile::of(event, frame) else { return };
     let meant = frame.locate(missing.path).ok().and_then(|file| respelt(&path_of(file), frame));
     let meant = meant.as_deref().and_then(Path::to_str).filter(|meant| exists(meant, frame));
-    findings.extend(meant.map(|meant| missing.report(&RULE, meant, frame)));
+    let report = |meant: &str| missing.report(&RULE, meant, frame).respelling(slip(missing.path, Path::new(meant)));
+    findings.extend(meant.map(report));
+}
+
+/// The last parts in which two paths differ.
+pub(super) fn slip(written: &str, meant: &Path) -> Option<(String, String)> {
+    let (written, meant) = Path::new(written).iter().rev().zip(meant.iter().rev()).find(|(one, other)| one != other)?;
+    Some((written.to_str()?.into(), meant.to_str()?.into()))
 }
 
 /// The path with its first missing part replaced by a near name that is there.

@@ -216,7 +216,7 @@ mod reads;
 mod references;
 mod rendered;
 mod repeats;
-mod template_text;
+pub(crate) mod template_text;
 mod trail;
 
 impl Rule {

@@ -6,7 +6,7 @@ use tfeach_syntax::{Expr, ExprKind, FileId, ForClause, Part, Span};
 
 use crate::tree::Surroundings;
 
-pub(super) const KEYWORDS: [&str; 5] = ["for", "if", "else", "endif", "endfor"];
+pub(crate) const KEYWORDS: [&str; 5] = ["for", "if", "else", "endif", "endfor"];
 /// No more places than this are looked up in one file's tree.
 pub(super) const MAX_PLACES: usize = 200;
 
@@ -15,7 +15,7 @@ pub(super) fn is_word_character(c: char) -> bool {
 }
 
 /// The word that a `${…}` or `%{…}` starts with, and what follows it.
-pub(super) fn first_word(marker: &str) -> (&str, &str) {
+pub(crate) fn first_word(marker: &str) -> (&str, &str) {
     let content = marker.trim_start_matches(['$', '%', '{', '~', ' ']);
     content.split_at(content.find(|c| !is_word_character(c)).unwrap_or(content.len()))
 }
@@ -98,10 +98,10 @@ pub(super) fn passes_by_name(call: &Expr, name: &str) -> bool {
 }
 
 /// The name, or the chain of attributes, that the text starts with.
-pub(super) fn leading_path(text: &str) -> &str {
+pub(crate) fn leading_path(text: &str) -> &str {
     &text[..text.find(|c| !is_word_character(c) && c != '.').unwrap_or(text.len())]
 }
 
-pub(super) fn root_of(path: &str) -> &str {
+pub(crate) fn root_of(path: &str) -> &str {
     path.split('.').next().unwrap_or(path)
 }

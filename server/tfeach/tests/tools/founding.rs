@@ -1,4 +1,4 @@
-//! Terraform plans what the fixes make of the variations of the founding problems.
+//! Terraform plans what the fixes make of the variations of the founding problems and of templates.
 
 use crate::support::{Project, repository};
 use crate::terraform::planned_instances;
@@ -6,13 +6,15 @@ use crate::terraform::planned_instances;
 #[test]
 fn each_repaired_variation_plans() {
     let mut planned = 0;
-    for entry in std::fs::read_dir(repository().join("server/analysis/tests/suite/fixes/founding")).unwrap() {
+    let folders =
+        ["founding", "templates", "native"].map(|it| repository().join("server/analysis/tests/suite/fixes").join(it));
+    for entry in folders.iter().flat_map(|folder| std::fs::read_dir(folder).unwrap()) {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();
         let (before, rest) = text.split_once("\n=== ").unwrap();
         let (count, after) = rest.split_once('\n').unwrap();
-        // This variation is about a provider that tfeach has no table for, so the mirror lacks it too.
-        if count == "no provider" {
+        // The mirror lacks a provider that tfeach has no table for, and a manifest is planned only against a cluster.
+        if matches!(count, "no provider" | "no cluster") {
             continue;
         }
         let project = Project::new(&[]);

@@ -16,17 +16,17 @@ const INDEX: &str = "Loop over one list and index the others";
 
 /// The configuration of a variation.
 fn variation(name: &str) -> String {
-    let all = variations();
+    let all = variations("founding");
     all.into_iter().find(|it| it.0 == format!("{name}.txt")).unwrap().1
 }
 
 /// Each name, configuration and result.
-fn variations() -> Vec<(String, String, String)> {
+pub(super) fn variations(folder: &str) -> Vec<(String, String, String)> {
     let split = |(name, text): (String, String)| {
         let (before, rest) = text.split_once("\n=== ").unwrap();
         (name, format!("{before}\n"), rest.split_once('\n').unwrap().1.to_string())
     };
-    read_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/fixes/founding"))
+    read_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/fixes").join(folder))
         .into_iter()
         .map(split)
         .collect()
@@ -34,7 +34,11 @@ fn variations() -> Vec<(String, String, String)> {
 
 #[test]
 fn each_variation_is_repaired() {
-    for (name, before, after) in variations() {
+    assert_each_is_repaired("founding");
+}
+
+pub(super) fn assert_each_is_repaired(folder: &str) {
+    for (name, before, after) in variations(folder) {
         for ending in ["\n", "\r\n"] {
             let files = split_files(&before.replace('\n', ending));
             let result = fully_fixed(&files);

@@ -4,6 +4,7 @@ mod editing;
 mod engine;
 mod founding;
 mod instances;
+mod templates;
 mod types;
 
 use tfeach_analysis::edit::{self, Edit};

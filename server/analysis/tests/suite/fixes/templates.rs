@@ -1,0 +1,146 @@
+//! The repairs of templates and data files, and their translation into HCL.
+//!
+//! The files in `templates/` and `native/` have the form of those in `founding/`.
+
+use tfeach_analysis::{BlockKind, refactors};
+use tfeach_eval::Cancel;
+use tfeach_eval::paths::id_of;
+use tfeach_syntax::Span;
+use tfeach_values::show;
+
+use super::founding::{assert_each_is_repaired, variations};
+use super::{Files, assert_fix, assert_no_fix, edited, fixed, fully_fixed, joined, trials};
+use crate::cases::cases;
+use crate::project::{Project, root, split_files};
+
+const NATIVE: &str = "Replace template with native HCL";
+
+#[test]
+fn each_variation_is_repaired() {
+    assert_each_is_repaired("templates");
+}
+
+/// The managed instances, and the values of the named outputs.
+fn meaning(files: &Files, outputs: &[String]) -> (Vec<String>, Vec<Option<String>>) {
+    let project = Project::of_files(files);
+    assert!(project.problems().is_empty(), "{}is left with:\n{}", joined(files), trials(&project));
+    let (workspace, scenario) = (project.analysis.workspace(), project.scenario());
+    let module = workspace.module(scenario.root);
+    let value = |name: &String| {
+        let code = workspace.text(module.outputs[name.as_str()].body.value("value").unwrap().span);
+        show::json(&project.analysis.evaluate(&scenario, &[&code]).remove(0).unwrap())
+    };
+    let blocks = project.analysis.instances(&scenario).blocks;
+    let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
+    (managed.flat_map(|block| block.instance_addresses()).collect(), outputs.iter().map(value).collect())
+}
+
+#[test]
+fn recorded_cases_get_the_meaning_of_their_repairs() {
+    let kinds = [
+        "founding-3",
+        "founding-4",
+        "template",
+        "yaml-on",
+        "csv-bom",
+        "json",
+        "file",
+        "silent-dollar",
+        "silent-fileset",
+        "silent-indented",
+        "silent-jinja",
+        "silent-multiline",
+        "silent-shell",
+        "silent-yaml-keys",
+        "silent-yaml-merge",
+    ];
+    let repairs = cases(&["fixed"]);
+    // That repair supplies the missing value, which only its author knows.
+    let is_inferable = |name: &str| !name.starts_with("template-interpolates-null");
+    for case in cases(&["broken", "silent"]) {
+        if !kinds.iter().any(|kind| case.name.starts_with(kind)) || !is_inferable(&case.name) {
+            continue;
+        }
+        let name = format!("{}/fixed", case.name.split('/').next().unwrap());
+        let repair = repairs.iter().find(|it| it.name == name).unwrap();
+        let project = Project::of_files(&case.files);
+        let module = project.analysis.workspace().module(project.scenario().root);
+        let outputs: Vec<String> = module.outputs.keys().map(ToString::to_string).collect();
+        let wanted = meaning(&repair.files, &outputs);
+        assert_eq!(meaning(&fully_fixed(&case.files), &outputs), wanted, "{}", case.name);
+        if case.name.starts_with("founding-4") || case.name.starts_with("founding-3-indented") {
+            assert_eq!(meaning(&fixed(&case.files, NATIVE), &outputs), wanted, "{} as HCL", case.name);
+        }
+    }
+}
+
+#[test]
+fn decoding_splitting_and_aligning_are_one_action() {
+    let (_, fixture, _) = variations("templates").into_iter().find(|it| it.0.starts_with("decode-split")).unwrap();
+    let files = split_files(&fixture);
+    assert!(fixed(&files, "One instance per YAML document") == fully_fixed(&files));
+}
+
+fn rendering(variables: &str) -> String {
+    format!(
+        "output \"o\" {{\n  value = yamldecode(templatefile(\"${{path.module}}/t.tpl\", {variables}))\n}}\n--- t.tpl\n"
+    )
+}
+
+#[test]
+fn a_name_that_another_call_passes_is_changed_in_the_call() {
+    let calls = |name: &str| {
+        let call = |name| format!("templatefile(\"${{path.module}}/t.tpl\", {{ {name} = 1 }})");
+        format!("locals {{\n  a = {}\n  b = {}\n}}\n", call("ports"), call(name))
+    };
+    assert_fix(
+        &format!("{}--- t.tpl\nn${{ports}}\n", calls("port")),
+        "Pass `port` under the name `ports`",
+        &calls("ports"),
+    );
+}
+
+#[test]
+fn a_name_that_is_read_is_not_passed_empty() {
+    assert_no_fix(&(rendering("{}") + "a: ${size}\n"), "Pass `size = \"\"` to the template");
+}
+
+#[test]
+fn secret_documents_give_no_keys() {
+    let fixture =
+        "resource \"terraform_data\" \"a\" {\n  input = yamldecode(sensitive(\"name: a\\n---\\nname: b\"))\n}\n";
+    assert_no_fix(fixture, "One instance per YAML document");
+}
+
+fn translated(files: &Files) -> Result<Files, String> {
+    let at = files[0].1.find("decode(").unwrap();
+    let place = Span::new(id_of(&root().join("main.tf")), at, at);
+    let refactoring = refactors::named("template-to-hcl").unwrap();
+    let fix = Project::of_files(files).analysis.refactor(refactoring, place, None, &Cancel::default())?;
+    Ok(edited(files, &fix.edits))
+}
+
+#[test]
+fn working_templates_become_expressions() {
+    for (name, before, after) in variations("native") {
+        for ending in ["\n", "\r\n"] {
+            let result = translated(&split_files(&before.replace('\n', ending))).unwrap();
+            assert!(result[..1] == split_files(&after.replace('\n', ending)), "{name} becomes:\n{}", result[0].1);
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_translated_exactly_is_refused_with_the_reason() {
+    let refusals = [
+        ("{ n = 1 }", "a: &x ${n}\nb: *x\n", "anchor"),
+        ("{ n = \"x\\nc: 1\" }", "a: v${n}\n", "of its own"),
+        ("{ n = \"c: 1\" }", "a: 1\n${n}\n", "no key"),
+        ("{ n = true }", "a:\n  b: 1\n%{ if n ~}\n  c: 1\nd: 1\n%{ endif ~}\n", "part of an entry"),
+        ("{ n = path.module }", "a:\n%{ for path in [1] ~}\n  - x${n}\n%{ endfor ~}\n", "loop variables"),
+    ];
+    for (variables, template, reason) in refusals {
+        let refusal = translated(&split_files(&(rendering(variables) + template))).unwrap_err();
+        assert!(refusal.contains(reason), "{template} is refused with: {refusal}");
+    }
+}
