@@ -4,6 +4,7 @@ mod analysis;
 mod collect;
 mod configure;
 mod console;
+mod deployments;
 pub mod describe;
 pub mod edit;
 mod finding;

@@ -25,7 +25,11 @@ pub type Move = (Option<InstanceKey>, InstanceKey);
 
 /// One set of moves that is right everywhere. A key that stays is a move to itself.
 #[derive(Clone, Debug, Default)]
-pub struct Moves(BTreeMap<Option<InstanceKey>, InstanceKey>);
+pub struct Moves {
+    agreed: BTreeMap<Option<InstanceKey>, InstanceKey>,
+    /// Only for a block without state, whose keys may change differently in each context.
+    by_context: BTreeMap<(String, Option<InstanceKey>), InstanceKey>,
+}
 
 /// What `read` makes of a block's instances, in every scenario and instance of its module. Fails where they are not
 /// known, since a guess could cost a live resource.
@@ -56,7 +60,7 @@ pub fn read_instances<T>(
         };
         seen.borrow_mut().push(result);
     };
-    for scenario in analysis.layout().scenarios.iter().filter(|scenario| above.contains(&scenario.root)) {
+    for scenario in analysis.deployments().iter().filter(|scenario| above.contains(&scenario.root)) {
         let run = Run::new(analysis.workspace(), Pass::Scenario(scenario.clone()), &observer, cancel);
         run.evaluate_some(&|it| above.contains(&it), &|it, own| (it.directory, own) == (module.directory, item));
         if seen.borrow().iter().any(Result::is_err) {
@@ -157,17 +161,38 @@ impl Moves {
         let mut left = forward.iter().filter_map(|(old, (new, _))| old.as_ref().filter(|old| old != new));
         match left.find(is_reused) {
             Some(key) => Err(format!("`{key}` is the old key of one instance and the new key of another")),
-            None => Ok(Moves(forward.into_iter().map(|(old, (new, _))| (old.clone(), new.clone())).collect())),
+            None => Ok(Moves {
+                agreed: forward.into_iter().map(|(old, (new, _))| (old.clone(), new.clone())).collect(),
+                ..Moves::default()
+            }),
         }
     }
 
+    /// The same, except that a data source, which has nothing to move, need not agree.
+    pub fn of_block(module: &Module, item: Item, all: &[Seen<Vec<Move>>]) -> Result<Moves, Reason> {
+        match Moves::agreed(all) {
+            Err(_) if !has_state(module, item) => {
+                let each = all.iter().flat_map(|seen| seen.value.iter().map(|it| (&seen.context, it)));
+                let by_context = each.map(|(context, (old, new))| ((context.clone(), old.clone()), new.clone()));
+                Ok(Moves { by_context: by_context.collect(), ..Moves::default() })
+            }
+            agreed => agreed,
+        }
+    }
+
+    /// The new key of an instance of the frame's block.
+    pub fn destination_in(&self, frame: &Frame, old: Option<&InstanceKey>) -> Option<&InstanceKey> {
+        self.destination(old).or_else(|| self.by_context.get(&(context(frame), old.cloned())))
+    }
+
+    /// The new key, if it is the same everywhere.
     pub fn destination(&self, old: Option<&InstanceKey>) -> Option<&InstanceKey> {
-        self.0.get(&old.cloned())
+        self.agreed.get(&old.cloned())
     }
 
     /// Those whose key changes.
     pub fn changes(&self) -> impl Iterator<Item = (Option<&InstanceKey>, &InstanceKey)> {
-        self.0.iter().map(|(old, new)| (old.as_ref(), new)).filter(|(old, new)| *old != Some(new))
+        self.agreed.iter().map(|(old, new)| (old.as_ref(), new)).filter(|(old, new)| *old != Some(new))
     }
 
     /// The `moved` blocks, below the block and the moves that follow it already. Those stay as they are, since
@@ -206,7 +231,7 @@ impl Moves {
                     && Target::of(address).and_then(|target| module.resolve(&target)) == Some(item);
                 let clashes = match &key {
                     Some(key) => destinations.contains(key) || end == "from" && sources.contains(key),
-                    None => is_own && end == "from" && self.0.contains_key(&None),
+                    None => is_own && end == "from" && self.agreed.contains_key(&None),
                 };
                 if clashes {
                     let text = analysis.workspace().text(address.span);

@@ -67,6 +67,7 @@ fixes! {
     add_key_variable,
 
     // Keys.
+    refactor,
 
     // Instances and iterators.
     composite_key,

@@ -4,7 +4,7 @@ use tfeach_eval::module::dynamic_iterator;
 use tfeach_syntax::{Block, Expr, ExprKind};
 
 use super::{Offer, Reason, Refactoring, Rewrite, Site};
-use crate::edit::names::Names;
+use crate::edit::names::{self, Names};
 use crate::edit::{Edit, place};
 
 const TITLE: &str = "Extract for_each to a local";
@@ -54,7 +54,8 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let kind = labels.first().and_then(|kind| kind.name.split_once('_')).filter(|_| labels.len() > 1);
     let noun = kind.filter(|_| matches!(own, "this" | "main" | "default")).map_or(own, |(_, kind)| kind);
     let wish = dynamic_iterator(block).and(block.label(0)).map_or(noun.into(), |inner| format!("{noun}_{inner}"));
-    let name = Names::of_locals(&site.module).fresh(&[&wish, &format!("{wish}_instances")]);
+    let name =
+        Names::of_locals(&site.module).fresh(&[&names::plural(&names::singular(&wish)), &format!("{wish}_instances")]);
     let local = place::add_local(&site.source, site.block().header(), &name, site.source.slice(expr.span));
     let mut edits = local.ok_or("the block is not at the top of its file")?;
     edits.push(Edit::replace(expr.span, format!("local.{name}")));

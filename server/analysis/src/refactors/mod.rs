@@ -3,22 +3,36 @@
 //! A refactoring says cheaply where it is on offer, and proposes [`Rewrite`]s when asked. The engine evaluates each
 //! in every scenario, and takes the first that keeps all instances, arguments and outputs.
 
+pub(crate) mod count_to_for_each;
 mod extract_local;
+mod infer_type;
+mod keys;
 mod plan;
+mod readers;
+pub(crate) mod rekey;
+mod rename_key;
 mod site;
 mod template_to_hcl;
+mod to_dynamic;
 
-pub use plan::Compared;
-pub use site::Site;
+use site::Site;
 use tfeach_eval::Cancel;
 use tfeach_syntax::Span;
 
-use self::plan::Renames;
+use self::plan::{Compared, Renames};
+use crate::edit::moved::Moves;
 use crate::edit::{Draft, Edit};
 use crate::fixes::{Candidate, Refusal};
 use crate::{Analysis, Fix};
 
-static REFACTORINGS: &[&Refactoring] = &[&extract_local::REFACTORING, &template_to_hcl::REFACTORING];
+static REFACTORINGS: &[&Refactoring] = &[
+    &count_to_for_each::REFACTORING,
+    &rekey::REFACTORING,
+    &extract_local::REFACTORING,
+    &to_dynamic::REFACTORING,
+    &infer_type::REFACTORING,
+    &template_to_hcl::REFACTORING,
+];
 
 /// Why something is refused: a clause that starts in lower case and shows no secret.
 pub type Reason = String;
@@ -44,7 +58,7 @@ pub struct Offer {
 }
 
 /// A change that is yet to be verified.
-pub(crate) struct Rewrite {
+struct Rewrite {
     title: String,
     edits: Vec<Edit>,
     renames: Renames,
@@ -102,6 +116,12 @@ impl Offer {
 impl Rewrite {
     fn new(title: impl Into<String>, edits: Vec<Edit>) -> Rewrite {
         Rewrite { title: title.into(), edits, renames: Renames::default(), compared: Compared::Everything }
+    }
+
+    /// The instances of the site's block are compared under these moves.
+    fn moving(mut self, site: &Site, moves: Moves) -> Rewrite {
+        self.renames.insert((site.module.directory, site.address()), moves);
+        self
     }
 
     fn verify(self, analysis: &Analysis, cancel: &Cancel) -> Result<Fix, Reason> {

@@ -20,7 +20,7 @@ use crate::fixes::Refusal;
 pub(super) type Renames = FxHashMap<(FileId, Str), Moves>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Compared {
+pub(super) enum Compared {
     Everything,
     /// Not what passes between local modules, which Terraform does not keep.
     WhatIsKept,
@@ -39,21 +39,21 @@ struct Body {
 }
 
 /// The scenarios that lead to any of these configuration files, or that load any of these values files.
-pub(super) fn scenarios_using<'a>(analysis: &'a Analysis, files: &[FileId]) -> Vec<&'a Arc<Scenario>> {
+pub(super) fn scenarios_using(analysis: &Analysis, files: &[FileId]) -> Vec<Arc<Scenario>> {
     let layout = analysis.layout();
     let homes = |file: &FileId| layout.modules_with(*file).map(|module| module.directory).collect::<Vec<_>>();
     let above = layout.with_callers(files.iter().flat_map(homes));
     let is_loaded = |file: &FileId| layout.scenarios.iter().any(|it| it.files().any(|own| own == *file));
     // Any scenario may read a data file.
     let has_data = files.iter().any(|file| homes(file).is_empty() && !is_loaded(file));
-    let uses = |it: &&Arc<Scenario>| has_data || above.contains(&it.root) || it.files().any(|it| files.contains(&it));
-    layout.scenarios.iter().filter(uses).collect()
+    let uses = |it: &Arc<Scenario>| has_data || above.contains(&it.root) || it.files().any(|it| files.contains(&it));
+    analysis.deployments().into_iter().filter(uses).collect()
 }
 
 /// Fails with the first difference, in any scenario that uses an edited file.
 pub(super) fn require_same(draft: &Draft, renames: &Renames, compared: Compared) -> Result<(), Reason> {
     let (before, after, cancel) = (draft.before, draft.after(), draft.cancel);
-    let difference_in = |scenario: &&Arc<Scenario>| {
+    let difference_in = |scenario: &Arc<Scenario>| {
         let old = plan(before, scenario, renames, compared, cancel);
         let found = difference(old, plan(after, scenario, &Renames::default(), compared, cancel), compared)?;
         Some(if scenario.name.is_empty() { found } else { format!("{found} in `{}`", scenario.name) })
@@ -100,11 +100,11 @@ fn plan(analysis: &Analysis, scenario: &Arc<Scenario>, renames: &Renames, compar
 }
 
 /// The address that an instance of the frame's block has after the moves.
-fn address(frame: &Frame, key: Option<&InstanceKey>, renames: &Renames) -> String {
+pub(super) fn address(frame: &Frame, key: Option<&InstanceKey>, renames: &Renames) -> String {
     let above = frame.in_caller(|caller, _| address(caller, caller.instance_key(), renames) + ".").unwrap_or_default();
     let own = frame.item().map(|item| frame.module().address(item)).unwrap_or_default();
     let moves = renames.get(&(frame.module().directory, own.clone()));
-    let key = moves.and_then(|moves| moves.destination(key)).or(key);
+    let key = moves.and_then(|moves| moves.destination_in(frame, key)).or(key);
     format!("{above}{own}{}", key.map(InstanceKey::to_string).unwrap_or_default())
 }
 
@@ -133,7 +133,7 @@ fn difference(old: Plan, mut new: Plan, compared: Compared) -> Option<Reason> {
 }
 
 /// Terraform plans a change even for a tuple that becomes a list, unless a provider converts both.
-fn same(old: &Value, new: &Value) -> bool {
+pub(super) fn same(old: &Value, new: &Value) -> bool {
     is_equal(old, new, false)
 }
 

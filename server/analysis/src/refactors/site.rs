@@ -8,7 +8,7 @@ use tfeach_syntax::{Block, Span, Str};
 use super::Reason;
 use crate::Analysis;
 
-pub struct Site<'a> {
+pub(super) struct Site<'a> {
     pub analysis: &'a Analysis,
     pub cancel: &'a Cancel,
     /// The cursor, the selection or the line.

@@ -60,8 +60,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             return Ok(Status::Problems);
         }
     };
-    if let Some(name) = &inputs.environment {
-        output::tell("warning", &format!("only `{name}` was evaluated; other environments may need other moves"));
+    if inputs.environment.is_some() || !inputs.explicit.is_empty() {
+        output::tell("warning", "this was verified with the inputs that you gave; others may need other moves");
     }
     let mut changes = Changes::default();
     changes.add(analysis, &fix.edits)?;

@@ -18,7 +18,10 @@ pub fn answer(snapshot: &Snapshot, params: CodeActionParams, cancel: &Cancel) ->
     if is_wanted(&CodeActionKind::QUICKFIX, &params) {
         actions.extend(quick_fixes(view, selection, &params, cancel)?);
     }
-    actions.extend(super::refactorings::actions(view, selection, &params, cancel));
+    let mut refactorings = super::refactorings::actions(view, selection, &params, cancel);
+    // The fix of a hint is a refactoring too.
+    refactorings.retain(|refactoring| actions.iter().all(|fix| fix.title != refactoring.title));
+    actions.extend(refactorings);
     Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
 }
 

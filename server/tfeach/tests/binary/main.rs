@@ -10,6 +10,7 @@ mod cli {
     mod fix;
     mod inputs;
     mod instances;
+    mod refactor;
     #[cfg(unix)]
     mod trust;
 }
@@ -19,5 +20,6 @@ mod lsp {
     mod diagnostics;
     mod disk;
     mod lifecycle;
+    mod refactorings;
     mod workspaces;
 }

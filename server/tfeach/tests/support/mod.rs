@@ -3,11 +3,13 @@
 mod client;
 mod editing;
 mod project;
+mod refactoring;
 
 use std::time::Duration;
 
 pub use client::{Client, rules};
 pub use project::{Output, Project, repository};
+pub use refactoring::Case;
 
 /// Only a hang takes this long. Nothing waits for it in a test that passes.
 pub const DEADLINE: Duration = Duration::from_secs(60);

@@ -8,4 +8,5 @@ mod differential;
 mod founding;
 mod lsp;
 mod neovim;
+mod refactorings;
 mod terraform;

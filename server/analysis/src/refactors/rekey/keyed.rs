@@ -1,0 +1,148 @@
+//! How a `for_each` makes its keys, and the same loop with other keys.
+
+use tfeach_eval::module::Target;
+use tfeach_eval::{Expansion, Frame, Item};
+use tfeach_syntax::{Expr, ExprKind, For, Span};
+use tfeach_values::{Kind, Value, access};
+
+use crate::edit::names::Names;
+use crate::edit::write::{self, Precedence};
+use crate::edit::{self, Edit};
+use crate::refactors::keys::{self, Element};
+use crate::refactors::{Reason, Site, readers};
+
+/// A `for_each` as `{ for KEY, VALUE in COLLECTION : … }`, whether or not it is written so.
+pub(super) struct Keyed<'a> {
+    site: &'a Site<'a>,
+    for_each: &'a Expr,
+    /// The `for` expression, which may be in a local, and whether other code reads that local.
+    written: Option<(&'a Expr, &'a For, bool)>,
+    pub collection: &'a Expr,
+    pub key_name: String,
+    pub value_name: String,
+}
+
+/// One round that makes an instance.
+pub(super) struct Round {
+    pub element: Element,
+    /// Of the collection, and of the key as the loop computes it.
+    pub kinds: (Kind, Kind),
+    pub own_key: Value,
+}
+
+impl<'a> Keyed<'a> {
+    pub fn of(site: &'a Site) -> Result<Keyed<'a>, Reason> {
+        let for_each = site.block().body.value("for_each").filter(|_| site.has_instances());
+        let for_each = for_each.ok_or_else(|| format!("`{}` has no `for_each`", site.address()))?.without_parens();
+        let (expr, is_shared) = match Target::of(for_each).and_then(|target| site.module.resolve(&target)) {
+            Some(local @ Item::Local(position)) => {
+                (site.module.locals[position].value().without_parens(), readers::of(&site.module, local).len() > 1)
+            }
+            _ => (for_each, false),
+        };
+        let written = match &expr.kind {
+            ExprKind::For(it) if it.key.is_some() && !it.grouped => Some((expr, &**it, is_shared)),
+            _ => None,
+        };
+        let mut names = Names::at(&site.source, site.block().span());
+        names.avoid(expr);
+        let clause = written.map(|(_, it, _)| &it.clause);
+        let collection = clause.map_or(for_each, |clause| &clause.collection);
+        let value_name = clause.and_then(|it| it.value_variable()).map(|it| it.name.to_string());
+        let value_name = value_name.unwrap_or_else(|| names.element_of(collection));
+        let key_name = clause.and_then(|it| it.key_variable()).map(|it| it.name.to_string());
+        let key_name = key_name.unwrap_or_else(|| names.fresh(&["key", &format!("{value_name}_key")]));
+        Ok(Keyed { site, for_each, written, collection, key_name, value_name })
+    }
+
+    pub fn rounds(&self, expansion: &Expansion, frame: &Frame) -> Result<Vec<Round>, Reason> {
+        let Expansion::Each(whole) = expansion else { return Ok(Vec::new()) };
+        let round = |key: &Value, own_key: Value, value: Value, kind| {
+            Ok(Round { element: Element { old: keys::key_of(key)?, value }, kinds: (kind, key.kind()), own_key })
+        };
+        let Some((_, it, _)) = self.written else {
+            let entries = access::entries(whole).into_iter().flatten();
+            return entries.map(|(key, value)| round(&key, key.clone(), value, whole.kind())).collect();
+        };
+        let kind = frame.peek(self.collection).map_or(Kind::Any, |collection| collection.kind());
+        let mut rounds = Vec::new();
+        frame.peek_rounds(&it.clause, &mut |inside| {
+            let is_taken =
+                it.condition.as_ref().is_none_or(|it| inside.peek(it).and_then(|it| it.as_bool()) == Some(true));
+            let key = it.key.as_ref().filter(|_| is_taken).and_then(|key| inside.peek(key));
+            if let Some((key, binding)) = key.zip(inside.bindings().next().filter(|it| !it.stand_in)) {
+                rounds.push(round(&key, binding.key.clone(), binding.value.clone(), kind));
+            }
+        });
+        rounds.into_iter().collect()
+    }
+
+    /// Whether `each.value` is the collection's element.
+    pub fn yields_element(&self) -> bool {
+        self.written.is_none_or(|(_, it, _)| it.value.as_name().is_some_and(|name| *name == self.value_name))
+    }
+
+    pub fn has_own_keys(&self) -> bool {
+        self.old_key(&self.key_name, &self.value_name) == self.key_name
+    }
+
+    /// The old key, with this code in place of the loop's variables.
+    pub fn old_key(&self, key: &str, value: &str) -> String {
+        let Some(old) = self.written.and_then(|(_, it, _)| it.key.as_ref()) else { return key.into() };
+        let mut edits = Vec::new();
+        old.free_names(&mut |name, expr| {
+            let code = [(&self.key_name, key), (&self.value_name, value)].into_iter().find(|it| name == it.0);
+            edits.extend(code.map(|(_, code)| Edit::replace(expr.span, code)));
+        });
+        let code = self.edited(old.span, edits);
+        if Precedence::of(old) < Precedence::Term { format!("({code})") } else { code }
+    }
+
+    /// A map from each old key to `value`, which may read the loop's variables.
+    pub fn by_old_key(&self, value: &str) -> String {
+        let condition = self.written.and_then(|(_, it, _)| it.condition.as_ref());
+        let filter = condition.map(|it| format!(" if {}", self.code(it))).unwrap_or_default();
+        self.object(&format!("{} => {value}{filter}", self.old_key(&self.key_name, &self.value_name)))
+    }
+
+    fn object(&self, body: &str) -> String {
+        let mut words = body.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
+        let key = if words.any(|word| word == self.key_name) { format!("{}, ", self.key_name) } else { String::new() };
+        format!("{{ for {key}{} in {} : {body} }}", self.value_name, self.code(self.collection))
+    }
+
+    /// Gives the `for_each` a new key, which may read the loop's variables. A local that others read stays as it is.
+    pub fn with_key(&self, key: &str) -> Vec<Edit> {
+        let Some((expr, it, is_shared)) = self.written else {
+            return vec![Edit::replace(self.for_each.span, self.object(&format!("{key} => {}", self.value_name)))];
+        };
+        if key == self.key_name && self.yields_element() && it.condition.is_none() {
+            let replaced = if is_shared { self.for_each } else { expr };
+            return vec![Edit::replace(replaced.span, self.code(self.collection))];
+        }
+        let mut reads_key = key == self.key_name;
+        for part in it.condition.iter().chain([&it.value]) {
+            part.free_names(&mut |name, _| reads_key |= *name == self.key_name);
+        }
+        let mut edits: Vec<Edit> = it.key.iter().map(|old| Edit::replace(old.span, key)).collect();
+        edits.extend(match it.clause.variables.as_slice() {
+            [value] if reads_key => Some(Edit::before(value.span, format!("{}, ", self.key_name))),
+            [unused, value] if !reads_key => Some(Edit::delete(unused.span.to(value.span.at_start()))),
+            _ => None,
+        });
+        if is_shared { vec![Edit::replace(self.for_each.span, self.edited(expr.span, edits))] } else { edits }
+    }
+
+    fn code(&self, expr: &Expr) -> String {
+        write::code(self.site.workspace(), expr, Precedence::Conditional)
+    }
+
+    /// The text of a span after edits inside it.
+    fn edited(&self, span: Span, mut edits: Vec<Edit>) -> String {
+        edits.sort_by_key(|edit| edit.span);
+        for Edit { span: inner, .. } in &mut edits {
+            *inner = Span { start: inner.start - span.start, end: inner.end - span.start, ..*inner };
+        }
+        edit::apply(&self.site.workspace().text(span), &edits).unwrap_or_default()
+    }
+}

@@ -1,0 +1,55 @@
+use serde_json::{Value, json};
+
+use crate::support::{Client, Project};
+
+const COUNTED: &str = "resource \"terraform_data\" \"user\" {\n  count = length([\"ann\", \"bob\"])\n}\n";
+const INVOKED: u8 = 1;
+const AUTOMATIC: u8 = 2;
+
+fn capable_client(project: &Project) -> Client<'_> {
+    let actions = json!({ "dataSupport": true, "disabledSupport": true, "resolveSupport": { "properties": ["edit"] } });
+    Client::start_with(project, json!({ "capabilities": { "textDocument": { "codeAction": actions } } }))
+}
+
+fn actions(client: &mut Client, trigger: u8) -> Vec<Value> {
+    let context = json!({ "diagnostics": [], "only": ["refactor"], "triggerKind": trigger });
+    client.code_actions("main.tf", &client.range_of("main.tf", "resource"), context)
+}
+
+#[test]
+fn an_action_is_worked_out_only_when_it_is_picked() {
+    let project = Project::new(&[("main.tf", COUNTED)]);
+    let mut client = capable_client(&project);
+    client.open("main.tf");
+    let action = actions(&mut client, AUTOMATIC).remove(0);
+    assert_eq!((&action["kind"], &action["edit"]), (&json!("refactor.rewrite"), &Value::Null));
+    let resolved = client.request("codeAction/resolve", action.clone());
+    assert_eq!(resolved["edit"], actions(&mut client, INVOKED)[0]["edit"]);
+    client.apply(&resolved["edit"]);
+    client.save_all();
+    assert!(project.read("main.tf").contains("to   = terraform_data.user[\"bob\"]"));
+    let late = client.ask("codeAction/resolve", action);
+    assert_eq!(client.reply_to(late)["error"]["code"], -32801);
+}
+
+#[test]
+fn a_refusal_is_shown_only_to_an_editor_that_can_show_it() {
+    let project = Project::new(&[("main.tf", &COUNTED.replace("bob", "ann"))]);
+    let mut client = capable_client(&project);
+    client.open("main.tf");
+    assert!(actions(&mut client, INVOKED)[0]["disabled"]["reason"].as_str().unwrap().starts_with("keys repeat"));
+    let mut plain = Client::start(&project);
+    plain.open("main.tf");
+    assert!(actions(&mut plain, INVOKED).is_empty());
+}
+
+#[test]
+fn each_key_is_an_action() {
+    let sites = "{ a = { port = 80, name = \"web\", zone = 1 }, b = { port = 22, name = \"ssh\", zone = 1 } }";
+    let project =
+        Project::new(&[("main.tf", &format!("resource \"terraform_data\" \"site\" {{\n  for_each = {sites}\n}}\n"))]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    let titles: Vec<Value> = actions(&mut client, INVOKED).iter().map(|action| action["title"].clone()).collect();
+    assert_eq!(titles, ["Key instances by `name`", "Key instances by `port`", "Extract for_each to a local"]);
+}

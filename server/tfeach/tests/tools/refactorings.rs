@@ -1,0 +1,43 @@
+//! Terraform applies a case, tfeach refactors it, and Terraform must then have nothing to do.
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::support::{Case, Project};
+use crate::terraform;
+
+/// The arguments that choose each environment and its state.
+fn environments(case: &Case) -> Vec<Vec<String>> {
+    let files = case.files.iter().map(|(name, _)| name).filter(|name| name.starts_with("envs/"));
+    let chosen: Vec<_> = files.map(|it| vec![format!("-var-file={it}"), format!("-state={it}.tfstate")]).collect();
+    if chosen.is_empty() { vec![Vec::new()] } else { chosen }
+}
+
+fn run_in(project: &Project, command: &[&str], environment: &[String]) {
+    let arguments = command.iter().copied().chain(["-no-color", "-input=false"]);
+    terraform::run(project, &arguments.chain(environment.iter().map(String::as_str)).collect::<Vec<_>>());
+}
+
+fn assert_nothing_to_do(case: &Case) {
+    let project = case.project();
+    terraform::init(&project);
+    environments(case).iter().for_each(|it| run_in(&project, &["apply", "-auto-approve"], it));
+    assert_eq!(case.run(&project), Ok(()), "{}", case.name);
+    terraform::run(&project, &["fmt", "-check", "-diff", "-recursive"]);
+    for environment in environments(case) {
+        run_in(&project, &["plan", "-out=../plan"], &environment);
+        let plan = terraform::run(&project, &["show", "-json", "../plan"]).json();
+        let resources = plan["resource_changes"].as_array().into_iter().flatten().map(|it| &it["change"]);
+        for change in resources.chain(plan["output_changes"].as_object().into_iter().flat_map(|it| it.values())) {
+            let is_idle = change["actions"] == json!(["no-op"]) && change["importing"].is_null();
+            assert!(is_idle, "{} in {environment:?} plans {change:#}", case.name);
+        }
+    }
+}
+
+#[test]
+fn no_refactoring_changes_anything_that_is_live() {
+    let cases: Vec<Case> = ["\n", "\r\n"].into_iter().flat_map(Case::all).filter(|it| it.expected.is_ok()).collect();
+    assert!(!cases.is_empty());
+    cases.par_iter().for_each(assert_nothing_to_do);
+}
