@@ -4,14 +4,14 @@ use tfeach_syntax::{Expr, ExprKind};
 
 use super::{Compared, Offer, Reason, Refactoring, Rewrite, Site};
 use crate::edit::documents::Meant;
-use crate::edit::native::{Exactness, TITLE, Translation};
+use crate::edit::native::{Exactness, TITLE, Translation, is_one_template};
 
 pub(super) static REFACTORING: Refactoring = Refactoring {
     name: "template-to-hcl",
     summary: "Replace a decoded YAML or JSON template with an expression of the same value",
     extracts: false,
     takes_key: false,
-    offer: |site| Offer::single(TITLE, chosen(site).is_some()),
+    offer: |site| Offer::single(TITLE, chosen(site).is_some_and(|(_, text)| is_one_template(&site.module, text))),
     propose,
 };
 

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use read::{Item, Reader, Reading};
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Cancel, Event, Frame, Source};
+use tfeach_eval::module::{Repeat, Target};
+use tfeach_eval::{Cancel, Event, Frame, Module, Source};
 use tfeach_syntax::{Bound, Expr, ExprKind, ForClause, Part, Span, Template, TemplateForm};
 use tfeach_values::{Kind, Type, Value};
 
@@ -25,6 +25,8 @@ pub(crate) const TITLE: &str = "Replace template with native HCL";
 
 /// Each interpolation is evaluated on its own, so the work grows with their number.
 const MOST_INTERPOLATIONS: usize = 400;
+/// How many locals a path is followed through.
+const LOCALS_IN_A_PATH: usize = 3;
 
 /// What to make of `${name}` with no quotes around it, where its text is not known.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +79,27 @@ pub(crate) fn bracketed(analysis: &Analysis, cancel: &Cancel, source: &Source, s
     let atoms = atoms::of(source, template, span);
     let node = Reader::new(&atoms, Vec::new()).bracketed().ok()?;
     Writer::new(analysis, cancel, source, true, Names::at(source, span)).node(&node).ok()
+}
+
+/// Whether the text is a heredoc, or renders the same file whatever the inputs are.
+pub(crate) fn is_one_template(module: &Module, text: &Expr) -> bool {
+    let path = text.as_call_of("templatefile").and_then(|call| call.args.first());
+    path.map_or(matches!(text.kind, ExprKind::Template(_)), |path| is_fixed(module, path, LOCALS_IN_A_PATH))
+}
+
+fn is_fixed(module: &Module, path: &Expr, depth: usize) -> bool {
+    let mut holds = true;
+    path.walk_scoped(&Bound::NONE, &mut |expr, _| {
+        let Some(target) = Target::of(expr) else { return true };
+        holds &= match target {
+            Target::Local(name) if depth > 0 => {
+                module.locals.get(&name.name).is_some_and(|local| is_fixed(module, local.value(), depth - 1))
+            }
+            target => matches!(target, Target::Path(_)),
+        };
+        false
+    });
+    holds
 }
 
 impl Translation<'_> {
@@ -184,6 +207,10 @@ impl Translation<'_> {
     }
 
     fn template_file(&self) -> Reading<Arc<Source>> {
+        let mut modules = self.analysis.layout().modules_with(self.text.span.file);
+        if !modules.all(|module| is_one_template(module, self.text)) {
+            return Err("the inputs choose which file is rendered");
+        }
         let (probe, files) = (self.analysis.probe(self.text.span, self.cancel), std::cell::RefCell::new(Vec::new()));
         let observer = |event: &Event, _: &Frame| match event {
             Event::Rendering { call, template, .. } if call.span == self.text.span => {
@@ -192,16 +219,8 @@ impl Translation<'_> {
             _ => {}
         };
         probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
-        let mut is_fixed = true;
-        let path = self.text.as_call().and_then(|call| call.args.first()).ok_or("the call has no path")?;
-        path.free_names(&mut |name, _| is_fixed &= name == "path" || name == "local");
-        match &files.borrow()[..] {
-            [first, rest @ ..] if is_fixed && rest.iter().all(|it| it == first) => {
-                self.analysis.workspace().source(*first).map_err(|_| "its file cannot be read")
-            }
-            [] => Err("its file cannot be read"),
-            _ => Err("the inputs choose which file is rendered"),
-        }
+        let file = files.into_inner().first().copied().ok_or("its file cannot be read")?;
+        self.analysis.workspace().source(file).map_err(|_| "its file cannot be read")
     }
 
     /// What the call passes for each name that the template reads.

@@ -7,6 +7,8 @@ use super::atoms::{self, Atom, Directive};
 pub(super) type Reading<T> = Result<T, &'static str>;
 
 const DEEPEST: usize = 64;
+/// Each value looks for the end of its line.
+const LONGEST_LINE: usize = 10_000;
 const CROSSES: &str = "a directive covers only part of an entry";
 
 pub(super) enum Node<'a> {
@@ -61,13 +63,20 @@ impl<'s, 'a> Reader<'s, 'a> {
 
     /// One entry for each document.
     pub fn documents(mut self) -> Reading<Vec<Item<'a>>> {
+        self.require_short_lines()?;
         let items = self.items(Level::Documents)?;
         if self.at < self.atoms.len() { Err(CROSSES) } else { Ok(items) }
     }
 
     /// The list or object that the atoms start with.
     pub fn bracketed(mut self) -> Reading<Node<'a>> {
+        self.require_short_lines()?;
         self.flow_node()
+    }
+
+    fn require_short_lines(&self) -> Reading<()> {
+        let is_short = self.atoms.split(|atom| atom.is('\n')).all(|line| line.len() <= LONGEST_LINE);
+        if is_short { Ok(()) } else { Err("it has a line of more than 10,000 characters") }
     }
 
     fn is_at(&self, at: usize, text: &str) -> bool {

@@ -144,3 +144,15 @@ fn what_cannot_be_translated_exactly_is_refused_with_the_reason() {
         assert!(refusal.contains(reason), "{template} is refused with: {refusal}");
     }
 }
+
+#[test]
+fn a_file_that_the_inputs_choose_is_not_translated() {
+    let with_name = |name: &str| {
+        let main = rendering("{}").replace("/t.tpl\"", "/${local.name}\"");
+        split_files(&format!(
+            "variable \"name\" {{\n  default = \"t.tpl\"\n}}\nlocals {{\n  name = {name}\n}}\n{main}a: 1\n"
+        ))
+    };
+    assert!(translated(&with_name("var.name")).unwrap_err().contains("the inputs choose"));
+    assert!(translated(&with_name("\"t.tpl\"")).unwrap()[0].1.contains("value = { a = 1 }"));
+}
