@@ -91,6 +91,7 @@ impl Environment for Frame<'_> {
 
     fn working_directory(&self) -> Result<Str, Arc<Cause>> {
         let known = self.run.root.module.path.to_str().filter(|_| !self.run.is_open());
-        known.map(Str::from).ok_or_else(|| Cause::new(Reason::Invocation, "path.cwd", Span::NONE))
+        let known = known.map(|path| Str::from(path.replace(std::path::MAIN_SEPARATOR, "/")));
+        known.ok_or_else(|| Cause::new(Reason::Invocation, "path.cwd", Span::NONE))
     }
 }

@@ -192,6 +192,9 @@ impl Frame<'_> {
             Ok(source) => source,
             Err(FileError::Directory) => return Err(bad_template("the path is a directory")),
             Err(FileError::NotUtf8) => return Err(bad_template("the file is not UTF-8 text")),
+            Err(_) if path.marks().intersects(Marks::SECRET) => {
+                return Ok(self.unseen(Reason::File, "templatefile()", call.span));
+            }
             Err(_) => return Ok(self.unseen(Reason::File, name.clone(), call.span)),
         };
         self.tell(Event::Rendering { call, template: &source, variables: &args[1] });

@@ -21,8 +21,8 @@ pub(super) static FUNCTIONS: &[Function] = &[
 
 fn absolute(call: &Call) -> Outcome {
     let path = call.string(0);
-    if path.starts_with('/') {
-        return text(&clean(path));
+    if path.starts_with('/') || std::path::Path::new(path).is_absolute() {
+        return text(&clean(&path.replace(std::path::MAIN_SEPARATOR_STR, "/")));
     }
     match call.environment.working_directory() {
         Ok(directory) => text(&clean(&format!("{directory}/{path}"))),
