@@ -12,6 +12,7 @@ use tfeach_syntax::{FileId, Span};
 
 use crate::collect::merge;
 use crate::finding::Finding;
+use crate::gaps::{self, Gap};
 use crate::unit::{Outcome, Unit, UnitKey};
 
 /// Below this many evaluation steps, checking everything is not worth an early answer.
@@ -102,6 +103,17 @@ impl Analysis {
     /// The findings of all that uses these files.
     pub fn check_files(&self, files: &[FileId], cancel: &Cancel) -> Option<Vec<Finding>> {
         Some(merge(&self.workspace, &self.outcomes_using(files, cancel)?))
+    }
+
+    /// What a check of these files, or of everything, leaves unchecked. After that check, it evaluates nothing.
+    pub fn gaps(&self, files: Option<&[FileId]>, cancel: &Cancel) -> Option<Vec<Gap>> {
+        Some(gaps::merge(&files.map_or_else(|| self.all_outcomes(cancel), |it| self.outcomes_using(it, cancel))?))
+    }
+
+    /// How many of the pieces of a full check are done, and how many there are.
+    pub fn progress(&self) -> (usize, usize) {
+        let units = self.units();
+        (units.iter().filter(|unit| self.outcomes.get(&unit.key()).is_some()).count(), units.len())
     }
 
     /// The findings in one file that its own module shows, ahead of a full check that would take much longer.

@@ -14,6 +14,7 @@ use tfeach_values::functions::CallProblem;
 
 use crate::configure::{Ignores, configured};
 use crate::finding::{Finding, Origin, Severity};
+use crate::gaps::Coverage;
 use crate::unit::{Outcome, TemplateCall};
 use crate::{describe, rules, secrets};
 
@@ -66,6 +67,7 @@ pub(crate) struct Collector {
     positions: RefCell<FxHashMap<(Span, &'static str), usize>>,
     template_calls: RefCell<FxHashSet<TemplateCall>>,
     secrets: RefCell<FxHashSet<Span>>,
+    coverage: RefCell<Coverage>,
     ignores: Ignores,
 }
 
@@ -80,6 +82,9 @@ impl Observer for Collector {
             }
             _ => {}
         }
+        if frame.scenario().is_some() {
+            self.coverage.borrow_mut().observe(event, frame);
+        }
         // The user cannot mend what an installed module does quietly.
         if frame.installed_by().is_none() {
             for finding in rules::check_event(event, frame) {
@@ -91,8 +96,8 @@ impl Observer for Collector {
 
 impl Collector {
     pub fn new(pass: Pass) -> Collector {
-        let (sightings, positions, template_calls, secrets, ignores) = Default::default();
-        Collector { pass, sightings, positions, template_calls, secrets, ignores }
+        let (sightings, positions, template_calls, secrets, coverage, ignores) = Default::default();
+        Collector { pass, sightings, positions, template_calls, secrets, coverage, ignores }
     }
 
     fn fault(&self, fault: &Fault, frame: &Frame) {
@@ -153,6 +158,7 @@ impl Collector {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
         }
         outcome.findings = sightings;
+        outcome.coverage = self.coverage.into_inner();
         outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
         outcome.secrets = self.secrets.into_inner().into_iter().collect();
     }

@@ -9,6 +9,7 @@ use tfeach_syntax::{FileId, Span, Str};
 
 use crate::collect::{Collector, Sighting};
 use crate::finding::{Origin, Severity};
+use crate::gaps::Coverage;
 use crate::rules::{self, Role};
 
 #[derive(Clone)]
@@ -31,6 +32,7 @@ pub(crate) struct Outcome {
     pub template_calls: Vec<TemplateCall>,
     /// Where secret values were written.
     pub secrets: Vec<Span>,
+    pub coverage: Coverage,
     pub steps: u64,
 }
 
@@ -101,8 +103,8 @@ impl Unit {
     }
 
     fn empty_outcome(&self, dependencies: Dependencies) -> Outcome {
-        let (findings, template_calls, secrets) = Default::default();
-        Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, steps: 0 }
+        let (findings, template_calls, secrets, coverage) = Default::default();
+        Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, coverage, steps: 0 }
     }
 
     fn evaluate(&self, workspace: &Workspace, pass: Pass, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Outcome {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod check;
+mod completions;
 mod diff;
 mod eval;
 mod explain;
@@ -9,12 +10,13 @@ mod inputs;
 mod instances;
 mod location;
 mod output;
+mod progress;
 mod refactor;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::{Status, disk};
 
@@ -38,6 +40,8 @@ enum Command {
     Refactor(refactor::Arguments),
     /// Explain a rule, or list them all
     Explain(explain::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
     /// Serve an editor over standard input and output
     Server {
         /// Accepted because editors pass it; there is no other transport
@@ -67,6 +71,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Refactor(arguments) => refactor::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
         Command::Server { stdio: _ } => crate::lsp::serve(),
     }
 }

@@ -5,6 +5,8 @@ mod support;
 
 mod cli {
     mod check;
+    mod ci;
+    mod completions;
     mod eval;
     mod explain;
     mod fix;
@@ -13,6 +15,7 @@ mod cli {
     mod refactor;
     #[cfg(unix)]
     mod trust;
+    mod unchecked;
 }
 
 mod lsp {

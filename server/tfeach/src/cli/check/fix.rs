@@ -11,7 +11,7 @@ use super::targets::Target;
 use crate::cli::changes::Changes;
 use crate::cli::location::Location;
 use crate::cli::output::{self, counted, printable};
-use crate::cli::working_directory;
+use crate::cli::{progress, working_directory};
 
 #[derive(Args)]
 #[group(id = "fixing")]
@@ -49,7 +49,8 @@ fn fix(arguments: &Arguments, targets: &mut [Target]) -> Result<String> {
     for target in targets.iter() {
         // Targets can share modules.
         let analysis = changes.applied_to(&target.analysis);
-        let repair = analysis.fix_all(target.files.as_deref(), level, &Cancel::default());
+        let repair =
+            progress::spinner("Fixing", || analysis.fix_all(target.files.as_deref(), level, &Cancel::default()));
         fixed.extend(repair.fixed.into_iter().map(|it| (Location::of(it.span, analysis.workspace(), &here), it)));
         changes.add(&analysis, &repair.edits)?;
     }

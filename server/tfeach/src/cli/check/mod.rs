@@ -1,11 +1,15 @@
 //! `tfeach check`: [`targets`] says what to check, a [`Report`] holds what was found, and each format renders one.
 
 mod fix;
+mod github;
 mod json;
+mod sarif;
 pub(super) mod targets;
 mod text;
+mod unchecked;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -17,8 +21,8 @@ use tfeach_syntax::Span;
 use self::targets::Target;
 use super::inputs::InputArguments;
 use super::location::Location;
-use super::{keep_until_exit, output, working_directory};
-use crate::Status;
+use super::{keep_until_exit, output, progress, working_directory};
+use crate::{Status, disk};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -44,6 +48,8 @@ pub struct Arguments {
 enum Format {
     Text,
     Json,
+    Sarif,
+    Github,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,6 +64,7 @@ struct Report<'a> {
     entries: Vec<Entry<'a>>,
     hidden_hints: usize,
     working_directory: PathBuf,
+    repository: PathBuf,
 }
 
 struct Entry<'a> {
@@ -75,6 +82,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         _ if arguments.fix.diff => true,
         Format::Text => output::print(&text::render(report, output::wants_colour()))?,
         Format::Json => output::print_json(&json::render(report))?,
+        Format::Sarif => output::print_json(&sarif::render(report))?,
+        Format::Github => output::print(&github::render(report))?,
     };
     let failures = match arguments.fail_on {
         FailOn::Error => report.count(Severity::Error),
@@ -99,8 +108,9 @@ impl<'a> Report<'a> {
         entries.dedup_by(|a, b| a.identity() == b.identity());
         let found = entries.len();
         entries.retain(|entry| with_hints || entry.finding.severity != Severity::Hint);
-        entries.par_iter_mut().for_each(|it| it.fixes = it.analysis.fixes(&it.finding, &Cancel::default()));
-        Ok(Report { targets, hidden_hints: found - entries.len(), entries, working_directory })
+        add_fixes(&mut entries);
+        let repository = repository(targets, &working_directory);
+        Ok(Report { targets, hidden_hints: found - entries.len(), entries, working_directory, repository })
     }
 
     fn count(&self, severity: Severity) -> usize {
@@ -110,9 +120,39 @@ impl<'a> Report<'a> {
     fn locate(&self, entry: &Entry, span: Span) -> Location {
         Location::of(span, entry.analysis.workspace(), &self.working_directory)
     }
+
+    fn locate_in_repository(&self, entry: &Entry, span: Span) -> Location {
+        Location::of(span, entry.analysis.workspace(), &self.repository)
+    }
+}
+
+fn fix_label(fix: &Fix) -> &'static str {
+    if fix.safe { "fix (safe)" } else { "fix (needs review)" }
+}
+
+fn add_fixes(entries: &mut [Entry]) {
+    let (done, total) = (AtomicUsize::new(0), entries.len());
+    let add = |entry: &mut Entry| {
+        entry.fixes = entry.analysis.fixes(&entry.finding, &Cancel::default());
+        done.fetch_add(1, Ordering::Relaxed);
+    };
+    progress::bar("Trying fixes", || (done.load(Ordering::Relaxed), total), || entries.par_iter_mut().for_each(add));
+}
+
+/// Where a CI service's paths start. A submodule is a workspace of its own, but part of the repository around it.
+fn repository(targets: &[Target], here: &Path) -> PathBuf {
+    let around = disk::workspace_root(here, None);
+    match targets.first().map(|target| target.analysis.workspace().root()) {
+        Some(root) if !(root.starts_with(&around) && around.join(".git").exists()) => root.into(),
+        _ => around,
+    }
 }
 
 impl Entry<'_> {
+    fn fix_lines(&self) -> impl Iterator<Item = String> {
+        self.fixes.iter().map(|fix| format!("{}: {}", fix_label(fix), fix.title))
+    }
+
     fn identity(&self) -> (&Location, &str, &str) {
         (&self.location, self.finding.rule.name, &self.finding.message)
     }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use tfeach_analysis::{Analysis, Finding};
+use tfeach_analysis::{Analysis, Finding, Gap};
 use tfeach_eval::paths::{FileKind, id_of, path_of, relative};
 use tfeach_eval::{Cancel, Inputs};
 use tfeach_syntax::{FileId, Str};
 
-use crate::cli::{existing, inputs, output, working_directory};
+use crate::cli::{existing, inputs, output, progress, working_directory};
 use crate::disk;
 
 pub struct Target {
@@ -22,10 +22,14 @@ impl Target {
     pub fn findings(&self) -> Vec<Finding> {
         let never = Cancel::default();
         let findings = match &self.files {
-            Some(files) => self.analysis.check_files(files, &never),
-            None => self.analysis.check(&never),
+            Some(files) => progress::spinner("Checking", || self.analysis.check_files(files, &never)),
+            None => progress::bar("Checking", || self.analysis.progress(), || self.analysis.check(&never)),
         };
         findings.unwrap_or_default()
+    }
+
+    pub fn gaps(&self) -> Vec<Gap> {
+        self.analysis.gaps(self.files.as_deref(), &Cancel::default()).unwrap_or_default()
     }
 }
 
@@ -45,6 +49,9 @@ pub fn of(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
         false => Ok(Target { analysis: inputs::analyse(&root, paths, inputs)?, files: None }),
     };
     let targets: Vec<Target> = groups.into_iter().map(target).collect::<Result<_>>()?;
+    for target in &targets {
+        progress::spinner("Reading modules", || target.analysis.layout());
+    }
     require_inputs_used(&targets, inputs, &here)?;
     Ok(targets)
 }

@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use tfeach_analysis::{Fix, Severity};
 use tfeach_syntax::Span;
 
-use super::{Entry, Report};
+use super::{Entry, Report, fix_label, unchecked};
 use crate::cli::output::{counted, printable};
 use crate::place::Visible;
 
@@ -12,7 +12,14 @@ pub(super) fn render(report: &Report, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     let findings = report.entries.iter().map(|entry| renderer.render(&[finding(report, entry)]) + "\n\n");
     // The renderer disarms the source lines, except for these control characters.
-    findings.collect::<String>().replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}") + &summary(report)
+    findings.collect::<String>().replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}")
+        + &summary(report)
+        + &gaps(report)
+}
+
+fn gaps(report: &Report) -> String {
+    let lines: String = unchecked::lines(report.targets).iter().map(|it| format!("  {}\n", printable(it))).collect();
+    if lines.is_empty() { lines } else { format!("Not fully checked:\n{lines}") }
 }
 
 fn finding(report: &Report, entry: &Entry) -> Group<'static> {
@@ -41,9 +48,7 @@ fn finding(report: &Report, entry: &Entry) -> Group<'static> {
     }
     let details: Vec<String> = lines.skip_while(String::is_empty).collect();
     notes.extend((!details.is_empty()).then(|| details.join("\n")));
-    let fix = |fix: &Fix| {
-        Level::HELP.with_name(if fix.safe { "fix (safe)" } else { "fix (needs review)" }).message(printable(&fix.title))
-    };
+    let fix = |fix: &Fix| Level::HELP.with_name(fix_label(fix)).message(printable(&fix.title));
     group
         .elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(note)))
         .elements(entry.fixes.iter().map(fix))

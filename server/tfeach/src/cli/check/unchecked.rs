@@ -1,0 +1,37 @@
+//! What could not be checked, and what would settle it.
+
+use std::collections::HashSet;
+
+use tfeach_analysis::{Gap, GapKind, describe};
+
+use super::targets::Target;
+use crate::cli::output::counted;
+
+/// A line names this many things, and counts the rest.
+const NAMED: usize = 3;
+
+/// One for each kind of gap.
+pub(super) fn lines(targets: &[Target]) -> Vec<String> {
+    let mut gaps: Vec<Gap> = targets.iter().flat_map(Target::gaps).collect();
+    // Targets can share modules.
+    let mut places = HashSet::new();
+    gaps.retain(|gap| places.insert((gap.kind, gap.span)));
+    gaps.sort_by_key(|gap| gap.kind);
+    gaps.chunk_by(|a, b| a.kind == b.kind).map(line).collect()
+}
+
+fn line(gaps: &[Gap]) -> String {
+    let (noun, why, remedy) = match gaps[0].kind {
+        GapKind::Variable => ("block", "repeated over a variable with no value", "; use --var-file or --var"),
+        GapKind::Module => ("call", "to a module that is not installed", "; run `terraform init`"),
+        GapKind::File => ("read", "of a file that is missing or outside the workspace", ""),
+        GapKind::DataSource => ("block", "repeated over a data source", ""),
+        GapKind::Other => ("block", "repeated over some other value that tfeach cannot see", ""),
+    };
+    let mut named = HashSet::new();
+    let subjects: Vec<&str> =
+        gaps.iter().filter_map(|it| it.subject.as_deref()).filter(|it| named.insert(*it)).collect();
+    let subjects =
+        if subjects.is_empty() { String::new() } else { format!(" ({})", describe::names(&subjects, NAMED)) };
+    format!("{} {why}{subjects}{remedy}", counted(gaps.len(), noun))
+}

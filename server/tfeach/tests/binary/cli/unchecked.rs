@@ -1,0 +1,60 @@
+//! The summary of what could not be checked.
+
+use crate::support::Project;
+
+const OVER_NAMES: &str = r#"
+variable "names" { type = set(string) }
+resource "terraform_data" "a" { for_each = var.names }
+"#;
+
+const OTHER_GAPS: &str = r#"
+module "vpc" { source = "example/vpc/aws" }
+module "off" {
+  source = "example/vpc/aws"
+  count  = 0
+}
+data "aws_availability_zones" "all" {}
+resource "terraform_data" "b" { for_each = toset(data.aws_availability_zones.all.names) }
+resource "terraform_data" "c" { count = length(module.vpc.subnets) }
+resource "aws_security_group" "d" {
+  dynamic "ingress" {
+    for_each = var.names
+    content {}
+  }
+}
+locals {
+  text = [file("${path.module}/built.txt"), templatefile("built.tftpl", {}), file(sensitive("hunter2"))]
+}
+"#;
+
+#[test]
+fn each_kind_of_gap_has_a_line() {
+    let output = Project::new(&[("app/main.tf", OVER_NAMES), ("app/more.tf", OTHER_GAPS)]).run(&["check"]);
+    let expected = "\
+Checked 1 module: no problems.
+Not fully checked:
+  2 blocks repeated over a variable with no value (`var.names`); use --var-file or --var
+  1 call to a module that is not installed (`module.vpc`); run `terraform init`
+  3 reads of a file that is missing or outside the workspace (`app/built.txt` and `app/built.tftpl`)
+  1 block repeated over a data source (`data.aws_availability_zones.all.names`)
+  1 block repeated over some other value that tfeach cannot see (`module.vpc`)
+";
+    assert_eq!((output.status, &*output.stdout), (0, expected));
+}
+
+#[test]
+fn a_secret_path_is_never_named() {
+    let module = r#"resource "terraform_data" "a" { count = templatefile(sensitive("hunter2"), {}) }"#;
+    for command in ["check", "instances"] {
+        let output = Project::new(&[("main.tf", module)]).run(&[command]).stdout;
+        assert!(output.contains("is missing") && !output.contains("hunter2"), "{output}");
+    }
+}
+
+#[test]
+fn a_value_from_any_environment_closes_the_gap() {
+    let project = Project::new(&[("main.tf", OVER_NAMES)]);
+    assert_eq!(project.run(&["check", "--var", "names=[]"]).stdout, "Checked 1 module: no problems.\n");
+    project.write("envs/prod.tfvars", "names = [\"a\"]\n");
+    assert_eq!(project.run(&["check"]).stdout, "Checked 1 module: no problems.\n");
+}
