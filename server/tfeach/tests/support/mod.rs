@@ -46,6 +46,13 @@ pub const WRAP_IN_OBJECT: Headline = Headline {
     faults: 1,
 };
 
+pub const ALIGN_DIRECTIVES: Headline = Headline {
+    case: "founding-3-indented-directive-breaks-yaml",
+    title: "Make the directives keep the YAML's lines and indentation",
+    file: "templates/gateway.yaml.tpl",
+    faults: 1,
+};
+
 impl Headline {
     pub fn broken(&self) -> Project {
         Project::copy_of(&format!("tests/cases/{}/broken", self.case))

@@ -6,7 +6,19 @@ mod support;
 
 mod differential;
 mod founding;
+mod helix;
 mod lsp;
 mod neovim;
 mod refactorings;
+mod sarif;
 mod terraform;
+
+/// Has a problem unless `sizes.yaml` has the key `web`.
+const READS_YAML: &str = "locals {\n  size = yamldecode(file(\"sizes.yaml\")).web\n}\n";
+
+/// A `PATH` on which an editor finds the tfeach under test.
+fn path_with_tfeach() -> std::ffi::OsString {
+    let binaries = std::path::Path::new(env!("CARGO_BIN_EXE_tfeach")).parent().unwrap().to_path_buf();
+    let path = std::env::var_os("PATH").unwrap();
+    std::env::join_paths([binaries].into_iter().chain(std::env::split_paths(&path))).unwrap()
+}

@@ -1,39 +1,43 @@
--- Does what a user would in the current buffer. neovim.rs sets PROBLEMS and TITLE.
+-- What a user would do in the current buffer. neovim.rs puts the steps to take in STEPS.
+local steps = setmetatable({}, { __index = _G })
 
 local function problems()
   return vim.diagnostic.get(0, { severity = { min = vim.diagnostic.severity.WARN } })
 end
 
-local function wait_for_problems(count)
+function steps.wait_for_problems(count)
   local came = vim.wait(60000, function()
     return #problems() == count
   end, 5)
   assert(came, ('expected %d problems: %s'):format(count, vim.inspect(problems())))
 end
 
-local function repair_first()
-  local first = problems()[1]
-  vim.api.nvim_win_set_cursor(0, { first.lnum + 1, first.col })
-  vim.lsp.buf.code_action({
-    apply = true,
-    filter = function(action)
-      return action.title == vim.env.TITLE
-    end,
-  })
+function steps.repair_all(count, title)
+  for left = count, 1, -1 do
+    steps.wait_for_problems(left)
+    local first = problems()[1]
+    vim.api.nvim_win_set_cursor(0, { first.lnum + 1, first.col })
+    vim.lsp.buf.code_action({
+      apply = true,
+      filter = function(action)
+        return action.title == title
+      end,
+    })
+  end
+  steps.wait_for_problems(0)
+  vim.cmd('wall')
 end
 
-local ok, failure = pcall(function()
-  local count = tonumber(vim.env.PROBLEMS)
-  wait_for_problems(count)
-  if vim.env.TITLE then
-    for left = count - 1, 0, -1 do
-      repair_first()
-      wait_for_problems(left)
-    end
-    vim.cmd('wall')
-  end
-end)
+function steps.syntax_at(line, column)
+  return vim.fn.synIDattr(vim.fn.synID(line, column, false), 'name')
+end
 
+function steps.print_health()
+  vim.cmd('checkhealth tfeach')
+  io.stdout:write(table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), '\n'))
+end
+
+local ok, failure = pcall(setfenv(assert(loadstring(vim.env.STEPS)), steps))
 if not ok then
   io.stderr:write(failure, '\n')
 end

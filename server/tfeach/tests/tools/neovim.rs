@@ -1,33 +1,31 @@
 //! Headless Neovim, set up with nothing but `editors/neovim`.
 
-use std::path::Path;
 use std::process::Command;
 
-use crate::support::{COMPOSITE_KEY, FAULTY, Headline, Output, Project, WRAP_IN_OBJECT, repository};
+use crate::support::{ALIGN_DIRECTIVES, COMPOSITE_KEY, FAULTY, Headline, Output, Project, WRAP_IN_OBJECT, repository};
 use crate::terraform::planned_instances;
+use crate::{READS_YAML, path_with_tfeach};
 
-/// Opens a file, waits for that many problems, and repairs each with the action of that title, if one is given.
-fn edit(project: &Project, file: &str, problems: usize, title: &str) {
-    let binaries = Path::new(env!("CARGO_BIN_EXE_tfeach")).parent().unwrap().to_path_buf();
-    let path = std::env::var_os("PATH").unwrap();
+/// Opens a file and runs Lua that uses the steps in `neovim.lua`. Returns what that wrote.
+fn drive(project: &Project, file: &str, steps: &str) -> String {
     let mut nvim = Command::new("nvim");
     nvim.args(["--clean", "-n", "--headless", "--cmd", "lua vim.opt.rtp:append(vim.env.PLUGIN)"])
         .args(["--cmd", "lua vim.lsp.enable('tfeach')", file, "-c", "lua dofile(vim.env.SCRIPT)"])
         .current_dir(&project.root)
-        .env("PATH", std::env::join_paths([binaries].into_iter().chain(std::env::split_paths(&path))).unwrap())
+        .env("PATH", path_with_tfeach())
         .env("XDG_STATE_HOME", project.path("../state"))
         .env("PLUGIN", repository().join("editors/neovim"))
         .env("SCRIPT", repository().join("server/tfeach/tests/tools/neovim.lua"))
-        .env("PROBLEMS", problems.to_string())
-        .env("TITLE", title);
+        .env("STEPS", steps);
     let output = Output::of(&mut nvim, "");
     assert_eq!(output.status, 0, "{file}: {}", output.stderr);
+    output.stdout
 }
 
 fn repairs(headline: &Headline) {
     let project = headline.broken();
     project.write(".git/HEAD", "");
-    edit(&project, headline.file, headline.faults, headline.title);
+    drive(&project, headline.file, &format!("repair_all({}, {:?})", headline.faults, headline.title));
     assert_eq!(planned_instances(&project), headline.expected_instances());
 }
 
@@ -45,6 +43,31 @@ fn wraps_the_outer_type() {
 fn attaches_to_templates_and_opentofu_files_with_no_root_marker() {
     let call = "output \"a\" {\n  value = templatefile(\"a.yaml.tftpl\", {})\n}\n";
     let project = Project::new(&[("main.tf", call), ("a.yaml.tftpl", "a: ${host}\n"), ("tofu/main.tofu", FAULTY)]);
-    edit(&project, "a.yaml.tftpl", 1, "");
-    edit(&project, "tofu/main.tofu", 1, "");
+    drive(&project, "a.yaml.tftpl", "wait_for_problems(1) assert(syntax_at(1, 4) == 'tftplDelimiter')");
+    drive(&project, "tofu/main.tofu", "wait_for_problems(1) assert(syntax_at(1, 1) ~= '')");
+}
+
+#[test]
+fn repairs_a_template() {
+    repairs(&ALIGN_DIRECTIVES);
+}
+
+#[test]
+fn follows_a_data_file_on_disk() {
+    let project = Project::new(&[("main.tf", READS_YAML), ("sizes.yaml", "db: 1\n")]);
+    drive(
+        &project,
+        "main.tf",
+        "wait_for_problems(1) vim.fn.writefile({ 'web: 1' }, 'sizes.yaml') wait_for_problems(0)",
+    );
+}
+
+#[test]
+fn the_health_check_tells_a_good_setup_from_a_bad_one() {
+    let project = Project::new(&[("main.tf", FAULTY)]);
+    let good = drive(&project, "main.tf", "wait_for_problems(1) print_health()");
+    assert!(good.contains(env!("CARGO_PKG_VERSION")) && good.contains("Running for"), "{good}");
+    assert!(!good.contains("ERROR") && !good.contains("WARNING"), "{good}");
+    let bad = drive(&project, "notes.txt", "vim.lsp.config('tfeach', { cmd = { 'absent' } }) print_health()");
+    assert!(bad.contains("`absent` is not on PATH"), "{bad}");
 }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{COMPOSITE_KEY, Client, WRAP_IN_OBJECT};
+use crate::support::{ALIGN_DIRECTIVES, COMPOSITE_KEY, Client, WRAP_IN_OBJECT};
 
 const DECLARATION: &str = "modules/cluster/variables.tf";
 
@@ -11,7 +11,7 @@ fn actions_at(client: &mut Client, name: &str, text: &str, only: Value) -> Vec<V
 
 #[test]
 fn the_headline_actions_repair_their_cases() {
-    for headline in [COMPOSITE_KEY, WRAP_IN_OBJECT] {
+    for headline in [COMPOSITE_KEY, WRAP_IN_OBJECT, ALIGN_DIRECTIVES] {
         let project = headline.repaired_over_lsp();
         assert_eq!(project.findings(&[]), [] as [Value; 0]);
         let listing = project.run(&["instances", "--format", "json"]).json();

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{CLEAN, Client, FAULT, FAULTY, Project};
+use crate::support::{CLEAN, Client, FAULT, FAULTY, NEEDS_WEB, Project};
 
 #[test]
 fn files_are_followed_without_the_editors_help() {
@@ -73,4 +73,43 @@ fn the_editors_reports_count_too() {
     let changes = json!([{ "uri": project.uri("main.tf"), "type": 2 }]);
     client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
     client.expect("main.tf", &[]);
+}
+
+#[test]
+fn a_called_module_appears_and_is_deleted() {
+    let project = Project::new(&[("main.tf", "module \"m\" {\n  source = \"./m\"\n  sizes = \"large\"\n}\n")]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    client.expect("main.tf", &[]);
+    project.write("m/main.tf", NEEDS_WEB);
+    client.wait_for_diagnostics("main.tf", |shown| shown.len() == 1);
+    fs::remove_dir_all(project.path("m")).unwrap();
+    client.expect("main.tf", &[]);
+}
+
+#[test]
+fn a_checkout_replaces_many_files_at_once() {
+    let names: Vec<String> = (0..40).map(|module| format!("m{module}/main.tf")).collect();
+    let project = Project::new(&[(".git/HEAD", "")]);
+    names.iter().for_each(|name| project.write(name, FAULTY));
+    let mut client = Client::start(&project);
+    names.iter().for_each(|name| drop(client.expect(name, &[FAULT])));
+    for (text, expected) in [(CLEAN, &[][..]), (FAULTY, &[FAULT])] {
+        // Git removes a file, and its folder if that is then empty, before it writes the new one.
+        for name in &names {
+            fs::remove_dir_all(project.path(name).parent().unwrap()).unwrap();
+            project.write(name, text);
+        }
+        names.iter().for_each(|name| drop(client.expect(name, expected)));
+    }
+}
+
+#[test]
+fn a_file_with_no_folder_follows_its_neighbours() {
+    let project = Project::new(&[("main.tf", NEEDS_WEB)]);
+    let mut client = Client::start_with(&project, json!({ "workspaceFolders": null }));
+    client.open("main.tf");
+    client.expect("main.tf", &[]);
+    project.write("terraform.tfvars", "sizes = {}\n");
+    client.expect("main.tf", &["missing-key"]);
 }

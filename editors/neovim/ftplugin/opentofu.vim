@@ -1,0 +1,2 @@
+" OpenTofu is written as Terraform is.
+runtime! ftplugin/terraform.vim
