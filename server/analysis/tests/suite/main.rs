@@ -8,6 +8,7 @@ mod fixes;
 mod loading;
 mod manual;
 mod messages;
+mod patterns;
 mod severity;
 mod silent;
 mod templates;
