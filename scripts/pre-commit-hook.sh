@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The `tfeach` hook of pre-commit, which keeps a clone for each revision. So one build serves every later run.
+# TFEACH_PROFILE names the Cargo profile.
+set -euo pipefail
+clone=$(cd "$(dirname "$0")/.." && pwd)
+installed=$clone/.tools/hook
+
+if [[ ! -x $installed/bin/tfeach ]]; then
+  if ! command -v cargo >/dev/null; then
+    echo "error: this hook builds tfeach with cargo; install Rust, or install tfeach and use the hook tfeach-system" >&2
+    exit 2
+  fi
+  # The user's repository may have Rust settings of its own, and git's variables for hooks point to it.
+  (
+    cd "$clone"
+    unset "${!GIT_@}"
+    export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$installed/build}
+    cargo install --quiet --locked --profile "${TFEACH_PROFILE:-release}" --path server/tfeach --root "$installed"
+    rm -rf "$installed/build"
+  )
+fi
+exec "$installed/bin/tfeach" check "$@"
