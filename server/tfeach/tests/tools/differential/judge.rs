@@ -68,7 +68,7 @@ fn evaluate(project: &Project, cases: &[usize], text: &dyn Fn(usize) -> String) 
     let readers = "resource \"terraform_data\" \"all\" {\ninput = local.all\n}\n\
                    output \"all\" {\nvalue = local.all\nsensitive = true\n}\n\
                    output \"exact\" {\nvalue = [for it in local.all : try(jsonencode(it), \"\")]\nsensitive = true\n}\n";
-    project.write("main.tf", &format!("locals {{\nall = [\n{items}]\n}}\n{readers}"));
+    project.write("main.tf", format!("locals {{\nall = [\n{items}]\n}}\n{readers}"));
     let plan = terraform(project, &["plan", "-json", "-out=../plan"]);
     let shown = if plan.status == 0 { terraform(project, &["show", "-json", "../plan"]) } else { plan };
     // serde_json would round the numbers.
