@@ -161,6 +161,13 @@ impl Analysis {
         scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).chain(settings).collect()
     }
 
+    /// The outcomes that are current, without running anything.
+    pub(crate) fn outcomes_at_hand(&self) -> Vec<Arc<Outcome>> {
+        let mut outcomes = Vec::new();
+        self.outcomes.for_each(|_, outcome| outcomes.push(outcome.clone()));
+        outcomes
+    }
+
     pub(crate) fn all_outcomes(&self, cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
         let units = self.units();
         let outcomes = self.outcomes_of(&units, cancel)?;

@@ -1,6 +1,7 @@
 //! Findings, fixes and editor queries. All of them ask the evaluator about values, and none does I/O.
 
 mod analysis;
+mod callers;
 mod collect;
 mod configure;
 mod console;
@@ -11,11 +12,13 @@ mod finding;
 pub mod fixes;
 mod gaps;
 mod instances;
+mod likely;
 mod probe;
 pub mod queries;
 pub mod refactors;
 pub mod rules;
 mod secrets;
+mod survey;
 mod tree;
 mod unit;
 

@@ -23,9 +23,9 @@ pub(crate) struct Probe<'a> {
     cancel: &'a Cancel,
     span: Span,
     /// The place itself, or the calls of the template that it is in.
-    anchors: Vec<Span>,
+    pub anchors: Vec<Span>,
     /// The modules of the anchors and all that call them.
-    above: rustc_hash::FxHashSet<FileId>,
+    pub above: rustc_hash::FxHashSet<FileId>,
     /// The scenarios first, then the open passes.
     pub passes: Vec<Pass>,
 }
@@ -42,16 +42,6 @@ impl Analysis {
         let scenarios = layout.scenarios.iter().filter(|it| above.contains(&it.root)).cloned().map(Pass::Scenario);
         let passes = scenarios.chain(modules.into_iter().cloned().map(Pass::Open)).collect();
         Probe { analysis: self, cancel, span, anchors, above, passes }
-    }
-
-    /// The calls that render a file as a template, in order of place.
-    pub(crate) fn template_calls(&self, template: FileId, cancel: &Cancel) -> Vec<Span> {
-        let outcomes = self.all_outcomes(cancel).unwrap_or_default();
-        let calls = outcomes.iter().flat_map(|outcome| &outcome.template_calls).filter(|it| it.template == template);
-        let mut calls: Vec<Span> = calls.map(|it| it.call).collect();
-        calls.sort_by_cached_key(|call| (tfeach_eval::paths::path_of(call.file), call.start));
-        calls.dedup();
-        calls
     }
 
     /// Evaluates again the declaration that a finding came from, in the pass that found it.
@@ -83,8 +73,12 @@ impl Analysis {
 impl Probe<'_> {
     /// Evaluates the declarations that touch the place, in every instance of their module.
     pub fn observe(&self, pass: &Pass, observer: &dyn Observer) {
-        let run = Run::new(self.analysis.workspace(), pass.clone(), observer, self.cancel).focused(self.span);
-        run.evaluate_some(&|module| self.above.contains(&module), &|module, item| {
+        self.walk(Run::new(self.analysis.workspace(), pass.clone(), observer, self.cancel));
+    }
+
+    /// The same for a run that is set up in some other way.
+    pub fn walk(&self, run: Run) {
+        run.focused(self.span).evaluate_some(&|module| self.above.contains(&module), &|module, item| {
             self.anchors.iter().any(|anchor| module.touches(item, *anchor))
         });
     }

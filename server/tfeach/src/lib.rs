@@ -7,6 +7,8 @@ mod place;
 
 use std::io::Write;
 
+pub use disk::Disk;
+
 /// Trees and values are walked and dropped by recursion. Memory is taken only as a stack is used.
 const STACK_BYTES: usize = 64 << 20;
 

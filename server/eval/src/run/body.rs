@@ -4,6 +4,7 @@ use tfeach_syntax::{Attribute, Block, Body};
 use tfeach_values::convert::{Mismatch, Problem, convert};
 use tfeach_values::{Field, Kind, Marks, Type, Value};
 
+use super::frame::Heed;
 use super::loops::Rounds;
 use super::{ArgumentRule, Binder, Event, Fault, Frame, LoopSite, Reach};
 use crate::module::{dynamic_iterator, is_resource_meta_argument};
@@ -89,6 +90,9 @@ impl Frame<'_> {
         };
         arguments.has_pending |= collection.is_pending() && self.reach < Reach::Possible;
         let rounds = self.rounds(Binder::Dynamic { iterator, block }, &collection, block.span(), false, &mut |frame| {
+            if let Some(labels) = block.body.value("labels").filter(|it| self.has_focus_in(it.span)) {
+                frame.heeding(Heed::Discard).aside(|frame| frame.value(labels));
+            }
             block
                 .body
                 .blocks_of("content")

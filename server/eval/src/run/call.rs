@@ -29,10 +29,13 @@ impl Frame<'_> {
         if self.failures() != failures {
             return self.failed(Type::Dynamic, expr.span);
         }
-        let args = match args {
+        let mut args = match args {
             Ok(args) => args,
             Err(unknown) => return unknown,
         };
+        if matches!(name, "merge" | "concat" | "coalesce" | "coalescelist") {
+            self.keep_telling(&mut args);
+        }
         if args.iter().any(Value::has_unseen) {
             self.doubt();
         }
@@ -141,6 +144,10 @@ impl Frame<'_> {
                 continue;
             }
             is_sure = tally.doubts == 0;
+            // An editor may ask about a fallback that is not needed.
+            for unused in call.args[position + 1..].iter().filter(|it| is_sure && self.has_focus_in(it.span)) {
+                self.heeding(Heed::Discard).aside(|frame| frame.value(unused));
+            }
             if is_sure && candidates.is_empty() {
                 return known_or_pending(value);
             }
@@ -152,6 +159,7 @@ impl Frame<'_> {
         if !is_sure {
             self.doubt();
         }
+        self.keep_telling(&mut candidates);
         let cause = Unknown::from_operands(Type::Dynamic, candidates.iter().filter(|it| it.has_unseen())).cause;
         match shape::join(&candidates, &cause) {
             Some(joined) if joined.has_pending() => shape::blurred(&joined, &cause),

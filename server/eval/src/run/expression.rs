@@ -179,6 +179,9 @@ impl Frame<'_> {
         };
         let (then, then_may_fail) = branch(&conditional.then, true);
         let (otherwise, otherwise_may_fail) = branch(&conditional.otherwise, false);
+        if let Some(either) = self.either_branch(&condition, &then, &otherwise) {
+            return either;
+        }
         if !then.has_exact_type() || !otherwise.has_exact_type() {
             self.doubt();
         }

@@ -165,6 +165,10 @@ impl Frame<'_> {
             results.marks |= condition.marks() & Marks::SECRET;
             match condition.as_bool() {
                 Some(true) => {}
+                Some(false) if self.run.hopeful => {
+                    results.block(self.unseen(Reason::Varies, "", it.clause.span));
+                    certain = false;
+                }
                 Some(false) if certain => return,
                 Some(false) => return self.heeding(Heed::Discard).for_entry(it, false, &mut Results::default()),
                 None if condition.is_pending() && certain => return results.block(condition),

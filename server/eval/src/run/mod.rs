@@ -7,6 +7,7 @@ mod expansion;
 mod expression;
 mod files;
 mod frame;
+mod hopeful;
 mod instance;
 mod loops;
 mod module_call;
@@ -64,6 +65,7 @@ pub struct Run<'a> {
     observer: &'a dyn Observer,
     cancel: &'a Cancel,
     firm: bool,
+    hopeful: bool,
     focus: Span,
     /// The modules whose open runs wait for this one.
     waiting: Vec<FileId>,
@@ -102,6 +104,7 @@ impl<'a> Run<'a> {
             observer,
             cancel,
             firm: false,
+            hopeful: false,
             focus: Span::NONE,
             waiting: Vec::new(),
             root: Instance::root(module),
@@ -122,6 +125,13 @@ impl<'a> Run<'a> {
     /// that `terraform validate` would not know. A fault that is still reached is one that Terraform rejects.
     pub fn firm(self) -> Run<'a> {
         Run { firm: true, ..self }
+    }
+
+    /// Keeps the elements that a `for` filters out, and of several alternatives takes those that have a shape, so
+    /// that a collection which is empty or partly untyped still shows what its elements may be like. For completion
+    /// only: its values are not Terraform's.
+    pub fn hopeful(self) -> Run<'a> {
+        Run { hopeful: true, ..self }
     }
 
     /// Asks for [`Event::Reached`] at the expression with exactly this span, even where no iteration leads to it.

@@ -11,6 +11,7 @@ const WATCHED_FILES: &str = "**/*.{tf,tofu,tfvars,tftpl,tpl,hcl,toml,json,yaml,y
 #[derive(Clone, Copy, Default)]
 pub struct Editor {
     pub encoding: Encoding,
+    pub takes_snippets: bool,
     pub takes_versioned_edits: bool,
     pub resolves_edits: bool,
     pub shows_disabled_actions: bool,
@@ -25,8 +26,10 @@ impl Editor {
         let workspace = client.workspace.as_ref();
         let actions = client.text_document.as_ref().and_then(|it| it.code_action.as_ref());
         let resolved = actions.filter(|it| it.data_support == Some(true)).and_then(|it| it.resolve_support.as_ref());
+        let completion = client.text_document.as_ref().and_then(|it| it.completion.as_ref());
         Editor {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            takes_snippets: completion.and_then(|it| it.completion_item.as_ref()?.snippet_support) == Some(true),
             takes_versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
             resolves_edits: resolved.is_some_and(|it| it.properties.iter().any(|property| property == "edit")),
             shows_disabled_actions: actions.and_then(|it| it.disabled_support) == Some(true),
@@ -48,6 +51,11 @@ pub fn offered(editor: Editor) -> ServerCapabilities {
             save: Some(TextDocumentSyncSaveOptions::Supported(true)),
             ..Default::default()
         })),
+        completion_provider: Some(super::completion::options()),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(super::rename::options()),
         code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
             code_action_kinds: Some(vec![
                 CodeActionKind::QUICKFIX,

@@ -5,12 +5,15 @@
 
 mod capabilities;
 mod code_actions;
+mod completion;
 mod diagnostics;
 mod dispatch;
 mod documents;
 mod encoding;
+mod navigation;
 mod projects;
 mod refactorings;
+mod rename;
 mod request;
 mod server;
 mod session;

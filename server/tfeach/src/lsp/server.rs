@@ -17,7 +17,7 @@ use super::projects::Folder;
 use super::session::Session;
 use super::snapshot::Snapshot;
 use super::watcher::{Watcher, Watching};
-use super::{code_actions, request, worker};
+use super::{code_actions, completion, navigation, rename, request, worker};
 use crate::disk;
 
 pub struct Server {
@@ -134,6 +134,30 @@ impl LanguageServer for Server {
         // If the file is a link, it is the link that changed.
         let resolved = paths.filter_map(|path| Some(disk::resolve_existing(path.parent()?).join(path.file_name()?)));
         self.with_session(|session| session.disk_changed(resolved.collect()));
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.answer(params, completion::answer).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.answer(params, navigation::definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.answer(params, navigation::references).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.answer(params, navigation::highlights).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.answer(params, rename::prepare).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.answer(params, rename::answer).await?
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

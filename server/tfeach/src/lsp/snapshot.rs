@@ -10,7 +10,7 @@ use tfeach_eval::paths::{id_of, path_of};
 use tfeach_syntax::{FileId, Span};
 use tower_lsp_server::ls_types::{
     DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentEdit,
-    TextEdit, Uri, WorkspaceEdit,
+    TextDocumentPositionParams, TextEdit, Uri, WorkspaceEdit,
 };
 
 use super::capabilities::Editor;
@@ -45,6 +45,12 @@ impl Snapshot {
     pub fn find(&self, uri: &Uri) -> Option<(View<'_>, FileId)> {
         let path = disk::resolve_existing(&file_path(uri)?);
         Some((self.view_of(&path)?, id_of(&path)))
+    }
+
+    /// The empty span at a request's position, in its project.
+    pub fn cursor(&self, at: &TextDocumentPositionParams) -> Option<(View<'_>, Span)> {
+        let (view, file) = self.find(&at.text_document.uri)?;
+        Some((view, view.span(file, Range::new(at.position, at.position))?))
     }
 
     pub fn view_of(&self, path: &Path) -> Option<View<'_>> {

@@ -20,9 +20,12 @@ mod cli {
 
 mod lsp {
     mod code_actions;
+    mod completion;
     mod diagnostics;
     mod disk;
     mod lifecycle;
+    mod marker;
+    mod navigation;
     mod refactorings;
     mod workspaces;
 }

@@ -1,0 +1,177 @@
+//! Where an iterator, a loop variable or a template's name is declared and read.
+
+use std::sync::Arc;
+
+use tfeach_eval::module::Target;
+use tfeach_eval::paths::{FileKind, path_of};
+use tfeach_eval::{Cancel, Source};
+use tfeach_syntax::{Expr, ExprKind, FileId, Span, Str};
+
+use super::symbols::{is_template, occurrences, without_quotes};
+use crate::analysis::Analysis;
+use crate::survey::Effort;
+use crate::tree::Surroundings;
+
+/// Locals are followed no further than this, which also ends a cycle.
+const MAX_LOCALS: usize = 4;
+
+pub struct Symbol {
+    pub name: Str,
+    /// The occurrence that was asked about.
+    pub span: Span,
+    /// In order of path and place, as are the uses.
+    pub declarations: Vec<Span>,
+    pub uses: Vec<Span>,
+    /// For a template's name: the templates that read it and the calls that render them.
+    pub(super) templates: Vec<FileId>,
+    pub(super) calls: Vec<Passed>,
+}
+
+/// What one `templatefile` call passes.
+pub(super) struct Passed {
+    pub call: Span,
+    /// In the order in which they are merged.
+    pub parts: Vec<PassedPart>,
+}
+
+pub(super) enum PassedPart {
+    Key {
+        name: Str,
+        span: Span,
+    },
+    /// Names that are not written out in the call.
+    Other(Span),
+}
+
+impl Analysis {
+    /// The symbol at an empty span, with all its occurrences.
+    pub fn references(&self, at: Span, cancel: &Cancel) -> Option<Symbol> {
+        self.symbol_at(at, Effort::Quick, cancel)
+    }
+
+    pub(super) fn symbol_at(&self, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
+        let source = self.workspace().source(at.file).ok()?;
+        let all = occurrences(&source);
+        let Some(here) = all.iter().find(|occurrence| occurrence.span.contains(at)) else {
+            return self.passed_name_at(&source, at, effort, cancel);
+        };
+        let mut symbol = Symbol::new(&here.name, here.span);
+        if let Some(declaration) = here.declaration {
+            let same = all.iter().filter(|it| it.declaration == here.declaration && it.span != declaration);
+            symbol.uses.extend(same.map(|it| it.span));
+            symbol.declarations.push(declaration);
+        } else if is_template(&source) {
+            symbol.templates.push(at.file);
+            self.follow_template_name(&mut symbol, effort, cancel);
+        }
+        // A file of any other name is a template only if something renders it.
+        let is_code = source.kind().is_some()
+            || !symbol.calls.is_empty()
+            || !self.find_template_calls(at.file, effort, cancel).is_empty();
+        (is_code && (here.declaration.is_some() || is_template(&source))).then_some(symbol)
+    }
+
+    /// A key in the second argument of `templatefile`.
+    fn passed_name_at(&self, source: &Source, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
+        let around = Surroundings::of(source, at);
+        let call = around.expressions.iter().rfind(|expr| expr.as_call_of("templatefile").is_some())?;
+        let passed = self.passed_by(call.span)?;
+        let mut symbol = passed.parts.iter().find_map(|part| match part {
+            PassedPart::Key { name, span } if span.contains(at) => Some(Symbol::new(name, *span)),
+            _ => None,
+        })?;
+        symbol.templates = self.rendered_by(call.span, effort, cancel);
+        symbol.calls.push(passed);
+        self.follow_template_name(&mut symbol, effort, cancel);
+        (source.kind() == Some(FileKind::Config)).then_some(symbol)
+    }
+
+    /// Adds the callers of the templates, the other templates that those render, and so on.
+    fn follow_template_name(&self, symbol: &mut Symbol, effort: Effort, cancel: &Cancel) {
+        let mut next = 0;
+        while let Some(&template) = symbol.templates.get(next) {
+            next += 1;
+            let Ok(source) = self.workspace().source(template) else { continue };
+            let free = occurrences(&source).into_iter().filter(|it| it.declaration.is_none() && it.name == symbol.name);
+            symbol.uses.extend(free.map(|it| it.span));
+            for call in self.find_template_calls(template, effort, cancel) {
+                if symbol.calls.iter().all(|passed| passed.call != call) {
+                    symbol.calls.extend(self.passed_by(call));
+                    let mut rendered = self.rendered_by(call, effort, cancel);
+                    rendered.retain(|file| !symbol.templates.contains(file));
+                    symbol.templates.extend(rendered);
+                }
+            }
+        }
+        for part in symbol.calls.iter().flat_map(|passed| &passed.parts) {
+            self.keys_named(part, &symbol.name, MAX_LOCALS, &mut symbol.declarations);
+        }
+        for spans in [&mut symbol.declarations, &mut symbol.uses] {
+            spans.sort_by_cached_key(|span| (path_of(span.file), span.start));
+            spans.dedup();
+        }
+    }
+
+    /// Finds where a name is written, in the call or in the locals that it passes.
+    fn keys_named(&self, part: &PassedPart, wanted: &str, locals: usize, found: &mut Vec<Span>) {
+        match part {
+            PassedPart::Key { name, span } if name == wanted => found.push(*span),
+            PassedPart::Other(span) if locals > 0 => {
+                for part in self.parts_of_local(*span).unwrap_or_default() {
+                    self.keys_named(&part, wanted, locals - 1, found);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn parts_of_local(&self, reference: Span) -> Option<Vec<PassedPart>> {
+        let (source, home) = (self.workspace().source(reference.file).ok()?, self.home(reference.file)?);
+        let Target::Local(name) = Target::of(expression(&source, reference)?)? else { return None };
+        let value = home.locals.get(&name.name)?.value();
+        let mut parts = Vec::new();
+        split(&self.workspace().source(value.span.file).ok()?, value, &mut parts);
+        Some(parts)
+    }
+
+    fn passed_by(&self, call: Span) -> Option<Passed> {
+        let source = self.workspace().source(call.file).ok()?;
+        let mut parts = Vec::new();
+        split(&source, expression(&source, call)?.as_call()?.args.get(1)?, &mut parts);
+        Some(Passed { call, parts })
+    }
+
+    pub(super) fn rendered_by(&self, call: Span, effort: Effort, cancel: &Cancel) -> Vec<FileId> {
+        let Ok(source) = self.workspace().source(call.file) else { return Vec::new() };
+        let path = expression(&source, call).and_then(|call| call.as_call()?.args.first());
+        let mut files = path.map(|path| self.files_named(path, effort, cancel)).unwrap_or_default();
+        files.retain(|file| self.workspace().source(*file).is_ok_and(|it| is_template(&it)));
+        files
+    }
+}
+
+impl Symbol {
+    fn new(name: &Str, span: Span) -> Symbol {
+        let (declarations, uses, templates, calls) = Default::default();
+        Symbol { name: name.clone(), span, declarations, uses, templates, calls }
+    }
+}
+
+fn expression(source: &Source, span: Span) -> Option<&Expr> {
+    Surroundings::of(source, span).expression().filter(|expr| expr.span == span)
+}
+
+fn split(source: &Arc<Source>, expr: &Expr, parts: &mut Vec<PassedPart>) {
+    match &expr.kind {
+        ExprKind::Object(items) => parts.extend(items.iter().map(|item| match item.key.as_string() {
+            Some(name) => PassedPart::Key { name: name.clone(), span: without_quotes(source, item.key.span) },
+            None => PassedPart::Other(expr.span),
+        })),
+        ExprKind::Paren(inner) => split(source, inner, parts),
+        ExprKind::Conditional(it) => [&it.then, &it.otherwise].into_iter().for_each(|it| split(source, it, parts)),
+        ExprKind::Call(call) if matches!(&*call.name.name, "merge" | "tomap") && !call.expands_last => {
+            call.args.iter().for_each(|argument| split(source, argument, parts));
+        }
+        _ => parts.push(PassedPart::Other(expr.span)),
+    }
+}
