@@ -40,6 +40,17 @@ pub fn read_instances<T>(
     cancel: &Cancel,
     read: impl Fn(&Expansion, &Frame) -> Result<T, Reason>,
 ) -> Result<Vec<Seen<T>>, Reason> {
+    sample_instances(analysis, (module, item), usize::MAX, cancel, read)
+}
+
+/// The same in the first few scenarios, for an answer that must be quick and is verified later.
+pub fn sample_instances<T>(
+    analysis: &Analysis,
+    (module, item): (&Module, Item),
+    scenarios: usize,
+    cancel: &Cancel,
+    read: impl Fn(&Expansion, &Frame) -> Result<T, Reason>,
+) -> Result<Vec<Seen<T>>, Reason> {
     let above = analysis.layout().with_callers([module.directory]);
     let seen = RefCell::new(Vec::new());
     let observer = |event: &Event, frame: &Frame| {
@@ -60,7 +71,7 @@ pub fn read_instances<T>(
         };
         seen.borrow_mut().push(result);
     };
-    for scenario in analysis.deployments().iter().filter(|scenario| above.contains(&scenario.root)) {
+    for scenario in analysis.deployments().iter().filter(|scenario| above.contains(&scenario.root)).take(scenarios) {
         let run = Run::new(analysis.workspace(), Pass::Scenario(scenario.clone()), &observer, cancel);
         run.evaluate_some(&|it| above.contains(&it), &|it, own| (it.directory, own) == (module.directory, item));
         if seen.borrow().iter().any(Result::is_err) {

@@ -16,6 +16,8 @@ use crate::edit::{Edit, place};
 
 /// The menu of actions has room for this many keys. `--key` takes any.
 const OFFERS: usize = 3;
+/// How many scenarios the offers are drawn from, since they are asked for whenever the cursor moves.
+const SAMPLED: usize = 4;
 
 pub(crate) static REFACTORING: Refactoring = Refactoring {
     name: "rekey",
@@ -42,13 +44,13 @@ fn title(attribute: Option<&str>) -> String {
 }
 
 fn offer(site: &Site) -> Vec<Offer> {
-    let choices = Data::of(site).map(|data| data.choices()).unwrap_or_default();
+    let choices = Data::of(site, SAMPLED).map(|data| data.choices()).unwrap_or_default();
     let offer = |it: Option<Str>| Offer { title: title(it.as_deref()), key: it.map(|name| name.to_string()) };
     choices.into_iter().take(OFFERS).map(offer).collect()
 }
 
 fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
-    let data = Data::of(site)?;
+    let data = Data::of(site, usize::MAX)?;
     let best = || data.choices().into_iter().next().ok_or("no other attribute is seen to tell the elements apart");
     let attribute = wanted.map_or_else(best, |name| Ok(Some(name.into())))?;
     let moves = Moves::of_block(&site.module, site.item, &data.moves(attribute.as_deref())?)?;
@@ -57,9 +59,9 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
 }
 
 impl<'a> Data<'a> {
-    fn of(site: &'a Site) -> Result<Data<'a>, Reason> {
+    fn of(site: &'a Site, scenarios: usize) -> Result<Data<'a>, Reason> {
         let keyed = Keyed::of(site)?;
-        let all = moved::read_instances(site.analysis, &site.module, site.item, site.cancel, |expansion, frame| {
+        let all = moved::sample_instances(site.analysis, (&site.module, site.item), scenarios, site.cancel, |expansion, frame| {
             keyed.rounds(expansion, frame)
         })?;
         let taking = |value_of: fn(&Round) -> &tfeach_values::Value| -> Vec<_> {
