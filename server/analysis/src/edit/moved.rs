@@ -102,7 +102,7 @@ fn scenario_words(frame: &Frame) -> String {
     let root = paths::path_of(scenario.root);
     let folder = (*root != *frame.workspace().root()).then(|| paths::relative(&root, frame.workspace().root()));
     let environment = (!scenario.name.is_empty()).then(|| format!(" in `{}`", scenario.name));
-    folder.map(|folder| format!(" of `{folder}`")).into_iter().chain(environment).collect()
+    folder.map(|folder| format!(" under `{folder}`")).into_iter().chain(environment).collect()
 }
 
 /// The step that picks an instance: `[0]`, `["a"]`, or nothing.
