@@ -15,6 +15,7 @@ pub struct Source {
     pub path: Arc<Path>,
     pub text: Str,
     lines: OnceLock<LineIndex>,
+    comments: OnceLock<Vec<Span>>,
     config: OnceLock<Arc<Config>>,
     template: OnceLock<Parsed<Expr>>,
     assignments: OnceLock<Vec<Assignment>>,
@@ -49,6 +50,7 @@ impl Source {
             path: paths::path_of(id),
             text,
             lines: OnceLock::new(),
+            comments: OnceLock::new(),
             config: OnceLock::new(),
             template: OnceLock::new(),
             assignments: OnceLock::new(),
@@ -79,6 +81,11 @@ impl Source {
 
     pub fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// In order of place, with the file read as a body.
+    pub fn comments(&self) -> &[Span] {
+        self.comments.get_or_init(|| tfeach_syntax::comments(self.id, &self.text))
     }
 
     /// The file as configuration or as a values file.

@@ -99,7 +99,7 @@ pub fn add_local(source: &Source, user: Span, name: &str, code: &str) -> Option<
 /// Adds a block above another and the comments on it, with a blank line between.
 pub fn add_block_before(source: &Source, block: &Block, text: &str) -> Edit {
     let mut start = block.span();
-    for comment in tfeach_syntax::comments(source.id, &source.text).into_iter().rev() {
+    for comment in source.comments().iter().copied().rev() {
         let between = source.slice(Span { start: comment.end, end: start.start, ..comment });
         let is_attached = comment.end <= start.start && between.trim().is_empty() && between.matches('\n').count() < 2;
         if is_attached && starts_line(around(source, comment).0.trim_end_matches(BLANKS)) {
@@ -117,7 +117,7 @@ pub fn add_block_after(source: &Source, block: &Block, text: &str) -> Edit {
 /// Replaces a span, and keeps on lines of their own, before the new text, the comments in it that `text` lacks.
 /// The span must be where a line may end.
 pub fn replace_keeping_comments(source: &Source, span: Span, text: &str) -> Edit {
-    let inside = tfeach_syntax::comments(source.id, &source.text).into_iter().filter(|it| span.contains(*it));
+    let inside = source.comments().iter().copied().filter(|it| span.contains(*it));
     let lost: Vec<&str> = inside.map(|it| source.slice(it)).filter(|comment| !text.contains(comment)).collect();
     Edit::replace(span, if lost.is_empty() { text.into() } else { format!("{}\n{text}", lost.join("\n")) })
 }
@@ -125,9 +125,9 @@ pub fn replace_keeping_comments(source: &Source, span: Span, text: &str) -> Edit
 /// Leaves only the inner span of the outer one, and the comments around it.
 pub fn unwrap(workspace: &Workspace, outer: Span, inner: Span) -> Vec<Edit> {
     let Ok(source) = workspace.source(outer.file) else { return Vec::new() };
-    let comments = tfeach_syntax::comments(source.id, &source.text);
+    let comments = source.comments();
     let mut edits = vec![Edit::delete(outer.at_start().to(inner.at_start())), Edit::delete(inner.at_end().to(outer))];
-    let lost = comments.into_iter().filter(|comment| outer.contains(*comment) && !inner.contains(*comment));
+    let lost = comments.iter().copied().filter(|comment| outer.contains(*comment) && !inner.contains(*comment));
     // No line may end between `=` and the value, so they go above the argument.
     let argument = Surroundings::of(&source, outer).attribute.map_or(outer, |it| it.span());
     edits.extend(lost.map(|comment| Edit::before(argument, format!("{}\n", source.slice(comment)))));

@@ -62,8 +62,8 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let iterator = Names::at(&site.source, site.block().span()).fresh(&[kind, &format!("{kind}_item")]);
     let mut table = Table { site, iterator: &iterator, rows: vec![Vec::new(); blocks.len()] };
     let content = table.content(&blocks, "")?;
-    let comments = tfeach_syntax::comments(site.source.id, &site.source.text);
-    let extent = |block: &Block| with_comments_above(site, &comments, block.span());
+    let comments = site.source.comments();
+    let extent = |block: &Block| with_comments_above(site, comments, block.span());
     let element = |(block, row): (&&Block, &Vec<(String, String)>)| {
         let object = write::object(row.iter().map(|(name, code)| (name.as_str(), code.as_str())), ONE_LINE);
         let inside = comments.iter().filter(|it| extent(block).contains(**it)).map(|it| site.source.slice(*it));

@@ -120,7 +120,7 @@ impl Translation<'_> {
 
         let atoms = atoms::of(&source, template, span);
         let comments =
-            tfeach_syntax::comments(caller.id, &caller.text).into_iter().filter(|it| self.site.span.contains(*it));
+            caller.comments().iter().copied().filter(|it| self.site.span.contains(*it));
         let is_copied = |comment: &str| writer.names.values().any(|(code, _)| code.contains(comment));
         let comments = comments.map(|it| caller.slice(it).to_string()).filter(|it| !is_copied(it)).collect();
         let items = Reader::new(&atoms, comments).documents()?;
