@@ -23,7 +23,8 @@ impl Analysis {
     /// The edits that rename the symbol at an empty span, or a sentence that says why not.
     pub fn rename(&self, at: Span, name: &str, cancel: &Cancel) -> Result<Vec<Edit>, String> {
         let symbol = self.symbol_at(at, Effort::Thorough, cancel);
-        let symbol = symbol.ok_or("Only an iterator, a loop variable or a template's name can be renamed here.")?;
+        let symbol =
+            symbol.ok_or("Only an iterator, a loop variable, a template's name or a key can be renamed here.")?;
         if !is_identifier(name) || nfc(name) != name {
             return Err(format!("{} is not a valid name.", show::quoted(name)));
         }

@@ -4,16 +4,13 @@ use serde::{Deserialize, Serialize};
 use tfeach_analysis::refactors::{self, Offer, Reason, Refactoring};
 use tfeach_eval::Cancel;
 use tfeach_syntax::Span;
-use tower_lsp_server::jsonrpc::{self, Error, ErrorCode};
+use tower_lsp_server::jsonrpc::{self, Error};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionDisabled, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Range, Uri, WorkspaceEdit,
 };
 
 use super::code_actions::is_wanted;
 use super::snapshot::{Snapshot, View};
-
-/// LSP's `RequestFailed`: the request is valid, and the message says why it cannot be met.
-const REQUEST_FAILED: i64 = -32803;
 
 /// What an action carries until the user picks it.
 #[derive(Serialize, Deserialize)]
@@ -60,13 +57,13 @@ pub fn resolve(snapshot: &Snapshot, action: CodeAction, cancel: &Cancel) -> json
     let found = snapshot.find(&deferred.uri).and_then(|(view, file)| Some((view, view.span(file, deferred.range)?)));
     let current = found.filter(|(view, place)| version(*view, *place) == deferred.version);
     let (view, place) = current.ok_or_else(Error::content_modified)?;
-    let edit = edit(view, refactoring, place, deferred.key.as_deref(), cancel).map_err(|reason| refusal(&reason))?;
+    let edit = edit(view, refactoring, place, deferred.key.as_deref(), cancel).map_err(refusal)?;
     Ok(CodeAction { edit: Some(edit), ..action })
 }
 
 /// An error that an editor shows to the user.
-pub fn refusal(reason: &str) -> Error {
-    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: format!("Refused: {reason}").into(), data: None }
+pub fn refusal(reason: Reason) -> Error {
+    super::request::failure(format!("Refused: {reason}"))
 }
 
 fn kind(refactoring: &Refactoring) -> CodeActionKind {

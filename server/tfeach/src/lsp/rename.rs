@@ -1,13 +1,11 @@
 //! `textDocument/prepareRename` and `textDocument/rename`.
 
 use tfeach_eval::Cancel;
-use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
 use super::snapshot::Snapshot;
-
-/// The protocol's code for a valid request that could not be carried out. Editors show its message.
-const REQUEST_FAILED: i64 = -32803;
+use super::{refactorings, request};
 
 pub fn options() -> OneOf<bool, RenameOptions> {
     OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() })
@@ -19,19 +17,17 @@ pub fn prepare(
     cancel: &Cancel,
 ) -> Option<PrepareRenameResponse> {
     let (view, at) = snapshot.cursor(&params)?;
-    let symbol = view.analysis.references(at, cancel)?;
-    Some(PrepareRenameResponse::RangeWithPlaceholder {
-        range: view.range(symbol.span),
-        placeholder: symbol.name.into(),
-    })
+    let symbol = view.analysis.references(at, cancel).map(|symbol| (symbol.span, symbol.name));
+    let (span, name) = symbol.or_else(|| view.analysis.of_whole_workspace().key_at(at, cancel))?;
+    Some(PrepareRenameResponse::RangeWithPlaceholder { range: view.range(span), placeholder: name.into() })
 }
 
 pub fn answer(snapshot: &Snapshot, params: RenameParams, cancel: &Cancel) -> Result<Option<WorkspaceEdit>> {
     let Some((view, at)) = snapshot.cursor(&params.text_document_position) else { return Ok(None) };
-    let edits = view.analysis.rename(at, &params.new_name, cancel).map_err(refusal)?;
+    let whole = view.analysis.references(at, cancel).is_none().then(|| view.analysis.of_whole_workspace());
+    let edits = match whole.filter(|whole| whole.key_at(at, cancel).is_some()) {
+        Some(whole) => whole.rename_key(at, &params.new_name, cancel).map_err(refactorings::refusal)?.edits,
+        None => view.analysis.rename(at, &params.new_name, cancel).map_err(request::failure)?,
+    };
     Ok(view.workspace_edit(&edits))
-}
-
-fn refusal(reason: String) -> Error {
-    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: reason.into(), data: None }
 }

@@ -1,7 +1,14 @@
 //! The one way to answer a request.
 
 use tfeach_eval::Cancel;
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+
+/// The protocol's code for a valid request that could not be carried out. Editors show its message.
+const REQUEST_FAILED: i64 = -32803;
+
+pub fn failure(message: String) -> Error {
+    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.into(), data: None }
+}
 
 /// Runs `work` on a thread of its own, where a panic is caught. tower-lsp drops the future when the editor
 /// cancels the request, and that cancels the work.

@@ -119,8 +119,7 @@ impl Translation<'_> {
         (writer.exactness, writer.names) = (self.exactness, self.arguments(tree, template)?);
 
         let atoms = atoms::of(&source, template, span);
-        let comments =
-            caller.comments().iter().copied().filter(|it| self.site.span.contains(*it));
+        let comments = caller.comments().iter().copied().filter(|it| self.site.span.contains(*it));
         let is_copied = |comment: &str| writer.names.values().any(|(code, _)| code.contains(comment));
         let comments = comments.map(|it| caller.slice(it).to_string()).filter(|it| !is_copied(it)).collect();
         let items = Reader::new(&atoms, comments).documents()?;

@@ -61,9 +61,13 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
 impl<'a> Data<'a> {
     fn of(site: &'a Site, scenarios: usize) -> Result<Data<'a>, Reason> {
         let keyed = Keyed::of(site)?;
-        let all = moved::sample_instances(site.analysis, (&site.module, site.item), scenarios, site.cancel, |expansion, frame| {
-            keyed.rounds(expansion, frame)
-        })?;
+        let all = moved::sample_instances(
+            site.analysis,
+            (&site.module, site.item),
+            scenarios,
+            site.cancel,
+            |expansion, frame| keyed.rounds(expansion, frame),
+        )?;
         let taking = |value_of: fn(&Round) -> &tfeach_values::Value| -> Vec<_> {
             let element = |round: &Round| Element { old: round.element.old.clone(), value: value_of(round).clone() };
             let elements = |it: &Seen<Vec<Round>>| it.value.iter().map(element).collect();

@@ -53,3 +53,19 @@ fn each_key_is_an_action() {
     let titles: Vec<Value> = actions(&mut client, INVOKED).iter().map(|action| action["title"].clone()).collect();
     assert_eq!(titles, ["Key instances by `name`", "Key instances by `port`", "Extract for_each to a local"]);
 }
+
+#[test]
+fn only_a_string_that_is_a_key_can_be_renamed() {
+    let text = "resource \"terraform_data\" \"user\" {\n  for_each = toset([\"ann\"])\n  input = \"other\"\n}\n";
+    let project = Project::new(&[("main.tf", text)]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    let key = client.range_of("main.tf", "ann");
+    let mut prepared = |text| {
+        let position = client.range_of("main.tf", text)["start"].take();
+        let params = json!({ "textDocument": { "uri": project.uri("main.tf") }, "position": position });
+        client.request("textDocument/prepareRename", params)
+    };
+    assert_eq!(prepared("ann"), json!({ "range": key, "placeholder": "ann" }));
+    assert_eq!(prepared("other"), Value::Null);
+}
