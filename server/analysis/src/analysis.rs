@@ -153,6 +153,12 @@ impl Analysis {
         Some(merge(&self.workspace, &kept).into_iter().filter(|finding| finding.span.file == file).collect())
     }
 
+    /// Visits the outcomes of earlier checks, and says of each whether it is still current.
+    pub(crate) fn each_outcome(&self, mut visit: impl FnMut(&Outcome, bool)) {
+        self.outcomes.for_each(|_, outcome| visit(outcome, true));
+        self.overtaken.for_each(|_, outcome| visit(outcome, false));
+    }
+
     fn units(&self) -> Vec<Unit> {
         let layout = self.layout();
         let scenarios = layout.scenarios.iter().cloned().map(Unit::Scenario);

@@ -75,10 +75,26 @@ impl ExpandedBlock {
 
 impl Analysis {
     pub fn instances(&self, scenario: &Scenario) -> Instances {
+        self.expand(
+            scenario,
+            &|_| true,
+            &|run| run.evaluate_some(&|_| true, &|_, it| matches!(it, Item::Resource(_))),
+            &Cancel::default(),
+        )
+    }
+
+    /// The blocks that `walk` expands and `keep` accepts.
+    pub(crate) fn expand(
+        &self,
+        scenario: &Scenario,
+        keep: &dyn Fn(&Frame) -> bool,
+        walk: &dyn Fn(&Run),
+        cancel: &Cancel,
+    ) -> Instances {
         let blocks = RefCell::new(Vec::new());
         let observer = |event: &Event, frame: &Frame| {
             let Event::Expanded { expansion, .. } = event else { return };
-            let Some(mut block) = ExpandedBlock::of(expansion, frame) else { return };
+            let Some(mut block) = ExpandedBlock::of(expansion, frame).filter(|_| keep(frame)) else { return };
             if let (Some(Item::Call(position)), 1..) = (frame.item(), expansion.count().unwrap_or_default())
                 && frame.callee(&frame.module().calls[position]).is_none()
             {
@@ -87,9 +103,7 @@ impl Analysis {
             }
             blocks.borrow_mut().push(block);
         };
-        let cancel = Cancel::default();
-        let run = Run::new(self.workspace(), Pass::Scenario(Arc::new(scenario.clone())), &observer, &cancel);
-        run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Resource(_)));
+        walk(&Run::new(self.workspace(), Pass::Scenario(Arc::new(scenario.clone())), &observer, cancel));
         let mut blocks = blocks.take();
         blocks.sort_by_cached_key(|block| (natural_order(&block.module), block.kind, block.address.clone()));
         Instances { blocks }

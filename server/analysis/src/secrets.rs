@@ -49,10 +49,14 @@ fn declared<'a>(module: &'a Module, source: &'a Source) -> impl Iterator<Item = 
         if !is_values {
             return variable.block.body.value("default").map(|default| default.span);
         }
-        let parsed = Some(source).filter(|it| it.kind() == Some(FileKind::Values))?.body();
-        // After a syntax error there is no telling where an entry ends.
-        let whole =
-            Some(source.span()).filter(|_| !parsed.errors.is_empty() && source.text.contains(variable.name.as_str()));
-        whole.or(parsed.tree.attribute(&variable.name).map(|entry| entry.span()))
+        entry_for(&variable.name, source)
     })
+}
+
+/// The part of a values file that may hold a variable's value.
+pub(crate) fn entry_for(name: &str, source: &Source) -> Option<Span> {
+    let parsed = Some(source).filter(|it| it.kind() == Some(FileKind::Values))?.body();
+    // After a syntax error there is no telling where an entry ends.
+    let whole = Some(source.span()).filter(|_| !parsed.errors.is_empty() && source.text.contains(name));
+    whole.or(parsed.tree.attribute(name).map(|entry| entry.span()))
 }

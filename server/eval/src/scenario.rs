@@ -73,6 +73,12 @@ impl Scenario {
         }
     }
 
+    /// The same inputs as if the user had named them, so that no other values file can have a say.
+    pub fn given_outright(&self) -> Scenario {
+        let inputs = self.inputs.iter().cloned().chain(self.picked.map(Input::File)).collect();
+        Scenario { inputs, picked: None, contested: Arc::default(), ..self.clone() }
+    }
+
     /// The values files, in the order they are loaded.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
         let given = self.inputs.iter().filter_map(|input| match input {

@@ -1,11 +1,11 @@
-//! Measures completion on a folder of repositories. `docs/accuracy.md` has the method and the figures.
+//! Measures completion, hover and inlay hints on a folder of repositories. `docs/accuracy.md` has the method and the figures.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use cpu_time::ProcessTime;
 use tfeach::Disk;
 use tfeach_analysis::Analysis;
@@ -28,6 +28,20 @@ struct Options {
     /// Instead, ask at this many seeded positions, each in the whole file and in the file cut there.
     #[arg(long)]
     positions: Option<usize>,
+    /// What to ask at the seeded positions.
+    #[arg(long, value_enum, default_value_t = Request::Completion)]
+    request: Request,
+    /// Ask only in the whole file, once it has been checked, as when the user has stopped typing.
+    #[arg(long)]
+    checked: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Request {
+    Completion,
+    Hover,
+    /// For the whole file.
+    Hints,
 }
 
 #[derive(Default)]
@@ -51,7 +65,7 @@ fn main() -> anyhow::Result<()> {
         let analysis = Analysis::new(workspace, vec![root.clone()], Inputs::default());
         let first = tally.times.len();
         match options.positions {
-            Some(count) => ask_anywhere(&analysis, root, count.div_ceil(roots.len()), &mut tally),
+            Some(count) => ask_anywhere(&analysis, root, count.div_ceil(roots.len()), &options, &mut tally),
             None => ask_after_dots(&analysis, &options, &mut tally),
         }
         eprintln!("{}: {}", root.display(), percentiles(&mut tally.times[first..]));
@@ -129,19 +143,50 @@ fn declares(module: &Module, name: &str) -> bool {
     found
 }
 
-fn ask_anywhere(analysis: &Analysis, root: &Path, count: usize, tally: &mut Tally) {
+fn ask_anywhere(analysis: &Analysis, root: &Path, count: usize, options: &Options, tally: &mut Tally) {
     let (workspace, mut random) = (analysis.workspace(), fastrand::Rng::with_seed(1));
     let files = workspace.discover(root);
     let is_code = |path: &&PathBuf| !matches!(FileKind::of(path), Some(FileKind::Terragrunt | FileKind::Settings));
     let sources = files.iter().filter(is_code).filter_map(|path| workspace.source(workspace.resolve(path)).ok());
     let sources: Vec<Arc<Source>> = sources.collect();
     analysis.layout();
+    if options.checked {
+        analysis.check(&Cancel::default());
+    }
     for _ in 0..count {
         let Some(source) = random.choice(&sources) else { return };
         let offset = source.text.floor_char_boundary(random.usize(..=source.text.len()));
-        for text in [&source.text[..], &source.text[..offset]] {
-            ask(analysis, source, text.into(), offset, tally);
+        for text in [&source.text[..], &source.text[..offset]].into_iter().take(if options.checked { 1 } else { 2 }) {
+            match options.request {
+                Request::Completion => drop(ask(analysis, source, text.into(), offset, tally)),
+                _ => ask_to_show(analysis, source, text, offset, options, tally),
+            }
         }
+    }
+}
+
+/// The same as [`ask`], for hover and hints. An answer fails if it lies off the file's characters.
+fn ask_to_show(analysis: &Analysis, source: &Source, text: &str, offset: usize, options: &Options, tally: &mut Tally) {
+    let (start, cancel) = (ProcessTime::now(), Cancel::default());
+    let edited = (!options.checked).then(|| analysis.changed(&[Change::Text(source.path.to_path_buf(), text.into())]));
+    let analysis = edited.as_ref().unwrap_or(analysis);
+    let spans = catch_unwind(AssertUnwindSafe(|| match options.request {
+        Request::Hover => {
+            Vec::from_iter(analysis.hover(Span::new(source.id, offset, offset), &cancel).map(|it| it.span))
+        }
+        _ => analysis.hints(Span::new(source.id, 0, text.len()), &cancel).iter().map(|hint| hint.at).collect(),
+    }));
+    tally.times.push(start.elapsed());
+    tally.all = (tally.all.0 + usize::from(spans.as_ref().is_ok_and(|it| !it.is_empty())), tally.all.1 + 1);
+    if !spans.is_ok_and(|spans| spans.iter().all(|span| span.file == source.id && text.get(span.range()).is_some())) {
+        tally.fail(source, offset, text);
+    }
+}
+
+impl Tally {
+    fn fail(&mut self, source: &Source, offset: usize, text: &str) {
+        println!("{} failed at byte {offset} of {}", source.path.display(), text.len());
+        self.failures += 1;
     }
 }
 
@@ -156,8 +201,7 @@ fn ask(analysis: &Analysis, source: &Source, text: String, offset: usize, tally:
         it.edit.span.contains(at) && text.get(it.edit.span.range()).is_some_and(|old| !old.contains(['\r', '\n']))
     };
     offered.ok().filter(|offered| offered.iter().all(can_apply)).unwrap_or_else(|| {
-        println!("{} failed at byte {offset} of {}", source.path.display(), text.len());
-        tally.failures += 1;
+        tally.fail(source, offset, &text);
         Vec::new()
     })
 }

@@ -116,8 +116,7 @@ impl Scenario {
             let Some(named) = own().find(|it| it.name == *name) else {
                 return Err(own().map(|it| it.name.clone()).collect());
             };
-            scenario = Scenario { picked: None, contested: Arc::default(), ..Scenario::clone(named) };
-            scenario.inputs.extend(named.picked.map(Input::File));
+            scenario = named.given_outright();
         }
         scenario.inputs.extend(inputs.explicit.iter().cloned());
         Ok(scenario)

@@ -7,7 +7,7 @@ use tfeach_syntax::{Block, Expr, ForClause, Span, Str};
 use tfeach_values::{Cause, Reason, Type, Value};
 
 use super::instance::Instance;
-use super::{Event, Fault, InstanceKey, Run, Tally};
+use super::{Event, Expansion, Fault, InstanceKey, Run, Tally};
 use crate::module::{Item, Module};
 use crate::scenario::Scenario;
 use crate::workspace::Workspace;
@@ -169,6 +169,23 @@ impl<'a> Frame<'a> {
     pub fn peek_rounds(&self, clause: &ForClause, visit: &mut dyn FnMut(&Frame)) {
         let Some(collection) = self.peek(&clause.collection).filter(|it| !it.is_null()) else { return };
         self.heeding(Heed::Peek).rounds(Binder::For(clause), &collection, clause.span, true, visit);
+    }
+
+    /// Evaluates the items that `wanted` picks in this instance of the module.
+    pub fn evaluate_items(&self, wanted: &dyn Fn(&Module, Item) -> bool) {
+        let items = self.module().items().take_while(|_| !self.run.cancel.is_cancelled());
+        items.filter(|item| wanted(self.module(), *item)).for_each(|item| self.run.complete(self.instance, item));
+    }
+
+    /// The value that a reference to an item has in this instance of the module.
+    pub fn value_of(&self, item: Item) -> Value {
+        self.run.value_of(self.instance, item)
+    }
+
+    /// The instances of a resource or module call, without evaluating its body. Observers are not told of it.
+    pub fn peek_expansion(&self, item: Item) -> Expansion {
+        let frame = self.run.frame(self.instance, Some(item)).heeding(Heed::Peek);
+        self.run.with_fresh_budget(|| frame.expand(self.module().block(item)))
     }
 
     /// Inside an installed module: the user's own call that leads to it.

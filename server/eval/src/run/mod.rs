@@ -140,28 +140,30 @@ impl<'a> Run<'a> {
     }
 
     pub fn evaluate_all(&self) {
-        self.visit(&self.root, &|_| true, &|_, _| true);
+        self.evaluate_some(&|_| true, &|_, _| true);
     }
 
     /// Evaluates the items that `wanted` picks, in each instance of each module that `enter` lets the walk into.
     pub fn evaluate_some(&self, enter: &dyn Fn(FileId) -> bool, wanted: &dyn Fn(&Module, Item) -> bool) {
-        self.visit(&self.root, enter, wanted);
+        self.walk(enter, &|frame| frame.evaluate_items(wanted));
     }
 
-    fn visit(&self, instance: &Rc<Instance>, enter: &dyn Fn(FileId) -> bool, wanted: &dyn Fn(&Module, Item) -> bool) {
-        let module = &instance.module;
-        for item in module.items().filter(|item| wanted(module, *item)) {
-            if self.cancel.is_cancelled() {
-                return;
-            }
-            self.complete(instance, item);
+    /// Calls `visit` in each instance of each module that `enter` lets the walk into, callers first.
+    pub fn walk(&self, enter: &dyn Fn(FileId) -> bool, visit: &dyn Fn(&Frame)) {
+        self.visit(&self.root, enter, visit);
+    }
+
+    fn visit(&self, instance: &Rc<Instance>, enter: &dyn Fn(FileId) -> bool, visit: &dyn Fn(&Frame)) {
+        if self.cancel.is_cancelled() {
+            return;
         }
+        visit(&self.frame(instance, None));
         if self.is_open() {
             return;
         }
-        for (position, call) in module.calls.values().enumerate() {
+        for (position, call) in instance.module.calls.values().enumerate() {
             if call.directory.is_none_or(enter) {
-                self.children(instance, position).iter().for_each(|child| self.visit(child, enter, wanted));
+                self.children(instance, position).iter().for_each(|child| self.visit(child, enter, visit));
             }
         }
     }

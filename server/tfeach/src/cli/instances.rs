@@ -1,6 +1,5 @@
 //! `tfeach instances`: what a module would plan.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -9,8 +8,7 @@ use serde::Serialize;
 use tfeach_analysis::{BlockKind, ExpandedBlock};
 
 use super::inputs::InputArguments;
-use super::output::{self, counted, printable};
-use super::{Format, existing, keep_until_exit};
+use super::{Format, existing, keep_until_exit, output};
 use crate::Status;
 
 #[derive(Args)]
@@ -43,18 +41,15 @@ struct Unexpanded<'a> {
     reason: &'a str,
 }
 
-/// The blocks by the address of the module instance that holds them.
-type ByModule<'a> = HashMap<&'a str, Vec<&'a ExpandedBlock>>;
-
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let (given, directory) = (arguments.directory.display(), existing(&arguments.directory)?);
     ensure!(directory.is_dir(), "`{given}` is not a directory; name the directory of a module");
     let (analysis, scenario) = arguments.inputs.plan(&directory)?;
     ensure!(analysis.workspace().module(scenario.root).exists(), "there is no Terraform configuration in `{given}`");
-    let blocks = &keep_until_exit(analysis.instances(&scenario)).blocks;
+    let instances = keep_until_exit(analysis.instances(&scenario));
     match arguments.format {
-        Format::Text => output::print(&(tree(blocks) + &totals(blocks)))?,
-        Format::Json => output::print_json(&listing(blocks))?,
+        Format::Text => output::print(&instances.text())?,
+        Format::Json => output::print_json(&listing(&instances.blocks))?,
     };
     Ok(Status::Clean)
 }
@@ -73,44 +68,4 @@ fn listing(blocks: &[ExpandedBlock]) -> Listing<'_> {
         listing.instances.extend(block.instance_addresses().into_iter().map(|address| Instance { address, mode }));
     }
     listing
-}
-
-fn tree(blocks: &[ExpandedBlock]) -> String {
-    let mut by_module = ByModule::new();
-    for block in blocks {
-        by_module.entry(&block.module).or_default().push(block);
-    }
-    let mut out = String::new();
-    write_module(&by_module, "", 0, &mut out);
-    if !out.is_empty() {
-        out.push('\n');
-    }
-    out
-}
-
-fn write_module(by_module: &ByModule, module: &str, depth: usize, out: &mut String) {
-    let line = |depth: usize, text: &str| format!("{}{}\n", "  ".repeat(depth), printable(text));
-    for block in by_module.get(module).into_iter().flatten() {
-        let remark = match block.keys.as_deref() {
-            Err(reason) => format!("  (not expanded: {reason})"),
-            Ok([None]) => String::new(),
-            Ok(keys) => format!("  ({})", counted(keys.len(), "instance")),
-        };
-        *out += &line(depth, &format!("{}{remark}", block.address));
-        for (key, address) in block.keys.iter().flatten().zip(block.instance_addresses()) {
-            out.extend(key.as_ref().map(|key| line(depth + 1, &key.to_string())));
-            write_module(by_module, &address, depth + 1 + usize::from(key.is_some()), out);
-        }
-    }
-}
-
-fn totals(blocks: &[ExpandedBlock]) -> String {
-    let total = |kind| blocks.iter().filter(|block| block.kind == kind).flat_map(|it| &it.keys).map(Vec::len).sum();
-    let others = [(total(BlockKind::Data), "data source instance"), (total(BlockKind::Module), "module instance")];
-    let mut parts = vec![counted(total(BlockKind::Managed), "resource instance")];
-    parts.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun)));
-    match blocks.iter().filter(|block| block.keys.is_err()).count() {
-        0 => format!("{}.\n", parts.join(", ")),
-        unexpanded => format!("{}; {} not expanded.\n", parts.join(", "), counted(unexpanded, "block")),
-    }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
+pub use tfeach_values::show::printable;
 
 /// Writes and flushes. Returns whether anyone is still reading, since `tfeach check | head` is no failure.
 pub fn print(text: &str) -> Result<bool> {
@@ -25,16 +26,6 @@ pub fn tell(level: &str, message: &str) {
 /// Honours `NO_COLOR` and `CLICOLOR_FORCE`; otherwise only a terminal gets colour.
 pub fn wants_colour() -> bool {
     anstream::stdout().current_choice() == anstream::ColorChoice::AlwaysAnsi
-}
-
-/// One line of a user's text, with nothing in it that a terminal would act on.
-pub fn printable(text: &str) -> String {
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -4,6 +4,7 @@ use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
 use super::encoding::Encoding;
+use super::{environments, previews};
 
 /// The server's own watcher sees every file that is read. The editor's reports cover disks where that one is blind.
 const WATCHED_FILES: &str = "**/*.{tf,tofu,tfvars,tftpl,tpl,hcl,toml,json,yaml,yml,csv}";
@@ -17,6 +18,9 @@ pub struct Editor {
     pub shows_disabled_actions: bool,
     pub shows_progress: bool,
     pub watches_files: bool,
+    pub reads_markdown: bool,
+    pub refreshes_hints: bool,
+    pub follows_analysis: bool,
 }
 
 impl Editor {
@@ -27,6 +31,7 @@ impl Editor {
         let actions = client.text_document.as_ref().and_then(|it| it.code_action.as_ref());
         let resolved = actions.filter(|it| it.data_support == Some(true)).and_then(|it| it.resolve_support.as_ref());
         let completion = client.text_document.as_ref().and_then(|it| it.completion.as_ref());
+        let hover_formats = client.text_document.as_ref().and_then(|it| it.hover.as_ref()?.content_format.as_ref());
         Editor {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             takes_snippets: completion.and_then(|it| it.completion_item.as_ref()?.snippet_support) == Some(true),
@@ -35,6 +40,9 @@ impl Editor {
             shows_disabled_actions: actions.and_then(|it| it.disabled_support) == Some(true),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
             watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration) == Some(true),
+            reads_markdown: hover_formats.is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
+            refreshes_hints: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support) == Some(true),
+            follows_analysis: client.experimental.as_ref().is_some_and(|it| it["tfeachAnalysed"] == true),
         }
     }
 }
@@ -56,11 +64,18 @@ pub fn offered(editor: Editor) -> ServerCapabilities {
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
         rename_provider: Some(super::rename::options()),
+        hover_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![environments::SELECT.into(), previews::OPEN.into()],
+            ..Default::default()
+        }),
         code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
             code_action_kinds: Some(vec![
                 CodeActionKind::QUICKFIX,
                 CodeActionKind::REFACTOR_EXTRACT,
                 CodeActionKind::REFACTOR_REWRITE,
+                previews::KIND,
             ]),
             resolve_provider: Some(true),
             ..Default::default()

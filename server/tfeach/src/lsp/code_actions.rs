@@ -22,6 +22,7 @@ pub fn answer(snapshot: &Snapshot, params: CodeActionParams, cancel: &Cancel) ->
     // The fix of a hint is a refactoring too.
     refactorings.retain(|refactoring| actions.iter().all(|fix| fix.title != refactoring.title));
     actions.extend(refactorings);
+    actions.extend(super::previews::actions(view, selection, &params, cancel));
     Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
 }
 

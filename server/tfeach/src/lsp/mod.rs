@@ -10,7 +10,12 @@ mod diagnostics;
 mod dispatch;
 mod documents;
 mod encoding;
+mod environments;
+mod extensions;
+mod hints;
+mod hover;
 mod navigation;
+mod previews;
 mod projects;
 mod refactorings;
 mod rename;
@@ -25,8 +30,6 @@ mod worker;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tower_lsp_server::LspService;
-
 use crate::Status;
 
 /// High enough that slow requests never keep a quick one waiting.
@@ -36,7 +39,7 @@ const CONCURRENT_REQUESTS: usize = 256;
 pub fn serve() -> anyhow::Result<Status> {
     let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(crate::STACK_BYTES).build()?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
-    let (service, socket) = LspService::new(|client| server::Server::new(client, was_shut_down.clone()));
+    let (service, socket) = server::service(was_shut_down.clone());
     let transport = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(transport.concurrency_level(CONCURRENT_REQUESTS).serve(dispatch::InOrder(service)));
     // Dropping the runtime would wait for a read of the input that may never end.

@@ -5,30 +5,59 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use serde_json::Value;
 use tfeach_eval::Cancel;
 use tokio::runtime::Handle;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
-use tower_lsp_server::{Client, LanguageServer};
+use tower_lsp_server::{Client, ClientSocket, LanguageServer, LspService};
 
 use super::capabilities::{self, Editor};
 use super::documents::file_path;
+use super::previews::{self, Shelf};
 use super::projects::Folder;
 use super::session::Session;
 use super::snapshot::Snapshot;
 use super::watcher::{Watcher, Watching};
-use super::{code_actions, completion, navigation, rename, request, worker};
+use super::{code_actions, completion, environments, extensions, hints, hover, navigation, rename, request, worker};
 use crate::disk;
 
 pub struct Server {
     client: Client,
     session: OnceLock<Arc<Session>>,
+    previews: Shelf,
     was_shut_down: Arc<AtomicBool>,
 }
 
+pub fn service(was_shut_down: Arc<AtomicBool>) -> (LspService<Server>, ClientSocket) {
+    LspService::build(|client| Server { client, session: OnceLock::new(), previews: Shelf::default(), was_shut_down })
+        .custom_method("tfeach/environments", Server::environments)
+        .custom_method("tfeach/filesRead", Server::files_read)
+        .custom_method("tfeach/instances", Server::instances)
+        .custom_method("tfeach/renderings", Server::renderings)
+        .custom_method("tfeach/render", Server::render)
+        .finish()
+}
+
 impl Server {
-    pub fn new(client: Client, was_shut_down: Arc<AtomicBool>) -> Server {
-        Server { client, session: OnceLock::new(), was_shut_down }
+    async fn environments(&self) -> Result<Value> {
+        self.answer((), extensions::environments).await
+    }
+
+    async fn files_read(&self, params: extensions::FilesParams) -> Result<Vec<Uri>> {
+        self.answer(params, extensions::files_read).await
+    }
+
+    async fn instances(&self, params: extensions::InstancesParams) -> Result<Option<Value>> {
+        self.answer(params, extensions::instances).await
+    }
+
+    async fn renderings(&self, params: TextDocumentPositionParams) -> Result<Vec<Value>> {
+        self.answer(params, extensions::renderings).await
+    }
+
+    async fn render(&self, params: extensions::RenderParams) -> Result<Option<String>> {
+        self.answer(params, extensions::render).await
     }
 
     /// Answers a request from the latest snapshot.
@@ -56,7 +85,7 @@ impl Server {
         });
     }
 
-    fn configure(&self, session: &Session, sent: &serde_json::Value) {
+    fn configure(&self, session: &Session, sent: &Value) {
         for complaint in session.configure(sent) {
             let client = self.client.clone();
             tokio::spawn(async move { client.show_message(MessageType::WARNING, complaint).await });
@@ -99,6 +128,7 @@ impl LanguageServer for Server {
 
     async fn shutdown(&self) -> Result<()> {
         self.was_shut_down.store(true, Ordering::Relaxed);
+        self.previews.clear();
         Ok(())
     }
 
@@ -158,6 +188,28 @@ impl LanguageServer for Server {
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         self.answer(params, rename::answer).await?
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.answer(params, hover::answer).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(params, hints::answer).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let (argument, client) = (params.arguments.into_iter().next(), self.client.clone());
+        match (params.command.as_str(), self.session.get()) {
+            (environments::SELECT, Some(session)) => {
+                environments::select(session.clone(), client, argument).await.map(|()| None)
+            }
+            (previews::OPEN, _) => {
+                let document = self.answer(argument, previews::document).await??;
+                Ok(Some(self.previews.show(&document, client)?.as_str().into()))
+            }
+            _ => Err(Error::invalid_params("tfeach has no such command")),
+        }
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -15,6 +15,7 @@ use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken};
 
 use super::diagnostics::{ByFile, Showing, diagnostic};
+use super::hints::Refresher;
 use super::projects::Project;
 use super::session::Session;
 use super::snapshot::Snapshot;
@@ -39,11 +40,14 @@ pub fn start(session: Arc<Session>, client: Client) -> Result<(), rayon::ThreadP
     let pool = Arc::new(crate::thread_pool().build()?);
     pool.clone().spawn(move || {
         let _alive = pool;
+        let mut refresher = Refresher::default();
         loop {
             let job = AssertUnwindSafe(|| {
                 let (snapshot, superseded) = session.next_job();
                 worker.publish_early(&snapshot, &superseded);
-                worker.publish_all(&snapshot, &superseded);
+                if worker.publish_all(&snapshot, &superseded).is_some() {
+                    refresher.refresh(&snapshot, &worker.client, &worker.runtime);
+                }
             });
             if catch_unwind(job).is_err() {
                 worker.progress = None;

@@ -23,9 +23,12 @@ mod lsp {
     mod completion;
     mod diagnostics;
     mod disk;
+    mod hints;
+    mod hover;
     mod lifecycle;
     mod marker;
     mod navigation;
+    mod previews;
     mod refactorings;
     mod workspaces;
 }

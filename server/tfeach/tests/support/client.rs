@@ -56,7 +56,7 @@ impl<'a> Client<'a> {
         Client { project, buffers, received, offered, replies: true, server, input, output, last_id: 0 }
     }
 
-    fn send(&mut self, mut message: Value) {
+    pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
         message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
         let body = message.to_string();

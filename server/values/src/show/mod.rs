@@ -65,6 +65,16 @@ fn is_printable(c: char) -> bool {
     matches!(c, ' '..='~') || String::from_iter([' ', c]).escape_debug().count() == 2
 }
 
+/// One line of a user's text, with nothing in it that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}
+
 /// JSON lets DEL and the C1 controls through, and a terminal would act on them.
 pub fn escape_controls(json: String) -> String {
     if !json.contains(char::is_control) {

@@ -32,8 +32,7 @@ fn json_lists_instances_and_what_cannot_be_expanded() {
 
 #[test]
 fn text_is_a_tree_with_totals() {
-    let expected = r#"terraform_data.replica  (0 instances)
-data.terraform_remote_state.base
+    let expected = r#"data.terraform_remote_state.base
 module.site  (2 instances)
   [0]
     terraform_data.page  (1 instance)
@@ -41,6 +40,7 @@ module.site  (2 instances)
   [1]
     terraform_data.page  (1 instance)
       ["home"]
+no instances: terraform_data.replica
 
 2 resource instances, 1 data source instance, 2 module instances.
 "#;

@@ -1,0 +1,35 @@
+//! What to show for the code under the pointer.
+
+mod instances;
+mod page;
+mod subject;
+mod values;
+mod written;
+
+pub use page::Hover;
+use subject::Subject;
+use tfeach_eval::Cancel;
+use tfeach_eval::paths::FileKind;
+use tfeach_syntax::Span;
+
+use crate::analysis::Analysis;
+
+impl Analysis {
+    /// `cursor` is the empty span before the character that is pointed at.
+    pub fn hover(&self, cursor: Span, cancel: &Cancel) -> Option<Hover> {
+        let source = self.workspace().source(cursor.file).ok()?;
+        // Any file may be a template, but most that an editor asks about are not.
+        let has_markers = || source.text.contains("${") || source.text.contains("%{");
+        if !matches!(source.kind(), Some(FileKind::Config | FileKind::Values)) && !has_markers() {
+            return None;
+        }
+        let (span, subject) = Subject::at(&source, cursor)?;
+        let mut page = Hover::new(span);
+        match subject {
+            Subject::Block(site) => instances::describe(self, site, &mut page, cancel),
+            Subject::Value(asked) => values::describe(self, asked, &mut page, cancel),
+            Subject::Written { entry, expr } => written::describe(self, &source, entry, expr, &mut page, cancel),
+        }
+        (!page.is_empty() && !cancel.is_cancelled()).then_some(page)
+    }
+}

@@ -1,0 +1,62 @@
+//! Secrets where they are written. A literal carries no mark until it reaches a sensitive variable, argument or
+//! output, so it is known by its origin.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tfeach_eval::{Cancel, Event, Frame, Module, Pass, Run};
+use tfeach_syntax::Span;
+use tfeach_values::{Marks, Value};
+
+use crate::analysis::Analysis;
+use crate::secrets;
+use crate::unit::Unit;
+
+#[derive(Default)]
+pub(super) struct Masks(FxHashSet<Span>);
+
+impl Masks {
+    /// Checks the whole workspace, for text that outlives the request.
+    pub fn complete(analysis: &Analysis) -> Masks {
+        Masks(analysis.secrets().iter().copied().collect())
+    }
+
+    /// Adds to `known` what earlier checks found, and what these modules show by themselves.
+    pub fn at_hand(analysis: &Analysis, homes: &[Arc<Module>], mut known: FxHashSet<Span>, cancel: &Cancel) -> Masks {
+        let mut unchecked: Vec<&Arc<Module>> = homes.iter().collect();
+        analysis.each_outcome(|outcome, is_current| {
+            known.extend(&outcome.secrets);
+            if let (Unit::Open(module), true) = (&outcome.unit, is_current) {
+                unchecked.retain(|home| home.directory != module.directory);
+            }
+        });
+        let known = RefCell::new(known);
+        let observer = |event: &Event, _: &Frame| {
+            if let Event::Concealed(value) = event {
+                secrets::origins(value, &mut known.borrow_mut());
+            }
+        };
+        for home in unchecked {
+            Run::new(analysis.workspace(), Pass::Open(home.clone()), &observer, cancel).evaluate_all();
+        }
+        Masks(known.take())
+    }
+
+    /// Whether the span is part of the code that makes a secret.
+    pub fn covers(&self, span: Span) -> bool {
+        self.0.iter().any(|secret| secret.contains(span))
+    }
+
+    /// The value with a mark on each part that is secret somewhere.
+    pub fn apply(&self, value: &Value) -> Value {
+        if self.0.is_empty() || !value.is_known() || value.is_null() {
+            return value.clone();
+        }
+        let pieces = value.as_text().into_iter().flat_map(|text| &text.pieces).map(|piece| piece.source);
+        if pieces.chain([value.origin()]).any(|origin| self.0.contains(&origin)) {
+            return value.clone().marked(Marks::MASKED);
+        }
+        value.map_parts(|part| self.apply(part))
+    }
+}

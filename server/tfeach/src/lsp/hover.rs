@@ -1,0 +1,16 @@
+//! `textDocument/hover`.
+
+use tfeach_eval::Cancel;
+use tower_lsp_server::ls_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
+
+use super::snapshot::Snapshot;
+
+pub fn answer(snapshot: &Snapshot, params: HoverParams, cancel: &Cancel) -> Option<Hover> {
+    let (view, cursor) = snapshot.cursor(&params.text_document_position_params)?;
+    let hover = view.analysis.hover(cursor, cancel)?;
+    let content = match snapshot.editor.reads_markdown {
+        true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown() },
+        false => MarkupContent { kind: MarkupKind::PlainText, value: hover.plain_text() },
+    };
+    Some(Hover { contents: HoverContents::Markup(content), range: Some(view.range(hover.span)) })
+}
