@@ -15,7 +15,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::code_actions::is_wanted;
-use super::refactorings::refusal;
+use super::request::failure;
 use super::snapshot::{Snapshot, View};
 
 pub const OPEN: &str = "tfeach.preview";
@@ -84,7 +84,7 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
 pub fn document(snapshot: &Snapshot, argument: Option<serde_json::Value>, cancel: &Cancel) -> Result<Document> {
     let preview =
         serde_json::from_value(argument.unwrap_or_default()).map_err(|it| Error::invalid_params(it.to_string()))?;
-    write(snapshot, preview, cancel).ok_or_else(|| refusal("there is nothing to preview here any more"))
+    write(snapshot, preview, cancel).ok_or_else(|| failure("There is nothing to preview here any more.".into()))
 }
 
 fn write(snapshot: &Snapshot, preview: Preview, cancel: &Cancel) -> Option<Document> {
@@ -127,7 +127,7 @@ pub struct Shelf(Mutex<Option<(TempDir, usize)>>);
 impl Shelf {
     /// Stores the document and asks the editor to open it, without waiting for the answer.
     pub fn show(&self, document: &Document, client: Client) -> Result<Uri> {
-        let path = self.store(document).map_err(|error| refusal(&format!("the preview cannot be written: {error}")))?;
+        let path = self.store(document).map_err(|error| failure(format!("The preview cannot be written: {error}")))?;
         let uri = Uri::from_file_path(&path).ok_or_else(Error::internal_error)?;
         // Neovim and Helix open a split for a document that is not to take the focus.
         let params = ShowDocumentParams { uri: uri.clone(), external: None, take_focus: Some(false), selection: None };
