@@ -1,5 +1,5 @@
 use tfeach_eval::{Item, Pass};
-use tfeach_syntax::{FileId, Span};
+use tfeach_syntax::{FileId, Span, Str};
 
 use crate::rules::Rule;
 
@@ -26,6 +26,8 @@ pub struct Finding {
     pub(crate) respelling: Option<(String, String)>,
     /// Where it was found, if that was while evaluating or reading a declaration.
     pub(crate) origin: Option<Origin>,
+    /// The name that a misspelt one most likely stands for.
+    pub(crate) meant: Option<Str>,
 }
 
 #[derive(Clone)]
@@ -53,7 +55,7 @@ impl Finding {
             site: span,
             is_failure,
             respelling: None,
-            origin: None,
+            origin: None, meant: None,
         }
     }
 
@@ -97,6 +99,10 @@ impl Finding {
 
     pub(crate) fn respelling(self, respelling: Option<(String, String)>) -> Finding {
         Finding { respelling, ..self }
+    }
+
+    pub(crate) fn meaning(self, name: &str) -> Finding {
+        Finding { meant: Some(name.into()), ..self }
     }
 
     pub fn title(&self) -> &str {

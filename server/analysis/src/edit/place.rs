@@ -122,6 +122,12 @@ pub fn replace_keeping_comments(source: &Source, span: Span, text: &str) -> Edit
     Edit::replace(span, if lost.is_empty() { text.into() } else { format!("{}\n{text}", lost.join("\n")) })
 }
 
+/// Puts other brackets in place of those that a span starts and ends with.
+pub fn rebracket(span: Span, open: &str, close: &str) -> [Edit; 2] {
+    let (old_open, old_close) = brackets(span);
+    [Edit::replace(old_open, open), Edit::replace(old_close, close)]
+}
+
 /// Leaves only the inner span of the outer one, and the comments around it.
 pub fn unwrap(workspace: &Workspace, outer: Span, inner: Span) -> Vec<Edit> {
     let Ok(source) = workspace.source(outer.file) else { return Vec::new() };

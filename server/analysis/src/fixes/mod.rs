@@ -10,7 +10,9 @@ pub mod conditions;
 mod context;
 mod first_pair;
 mod fix_all;
+mod keys;
 mod nest;
+mod site;
 mod uncovered;
 mod verify;
 
@@ -65,14 +67,46 @@ fixes! {
     // What is iterated.
     drop_encoding,
     add_key_variable,
+    switch_with_count,
+    convert_to_set,
+    key_by_attribute,
+    iterate_public_keys,
+    make_count_whole,
+    fold_count,
+    match_branches,
+    make_collection,
 
     // Keys.
+    change_separator,
+    extend_key,
+    choose_key,
+    leave_out_nulls,
+    move_depends_on,
+    key_by_source,
+    keep_length_known,
+    add_switch_variable,
     refactor,
 
     // Instances and iterators.
+    pick_instance,
     composite_key,
     distinct_lookup,
     nested_composite_key,
+    drop_instance_key,
+    iterate_with_for_each,
+    correct_lookup,
+    correct_name,
+    read_elements,
+    guard_index,
+    break_cycle,
+    correct_import,
+    read_through_self,
+    use_iterator,
+    insert_value,
+    carry_iterator,
+    complete_dynamic,
+    dynamic_to_argument,
+    flatten_dynamic,
 
     // Templates and data files.
     pass_template_name,
@@ -97,15 +131,31 @@ fixes! {
     // Types.
     wrap_type_in_object,
     put_under_key,
+    declare_attribute,
+    default_attribute,
+    default_for_null,
+    expand_merge,
+    convert_collection,
+    reshape_value,
+    change_type,
+    write_plain_value,
 
     // Syntax.
     nest_for_clauses,
     parallel_lists,
 
     // Code that plans and does not do what it says.
+    compare_alike,
+    pad_numbers,
+    remove_conversion,
 }
 
 impl Fixer {
+    /// The first paragraph of the explanation.
+    pub fn summary(&self) -> String {
+        self.explanation().split("\n\n").next().unwrap_or_default().into()
+    }
+
     /// The summary and examples, in Markdown.
     pub fn explanation(&self) -> String {
         crate::rules::markdown(self.docs)

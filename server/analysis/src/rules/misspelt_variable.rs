@@ -45,6 +45,6 @@ fn check(source: &Source, role: Role, findings: &mut Vec<Finding>) {
             format!("there is no variable `{}`, so this value is not used; did you mean `{meant}`?", written.name);
         let declaration = root.variables[meant].block.header();
         findings
-            .push(Finding::warning(&RULE, written.span, message).related(declaration, "the variable is declared here"));
+            .push(Finding::warning(&RULE, written.span, message).meaning(meant).related(declaration, "the variable is declared here"));
     }
 }

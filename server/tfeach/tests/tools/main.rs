@@ -5,6 +5,7 @@
 mod support;
 
 mod differential;
+mod fixes;
 mod founding;
 mod helix;
 mod lsp;

@@ -6,10 +6,14 @@ use serde_json::{Value, json};
 
 use crate::support::{Output, Project};
 
+pub fn attempt(project: &Project, arguments: &[&str]) -> Output {
+    let mut command = Command::new("terraform");
+    Output::of(command.args(arguments).current_dir(&project.root).env("CHECKPOINT_DISABLE", "1"), "")
+}
+
 /// Fails unless Terraform succeeds.
 pub fn run(project: &Project, arguments: &[&str]) -> Output {
-    let mut command = Command::new("terraform");
-    let output = Output::of(command.args(arguments).current_dir(&project.root).env("CHECKPOINT_DISABLE", "1"), "");
+    let output = attempt(project, arguments);
     assert_eq!(output.status, 0, "terraform {arguments:?}: {}{}", output.stdout, output.stderr);
     output
 }

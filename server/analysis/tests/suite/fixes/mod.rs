@@ -4,6 +4,7 @@ mod editing;
 mod engine;
 mod founding;
 mod instances;
+mod quick;
 mod templates;
 mod types;
 

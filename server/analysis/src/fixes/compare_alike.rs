@@ -1,0 +1,77 @@
+use tfeach_syntax::{BinaryOp, ExprKind, FileId};
+use tfeach_values::{Kind, Type, shape};
+
+use super::{Candidate, Context};
+use super::site::{is_empty_literal, retarget};
+use super::nest::{is_each};
+use crate::edit::{Edit, write};
+use crate::{describe};
+
+fix! {
+    /// Makes a comparison or a search one that can match: by length, or between values of one type.
+    ///
+    /// ```hcl before
+    /// variable "tags" {
+    ///   type    = map(string)
+    ///   default = {}
+    /// }
+    ///
+    /// resource "terraform_data" "tagger" {
+    ///   count = var.tags != {} ? 1 : 0
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "tags" {
+    ///   type    = map(string)
+    ///   default = {}
+    /// }
+    ///
+    /// resource "terraform_data" "tagger" {
+    ///   count = length(var.tags) > 0 ? 1 : 0
+    /// }
+    /// ```
+    [comparison_with_empty_literal, comparison_of_different_types, search_of_different_type],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let (left, right) = match &expr.kind {
+        ExprKind::Binary(it) if is_empty_literal(&it.left) || is_empty_literal(&it.right) => {
+            let operand = if is_empty_literal(&it.left) { &it.right } else { &it.left };
+            let close = if it.op == BinaryOp::Equal { ") == 0" } else { ") > 0" };
+            candidates.push(Candidate::new("Test its length()", retarget(cx, expr, operand, "length(", close)));
+            return Some(());
+        }
+        ExprKind::Binary(it) => (&it.left, &it.right),
+        ExprKind::Call(call) => (call.args.first()?, call.args.get(1)?),
+        _ => return None,
+    };
+    let value = |expr| cx.peek(expr).into_iter().find(|it| it.kind() != Kind::Any && !it.is_null());
+    let (first, second) = (value(left)?, value(right)?);
+    let is_search = expr.as_call().is_some();
+    let first = if is_search { shape::element(&first) } else { first };
+    if is_search && is_each(right, "key") && cx.each_time(|frame| frame.peek(&tfeach_syntax::parse_expression(FileId::NONE, "each.value").tree)).iter().all(|it| it.kind() == first.kind()) {
+        candidates.push(Candidate::new("Use `each.value`", [Edit::replace(right.span, "each.value")]));
+    }
+    if matches!((&expr.kind, &right.kind), (ExprKind::Binary(it), ExprKind::Bool(true)) if it.op == BinaryOp::Equal) {
+        candidates.push(Candidate::new("Convert with tobool()", retarget(cx, expr, left, "tobool(", ")")));
+    }
+    let mut sides = vec![(right, &second, &first)];
+    if !is_search {
+        sides.push((left, &first, &second));
+        // Text is converted to what it stands for, and a literal to the type of the collection beside it.
+        sides.sort_by_key(|(_, own, _)| own.kind() != Kind::String && !matches!(own.ty(), Type::Tuple(_) | Type::Object(_)));
+    }
+    for (side, _, other) in sides {
+        let function = format!("to{}", other.ty().keyword());
+        let literal = tfeach_eval::constant(side).ok().filter(|it| it.kind().is_primitive());
+        match literal.and_then(|it| write::value(&tfeach_values::convert::convert(&it, &other.ty()).ok()?)) {
+            Some(code) => candidates.push(Candidate::new(format!("Compare with {}", describe::a_type(&other.ty())), [Edit::replace(side.span, code)])),
+            None if matches!(other.ty(), Type::Tuple(_) | Type::Object(_)) => {}
+            None => candidates.push(Candidate::new(format!("Convert with {function}()"), write::wrap(side, &format!("{function}("), ")"))),
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,93 @@
+use tfeach_syntax::{ExprKind};
+use tfeach_values::{Kind};
+
+use super::{Candidate, Context, keys};
+use crate::edit::{Edit, write};
+use crate::{describe};
+
+fix! {
+    /// Looks an element up by what the collection goes by: the matching key, a position, or a name.
+    ///
+    /// ```hcl before
+    /// locals {
+    ///   networks = {
+    ///     core = ["app", "db"]
+    ///     edge = ["proxy"]
+    ///   }
+    ///
+    ///   subnets = merge([
+    ///     for network, names in local.networks : {
+    ///       for name in names : "${network}/${name}" => { network = network, name = name }
+    ///     }
+    ///   ]...)
+    /// }
+    ///
+    /// resource "terraform_data" "network" {
+    ///   for_each = local.networks
+    /// }
+    ///
+    /// resource "terraform_data" "subnet" {
+    ///   for_each = local.subnets
+    ///   input    = terraform_data.network[each.key].id
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// locals {
+    ///   networks = {
+    ///     core = ["app", "db"]
+    ///     edge = ["proxy"]
+    ///   }
+    ///
+    ///   subnets = merge([
+    ///     for network, names in local.networks : {
+    ///       for name in names : "${network}/${name}" => { network = network, name = name }
+    ///     }
+    ///   ]...)
+    /// }
+    ///
+    /// resource "terraform_data" "network" {
+    ///   for_each = local.networks
+    /// }
+    ///
+    /// resource "terraform_data" "subnet" {
+    ///   for_each = local.subnets
+    ///   input    = terraform_data.network[each.value.network].id
+    /// }
+    /// ```
+    [mismatched_keys, wrong_instance_key, wrong_access],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let ExprKind::Index(index) = &cx.expr()?.kind else { return None };
+    let ((base, key), from) = (cx.failed_read()?, &index.base);
+    let by = |key: &str| Candidate::new(format!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)]);
+    if key.kind() == Kind::String || base.kind() == Kind::Mapping {
+        candidates.extend(keys::matching(cx, from).iter().map(|key| by(key)));
+    }
+    match (base.kind(), key.kind()) {
+        (Kind::Set, Kind::Number) => candidates.push(Candidate::new("Give the set an order with tolist()", write::wrap(from, "tolist(", ")"))),
+        (Kind::Mapping, Kind::Number) => {
+            let names = describe::visible_names(&base);
+            let is_literal = matches!(index.key.kind, ExprKind::Number(_));
+            candidates.extend(names.iter().filter(|_| is_literal && names.len() <= 3).map(|name| by(&write::string(name))));
+            candidates.push(Candidate::new("Index its values()", write::wrap(from, "values(", ")")));
+        }
+        (Kind::Sequence, Kind::String) => {
+            let counted = cx.repeat_of(from).and_then(|it| it.attribute().value.as_call_of("length")?.args.first());
+            if let Some(list) = counted {
+                let edits = write::wrap(&index.key, &format!("index({}, ", cx.code(list)), ")");
+                candidates.push(Candidate::new("Find the position with index()", edits));
+            }
+            let item = cx.names().element_of(from);
+            for steps in keys::unique(cx, &cx.peek(from)) {
+                let close = format!(" : {} => {item} }}", keys::code(&item, &steps));
+                let title = format!("Look it up in a map by {}", keys::title(&steps));
+                candidates.push(Candidate::new(title, write::wrap(from, &format!("{{ for {item} in "), &close)));
+            }
+        }
+        _ => {}
+    }
+    Some(())
+}

@@ -1,0 +1,69 @@
+use tfeach_syntax::{ExprKind};
+use tfeach_values::{Kind, Value};
+
+use super::{Candidate, Context};
+use super::site::{expression_at};
+use crate::edit::{Feature, place};
+use crate::tree::{Surroundings};
+
+fix! {
+    /// Adds to a variable's type an attribute that its values have and its readers want.
+    ///
+    /// ```hcl before
+    /// variable "checks" {
+    ///   type    = map(object({ path = string }))
+    ///   default = { home = { path = "/", timeout = 5 } }
+    /// }
+    ///
+    /// output "timeouts" {
+    ///   value = [for check in var.checks : try(check.timeout, 30)]
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "checks" {
+    ///   type    = map(object({ path = string, timeout = optional(number, 30) }))
+    ///   default = { home = { path = "/", timeout = 5 } }
+    /// }
+    ///
+    /// output "timeouts" {
+    ///   value = [for check in var.checks : try(check.timeout, 30)]
+    /// }
+    /// ```
+    [attribute_dropped_by_type, missing_attribute],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let (from, name, fallback) = match expr.as_call_of("lookup").map(|it| &it.args[..]) {
+        Some([from, key, rest @ ..]) => (from, key.as_string()?, rest.first()),
+        _ => (expr.base()?, &expr.as_attr()?.name.name, cx.parent(expr).and_then(|it| it.as_call_of("try")?.args.last())),
+    };
+    let (declared, ty) = cx.peek(from).iter().find_map(|object| {
+        let source = cx.workspace().source(object.origin().file).ok()?;
+        let ExprKind::Object(items) = &expression_at(&source, object.origin())?.kind else { return None };
+        let written = tfeach_eval::constant(&items.iter().find(|it| it.key.as_string() == Some(name))?.value).ok()?;
+        Some((object.ty().as_object()?.attributes().first()?.origin, type_code(&written)))
+    })?;
+    let source = cx.workspace().source(declared.file).ok()?;
+    let object = Surroundings::of(&source, declared).expressions.into_iter().rev().find_map(|it| it.as_call_of("object")?.args.first())?;
+    // An optional attribute is null where it is left out, and null does not fall back.
+    let default = match fallback {
+        Some(fallback) => tfeach_eval::constant(fallback).ok().map(|it| (!it.is_null()).then(|| format!(", {}", cx.code(fallback))))?,
+        None => None,
+    };
+    let edits = place::add_item(&source, object, Some(name), &format!("optional({ty}{})", default.unwrap_or_default()))?;
+    candidates.extend(cx.allows(Feature::Optional).then(|| Candidate::new(format!("Add `{name}` to the type"), edits)));
+    Some(())
+}
+
+fn type_code(value: &Value) -> String {
+    let first = value.parts().next().filter(|first| value.parts().all(|it| it.ty() == first.ty()));
+    match (value.kind(), first) {
+        (Kind::Sequence, Some(first)) => format!("list({})", type_code(first)),
+        (Kind::Mapping, Some(first)) => format!("map({})", type_code(first)),
+        (kind, _) if kind.is_primitive() => value.ty().to_string(),
+        _ => "any".into(),
+    }
+}

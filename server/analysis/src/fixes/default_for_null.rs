@@ -1,0 +1,105 @@
+use tfeach_syntax::{Expr, ExprKind};
+use tfeach_eval::{Item};
+use tfeach_eval::module::{Variable};
+use tfeach_values::{Kind, Value};
+
+use super::site::empty_of;
+use super::{Candidate, Context};
+use crate::edit::{Edit, Feature, place, write};
+
+fix! {
+    /// Puts an empty value in place of null: as a default, with `nullable = false`, or where it is read.
+    ///
+    /// ```hcl before
+    /// variable "disks" {
+    ///   type    = map(number)
+    ///   default = null
+    /// }
+    ///
+    /// resource "terraform_data" "disk" {
+    ///   for_each = var.disks
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "disks" {
+    ///   type    = map(number)
+    ///   default = {}
+    /// }
+    ///
+    /// resource "terraform_data" "disk" {
+    ///   for_each = var.disks
+    /// }
+    /// ```
+    [null_collection, null_value],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let (null, subject) = match (cx.refused_value(), cx.failed_read(), cx.failed_call()) {
+        (Some(null), ..) => (null, if matches!(expr.kind, ExprKind::Splat(_)) { expr.base()? } else { expr }),
+        (_, Some((null, _)), _) => (null, expr.base()?),
+        (.., Some((args, Some(position)))) => (args.get(position)?.clone(), expr.as_call()?.args.get(position)?),
+        _ => return None,
+    };
+    let is_iterated = cx.around().attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == subject.span);
+    let kinds = cx.peek(subject).iter().map(Value::kind).chain([null.kind()]).find(|kind| *kind != Kind::Any);
+    let empty = kinds.map_or(Some(if is_iterated { "{}" } else { "[]" }), empty_of);
+    if let ExprKind::Conditional(it) = &subject.without_parens().kind {
+        let nulls = [&it.then, &it.otherwise].into_iter().filter(|it| matches!(it.kind, ExprKind::Null));
+        candidates.extend(empty.map(|empty| Candidate::new(format!("Use `{empty}` instead of null"), nulls.map(|it| Edit::replace(it.span, empty)))));
+    }
+    subject.walk(&mut |part| candidates.extend(in_declaration(cx, part, empty)));
+    if let Some(empty) = empty {
+        candidates.push(Candidate::new(format!("Use `{empty}` when it is null"), write::wrap(subject, "coalesce(", &format!(", {empty})"))));
+        let code = format!("{0} == null ? {empty} : {0}", cx.term(subject));
+        let code = if cx.is_operand(subject) { format!("({code})") } else { code };
+        candidates.push(Candidate::new(format!("Use `{empty}` when it is null"), [Edit::replace(subject.span, code)]));
+    }
+    if subject.span != expr.span {
+        let whole = cx.with_steps(expr);
+        let (open, close) = if cx.is_operand(whole) { ("(", ")") } else { ("", "") };
+        let edits = write::wrap(whole, &format!("{open}{} == null ? null : ", cx.term(subject)), close);
+        candidates.push(Candidate::new("Give null when it is null", edits));
+    }
+    Some(())
+}
+
+/// A default for the variable or the `optional()` attribute that `read` names.
+fn in_declaration(cx: &Context, read: &Expr, empty: Option<&str>) -> Vec<Candidate> {
+    let (Some(module), Some(attr)) = (cx.module(), read.as_attr()) else { return Vec::new() };
+    let name = &attr.name.name;
+    // Code that tests for null would take another branch, with no error to show for it.
+    let tests = ["==", "!="].map(|operator| format!(".{name} {operator} null"));
+    if module.sources.iter().any(|source| tests.iter().any(|test| source.text.contains(test))) {
+        return Vec::new();
+    }
+    if let Some(Item::Variable(position)) = cx.resolve(read) {
+        return of_variable(cx, &module.variables[position], empty).into_iter().flatten().collect();
+    }
+    let mut candidates = Vec::new();
+    for ty in module.variables.values().filter_map(Variable::type_expression) {
+        ty.walk(&mut |part| {
+            let ExprKind::Object(items) = &part.kind else { return };
+            let declared = items.iter().find(|it| it.key.as_string() == Some(name)).and_then(|it| it.value.as_call_of("optional"));
+            if let (Some([ty]), Some(empty)) = (declared.map(|it| &it.args[..]), empty) {
+                candidates.push(Candidate::new(format!("Give `{name}` the default `{empty}`"), write::wrap(ty, "", &format!(", {empty}"))));
+            }
+        });
+    }
+    candidates
+}
+
+fn of_variable(cx: &Context, variable: &Variable, empty: Option<&str>) -> Option<Vec<Candidate>> {
+    let (body, name) = (&variable.block.body, &variable.name);
+    let (default, source) = (body.value("default")?, cx.workspace().source(body.span.file).ok()?);
+    let may_refuse_null = body.attribute("nullable").is_none() && cx.allows(Feature::Nullable);
+    let refusal = may_refuse_null.then(|| place::add_argument(&source, body, "nullable", "false"));
+    if !matches!(default.kind, ExprKind::Null) {
+        return Some(vec![Candidate::new(format!("Set `nullable = false` on `var.{name}`"), refusal?)]);
+    }
+    let (title, edit) = (format!("Give `var.{name}` the default `{}`", empty?), Edit::replace(default.span, empty?));
+    let refusing = refusal.map(|edits| Candidate::new(&title, edits.into_iter().chain([edit.clone()])));
+    Some([Candidate::new(&title, [edit])].into_iter().chain(refusing).collect())
+}

@@ -1,0 +1,35 @@
+use super::{Candidate, Context};
+use crate::edit::{Edit};
+
+fix! {
+    /// Removes the index from a block that is not repeated, or from an entry of `depends_on`.
+    ///
+    /// ```hcl before
+    /// resource "terraform_data" "gateway" {}
+    ///
+    /// output "id" {
+    ///   value = terraform_data.gateway[0].id
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// resource "terraform_data" "gateway" {}
+    ///
+    /// output "id" {
+    ///   value = terraform_data.gateway.id
+    /// }
+    /// ```
+    [needless_instance_key, computed_reference],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let reference = std::iter::successors(Some(expr), |it| it.base()).find(|it| cx.resolve(it).is_some())?;
+    let edit = Edit::delete(reference.span.at_end().to(expr.span));
+    candidates.push(match cx.around().attribute?.name.name.as_str() {
+        "depends_on" => Candidate::new("Depend on the whole block", [edit]).safe(),
+        _ => Candidate::new("Remove the index", [edit]),
+    });
+    Some(())
+}

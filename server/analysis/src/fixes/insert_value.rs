@@ -1,0 +1,46 @@
+use tfeach_eval::spelling::{nearest};
+
+use super::{Candidate, Context};
+use crate::edit::{Edit};
+
+fix! {
+    /// Reads an iterator's element through `.value`.
+    ///
+    /// ```hcl before
+    /// resource "terraform_data" "disk" {
+    ///   for_each = { data = { size = 100 } }
+    ///   input    = each.size
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// resource "terraform_data" "disk" {
+    ///   for_each = { data = { size = 100 } }
+    ///   input    = each.value.size
+    /// }
+    /// ```
+    [iterator_without_value],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let Some(attr) = expr.as_attr() else {
+        let iterator = expr.as_call_of("lookup").map_or(Some(expr), |it| it.args.first())?.root();
+        let part = if iterator.as_name()? == "count" { ".index" } else { ".value" };
+        candidates.push(Candidate::new(format!("Insert `{part}`"), [Edit::after(iterator.span, part)]));
+        return Some(());
+    };
+    let (iterator, name) = (attr.base.as_name()?, &attr.name);
+    let renamed = |part: &str| Candidate::new(format!("Use `{iterator}.{part}`"), [Edit::replace(name.span, part)]);
+    if iterator == "count" {
+        candidates.push(renamed("index"));
+        return Some(());
+    }
+    let slip = nearest(&name.name, ["key", "value"]).or((name.name == "index").then_some("key"));
+    candidates.extend(slip.map(renamed));
+    let is_sure = slip.is_none() && cx.finding.is_failure;
+    candidates.push(Candidate::new("Insert `.value`", [Edit::after(attr.base.span, ".value")]).safe_if(is_sure));
+    candidates.extend((name.name == "name").then(|| renamed("key")));
+    Some(())
+}

@@ -1,0 +1,93 @@
+use tfeach_eval::module::{Repeat};
+
+use super::{Candidate, Context, keys};
+use super::site::{is_single, without_calls, switch_of, retarget};
+use crate::edit::{Edit, Feature, write};
+
+fix! {
+    /// Says which instance is read: the one with the matching key, the only one, or all of them.
+    ///
+    /// ```hcl before
+    /// variable "apps" {
+    ///   type    = set(string)
+    ///   default = ["cart", "search"]
+    /// }
+    ///
+    /// resource "terraform_data" "repository" {
+    ///   for_each = var.apps
+    ///   input    = each.key
+    /// }
+    ///
+    /// resource "terraform_data" "pipeline" {
+    ///   for_each = var.apps
+    ///   input    = terraform_data.repository.id
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "apps" {
+    ///   type    = set(string)
+    ///   default = ["cart", "search"]
+    /// }
+    ///
+    /// resource "terraform_data" "repository" {
+    ///   for_each = var.apps
+    ///   input    = each.key
+    /// }
+    ///
+    /// resource "terraform_data" "pipeline" {
+    ///   for_each = var.apps
+    ///   input    = terraform_data.repository[each.key].id
+    /// }
+    /// ```
+    [missing_instance_key],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let step = cx.expr()?;
+    let (reference, own) = (step.base()?, cx.block().and_then(Repeat::of));
+    let repeat = cx.repeat_of(reference)?;
+    let driver = &repeat.attribute().value;
+    let keyed = |key: &str| Candidate::new(format!("Read the instance `[{key}]`"), [Edit::after(reference.span, format!("[{key}]"))]);
+    let is_twin = own.is_some_and(|it| [cx.code(driver), cx.code(reference)].contains(&cx.code(without_calls(&it.attribute().value, &["length"]))) || cx.code(&it.attribute().value) == cx.code(driver));
+    match (own, repeat) {
+        (Some(Repeat::ForEach(_)), Repeat::ForEach(_)) if is_twin => candidates.push(keyed("each.key")),
+        (Some(Repeat::Count(_)), Repeat::Count(_)) if is_twin => candidates.push(keyed("count.index")),
+        _ => {}
+    }
+    let is_guarded = cx.around().expressions.iter().any(|it| it.as_call_of("try").or(it.as_call_of("can")).is_some());
+    if matches!(repeat, Repeat::Count(_)) && (switch_of(driver).is_some() || cx.code(driver) == "1") {
+        if !is_guarded && cx.code(driver) != "1" && cx.allows(Feature::One) {
+            let edits = [Edit::before(step.span, "one("), Edit::after(reference.span, "[*]"), Edit::after(cx.with_steps(step).span, ")")];
+            candidates.push(Candidate::new("Read the instance, if any, with one()", edits));
+        }
+        candidates.push(keyed("0"));
+        return Some(());
+    }
+    let is_for_each = matches!(own, Some(Repeat::ForEach(_)));
+    // Under `for_each`, a block that reads a counted one wants an instance for each pair, which another fix writes.
+    if !is_for_each || matches!(repeat, Repeat::ForEach(_)) {
+        candidates.extend(keys::matching(cx, reference).iter().map(|key| keyed(key)));
+    }
+    if is_for_each {
+        return Some(());
+    }
+    let whole = cx.with_steps(step);
+    let list = cx.parent(whole).filter(|it| is_single(it)).unwrap_or(whole);
+    let mut as_list = retarget(cx, list, whole, "", "");
+    if let Repeat::Count(_) = repeat {
+        as_list.push(Edit::after(reference.span, "[*]"));
+        candidates.extend([Candidate::new("Read every instance, as a list", as_list).wary(), keyed("0")]);
+        return Some(());
+    }
+    let mut names = cx.names();
+    let (item, key) = (names.element_of(reference), names.fresh(&["key"]));
+    let open = format!("{{ for {key}, {item} in {} : {key} => {item}", cx.code(reference));
+    if list.span == whole.span {
+        candidates.push(Candidate::new("Read every instance, as a map", [Edit::replace(reference.span, open), Edit::after(whole.span, " }")]).wary());
+    }
+    as_list.extend(write::wrap(reference, "values(", ")[*]"));
+    candidates.push(Candidate::new("Read every instance, as a list", as_list).wary());
+    Some(())
+}

@@ -1,0 +1,38 @@
+use super::{Candidate, Context};
+use super::site::{without_calls};
+use crate::edit::{place};
+
+fix! {
+    /// Removes a conversion that changes nothing.
+    ///
+    /// ```hcl before
+    /// variable "ports" {
+    ///   type = map(number)
+    /// }
+    ///
+    /// output "ports" {
+    ///   value = tomap(var.ports)
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "ports" {
+    ///   type = map(number)
+    /// }
+    ///
+    /// output "ports" {
+    ///   value = var.ports
+    /// }
+    /// ```
+    [needless_conversion],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let call = expr.as_call()?;
+    let kept = without_calls(call.args.first()?, if call.plain_name() == "zipmap" { &["keys"] } else { &[] });
+    let edits = place::unwrap(cx.workspace(), expr.span, kept.span);
+    candidates.push(Candidate::new(format!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"));
+    Some(())
+}

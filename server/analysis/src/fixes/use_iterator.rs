@@ -1,0 +1,128 @@
+use tfeach_syntax::{Expr, ExprKind, ForClause, Str};
+use tfeach_eval::module::{Repeat, dynamic_iterator};
+use tfeach_eval::spelling::{nearest};
+use tfeach_values::{Kind, shape};
+
+use super::{Candidate, Context};
+use super::site::{without_calls};
+use crate::edit::{Edit, write};
+use crate::edit::write::{Precedence};
+use crate::{rules};
+
+fix! {
+    /// Reads the element, key or position from the iterator that is in scope.
+    ///
+    /// ```hcl before
+    /// variable "scripts" {
+    ///   type    = list(string)
+    ///   default = ["echo one", "echo two"]
+    /// }
+    ///
+    /// data "cloudinit_config" "boot" {
+    ///   dynamic "part" {
+    ///     for_each = var.scripts
+    ///
+    ///     content {
+    ///       content = each.value
+    ///     }
+    ///   }
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// variable "scripts" {
+    ///   type    = list(string)
+    ///   default = ["echo one", "echo two"]
+    /// }
+    ///
+    /// data "cloudinit_config" "boot" {
+    ///   dynamic "part" {
+    ///     for_each = var.scripts
+    ///
+    ///     content {
+    ///       content = part.value
+    ///     }
+    ///   }
+    /// }
+    /// ```
+    [iterator_out_of_scope, renamed_iterator, outer_iterator, name_out_of_scope],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (expr, rule) = (cx.expr()?, cx.finding.rule.name);
+    let dynamics = cx.dynamics();
+    let iterators: Vec<&Str> = dynamics.iter().filter_map(|it| dynamic_iterator(it)).collect();
+    let clauses = cx.around().expressions.into_iter().rev().filter_map(|it| if let ExprKind::For(it) = &it.kind { Some(&it.clause) } else { None });
+    let clauses: Vec<&ForClause> = clauses.filter(|it| !it.span.contains(cx.site)).collect();
+    let using = |old: &Expr, new: &str| Candidate::new(format!("Use `{new}`"), [Edit::replace(old.span, new)]);
+    if rule == rules::outer_iterator::RULE.name {
+        let elements = clauses.iter().filter_map(|it| Some(it.value_variable()?.name.to_string()));
+        let (elements, from) = (elements.chain(iterators.iter().map(|it| format!("{it}.value"))), expr.base()?);
+        candidates.extend(elements.map(|element| using(from, &element)));
+    } else if rule == rules::renamed_iterator::RULE.name {
+        let block = dynamics.iter().find(|it| it.label(0) == expr.root().as_name().map(Str::as_str))?;
+        candidates.push(using(expr.root(), dynamic_iterator(block)?).safe());
+    } else if rule == rules::name_out_of_scope::RULE.name {
+        let (name, module) = (expr.as_name()?, cx.module()?);
+        let variables = clauses.iter().flat_map(|it| &it.variables).map(|it| &it.name);
+        let step = cx.parent(expr).and_then(Expr::as_attr).filter(|it| matches!(it.name.name.as_str(), "key" | "value"));
+        let meant = nearest(name, variables.chain(iterators.iter().copied())).or(step.and(iterators.first().copied()));
+        candidates.extend(meant.map(|it| using(expr, it)));
+        candidates.extend(module.variables.contains_key(name).then(|| using(expr, &format!("var.{name}"))));
+        candidates.extend(module.locals.contains_key(name).then(|| using(expr, &format!("local.{name}"))));
+        candidates.extend(move_filter_inwards(cx, name));
+    } else {
+        let part = if expr.as_attr()?.name.name == "value" { "value" } else { "key" };
+        candidates.extend(iterators.iter().map(|it| using(expr, &format!("{it}.{part}"))));
+        if let Some(clause) = clauses.first() {
+            let variable = if part == "value" { clause.value_variable() } else { clause.key_variable() };
+            candidates.extend(variable.map(|it| using(expr, &it.name)));
+        }
+        let (old, code) = from_own_repeat(cx, expr, part)?;
+        candidates.push(Candidate::new("Use this block's own iterator", [Edit::replace(old.span, code)]));
+    }
+    Some(())
+}
+
+/// What stands for `count.index` under `for_each`, or for `each` under `count`.
+fn from_own_repeat<'a>(cx: &'a Context, expr: &'a Expr, part: &str) -> Option<(&'a Expr, String)> {
+    match Repeat::of(cx.block()?).filter(|it| !it.attribute().span().contains(cx.site))? {
+        Repeat::ForEach(it) => {
+            let list = without_calls(&it.value, &["toset"]);
+            if let Some(read) = cx.parent(expr).filter(|it| it.base().is_some_and(|it| cx.code(it) == cx.code(list))) {
+                return Some((read, "each.value".into()));
+            }
+            Some((expr, match (&list.kind, cx.values(list).first()?.kind()) {
+                (ExprKind::For(it), Kind::Mapping) if it.value.as_name().is_some() && cx.values(&it.clause.collection).first()?.kind() == Kind::Sequence => {
+                    format!("index({}, each.value)", cx.code(&it.clause.collection))
+                }
+                (_, Kind::Mapping) => format!("index(keys({}), each.key)", cx.code(list)),
+                (_, Kind::Set) => format!("index(sort({}), each.key)", cx.code(list)),
+                _ => format!("index({}, each.key)", cx.code(list)),
+            }))
+        }
+        Repeat::Count(it) => {
+            let Some(list) = it.value.as_call_of("length").and_then(|it| it.args.first()) else { return Some((expr, "count.index".into())) };
+            let value = cx.values(list).into_iter().next()?;
+            Some((expr, match value.kind() {
+                Kind::Mapping => format!("{part}s({})[count.index]", cx.code(list)),
+                Kind::Set => format!("tolist({})[count.index]", cx.code(list)),
+                _ if part == "key" && shape::element(&value).kind() != Kind::String => "count.index".into(),
+                _ => format!("{}[count.index]", cx.term(list)),
+            }))
+        }
+    }
+}
+
+/// `[for a in x : [for b in a : b] if b.on]` has its filter one bracket too far out.
+fn move_filter_inwards(cx: &Context, name: &str) -> Option<Candidate> {
+    cx.around().expressions.iter().find_map(|expr| {
+        let ExprKind::For(outer) = &expr.kind else { return None };
+        let (ExprKind::For(inner), Some(condition)) = (&outer.value.kind, &outer.condition) else { return None };
+        let is_meant = condition.span.contains(cx.site) && inner.clause.variables.iter().any(|it| it.name == name);
+        let mut edits = cx.add_filter(inner, &write::code(cx.workspace(), condition, Precedence::And));
+        edits.push(Edit::delete(outer.value.span.at_end().to(condition.span)));
+        (is_meant && !outer.grouped).then(|| Candidate::new("Move the filter into the inner loop", edits))
+    })
+}

@@ -1,0 +1,69 @@
+//! The quick fixes: the recorded cases, and variations that those lack.
+
+use tfeach_analysis::BlockKind;
+use tfeach_analysis::fixes::FixLevel;
+use tfeach_eval::Cancel;
+
+use super::{Files, edited, fully_fixed, joined, offers, trials};
+use crate::cases::cases;
+use crate::project::{Project, split_files};
+
+/// Their repair needs data or a decision that only the author has.
+const LEFT_TO_THE_AUTHOR: &[&str] = &[
+    "dynamic-iterator-outside-content",
+    "dynamic-nested-as-inner-loop",
+    "dynamic-provisioner",
+    "one-with-several-matches",
+    "parallel-lists-one-shorter",
+    "parallel-zipmap-lengths",
+    "provider-chosen-per-instance",
+    "repeated-module-configures-provider",
+    "self-reference-previous-instance",
+    "tfvars-map-replaced-not-merged",
+];
+
+fn fix_all(files: &Files) -> Files {
+    edited(files, &Project::of_files(files).analysis.fix_all(None, FixLevel::Preferred, &Cancel::default()).edits)
+}
+
+#[test]
+fn broken_cases_get_the_instances_of_their_repair() {
+    let repairs = cases(&["fixed"]);
+    let mut left = Vec::new();
+    for case in cases(&["broken"]) {
+        let name = case.name.trim_end_matches("/broken");
+        let once = fix_all(&case.files);
+        assert!(fix_all(&once) == once, "a second run changes {name}");
+        let project = Project::of_files(&once);
+        let blocks = project.analysis.instances(&project.scenario()).blocks;
+        let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
+        // Instances that come from a data source cannot be counted without Terraform.
+        let count: Option<usize> = managed.map(|block| block.keys.as_ref().ok().map(Vec::len)).sum();
+        let repair = repairs.iter().find(|it| it.name == format!("{name}/fixed")).unwrap();
+        let wanted = repair.verdict["instances"].as_array().unwrap().len();
+        if !project.problems().is_empty() || count.is_some_and(|count| count != wanted) {
+            left.push(name.to_string());
+        }
+    }
+    assert_eq!(left, LEFT_TO_THE_AUTHOR);
+}
+
+/// Each variation is a fixture, then `=> TEXT` for what the preferred fixes write, or `=> no fix`.
+#[test]
+fn variations_get_the_fix_that_an_author_would_write() {
+    let mut complaints = Vec::new();
+    for variation in include_str!("quick.txt").replace("\r\n", "\n").split("\n=== ").skip(1) {
+        let (name, rest) = variation.split_once('\n').unwrap();
+        let (fixture, wanted) = rest.rsplit_once("\n=> ").unwrap();
+        let files = split_files(&format!("{fixture}\n"));
+        let (project, result) = (Project::of_files(&files), fully_fixed(&files));
+        let is_right = match wanted.trim() {
+            "no fix" => !project.problems().is_empty() && offers(&project).is_empty(),
+            text => joined(&result).contains(text) && Project::of_files(&result).problems().is_empty(),
+        };
+        if !is_right {
+            complaints.push(format!("{name}:\n{}{}", joined(&result), trials(&project)));
+        }
+    }
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
