@@ -55,7 +55,8 @@ impl Finding {
             site: span,
             is_failure,
             respelling: None,
-            origin: None, meant: None,
+            origin: None,
+            meant: None,
         }
     }
 

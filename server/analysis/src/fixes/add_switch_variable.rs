@@ -1,7 +1,7 @@
+use tfeach_eval::Item;
+use tfeach_eval::module::Variable;
 use tfeach_syntax::{BinaryOp, Expr, ExprKind};
-use tfeach_eval::{Item};
-use tfeach_eval::module::{Variable};
-use tfeach_values::{Value};
+use tfeach_values::Value;
 
 use super::{Candidate, Context};
 use crate::edit::{Edit, place, write};
@@ -29,7 +29,29 @@ fix! {
     /// ```
     ///
     /// ```hcl after
-    /// AFTER
+    /// resource "random_id" "key" {
+    ///   byte_length = 8
+    /// }
+    ///
+    /// module "store" {
+    ///   source     = "./store"
+    ///   key_id     = random_id.key.hex
+    ///   has_key_id = true
+    /// }
+    /// --- store/main.tf
+    /// variable "key_id" {
+    ///   default = null
+    /// }
+    ///
+    /// variable "has_key_id" {
+    ///   description = "Whether key_id is set. Unlike its value, this must be known when planning."
+    ///   type        = bool
+    ///   default     = false
+    /// }
+    ///
+    /// resource "terraform_data" "grant" {
+    ///   count = var.has_key_id ? 1 : 0
+    /// }
     /// ```
     [pending_count, pending_for_each],
     propose,
@@ -45,8 +67,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Some(default) => format!("\ndefault = {}", cx.code(default) != absent),
         None => String::new(),
     };
-    let description = write::string(&format!("Whether {} is set. Unlike its value, this must be known when planning.", variable.name));
-    let declaration = format!("variable {} {{\ndescription = {description}\ntype = bool{default}\n}}", write::string(&name));
+    let description = write::string(&format!(
+        "Whether {} is set. Unlike its value, this must be known when planning.",
+        variable.name
+    ));
+    let declaration =
+        format!("variable {} {{\ndescription = {description}\ntype = bool{default}\n}}", write::string(&name));
     let home = cx.workspace().source(variable.block.span().file).ok()?;
     let mut edits = vec![
         place::add_block_after(&home, &variable.block, &declaration),
@@ -70,7 +96,8 @@ fn presence_test<'a>(cx: &'a Context, expr: &Expr) -> Option<(&'a Variable, Stri
     let ExprKind::Binary(it) = &expr.kind else { return None };
     let Item::Variable(position) = cx.resolve(&it.left)? else { return None };
     let absent = Some(cx.code(&it.right)).filter(|code| code == "null" || code == "\"\"")?;
-    let is_test = matches!(it.op, BinaryOp::Equal | BinaryOp::NotEqual) && cx.peek(&it.left).iter().any(Value::is_pending);
+    let is_test =
+        matches!(it.op, BinaryOp::Equal | BinaryOp::NotEqual) && cx.peek(&it.left).iter().any(Value::is_pending);
     is_test.then_some((&cx.module()?.variables[position], absent, it.op == BinaryOp::NotEqual))
 }
 

@@ -1,11 +1,11 @@
+use tfeach_eval::module::Repeat;
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_eval::module::{Repeat};
-use tfeach_values::{Kind};
+use tfeach_values::Kind;
 
+use super::site::switch_of;
 use super::{Candidate, Context};
-use super::site::{switch_of};
-use crate::edit::{Edit};
-use crate::tree::{Surroundings};
+use crate::edit::Edit;
+use crate::tree::Surroundings;
 
 fix! {
     /// Takes the number or the keys of a block's instances from what repeats it, or reads one module instance directly.
@@ -58,13 +58,21 @@ fn shortcut(cx: &Context, around: &[&Expr]) -> Option<Candidate> {
     let (reference, repeat) = (around[position], cx.repeat_of(around[position])?);
     let driver = &repeat.attribute().value;
     let edit = match (&around[..position], repeat) {
-        ([.., call], Repeat::Count(_)) if call.as_call_of("length").is_some() => Edit::replace(call.span, cx.term(driver)),
-        ([.., call], Repeat::ForEach(_)) if call.as_call_of("length").is_some() => Edit::replace(reference.span, cx.code(driver)),
-        ([.., call], Repeat::ForEach(_)) if call.as_call_of("keys").is_some() => match cx.values(driver).first()?.kind() {
-            Kind::Set => Edit::replace(call.span, format!("sort({})", cx.code(driver))),
-            _ => Edit::replace(reference.span, cx.code(driver)),
-        },
-        ([.., call, Expr { kind: ExprKind::Splat(splat), .. }], Repeat::Count(_)) if call.as_call_of("one").is_some() => {
+        ([.., call], Repeat::Count(_)) if call.as_call_of("length").is_some() => {
+            Edit::replace(call.span, cx.term(driver))
+        }
+        ([.., call], Repeat::ForEach(_)) if call.as_call_of("length").is_some() => {
+            Edit::replace(reference.span, cx.code(driver))
+        }
+        ([.., call], Repeat::ForEach(_)) if call.as_call_of("keys").is_some() => {
+            match cx.values(driver).first()?.kind() {
+                Kind::Set => Edit::replace(call.span, format!("sort({})", cx.code(driver))),
+                _ => Edit::replace(reference.span, cx.code(driver)),
+            }
+        }
+        ([.., call, Expr { kind: ExprKind::Splat(splat), .. }], Repeat::Count(_))
+            if call.as_call_of("one").is_some() =>
+        {
             let read = format!("{}[0]{}", cx.code(reference), cx.code(&splat.each).strip_prefix("[*]")?);
             let code = match switch_of(driver) {
                 Some((condition, wanted)) => format!("({} ? {read} : null)", cx.test(condition, wanted)),

@@ -1,10 +1,10 @@
+use tfeach_eval::Item;
+use tfeach_eval::module::Repeat;
 use tfeach_syntax::{Block, Expr};
-use tfeach_eval::{Item};
-use tfeach_eval::module::{Repeat};
-use tfeach_values::{Kind};
+use tfeach_values::Kind;
 
-use super::{Candidate, Context};
 use super::nest::{is_each, readers};
+use super::{Candidate, Context};
 use crate::edit::{Edit, place, write};
 
 fix! {
@@ -49,7 +49,11 @@ fix! {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (module, expr) = (cx.module()?, cx.expr()?);
     candidates.push(match module.item_at(cx.site)? {
-        item @ Item::Local(position) if let Some(candidate) = for_each_reader(cx, item, module.locals[position].value()) => candidate,
+        item @ Item::Local(position)
+            if let Some(candidate) = for_each_reader(cx, item, module.locals[position].value()) =>
+        {
+            candidate
+        }
         _ if cx.block().and_then(Repeat::of).is_none() => from_calls(cx, expr)?,
         _ => return None,
     });
@@ -72,7 +76,12 @@ fn for_each_reader(cx: &Context, local: Item, value: &Expr) -> Option<Candidate>
     let is_set = cx.values(driver).first()?.kind() == Kind::Set;
     let key = if is_set { item.clone() } else { names.fresh(&["key"]) };
     value.walk(&mut |part| {
-        edits.extend([("key", &key), ("value", &item)].into_iter().find(|it| is_each(part, it.0)).map(|it| Edit::replace(part.span, it.1)));
+        edits.extend(
+            [("key", &key), ("value", &item)]
+                .into_iter()
+                .find(|it| is_each(part, it.0))
+                .map(|it| Edit::replace(part.span, it.1)),
+        );
     });
     let variables = if is_set { item.clone() } else { format!("{key}, {item}") };
     edits.extend(write::wrap(value, &format!("{{ for {variables} in {} : {key} => ", cx.code(driver)), " }"));
@@ -101,10 +110,15 @@ fn from_calls(cx: &Context, expr: &Expr) -> Option<Candidate> {
         _ => "any",
     };
     let declaration = format!("variable {} {{\ntype = {ty}\n}}", write::string(&name));
-    let mut edits = vec![using(&name), match module.variables.values().last() {
-        Some(last) => place::add_block_after(&*cx.workspace().source(last.block.span().file).ok()?, &last.block, &declaration),
-        None => place::add_block_before(&cx.source, cx.source.body().tree.blocks.first()?, &declaration),
-    }];
+    let mut edits = vec![
+        using(&name),
+        match module.variables.values().last() {
+            Some(last) => {
+                place::add_block_after(&*cx.workspace().source(last.block.span().file).ok()?, &last.block, &declaration)
+            }
+            None => place::add_block_before(&cx.source, cx.source.body().tree.blocks.first()?, &declaration),
+        },
+    ];
     for call in &calls {
         edits.extend(place::add_argument(&*cx.workspace().source(call.span().file).ok()?, &call.body, &name, &code));
     }

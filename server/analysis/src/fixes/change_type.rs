@@ -1,11 +1,11 @@
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::{Kind, Marks, show};
 use tfeach_values::convert::{Problem, Step};
+use tfeach_values::{Kind, Marks, show};
 
-use super::{Candidate, Context};
 use super::site::{empty_of, expression_at, retarget};
+use super::{Candidate, Context};
+use crate::describe;
 use crate::edit::{Edit, Feature, write};
-use crate::{describe};
 
 fix! {
     /// Changes a variable's type to fit its value: an attribute becomes optional, or a level is added, removed or swapped.
@@ -18,7 +18,10 @@ fix! {
     /// ```
     ///
     /// ```hcl after
-    /// AFTER
+    /// variable "grants" {
+    ///   type    = map(list(string))
+    ///   default = { ana = ["read", "write"] }
+    /// }
     /// ```
     [variable_type],
     propose,
@@ -41,15 +44,20 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new(title, edits).wary().then_fixing(&crate::rules::for_each_without_keys::RULE));
     };
     match &mismatch.problem {
-        Problem::MissingAttributes(names) if cx.analysis.layout().modules_with(source.id).all(|it| Feature::Optional.is_allowed(cx.analysis, it)) => {
+        Problem::MissingAttributes(names)
+            if cx.analysis.layout().modules_with(source.id).all(|it| Feature::Optional.is_allowed(cx.analysis, it)) =>
+        {
             let object = mismatch.wanted.as_object()?;
             // With none of its attributes, the value is of another shape altogether.
-            if found.parts().next().is_some() && describe::visible_names(found).iter().all(|it| object.get(it).is_none()) {
+            if found.parts().next().is_some()
+                && describe::visible_names(found).iter().all(|it| object.get(it).is_none())
+            {
                 return None;
             }
             let mut edits = Vec::new();
             for name in names {
-                let empty = object.get(name).filter(|it| it.ty.element().is_some()).and_then(|it| empty_of(it.ty.kind()));
+                let empty =
+                    object.get(name).filter(|it| it.ty.element().is_some()).and_then(|it| empty_of(it.ty.kind()));
                 let close = empty.map_or(")".into(), |empty| format!(", {empty})"));
                 edits.extend(write::wrap(part_of_type(ty, &Step::Attribute(name.clone()))?, "optional(", &close));
             }
@@ -57,11 +65,15 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         Problem::MixedElements(first, second) => {
             if first.kind().is_primitive() && second.kind().is_primitive() {
-                let element = ty.as_call().and_then(|it| it.args.first()).filter(|it| it.as_name().is_some()).unwrap_or(ty);
+                let element =
+                    ty.as_call().and_then(|it| it.args.first()).filter(|it| it.as_name().is_some()).unwrap_or(ty);
                 propose("Declare the elements as strings".into(), vec![Edit::replace(element.span, "string")]);
             }
             let whole = levels.iter().rfind(|it| it.as_call().is_some_and(|it| it.name.name != "object"))?;
-            propose("Declare it as `any`, so that its elements may differ".into(), vec![Edit::replace(whole.span, "any")]);
+            propose(
+                "Declare it as `any`, so that its elements may differ".into(),
+                vec![Edit::replace(whole.span, "any")],
+            );
         }
         Problem::WrongType => {
             let word = if found.kind() == Kind::Mapping { "map" } else { "list" };
@@ -74,7 +86,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             }
             propose(format!("Wrap the type in {word}()"), write::wrap(ty, &format!("{word}("), ")").into());
             if ty.as_name().is_some() && found.kind() == Kind::Mapping && !found.all_marks().intersects(Marks::SECRET) {
-                propose("Declare it as an object".into(), vec![Edit::replace(ty.span, show::constraint(&found.ty(), None))]);
+                propose(
+                    "Declare it as an object".into(),
+                    vec![Edit::replace(ty.span, show::constraint(&found.ty(), None))],
+                );
             }
         }
         _ => {}
@@ -86,7 +101,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 fn part_of_type<'a>(ty: &'a Expr, step: &Step) -> Option<&'a Expr> {
     let call = ty.without_parens().as_call()?;
     let inner = match (call.plain_name(), &call.args.first()?.kind, step) {
-        ("object", ExprKind::Object(items), Step::Attribute(name) | Step::Key(name)) => &items.iter().find(|it| it.key.as_string() == Some(name))?.value,
+        ("object", ExprKind::Object(items), Step::Attribute(name) | Step::Key(name)) => {
+            &items.iter().find(|it| it.key.as_string() == Some(name))?.value
+        }
         ("list" | "set" | "map", ..) => call.args.first()?,
         _ => return None,
     };

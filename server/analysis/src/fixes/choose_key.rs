@@ -1,10 +1,10 @@
-use tfeach_syntax::{ExprKind};
+use tfeach_syntax::ExprKind;
 use tfeach_values::{Kind, shape};
 
+use super::site::key_variable;
 use super::{Candidate, Context, keys};
-use super::site::{key_variable};
 use crate::edit::{Edit, place, write};
-use crate::{rules};
+use crate::rules;
 
 fix! {
     /// Gives a `for` a key that is a string: the source's own, or what tells the elements apart. Or gives it the
@@ -29,7 +29,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     if let ExprKind::Index(index) = &expr.kind {
         let found = keys::matching(cx, &index.base).into_iter();
-        candidates.extend(found.map(|key| Candidate::new(format!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)])));
+        candidates.extend(
+            found.map(|key| Candidate::new(format!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)])),
+        );
         return Some(());
     }
     let whole = cx.parent(expr)?;
@@ -48,10 +50,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             Some(old) => vec![Edit::replace(old.span, key)],
             None => vec![Edit::before(it.value.span, format!("{key} => "))],
         });
-        candidates.push(Candidate::new(if is_null { format!("Fall back on {what}") } else { format!("Key by {what}") }, edits).wary());
+        candidates.push(
+            Candidate::new(if is_null { format!("Fall back on {what}") } else { format!("Key by {what}") }, edits)
+                .wary(),
+        );
     };
     // A damaged loop is not evaluated, so its collection is asked for where the loop stands.
-    let collections = cx.analysis.probe(whole.span, cx.cancel).read_all(|reached| reached.frame.peek(&it.clause.collection));
+    let collections =
+        cx.analysis.probe(whole.span, cx.cancel).read_all(|reached| reached.frame.peek(&it.clause.collection));
     let (first, element) = (collections.first()?, &it.clause.value_variable()?.name);
     if first.kind() == Kind::Mapping {
         let (name, edits) = key_variable(&cx.source, &it.clause, "key")?;

@@ -1,11 +1,11 @@
 use tfeach_syntax::{BinaryOp, ExprKind, FileId};
 use tfeach_values::{Kind, Type, shape};
 
-use super::{Candidate, Context};
+use super::nest::is_each;
 use super::site::{is_empty_literal, retarget};
-use super::nest::{is_each};
+use super::{Candidate, Context};
+use crate::describe;
 use crate::edit::{Edit, write};
-use crate::{describe};
 
 fix! {
     /// Makes a comparison or a search one that can match: by length, or between values of one type.
@@ -41,7 +41,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         ExprKind::Binary(it) if is_empty_literal(&it.left) || is_empty_literal(&it.right) => {
             let operand = if is_empty_literal(&it.left) { &it.right } else { &it.left };
             let close = if it.op == BinaryOp::Equal { ") == 0" } else { ") > 0" };
-            candidates.push(Candidate::new("Test its length()", retarget(cx, expr, operand, "length(", close)));
+            let empty = cx.code(if is_empty_literal(&it.left) { &it.left } else { &it.right });
+            let edits = match may_be_null(cx, operand) {
+                true => retarget(cx, expr, operand, "length(coalesce(", &format!(", {empty}){close}")),
+                false => retarget(cx, expr, operand, "length(", close),
+            };
+            candidates.push(Candidate::new("Test its length()", edits));
             return Some(());
         }
         ExprKind::Binary(it) => (&it.left, &it.right),
@@ -52,7 +57,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (first, second) = (value(left)?, value(right)?);
     let is_search = expr.as_call().is_some();
     let first = if is_search { shape::element(&first) } else { first };
-    if is_search && is_each(right, "key") && cx.each_time(|frame| frame.peek(&tfeach_syntax::parse_expression(FileId::NONE, "each.value").tree)).iter().all(|it| it.kind() == first.kind()) {
+    if is_search
+        && is_each(right, "key")
+        && cx
+            .each_time(|frame| frame.peek(&tfeach_syntax::parse_expression(FileId::NONE, "each.value").tree))
+            .iter()
+            .all(|it| it.kind() == first.kind())
+    {
         candidates.push(Candidate::new("Use `each.value`", [Edit::replace(right.span, "each.value")]));
     }
     if matches!((&expr.kind, &right.kind), (ExprKind::Binary(it), ExprKind::Bool(true)) if it.op == BinaryOp::Equal) {
@@ -62,16 +73,42 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if !is_search {
         sides.push((left, &first, &second));
         // Text is converted to what it stands for, and a literal to the type of the collection beside it.
-        sides.sort_by_key(|(_, own, _)| own.kind() != Kind::String && !matches!(own.ty(), Type::Tuple(_) | Type::Object(_)));
+        sides.sort_by_key(|(_, own, _)| {
+            own.kind() != Kind::String && !matches!(own.ty(), Type::Tuple(_) | Type::Object(_))
+        });
     }
     for (side, _, other) in sides {
         let function = format!("to{}", other.ty().keyword());
+        // A `lookup()` or `try()` with a fallback may give text or not, so it is the side to convert.
+        if side.as_string().is_some() && [left, right].iter().any(|it| it.as_call().is_some()) && !is_search {
+            continue;
+        }
         let literal = tfeach_eval::constant(side).ok().filter(|it| it.kind().is_primitive());
         match literal.and_then(|it| write::value(&tfeach_values::convert::convert(&it, &other.ty()).ok()?)) {
-            Some(code) => candidates.push(Candidate::new(format!("Compare with {}", describe::a_type(&other.ty())), [Edit::replace(side.span, code)])),
+            Some(code) => candidates.push(Candidate::new(
+                format!("Compare with {}", describe::a_type(&other.ty())),
+                [Edit::replace(side.span, code)],
+            )),
             None if matches!(other.ty(), Type::Tuple(_) | Type::Object(_)) => {}
-            None => candidates.push(Candidate::new(format!("Convert with {function}()"), write::wrap(side, &format!("{function}("), ")"))),
+            None => candidates.push(Candidate::new(
+                format!("Convert with {function}()"),
+                write::wrap(side, &format!("{function}("), ")"),
+            )),
         }
     }
     Some(())
+}
+
+/// The comparison takes null and `length()` does not. A test for null beside it is no guard, since older releases
+/// evaluate both sides of `&&`.
+fn may_be_null(cx: &Context, operand: &Expr) -> bool {
+    let (values, code) = (cx.peek(operand), cx.code(operand));
+    let is_tested = ["==", "!="].iter().any(|operator| cx.source.text.contains(&format!("{code} {operator} null")));
+    let is_nullable = match cx.resolve(operand).zip(cx.module()) {
+        Some((tfeach_eval::Item::Variable(position), module)) => {
+            module.variables[position].declared().default.as_ref().is_some_and(|it| it.is_null())
+        }
+        _ => values.iter().any(|it| !it.is_not_null()),
+    };
+    is_tested || is_nullable || values.iter().any(|it| it.is_null())
 }

@@ -1,12 +1,12 @@
-use tfeach_syntax::{Attribute, Block, ExprKind, Span};
-use tfeach_eval::{Source};
+use tfeach_eval::Source;
 use tfeach_eval::module::{Repeat, dynamic_iterator};
+use tfeach_syntax::{Attribute, Block, ExprKind, Span};
 
-use super::{Candidate, Context};
 use super::site::{iterator_reads, switch_of};
+use super::{Candidate, Context};
 use crate::edit::{Edit, place, write};
-use crate::tree::{Surroundings};
-use crate::{rules};
+use crate::rules;
+use crate::tree::Surroundings;
 
 fix! {
     /// Gives a repeated nested block the form that `dynamic` needs: its label, `for_each` and `content`.
@@ -37,7 +37,13 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let blocks = cx.around().blocks;
-    let position = blocks.iter().rposition(|it| it.kind.name != "content" && (it.kind.name == "dynamic" || Repeat::of(it).is_some() && it.kind.span != cx.site)).filter(|it| *it > 0)?;
+    let position = blocks
+        .iter()
+        .rposition(|it| {
+            it.kind.name != "content"
+                && (it.kind.name == "dynamic" || Repeat::of(it).is_some() && it.kind.span != cx.site)
+        })
+        .filter(|it| *it > 0)?;
     let (block, mut edits) = (blocks[position], Vec::new());
     let (body, is_dynamic) = (&block.body, block.kind.name == "dynamic");
     let iterator = dynamic_iterator(block).unwrap_or(&block.kind.name);
@@ -56,9 +62,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // Where the resource has the same argument, its iterator may be meant. A read that then fails gets its own fix.
     if blocks[0].body.attribute(&driver.name.name).is_none() {
         let reads = iterator_reads(body, root).into_iter().filter(|it| !driver.span().contains(it.0.span));
-        edits.extend(reads.map(|(read, part)| Edit::replace(read.span, format!("{iterator}.{}", if part == "value" { part } else { "key" }))));
+        edits.extend(reads.map(|(read, part)| {
+            Edit::replace(read.span, format!("{iterator}.{}", if part == "value" { part } else { "key" }))
+        }));
     }
-    if let Some(quoted) = body.value("iterator").filter(|it| it.as_string().is_some_and(|it| tfeach_syntax::is_identifier(it))) {
+    if let Some(quoted) =
+        body.value("iterator").filter(|it| it.as_string().is_some_and(|it| tfeach_syntax::is_identifier(it)))
+    {
         edits.push(Edit::replace(quoted.span, iterator.as_str()));
     }
     let title = if is_dynamic { "Complete the dynamic block" } else { "Convert to a dynamic block" };
@@ -79,7 +89,8 @@ fn gather_content(source: &Source, block: &Block) -> Option<Vec<Edit>> {
     }
     let is_own = |it: &&Attribute| matches!(it.name.name.as_str(), "for_each" | "iterator" | "labels");
     let arguments = body.attributes.iter().filter(|it| !is_own(it)).map(Attribute::span);
-    let mut strays: Vec<Span> = arguments.chain(body.blocks.iter().filter(|it| it.kind.name != "content").map(Block::span)).collect();
+    let mut strays: Vec<Span> =
+        arguments.chain(body.blocks.iter().filter(|it| it.kind.name != "content").map(Block::span)).collect();
     strays.sort();
     let close = Span { start: body.span.end - 1, ..body.span };
     let own_end = body.attributes.iter().rfind(is_own)?.span().end;

@@ -1,10 +1,10 @@
-use tfeach_syntax::{Str};
+use tfeach_syntax::Str;
 use tfeach_values::{Kind, Value, access, shape};
 
+use super::site::retarget;
 use super::{Candidate, Context, keys};
-use super::site::{retarget};
+use crate::describe;
 use crate::edit::{Edit, place, write};
-use crate::{describe};
 
 fix! {
     /// Gives a function the sort of collection that it takes.
@@ -48,14 +48,17 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // Each argument of the same sort would fail in its turn.
     let wrap_alike = |name: &str| {
         let alike = call.args.iter().zip(&values).filter(|it| it.1.kind() == value.kind());
-        Candidate::new(format!("Pass its {name}()"), alike.flat_map(|it| write::wrap(it.0, &format!("{name}("), ")"))).wary()
+        Candidate::new(format!("Pass its {name}()"), alike.flat_map(|it| write::wrap(it.0, &format!("{name}("), ")")))
+            .wary()
     };
     match (value.kind(), function) {
         (Kind::Mapping, "concat") => {
             candidates.push(Candidate::new("Use merge()", [Edit::replace(call.name.span, "merge")]).wary());
             candidates.push(wrap_alike("values"));
         }
-        (Kind::Mapping, "contains" | "setproduct" | "toset" | "index") => candidates.extend(["keys", "values"].map(wrap_alike)),
+        (Kind::Mapping, "contains" | "setproduct" | "toset" | "index") => {
+            candidates.extend(["keys", "values"].map(wrap_alike))
+        }
         (Kind::Mapping, _) => candidates.extend(["values", "keys"].map(wrap_alike)),
         (Kind::Set, "concat") => {
             let set = cx.parent(expr).filter(|it| it.as_call_of("toset").is_some());
@@ -76,11 +79,19 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     for steps in if value.kind() == Kind::Mapping { Vec::new() } else { keys::unique(cx, &cx.peek(given)) } {
         let what = keys::title(&steps);
         if function == "lookup" {
-            let close = format!(" : {} => {item}{} }}", keys::code(&item, &steps), looked_up(&element, &steps, values.get(2)));
-            candidates.push(Candidate::new(format!("Look it up in a map by {what}"), write::wrap(given, &format!("{{ for {item} in "), &close)));
+            let close =
+                format!(" : {} => {item}{} }}", keys::code(&item, &steps), looked_up(&element, &steps, values.get(2)));
+            candidates.push(Candidate::new(
+                format!("Look it up in a map by {what}"),
+                write::wrap(given, &format!("{{ for {item} in "), &close),
+            ));
         } else if let [step] = &steps[..] {
             let mut edits = write::append(given, &format!("[*]{step}"));
-            edits.extend(if function == "keys" { place::unwrap(cx.workspace(), expr.span, given.span) } else { Vec::new() });
+            edits.extend(if function == "keys" {
+                place::unwrap(cx.workspace(), expr.span, given.span)
+            } else {
+                Vec::new()
+            });
             candidates.push(Candidate::new(format!("Use each element's {what}"), edits));
         }
     }
@@ -89,7 +100,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 
 /// The step to the one other attribute that is like the lookup's default. With none, the whole element is meant.
 fn looked_up(element: &Value, key: &[String], default: Option<&Value>) -> String {
-    let is_alike = |name: &Str| access::attribute(element, name).is_ok_and(|it| default.is_some_and(|default| default.kind() == it.kind()));
+    let is_alike = |name: &Str| {
+        access::attribute(element, name).is_ok_and(|it| default.is_some_and(|default| default.kind() == it.kind()))
+    };
     let names = describe::visible_names(element).into_iter().filter(is_alike);
     let steps: Vec<String> = names.map(|name| write::attribute(&name)).filter(|step| !key.contains(step)).collect();
     if let [only] = &steps[..] { only.clone() } else { String::new() }

@@ -1,6 +1,6 @@
+use super::site::{is_empty_literal, retarget, without_calls};
 use super::{Candidate, Context};
-use super::site::{without_calls, is_empty_literal, retarget};
-use crate::{rules};
+use crate::rules;
 
 fix! {
     /// Makes each element of a list its own key.
@@ -25,8 +25,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if cx.finding.rule.name == rules::for_each_list::RULE.name {
         let list = without_calls(expr, &["distinct", "tolist", "sort"]);
         // Any other list may hold a string twice, and `toset` would hide that.
-        let has_no_repeats = expr.as_call_of("distinct").or(list.as_call_of("keys")).is_some() || is_empty_literal(list);
-        candidates.push(Candidate::new("Wrap in toset()", retarget(cx, expr, list, "toset(", ")")).safe_if(has_no_repeats));
+        let has_no_repeats =
+            expr.as_call_of("distinct").or(list.as_call_of("keys")).is_some() || is_empty_literal(list);
+        candidates
+            .push(Candidate::new("Wrap in toset()", retarget(cx, expr, list, "toset(", ")")).safe_if(has_no_repeats));
         return Some(());
     }
     let list = without_calls(expr, &["toset", "tolist"]);

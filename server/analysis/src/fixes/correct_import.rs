@@ -1,8 +1,8 @@
-use tfeach_syntax::{ExprKind};
+use tfeach_syntax::ExprKind;
 
+use super::site::{expression_at, iterator_reads, switch_of};
 use super::{Candidate, Context};
-use super::site::{iterator_reads, switch_of, expression_at};
-use crate::edit::{Edit};
+use crate::edit::Edit;
 
 fix! {
     /// Gives an import the key that its target needs, `for_each` in place of `count`, or its target's filter.
@@ -24,7 +24,19 @@ fix! {
     /// ```
     ///
     /// ```hcl after
-    /// AFTER
+    /// locals {
+    ///   existing = { billing = "id-1001", support = "id-1002" }
+    /// }
+    ///
+    /// import {
+    ///   for_each = local.existing
+    ///   to       = terraform_data.account[each.key]
+    ///   id       = each.value
+    /// }
+    ///
+    /// resource "terraform_data" "account" {
+    ///   for_each = local.existing
+    /// }
     /// ```
     [import_target, import_with_count],
     propose,
@@ -45,17 +57,23 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (step, for_each) = (expression_at(&cx.source, cx.finding.span)?, body.value("for_each"));
     let keys: &[&str] = if for_each.is_some() { &["each.key", "each.value"] } else { &["0"] };
     let ExprKind::Index(index) = &step.kind else {
-        let keyed = |key| Candidate::new(format!("Import into `[{key}]`"), [Edit::after(step.span, format!("[{key}]"))]);
+        let keyed =
+            |key| Candidate::new(format!("Import into `[{key}]`"), [Edit::after(step.span, format!("[{key}]"))]);
         candidates.extend(keys.iter().map(keyed));
         return Some(());
     };
-    candidates.extend(keys.iter().map(|key| Candidate::new(format!("Import into `[{key}]`"), [Edit::replace(index.key.span, *key)])));
+    candidates.extend(
+        keys.iter().map(|key| Candidate::new(format!("Import into `[{key}]`"), [Edit::replace(index.key.span, *key)])),
+    );
     candidates.push(Candidate::new("Remove the index", [Edit::delete(index.base.span.at_end().to(step.span))]));
     let driver = &cx.repeat_of(&index.base)?.attribute().value;
     let ExprKind::For(filter) = &driver.kind else { return None };
     let keeps_elements = filter.value.as_name() == filter.clause.value_variable().map(|it| &it.name);
     if keeps_elements && cx.code(&filter.clause.collection) == cx.code(for_each?) {
-        candidates.push(Candidate::new("Filter the imports like their target", [Edit::replace(for_each?.span, cx.code(driver))]));
+        candidates.push(Candidate::new(
+            "Filter the imports like their target",
+            [Edit::replace(for_each?.span, cx.code(driver))],
+        ));
     }
     Some(())
 }

@@ -1,9 +1,9 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Kind};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
 
 use super::{Candidate, Context, keys};
+use crate::describe;
 use crate::edit::{Edit, write};
-use crate::{describe};
 
 fix! {
     /// Looks an element up by what the collection goes by: the matching key, a position, or a name.
@@ -67,11 +67,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.extend(keys::matching(cx, from).iter().map(|key| by(key)));
     }
     match (base.kind(), key.kind()) {
-        (Kind::Set, Kind::Number) => candidates.push(Candidate::new("Give the set an order with tolist()", write::wrap(from, "tolist(", ")"))),
+        (Kind::Set, Kind::Number) => {
+            candidates.push(Candidate::new("Give the set an order with tolist()", write::wrap(from, "tolist(", ")")))
+        }
         (Kind::Mapping, Kind::Number) => {
             let names = describe::visible_names(&base);
             let is_literal = matches!(index.key.kind, ExprKind::Number(_));
-            candidates.extend(names.iter().filter(|_| is_literal && names.len() <= 3).map(|name| by(&write::string(name))));
+            candidates
+                .extend(names.iter().filter(|_| is_literal && names.len() <= 3).map(|name| by(&write::string(name))));
             candidates.push(Candidate::new("Index its values()", write::wrap(from, "values(", ")")));
         }
         (Kind::Sequence, Kind::String) => {

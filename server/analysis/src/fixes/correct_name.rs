@@ -1,6 +1,6 @@
+use tfeach_eval::spelling::nearest;
 use tfeach_syntax::{Expr, ExprKind, Str};
-use tfeach_eval::spelling::{nearest};
-use tfeach_values::{access};
+use tfeach_values::access;
 
 use super::{Candidate, Context};
 use crate::edit::{Edit, write};
@@ -33,12 +33,21 @@ fix! {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let using = |span, name: &str, code: String| Candidate::new(format!("Change to `{}`", name.escape_debug()), [Edit::replace(span, code)]);
+    let using = |span, name: &str, code: String| {
+        Candidate::new(format!("Change to `{}`", name.escape_debug()), [Edit::replace(span, code)])
+    };
     let written = cx.source.slice(cx.site);
-    if let Some(meant) = cx.finding.meant.as_ref().filter(|_| cx.finding.rule.name != rules::always_falls_back::RULE.name) {
+    if let Some(meant) =
+        cx.finding.meant.as_ref().filter(|_| cx.finding.rule.name != rules::always_falls_back::RULE.name)
+    {
         let code = if written.starts_with('"') { write::string(meant) } else { meant.to_string() };
-        let is_name = cx.finding.rule.name == rules::misspelt_reference::RULE.name || nearest(written.trim_matches('"'), [meant]).is_some();
-        candidates.extend(is_name.then(|| using(cx.site, meant, code).writing_json()).filter(|_| !cx.source.is_json() || written.starts_with('"')));
+        let is_name = cx.finding.rule.name == rules::misspelt_reference::RULE.name
+            || nearest(written.trim_matches('"'), [meant]).is_some();
+        candidates.extend(
+            is_name
+                .then(|| using(cx.site, meant, code).writing_json())
+                .filter(|_| !cx.source.is_json() || written.starts_with('"')),
+        );
         return Some(());
     }
     let expr = cx.expr()?;
@@ -60,15 +69,24 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let names = describe::visible_names(&base);
     candidates.extend(nearest(name, &names).map(renamed));
     // `retention` for `retention_days`, or `bucket_name` for `name`.
-    let is_word_of = |long: &str, short: &str| long.starts_with(&format!("{short}_")) || long.ends_with(&format!("_{short}"));
+    let is_word_of =
+        |long: &str, short: &str| long.starts_with(&format!("{short}_")) || long.ends_with(&format!("_{short}"));
     if let [only] = names.iter().filter(|it| is_word_of(it, name) || is_word_of(name, it)).collect::<Vec<_>>()[..] {
         candidates.push(renamed(only));
     }
-    let holds = |holder: &&Str| access::attribute(&base, holder).is_ok_and(|it| describe::visible_names(&it).contains(name));
+    let holds =
+        |holder: &&Str| access::attribute(&base, holder).is_ok_and(|it| describe::visible_names(&it).contains(name));
     if let [holder] = names.iter().filter(holds).collect::<Vec<_>>()[..] {
-        candidates.push(Candidate::new(format!("Read it from `{}`", holder.escape_debug()), write::append(from, &write::attribute(holder))));
+        candidates.push(Candidate::new(
+            format!("Read it from `{}`", holder.escape_debug()),
+            write::append(from, &write::attribute(holder)),
+        ));
     }
     let next = &cx.parent(expr)?.as_attr()?.name.name;
-    candidates.extend(names.contains(next).then(|| Candidate::new("Remove this level", [Edit::delete(from.span.at_end().to(expr.span))])));
+    candidates.extend(
+        names
+            .contains(next)
+            .then(|| Candidate::new("Remove this level", [Edit::delete(from.span.at_end().to(expr.span))])),
+    );
     Some(())
 }

@@ -1,10 +1,10 @@
-use tfeach_syntax::{ExprKind};
+use tfeach_syntax::ExprKind;
 use tfeach_values::{Kind, Value};
 
+use super::site::expression_at;
 use super::{Candidate, Context};
-use super::site::{expression_at};
 use crate::edit::{Feature, place};
-use crate::tree::{Surroundings};
+use crate::tree::Surroundings;
 
 fix! {
     /// Adds to a variable's type an attribute that its values have and its readers want.
@@ -38,7 +38,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     let (from, name, fallback) = match expr.as_call_of("lookup").map(|it| &it.args[..]) {
         Some([from, key, rest @ ..]) => (from, key.as_string()?, rest.first()),
-        _ => (expr.base()?, &expr.as_attr()?.name.name, cx.parent(expr).and_then(|it| it.as_call_of("try")?.args.last())),
+        _ => {
+            (expr.base()?, &expr.as_attr()?.name.name, cx.parent(expr).and_then(|it| it.as_call_of("try")?.args.last()))
+        }
     };
     let (declared, ty) = cx.peek(from).iter().find_map(|object| {
         let source = cx.workspace().source(object.origin().file).ok()?;
@@ -47,13 +49,20 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Some((object.ty().as_object()?.attributes().first()?.origin, type_code(&written)))
     })?;
     let source = cx.workspace().source(declared.file).ok()?;
-    let object = Surroundings::of(&source, declared).expressions.into_iter().rev().find_map(|it| it.as_call_of("object")?.args.first())?;
+    let object = Surroundings::of(&source, declared)
+        .expressions
+        .into_iter()
+        .rev()
+        .find_map(|it| it.as_call_of("object")?.args.first())?;
     // An optional attribute is null where it is left out, and null does not fall back.
     let default = match fallback {
-        Some(fallback) => tfeach_eval::constant(fallback).ok().map(|it| (!it.is_null()).then(|| format!(", {}", cx.code(fallback))))?,
+        Some(fallback) => tfeach_eval::constant(fallback)
+            .ok()
+            .map(|it| (!it.is_null()).then(|| format!(", {}", cx.code(fallback))))?,
         None => None,
     };
-    let edits = place::add_item(&source, object, Some(name), &format!("optional({ty}{})", default.unwrap_or_default()))?;
+    let edits =
+        place::add_item(&source, object, Some(name), &format!("optional({ty}{})", default.unwrap_or_default()))?;
     candidates.extend(cx.allows(Feature::Optional).then(|| Candidate::new(format!("Add `{name}` to the type"), edits)));
     Some(())
 }

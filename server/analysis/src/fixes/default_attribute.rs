@@ -1,7 +1,7 @@
-use tfeach_values::{Kind};
+use tfeach_values::Kind;
 
+use super::site::empty_of;
 use super::{Candidate, Context};
-use super::site::{empty_of};
 use crate::edit::{Edit, write};
 
 fix! {
@@ -58,7 +58,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     for default in defaults {
         let code = format!("lookup({}, {}, {default})", cx.code(from), write::string(name));
-        candidates.push(Candidate::new(format!("Use `{default}` where `{name}` is missing"), [Edit::replace(expr.span, code)]));
+        candidates.push(Candidate::new(
+            format!("Use `{default}` where `{name}` is missing"),
+            [Edit::replace(expr.span, code)],
+        ));
     }
     Some(())
 }

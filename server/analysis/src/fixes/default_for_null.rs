@@ -1,6 +1,6 @@
+use tfeach_eval::Item;
+use tfeach_eval::module::Variable;
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_eval::{Item};
-use tfeach_eval::module::{Variable};
 use tfeach_values::{Kind, Value};
 
 use super::site::empty_of;
@@ -43,16 +43,22 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (.., Some((args, Some(position)))) => (args.get(position)?.clone(), expr.as_call()?.args.get(position)?),
         _ => return None,
     };
-    let is_iterated = cx.around().attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == subject.span);
+    let is_iterated =
+        cx.around().attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == subject.span);
     let kinds = cx.peek(subject).iter().map(Value::kind).chain([null.kind()]).find(|kind| *kind != Kind::Any);
     let empty = kinds.map_or(Some(if is_iterated { "{}" } else { "[]" }), empty_of);
     if let ExprKind::Conditional(it) = &subject.without_parens().kind {
         let nulls = [&it.then, &it.otherwise].into_iter().filter(|it| matches!(it.kind, ExprKind::Null));
-        candidates.extend(empty.map(|empty| Candidate::new(format!("Use `{empty}` instead of null"), nulls.map(|it| Edit::replace(it.span, empty)))));
+        candidates.extend(empty.map(|empty| {
+            Candidate::new(format!("Use `{empty}` instead of null"), nulls.map(|it| Edit::replace(it.span, empty)))
+        }));
     }
     subject.walk(&mut |part| candidates.extend(in_declaration(cx, part, empty)));
     if let Some(empty) = empty {
-        candidates.push(Candidate::new(format!("Use `{empty}` when it is null"), write::wrap(subject, "coalesce(", &format!(", {empty})"))));
+        candidates.push(Candidate::new(
+            format!("Use `{empty}` when it is null"),
+            write::wrap(subject, "coalesce(", &format!(", {empty})")),
+        ));
         let code = format!("{0} == null ? {empty} : {0}", cx.term(subject));
         let code = if cx.is_operand(subject) { format!("({code})") } else { code };
         candidates.push(Candidate::new(format!("Use `{empty}` when it is null"), [Edit::replace(subject.span, code)]));
@@ -82,9 +88,13 @@ fn in_declaration(cx: &Context, read: &Expr, empty: Option<&str>) -> Vec<Candida
     for ty in module.variables.values().filter_map(Variable::type_expression) {
         ty.walk(&mut |part| {
             let ExprKind::Object(items) = &part.kind else { return };
-            let declared = items.iter().find(|it| it.key.as_string() == Some(name)).and_then(|it| it.value.as_call_of("optional"));
+            let declared =
+                items.iter().find(|it| it.key.as_string() == Some(name)).and_then(|it| it.value.as_call_of("optional"));
             if let (Some([ty]), Some(empty)) = (declared.map(|it| &it.args[..]), empty) {
-                candidates.push(Candidate::new(format!("Give `{name}` the default `{empty}`"), write::wrap(ty, "", &format!(", {empty}"))));
+                candidates.push(Candidate::new(
+                    format!("Give `{name}` the default `{empty}`"),
+                    write::wrap(ty, "", &format!(", {empty}")),
+                ));
             }
         });
     }

@@ -1,5 +1,5 @@
 use super::{Candidate, Context};
-use crate::edit::{Edit};
+use crate::edit::Edit;
 
 fix! {
     /// Removes the index from a block that is not repeated, or from an entry of `depends_on`.

@@ -1,9 +1,9 @@
+use tfeach_eval::Fault;
 use tfeach_syntax::{ExprKind, For, Span};
-use tfeach_eval::{Fault};
 use tfeach_values::{Kind, Value};
 
-use super::{Candidate, Context, keys};
 use super::site::{CHANGES_ADDRESSES, key_variable};
+use super::{Candidate, Context, keys};
 use crate::edit::{Edit, write};
 use crate::{describe, rules};
 
@@ -55,11 +55,18 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let key = cx.expr()?;
-    let loops: Vec<&For> = cx.around().expressions.iter().filter_map(|it| if let ExprKind::For(it) = &it.kind { Some(&**it) } else { None }).collect();
+    let loops: Vec<&For> = cx
+        .around()
+        .expressions
+        .iter()
+        .filter_map(|it| if let ExprKind::For(it) = &it.kind { Some(&**it) } else { None })
+        .collect();
     let mut extend = |what: &str, parts: &[String], mut edits: Vec<Edit>| {
         let prefix: String = parts.iter().map(|it| format!("${{{it}}}/")).collect();
         match &key.kind {
-            ExprKind::Template(_) if cx.code(key).starts_with('"') => edits.push(Edit::after(Span { end: key.span.start + 1, ..key.span }, prefix)),
+            ExprKind::Template(_) if cx.code(key).starts_with('"') => {
+                edits.push(Edit::after(Span { end: key.span.start + 1, ..key.span }, prefix))
+            }
             _ => edits.extend(write::wrap(key, &format!("\"{prefix}${{"), "}\"")),
         }
         candidates.push(Candidate::new(format!("Add {what} to the key {CHANGES_ADDRESSES}"), edits));
@@ -92,12 +99,16 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let gap = if matches!(it.value.kind, ExprKind::Number(_)) { " ..." } else { "..." };
         let grouped = Candidate::new("Group the values by key with `...`", write::wrap(&it.value, "", gap)).wary();
         // `server.zone => server.name` is an index of one attribute by another, where repeats are to be expected.
-        let is_index = it.value.as_name() != Some(element) && !matches!(it.value.kind, ExprKind::Object(_) | ExprKind::Call(_));
+        let is_index =
+            it.value.as_name() != Some(element) && !matches!(it.value.kind, ExprKind::Object(_) | ExprKind::Call(_));
         let is_iterated = cx.around().attribute.is_some_and(|it| it.name.name == "for_each");
         candidates.insert(if is_index && !is_iterated { 0 } else { candidates.len() }, grouped);
     }
     if are_equal && !is_map {
-        candidates.insert(0, Candidate::new("Drop repeats with distinct()", write::wrap(&clause.collection, "distinct(", ")")));
+        candidates.insert(
+            0,
+            Candidate::new("Drop repeats with distinct()", write::wrap(&clause.collection, "distinct(", ")")),
+        );
     }
     Some(())
 }
@@ -107,7 +118,8 @@ fn additions(cx: &Context, it: &For) -> Vec<Vec<String>> {
     let runs = cx.analysis.probe(it.clause.collection.span, cx.cancel).read_all(|reached| {
         let mut rounds = Vec::new();
         reached.frame.peek_rounds(&it.clause, &mut |round| {
-            let passes = it.condition.as_ref().is_none_or(|it| round.peek(it).and_then(|it| it.as_bool()) == Some(true));
+            let passes =
+                it.condition.as_ref().is_none_or(|it| round.peek(it).and_then(|it| it.as_bool()) == Some(true));
             let key = it.key.as_ref().filter(|_| passes).and_then(|key| keys::text(&round.peek(key)?));
             rounds.extend(round.bindings().next().map(|it| it.value.clone().part_of(reached.value)).zip(key));
         });

@@ -1,10 +1,10 @@
+use tfeach_eval::module::dynamic_iterator;
 use tfeach_syntax::{Expr, Span};
-use tfeach_eval::module::{dynamic_iterator};
 
+use super::site::iterator_reads;
 use super::{Candidate, Context};
-use super::site::{iterator_reads};
-use crate::edit::{place, write, names};
-use crate::edit::names::{Names};
+use crate::edit::names::Names;
+use crate::edit::{names, place, write};
 
 fix! {
     /// Makes one `dynamic` block of two that were nested as loops, over every pair of their elements.
@@ -30,7 +30,22 @@ fix! {
     /// ```
     ///
     /// ```hcl after
-    /// AFTER
+    /// locals {
+    ///   phases = [{ name = "setup", steps = ["mount", "install"] }]
+    /// }
+    ///
+    /// data "cloudinit_config" "boot" {
+    ///   dynamic "part" {
+    ///     for_each = flatten([
+    ///       for phase in local.phases : [
+    ///         for step in phase.steps : { step = step }
+    ///       ]
+    ///     ])
+    ///     content {
+    ///       content = part.value.step
+    ///     }
+    ///   }
+    /// }
     /// ```
     [dynamic_as_inner_loop],
     propose,
@@ -54,17 +69,31 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (parent, child) = (pair(parents, "parent"), pair(children, "child"));
     let part = |(key, item): &(String, String), read: &str| if read == "key" { key.clone() } else { item.clone() };
     let outer_reads = iterator_reads(&inner.body, outer_name);
-    let in_head: Vec<_> = outer_reads.iter().filter(|it| children.span.contains(it.0.span)).map(|it| (it.0.span, part(&parent, it.1))).collect();
-    let of_parent = outer_reads.iter().filter(|it| kept.span().contains(it.0.span) && outer_name != inner_name).map(|it| (it.0.span, part(&parent, it.1)));
+    let in_head: Vec<_> = outer_reads
+        .iter()
+        .filter(|it| children.span.contains(it.0.span))
+        .map(|it| (it.0.span, part(&parent, it.1)))
+        .collect();
+    let of_parent = outer_reads
+        .iter()
+        .filter(|it| kept.span().contains(it.0.span) && outer_name != inner_name)
+        .map(|it| (it.0.span, part(&parent, it.1)));
     let of_child = iterator_reads(&kept.body, inner_name).into_iter().map(|it| (it.0.span, part(&child, it.1)));
     let reads: Vec<(Span, String)> = of_parent.chain(of_child).collect();
     let is_read = |name: &&String| reads.iter().chain(&in_head).any(|it| it.1 == **name);
-    let variables = |(key, item): &(String, String)| if is_read(&key) { format!("{key}, {item}") } else { item.clone() };
-    let fields = [&parent.0, &parent.1, &child.0, &child.1].into_iter().filter(|name| reads.iter().any(|it| it.1 == **name));
+    let variables =
+        |(key, item): &(String, String)| if is_read(&key) { format!("{key}, {item}") } else { item.clone() };
+    let fields =
+        [&parent.0, &parent.1, &child.0, &child.1].into_iter().filter(|name| reads.iter().any(|it| it.1 == **name));
     let element = write::object(fields.map(|it| (it.as_str(), it.as_str())), 60);
-    let close = format!(" : [\nfor {} in {} : {element}\n]\n])", variables(&child), cx.rewritten(children.span, in_head.iter().cloned())?);
+    let close = format!(
+        " : [\nfor {} in {} : {element}\n]\n])",
+        variables(&child),
+        cx.rewritten(children.span, in_head.iter().cloned())?
+    );
     let mut edits = write::wrap(parents, &format!("flatten([\nfor {} in ", variables(&parent)), &close).to_vec();
-    let body = cx.rewritten(kept.span(), reads.iter().map(|(span, name)| (*span, format!("{outer_name}.value.{name}"))))?;
+    let body =
+        cx.rewritten(kept.span(), reads.iter().map(|(span, name)| (*span, format!("{outer_name}.value.{name}"))))?;
     edits.push(place::replace_keeping_comments(&cx.source, content.span(), &body));
     candidates.push(Candidate::new("Use one dynamic block over both loops", edits));
     Some(())

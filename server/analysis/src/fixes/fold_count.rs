@@ -1,11 +1,11 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Kind};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
 
+use super::site::{switch_of, without_calls};
 use super::{Candidate, Context};
-use super::site::{without_calls, switch_of};
+use crate::edit::names::Names;
+use crate::edit::write::Precedence;
 use crate::edit::{place, write};
-use crate::edit::write::{Precedence};
-use crate::edit::names::{Names};
 
 fix! {
     /// Moves the condition of `count` into `for_each`, or removes a `count` that only measures the same collection.
@@ -54,7 +54,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => {
             let mut names = Names::at(&cx.source, body.span);
             let (item, key) = (names.element_of(for_each), names.fresh(&["key"]));
-            write::wrap(for_each, &format!("{{ for {key}, {item} in "), &format!(" : {key} => {item} if {test} }}")).into()
+            write::wrap(for_each, &format!("{{ for {key}, {item} in "), &format!(" : {key} => {item} if {test} }}"))
+                .into()
         }
     };
     candidates.push(Candidate::new("Move the condition into for_each", edits.into_iter().chain([removal])));

@@ -1,7 +1,7 @@
 use tfeach_syntax::{BinaryOp, ExprKind};
 
-use super::{Candidate, Context};
 use super::site::{switch_of, without_calls};
+use super::{Candidate, Context};
 use crate::edit::{Edit, Feature, write};
 use crate::{describe, rules};
 
@@ -47,29 +47,45 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => return None,
     };
     let whole = cx.with_steps(expr);
+    // As a key, an operand or text, null would only fail in another way.
+    let takes_null = cx.parent(whole).is_none_or(|it| match &it.kind {
+        ExprKind::Object(items) => items.iter().any(|item| item.value.span == whole.span),
+        ExprKind::Conditional(it) => it.condition.span != whole.span,
+        _ => false,
+    });
     let guard = |title: &str, test: String| {
         let (open, close) = if cx.is_operand(whole) { ("(", ")") } else { ("", "") };
-        Candidate::new(title, write::wrap(whole, &format!("{open}{test} ? "), &format!(" : null{close}")))
+        let edits = write::wrap(whole, &format!("{open}{test} ? "), &format!(" : null{close}"));
+        takes_null.then(|| Candidate::new(title, edits))
     };
     let driver = cx.repeat_of(from).map(|it| &it.attribute().value);
     if cx.finding.rule.name == rules::index_into_empty::RULE.name {
-        if driver.and_then(switch_of).is_some() && expr.base().is_some() && cx.code(key) == "0" && cx.allows(Feature::One) {
-            let edits = write::wrap(whole, "one(", ")").into_iter().chain([Edit::replace(from.span.at_end().to(expr.span), "[*]")]);
+        if driver.and_then(switch_of).is_some()
+            && expr.base().is_some()
+            && cx.code(key) == "0"
+            && cx.allows(Feature::One)
+        {
+            let edits = write::wrap(whole, "one(", ")")
+                .into_iter()
+                .chain([Edit::replace(from.span.at_end().to(expr.span), "[*]")]);
             candidates.push(Candidate::new("Read the instance, if any, with one()", edits));
         }
-        candidates.push(guard("Use null when it is empty", format!("length({}) > 0", cx.code(from))));
+        candidates.extend(guard("Use null when it is empty", format!("length({}) > 0", cx.code(from))));
     } else if cx.finding.rule.name == rules::mismatched_keys::RULE.name {
         // Only a filter shows that an instance may be absent on purpose.
-        let is_filtered = matches!(&without_calls(driver?, &["toset"]).kind, ExprKind::For(it) if it.condition.is_some());
+        let is_filtered =
+            matches!(&without_calls(driver?, &["toset"]).kind, ExprKind::For(it) if it.condition.is_some());
         let test = format!("contains(keys({}), {})", cx.code(from), cx.code(key));
-        candidates.extend(is_filtered.then(|| guard("Use null where there is no such instance", test)));
+        candidates.extend(guard("Use null where there is no such instance", test).filter(|_| is_filtered));
     } else if let ExprKind::Number(written) = &key.kind {
         let length = describe::visible_length(&cx.failed_read()?.0).filter(|it| it.to_string() == written.as_str())?;
         let last = length.checked_sub(1)?.to_string();
         candidates.push(Candidate::new(format!("Count from 0: use `[{last}]`"), [Edit::replace(key.span, last)]));
     } else if let ExprKind::Binary(sum) = &key.kind {
         let is_off_by_one = sum.op == BinaryOp::Add && cx.code(&sum.right) == "1";
-        candidates.extend(is_off_by_one.then(|| Candidate::new("Count from 0", [Edit::replace(key.span, cx.code(&sum.left))])));
+        candidates.extend(
+            is_off_by_one.then(|| Candidate::new("Count from 0", [Edit::replace(key.span, cx.code(&sum.left))])),
+        );
     } else if key.as_call_of("length").is_some() {
         candidates.push(Candidate::new("Count from 0", [Edit::after(key.span, " - 1")]));
     } else {

@@ -1,7 +1,7 @@
-use tfeach_eval::spelling::{nearest};
+use tfeach_eval::spelling::nearest;
 
 use super::{Candidate, Context};
-use crate::edit::{Edit};
+use crate::edit::Edit;
 
 fix! {
     /// Reads an iterator's element through `.value`.

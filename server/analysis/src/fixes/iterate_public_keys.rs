@@ -1,9 +1,9 @@
+use tfeach_eval::Frame;
 use tfeach_syntax::{Expr, ExprKind, For};
-use tfeach_eval::{Frame};
 use tfeach_values::{Kind, Marks};
 
+use super::site::{iterator_reads, retarget, without_calls};
 use super::{Candidate, Context};
-use super::site::{without_calls, iterator_reads, retarget};
 use crate::edit::{Edit, write};
 
 fix! {
@@ -58,7 +58,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => inner.as_call_of("keys").and_then(|it| it.args.first()).is_some_and(|it| it.root().as_name().is_some()),
     };
     if lists_keys {
-        candidates.push(Candidate::new("Mark the keys as nonsensitive", retarget(cx, expr, inner, "nonsensitive(toset(", "))")));
+        candidates.push(Candidate::new(
+            "Mark the keys as nonsensitive",
+            retarget(cx, expr, inner, "nonsensitive(toset(", "))"),
+        ));
     }
     // The keys of a map that a loop or `zipmap` makes may be the secrets themselves.
     let has_own_keys = cx.with_fault(|_, frame| Some(has_written_keys(frame, expr, 8)))?;
@@ -74,14 +77,25 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 fn has_written_keys(frame: &Frame, expr: &Expr, steps: usize) -> bool {
     let holds = |expr| steps > 0 && has_written_keys(frame, expr, steps - 1);
     match &expr.without_parens().kind {
-        ExprKind::Object(items) => items.iter().all(|it| it.key.as_string().is_some()),
+        ExprKind::Object(items) => {
+            let is_map = |expr: &Expr| frame.peek(expr).is_some_and(|it| it.kind() == Kind::Mapping);
+            items.iter().all(|it| it.key.as_string().is_some() && (!is_map(&it.value) || holds(&it.value)))
+        }
         ExprKind::For(it) => {
-            let is_kept = it.clause.key_variable().is_some_and(|key| it.key.as_ref().and_then(Expr::as_name) == Some(&key.name));
-            is_kept && frame.peek(&it.clause.collection).is_some_and(|it| it.kind() == Kind::Mapping) && holds(&it.clause.collection)
+            let is_kept =
+                it.clause.key_variable().is_some_and(|key| it.key.as_ref().and_then(Expr::as_name) == Some(&key.name));
+            is_kept
+                && frame.peek(&it.clause.collection).is_some_and(|it| it.kind() == Kind::Mapping)
+                && holds(&it.clause.collection)
         }
         ExprKind::Conditional(it) => holds(&it.then) && holds(&it.otherwise),
-        ExprKind::Call(call) if matches!(call.plain_name(), "merge" | "sensitive" | "tomap") => call.args.iter().all(holds),
+        ExprKind::Call(call) if matches!(call.plain_name(), "merge" | "sensitive" | "tomap") => {
+            call.args.iter().all(holds)
+        }
         ExprKind::Call(call) => matches!(call.plain_name(), "jsondecode" | "yamldecode"),
-        _ => steps > 0 && expr.root().as_name().is_some() && frame.follow(expr, |frame, source| has_written_keys(frame, source, steps - 1)).unwrap_or(true),
+        _ if steps == 0 => false,
+        _ => frame
+            .follow(expr, |frame, source| has_written_keys(frame, source, steps - 1))
+            .unwrap_or_else(|| tfeach_eval::module::Target::of(expr).is_some() || expr.base().is_some_and(holds)),
     }
 }

@@ -1,9 +1,9 @@
-use tfeach_syntax::{Expr};
+use tfeach_syntax::Expr;
 
+use super::nest::is_same_code;
+use super::site::iterator_reads;
 use super::{Candidate, Context};
-use super::site::{iterator_reads};
-use super::nest::{is_same_code};
-use crate::edit::{Edit};
+use crate::edit::Edit;
 
 fix! {
     /// Uses `for_each` where `count` steps through a map or a set, which has no positions.
@@ -40,7 +40,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let count = block.body.attribute("count")?;
     let is_it = |expr: &Expr| is_same_code(&cx.source, expr, &cx.code(collection));
     count.value.as_call_of("length")?.args.first().filter(|it| is_it(it))?;
-    let mut edits = vec![Edit::replace(count.name.span, "for_each"), Edit::replace(count.value.span, cx.code(collection))];
+    let mut edits =
+        vec![Edit::replace(count.name.span, "for_each"), Edit::replace(count.value.span, cx.code(collection))];
     for (index, _) in iterator_reads(&block.body, "count") {
         let read = cx.parent(index).filter(|it| it.base().is_some_and(is_it))?;
         edits.push(Edit::replace(read.span, "each.value"));

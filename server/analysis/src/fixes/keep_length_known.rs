@@ -1,8 +1,8 @@
 use tfeach_syntax::{BinaryOp, Expr, ExprKind};
-use tfeach_values::{Value};
+use tfeach_values::Value;
 
+use super::site::expression_at;
 use super::{Candidate, Context};
-use super::site::{expression_at};
 use crate::edit::{Edit, place, write};
 
 fix! {
@@ -68,11 +68,16 @@ fn repair(cx: &Context, expr: &Expr) -> Option<(String, Vec<Edit>)> {
                     let code = format!("concat({})", runs.collect::<Vec<_>>().join(", "));
                     Some(("Compact only the values that the plan knows".into(), vec![Edit::replace(expr.span, code)]))
                 }
-                ("compact" | "distinct", _) => Some((format!("Remove {name}()"), place::unwrap(cx.workspace(), expr.span, list.span))),
+                ("compact" | "distinct", _) => {
+                    Some((format!("Remove {name}()"), place::unwrap(cx.workspace(), expr.span, list.span)))
+                }
                 ("length", ExprKind::Attr(attr)) => {
                     let count = format!("{}_count", attr.name.name);
                     cx.module()?.block(cx.resolve(&attr.base)?).body.attribute(&count)?;
-                    Some((format!("Use `{count}`"), vec![Edit::replace(expr.span, format!("{}.{count}", cx.term(&attr.base)))]))
+                    Some((
+                        format!("Use `{count}`"),
+                        vec![Edit::replace(expr.span, format!("{}.{count}", cx.term(&attr.base)))],
+                    ))
                 }
                 _ => None,
             }

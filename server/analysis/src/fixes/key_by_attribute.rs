@@ -1,12 +1,12 @@
-use std::sync::{Arc};
+use std::sync::Arc;
 
+use tfeach_eval::Source;
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_eval::{Source};
 use tfeach_values::{Kind, Value, shape};
 
+use super::site::{expression_at, iterator_reads, retarget, without_calls};
 use super::{Candidate, Context, keys};
-use super::site::{without_calls, iterator_reads, expression_at, retarget};
-use crate::{rules};
+use crate::rules;
 
 fix! {
     /// Makes a map of a list of objects, keyed by what tells them apart in every environment. A list of maps is merged,
@@ -36,14 +36,19 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => cx.names().fresh(&["pair"]),
     };
     let keyed = |title: String, key: String| {
-        Candidate::new(title, retarget(cx, expr, list, &format!("{{ for {item} in "), &format!(" : {key} => {item} }}")))
+        Candidate::new(
+            title,
+            retarget(cx, expr, list, &format!("{{ for {item} in "), &format!(" : {key} => {item} }}")),
+        )
     };
     if element.kind() != Kind::Mapping {
         let is_indexed = |read: &Expr| cx.parent(read).is_some_and(|it| matches!(it.kind, ExprKind::Index(_)));
-        let is_pairs = list.as_call_of("setproduct").is_some() || iterator_reads(&cx.block()?.body, "each").iter().any(|it| is_indexed(it.0));
+        let is_pairs = list.as_call_of("setproduct").is_some()
+            || iterator_reads(&cx.block()?.body, "each").iter().any(|it| is_indexed(it.0));
         if !is_pairs {
             let flat = Candidate::new("Flatten the lists", retarget(cx, expr, list, "flatten(", ")")).wary();
-            candidates.push(flat.then_fixing(&rules::for_each_list::RULE).then_fixing(&rules::for_each_without_keys::RULE));
+            candidates
+                .push(flat.then_fixing(&rules::for_each_list::RULE).then_fixing(&rules::for_each_without_keys::RULE));
         }
         candidates.push(keyed("Key by the joined parts".into(), format!("join(\"/\", {item})")));
     } else if is_map(cx, &element) {

@@ -1,12 +1,12 @@
+use rustc_hash::FxHashSet;
+use tfeach_eval::Source;
 use tfeach_syntax::{Expr, ExprKind, For};
-use tfeach_eval::{Source};
 use tfeach_values::{Kind, Value};
-use rustc_hash::{FxHashSet};
 
+use super::site::{CHANGES_ADDRESSES, expression_at, iterator_reads, key_variable, retarget, without_calls};
 use super::{Candidate, Context, keys};
-use super::site::{without_calls, iterator_reads, CHANGES_ADDRESSES, key_variable, expression_at, retarget};
 use crate::edit::{Edit, place, write};
-use crate::{rules};
+use crate::rules;
 
 fix! {
     /// Takes the keys from what the plan knows: the keys or names of the source, or else positions.
@@ -59,7 +59,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // In a set of strings, `each.key` is the element.
     let reads = iterator_reads(&cx.block()?.body, "each").into_iter();
     let of_strings = cx.finding.rule.name != rules::for_each_without_keys::RULE.name;
-    let reads: Vec<Edit> = reads.filter(|it| of_strings && it.1 == "key").map(|it| Edit::replace(it.0.span, "each.value")).collect();
+    let reads: Vec<Edit> =
+        reads.filter(|it| of_strings && it.1 == "key").map(|it| Edit::replace(it.0.span, "each.value")).collect();
     if let Some((how, edits)) = own_keys(cx, list) {
         propose(how, [retarget(cx, expr, list, "", ""), edits, reads.clone()].concat());
     }
@@ -111,7 +112,10 @@ fn own_keys(cx: &Context, list: &Expr) -> Option<(&'static str, Vec<Edit>)> {
             let (mut edits, mut seen) = (place::rebracket(list.span, "{", "}").to_vec(), FxHashSet::default());
             for item in items {
                 let reference = std::iter::successors(Some(item), |it| it.base()).find(|it| cx.resolve(it).is_some());
-                let name = item.as_string().or_else(|| Some(&reference?.as_attr()?.name.name)).filter(|it| seen.insert(*it))?;
+                let name = item
+                    .as_string()
+                    .or_else(|| Some(&reference?.as_attr()?.name.name))
+                    .filter(|it| seen.insert(*it))?;
                 edits.push(Edit::before(item.span, format!("{} = ", write::key(name))));
             }
             Some(("name", edits))

@@ -1,15 +1,15 @@
 //! Choosing keys from the data: what tells elements apart, and what finds an entry in another collection.
 
-use tfeach_syntax::{Expr, ExprKind, Str, FileId};
-use tfeach_eval::{Frame};
-use tfeach_eval::module::{Repeat};
+use rustc_hash::FxHashSet;
+use tfeach_eval::Frame;
+use tfeach_eval::module::Repeat;
+use tfeach_syntax::{Expr, ExprKind, FileId, Str};
 use tfeach_values::{Kind, Marks, Type, Value, access, shape};
-use rustc_hash::{FxHashSet};
 
-use super::{Context};
-use crate::edit::{write};
-use crate::tree::{Surroundings};
-use crate::{describe};
+use super::Context;
+use crate::describe;
+use crate::edit::write;
+use crate::tree::Surroundings;
 
 /// Names that identify a thing, best first.
 const NAMES: [&str; 10] = ["key", "name", "id", "login", "username", "hostname", "slug", "alias", "email", "label"];
@@ -58,11 +58,13 @@ pub(super) fn distinguishing(cx: &Context, groups: &[Vec<Value>], given: Option<
     let has_name = given.is_none() && columns.iter().any(|it| it.cost < 10);
     let cost = |choice: &Vec<usize>| {
         let least = choice.iter().map(|it| columns[*it].cost).min().unwrap_or_default();
-        let penalty = 20 * usize::from(has_name && least >= 10) + 45 * usize::from(is_nested && choice.len() == 1 && least > 0);
+        let penalty =
+            20 * usize::from(has_name && least >= 10) + 45 * usize::from(is_nested && choice.len() == 1 && least > 0);
         choice.iter().map(|it| columns[*it].cost + 10).sum::<usize>() + penalty
     };
     let masks = (1..1_usize << columns.len()).filter(|mask| mask.count_ones() <= 4);
-    let mut choices: Vec<Vec<usize>> = masks.map(|mask| (0..columns.len()).filter(|it| mask >> it & 1 == 1).collect()).collect();
+    let mut choices: Vec<Vec<usize>> =
+        masks.map(|mask| (0..columns.len()).filter(|it| mask >> it & 1 == 1).collect()).collect();
     choices.sort_by_cached_key(cost);
     let mut kept: Vec<Vec<usize>> = Vec::new();
     for choice in choices {
@@ -93,7 +95,11 @@ pub(super) fn matching(cx: &Context, collection: &Expr) -> Vec<String> {
         let whole = frame.peek(collection).filter(Value::is_known)?;
         let wanted = if whole.kind() == Kind::Mapping { Kind::String } else { Kind::Number };
         let known = in_scope(cx, frame, wanted).into_iter().filter(|(_, key)| key.is_known());
-        Some(known.map(|(code, key)| (code, key.kind() == wanted && access::index(&whole, &key).is_ok())).collect::<Vec<_>>())
+        Some(
+            known
+                .map(|(code, key)| (code, key.kind() == wanted && access::index(&whole, &key).is_ok()))
+                .collect::<Vec<_>>(),
+        )
     });
     let misses: FxHashSet<&String> = rounds.iter().flatten().filter(|it| !it.1).map(|it| &it.0).collect();
     let first = rounds.iter().find(|it| !it.is_empty());
@@ -107,7 +113,9 @@ fn in_scope(cx: &Context, frame: &Frame, wanted: Kind) -> Vec<(String, Value)> {
     for binding in frame.visible_bindings() {
         match binding.binder {
             tfeach_eval::Binder::For(clause) => roots.extend(clause.variables.iter().map(|it| it.name.to_string())),
-            tfeach_eval::Binder::Dynamic { iterator, .. } => roots.extend(["key", "value"].map(|it| format!("{iterator}.{it}"))),
+            tfeach_eval::Binder::Dynamic { iterator, .. } => {
+                roots.extend(["key", "value"].map(|it| format!("{iterator}.{it}")))
+            }
             _ => {}
         }
     }
@@ -120,7 +128,8 @@ fn in_scope(cx: &Context, frame: &Frame, wanted: Kind) -> Vec<(String, Value)> {
     for root in roots {
         let Some(value) = frame.peek(&tfeach_syntax::parse_expression(FileId::NONE, &root).tree) else { continue };
         let fields = value.as_fields().filter(|_| wanted == Kind::String).into_iter().flat_map(|it| it.iter());
-        found.extend(fields.map(|(name, it)| (format!("{root}{}", write::attribute(name)), it.clone().part_of(&value))));
+        found
+            .extend(fields.map(|(name, it)| (format!("{root}{}", write::attribute(name)), it.clone().part_of(&value))));
         found.push((root, value));
     }
     found.retain(|(_, value)| !value.marks().intersects(Marks::SECRET));
@@ -140,7 +149,8 @@ fn by_name(cx: &Context, element: &Value) -> Option<Vec<String>> {
 
 fn columns(cx: &Context, groups: &[Vec<Value>]) -> Vec<Column> {
     let Some(first) = groups.iter().flatten().next() else { return Vec::new() };
-    let rows: Vec<Vec<_>> = groups.iter().map(|group| group.iter().map(|it| unordered_leaves(it, 1)).collect()).collect();
+    let rows: Vec<Vec<_>> =
+        groups.iter().map(|group| group.iter().map(|it| unordered_leaves(it, 1)).collect()).collect();
     let column = |(steps, value): (String, Value)| {
         let cell = |row: &Vec<(String, Value)>| text(&row.iter().find(|it| it.0 == steps)?.1);
         let cells = rows.iter().map(|group| group.iter().map(cell).collect()).collect::<Option<_>>()?;
@@ -196,7 +206,9 @@ fn unordered_leaves(element: &Value, depth: usize) -> Vec<(String, Value)> {
     let mut found = Vec::new();
     for (step, part) in attributes.chain(items).filter(|it| !it.1.marks().intersects(Marks::SECRET)) {
         match part.kind() {
-            Kind::Mapping if depth > 0 => found.extend(unordered_leaves(&part, 0).into_iter().map(|it| (format!("{step}{}", it.0), it.1))),
+            Kind::Mapping if depth > 0 => {
+                found.extend(unordered_leaves(&part, 0).into_iter().map(|it| (format!("{step}{}", it.0), it.1)))
+            }
             kind if kind.is_collection() => {}
             _ => found.push((step, part)),
         }

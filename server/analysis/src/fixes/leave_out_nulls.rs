@@ -1,7 +1,7 @@
-use tfeach_syntax::{ExprKind};
+use tfeach_syntax::ExprKind;
 
+use super::site::{retarget, without_calls};
 use super::{Candidate, Context};
-use super::site::{without_calls, retarget};
 use crate::edit::{Edit, write};
 
 fix! {
@@ -29,7 +29,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (_, Some(ExprKind::For(it))) => (it, expr),
         (ExprKind::For(it), None) => (it, &it.value),
         (_, None) => {
-            candidates.push(Candidate::new("Leave out nulls with compact()", retarget(cx, expr, list, "toset(compact(", "))")));
+            candidates.push(Candidate::new(
+                "Leave out nulls with compact()",
+                retarget(cx, expr, list, "toset(compact(", "))"),
+            ));
             return Some(());
         }
         _ => return None,
@@ -41,6 +44,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => cx.add_filter(filtered, &test),
     };
     candidates.push(Candidate::new("Leave out nulls", edits));
-    candidates.push(Candidate::new("Leave out nulls", write::wrap(filtered.condition.as_ref()?, "", &format!(" && {test}"))));
+    candidates
+        .push(Candidate::new("Leave out nulls", write::wrap(filtered.condition.as_ref()?, "", &format!(" && {test}"))));
     Some(())
 }

@@ -1,11 +1,11 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Kind};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
 
 use super::{Candidate, Context, keys};
+use crate::edit::write::Precedence;
 use crate::edit::{Edit, write};
-use crate::edit::write::{Precedence};
-use crate::tree::{Surroundings};
-use crate::{rules};
+use crate::rules;
+use crate::tree::Surroundings;
 
 fix! {
     /// Makes a collection of the single value that a loop is given.
@@ -33,21 +33,27 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if cx.finding.rule.name == rules::placeholder_element::RULE.name {
         return replace_placeholder(cx, &around, candidates);
     }
-    let needs_keys = around.blocks.len() == 1 && around.attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == span);
+    let needs_keys = around.blocks.len() == 1
+        && around.attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == span);
     let values = cx.values(expr);
     let value = values.iter().find(|it| !it.kind().is_collection()).or(values.first())?;
     let mut wrap = |title: &str, open: &str, close: &str| {
         let is_set = needs_keys && !open.starts_with('{');
-        let (open, close) = if is_set { (format!("toset({open}"), format!("{close})")) } else { (open.into(), close.into()) };
+        let (open, close) =
+            if is_set { (format!("toset({open}"), format!("{close})")) } else { (open.into(), close.into()) };
         candidates.push(Candidate::new(title, write::wrap(expr, &open, &close)));
     };
     let text = values.iter().filter_map(keys::text).collect::<String>();
     match value.kind() {
-        Kind::Bool if !needs_keys && Precedence::of(expr) > Precedence::Conditional => wrap("Run once when true", "", " ? [1] : []"),
+        Kind::Bool if !needs_keys && Precedence::of(expr) > Precedence::Conditional => {
+            wrap("Run once when true", "", " ? [1] : []")
+        }
         Kind::Number if !needs_keys => wrap("Repeat with range()", "range(", ")"),
         Kind::Mapping if needs_keys => wrap("Iterate once, over the whole object", "{ main = ", " }"),
         Kind::Mapping => wrap("Iterate once, over the whole object", "[", "]"),
-        Kind::String if text.starts_with('{') && needs_keys => candidates.push(Candidate::new("Decode with jsondecode()", write::wrap(expr, "jsondecode(", ")"))),
+        Kind::String if text.starts_with('{') && needs_keys => {
+            candidates.push(Candidate::new("Decode with jsondecode()", write::wrap(expr, "jsondecode(", ")")))
+        }
         Kind::String if text.starts_with(['[', '{']) => wrap("Decode with jsondecode()", "jsondecode(", ")"),
         Kind::String => {
             if let Some(separator) = [", ", ",", ";"].into_iter().find(|it| text.contains(it)) {
@@ -66,7 +72,10 @@ fn replace_placeholder(cx: &Context, around: &Surroundings, candidates: &mut Vec
     let ExprKind::Conditional(it) = &switch.kind else { return None };
     it.condition.walk(&mut |part| {
         if part.base().is_some() && cx.peek(part).iter().any(|it| it.kind() == Kind::Mapping) {
-            candidates.push(Candidate::new("Iterate over the object itself", [Edit::replace(placeholder.span, cx.code(part))]));
+            candidates.push(Candidate::new(
+                "Iterate over the object itself",
+                [Edit::replace(placeholder.span, cx.code(part))],
+            ));
         }
     });
     Some(())

@@ -1,5 +1,5 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Kind};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
 
 use super::{Candidate, Context};
 use crate::edit::{Edit, write};
@@ -29,10 +29,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (_, ExprKind::Conditional(it)) if value.is_null() => {
             let nulls = [&it.then, &it.otherwise].into_iter().filter(|it| matches!(it.kind, ExprKind::Null));
             wrap("Use 0 when it is null", "coalesce(", ", 0)");
-            candidates.insert(0, Candidate::new("Use 0 instead of null", nulls.map(|it| Edit::replace(it.span, "0"))).safe());
+            candidates
+                .insert(0, Candidate::new("Use 0 instead of null", nulls.map(|it| Edit::replace(it.span, "0"))).safe());
         }
         (kind, _) if kind.is_collection() => wrap("Count the elements with length()", "length(", ")"),
-        (Kind::Number, _) if value.as_number().is_some_and(|it| it.has_minus_sign()) => wrap("Use 0 when it is negative", "max(", ", 0)"),
+        (Kind::Number, _) if value.as_number().is_some_and(|it| it.has_minus_sign()) => {
+            wrap("Use 0 when it is negative", "max(", ", 0)")
+        }
         (Kind::Number | Kind::Any, _) if value.is_null() => wrap("Use 0 when it is null", "coalesce(", ", 0)"),
         (Kind::Number, _) => {
             wrap("Round up with ceil()", "ceil(", ")");
@@ -40,7 +43,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         _ => {
             let edit = Edit::replace(expr.span, format!("{} ? 1 : 0", cx.test(expr, true)));
-            candidates.push(Candidate::new("Use 1 when true and 0 when false", [edit]).safe_if(value.kind() == Kind::Bool));
+            candidates
+                .push(Candidate::new("Use 1 when true and 0 when false", [edit]).safe_if(value.kind() == Kind::Bool));
         }
     }
     Some(())

@@ -1,9 +1,9 @@
+use tfeach_eval::Fault;
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_eval::{Fault};
-use tfeach_values::{Kind};
+use tfeach_values::Kind;
 
+use super::site::{empty_of, is_empty_literal, retarget, without_calls};
 use super::{Candidate, Context};
-use super::site::{without_calls, is_empty_literal, empty_of, retarget};
 use crate::edit::{Edit, write};
 
 fix! {
@@ -31,15 +31,26 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Fault::Branches { then, otherwise, .. } => Some((then.kind(), otherwise.kind())),
         _ => None,
     })?;
-    let is_nothing = |expr: &Expr| is_empty_literal(without_calls(expr, &["toset", "tolist", "tomap"])) || matches!(cx.code(expr).as_str(), "\"\"" | "0" | "false");
-    for (full, kind, other, other_kind, wanted) in [(&it.then, then, &it.otherwise, otherwise, true), (&it.otherwise, otherwise, &it.then, then, false)] {
+    let is_nothing = |expr: &Expr| {
+        is_empty_literal(without_calls(expr, &["toset", "tolist", "tomap"]))
+            || matches!(cx.code(expr).as_str(), "\"\"" | "0" | "false")
+    };
+    for (full, kind, other, other_kind, wanted) in
+        [(&it.then, then, &it.otherwise, otherwise, true), (&it.otherwise, otherwise, &it.then, then, false)]
+    {
         let Some(empty) = empty_of(kind).filter(|_| !is_empty_literal(full)) else { continue };
         if !is_nothing(other) {
             let is_element = kind != Kind::Mapping && empty_of(other_kind) != Some("[]");
-            candidates.extend(is_element.then(|| Candidate::new("Put the single value in a list", write::wrap(other, "[", "]")).wary()));
+            candidates.extend(
+                is_element
+                    .then(|| Candidate::new("Put the single value in a list", write::wrap(other, "[", "]")).wary()),
+            );
             continue;
         }
-        candidates.push(Candidate::new(format!("Use `{empty}` as the empty result"), [Edit::replace(other.span, empty)]).safe_if(is_empty_literal(other)));
+        candidates.push(
+            Candidate::new(format!("Use `{empty}` as the empty result"), [Edit::replace(other.span, empty)])
+                .safe_if(is_empty_literal(other)),
+        );
         let (mut names, test) = (cx.names(), cx.test(&it.condition, wanted));
         let (item, key) = (names.element_of(full), names.fresh(&["key"]));
         let (open, close) = match kind {

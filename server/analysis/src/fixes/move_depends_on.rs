@@ -1,8 +1,8 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Reason};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Reason;
 
 use super::{Candidate, Context};
-use crate::edit::{place};
+use crate::edit::place;
 
 fix! {
     /// Moves `depends_on` from a data source to the block that it repeats, so that it is read during the plan.
@@ -25,7 +25,19 @@ fix! {
     /// ```
     ///
     /// ```hcl after
-    /// AFTER
+    /// resource "terraform_data" "network" {
+    ///   input = "lab"
+    /// }
+    ///
+    /// data "local_file" "hosts" {
+    ///   filename = "${path.module}/hosts.txt"
+    /// }
+    ///
+    /// resource "terraform_data" "host" {
+    ///   for_each   = toset(split("\n", trimspace(data.local_file.hosts.content)))
+    ///   input      = each.key
+    ///   depends_on = [terraform_data.network]
+    /// }
     /// ```
     [pending_for_each, pending_count],
     propose,

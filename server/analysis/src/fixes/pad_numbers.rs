@@ -1,7 +1,7 @@
 use tfeach_syntax::{ExprKind, ObjectItem};
 
-use super::{Candidate, Context};
 use super::site::{CHANGES_ADDRESSES, expression_at};
+use super::{Candidate, Context};
 use crate::edit::{Edit, write};
 
 fix! {

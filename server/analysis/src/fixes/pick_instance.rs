@@ -1,7 +1,7 @@
-use tfeach_eval::module::{Repeat};
+use tfeach_eval::module::Repeat;
 
+use super::site::{is_single, retarget, switch_of, without_calls};
 use super::{Candidate, Context, keys};
-use super::site::{is_single, without_calls, switch_of, retarget};
 use crate::edit::{Edit, Feature, write};
 
 fix! {
@@ -49,8 +49,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (reference, own) = (step.base()?, cx.block().and_then(Repeat::of));
     let repeat = cx.repeat_of(reference)?;
     let driver = &repeat.attribute().value;
-    let keyed = |key: &str| Candidate::new(format!("Read the instance `[{key}]`"), [Edit::after(reference.span, format!("[{key}]"))]);
-    let is_twin = own.is_some_and(|it| [cx.code(driver), cx.code(reference)].contains(&cx.code(without_calls(&it.attribute().value, &["length"]))) || cx.code(&it.attribute().value) == cx.code(driver));
+    let keyed = |key: &str| {
+        Candidate::new(format!("Read the instance `[{key}]`"), [Edit::after(reference.span, format!("[{key}]"))])
+    };
+    let is_twin = own.is_some_and(|it| {
+        [cx.code(driver), cx.code(reference)].contains(&cx.code(without_calls(&it.attribute().value, &["length"])))
+            || cx.code(&it.attribute().value) == cx.code(driver)
+    });
     match (own, repeat) {
         (Some(Repeat::ForEach(_)), Repeat::ForEach(_)) if is_twin => candidates.push(keyed("each.key")),
         (Some(Repeat::Count(_)), Repeat::Count(_)) if is_twin => candidates.push(keyed("count.index")),
@@ -59,7 +64,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let is_guarded = cx.around().expressions.iter().any(|it| it.as_call_of("try").or(it.as_call_of("can")).is_some());
     if matches!(repeat, Repeat::Count(_)) && (switch_of(driver).is_some() || cx.code(driver) == "1") {
         if !is_guarded && cx.code(driver) != "1" && cx.allows(Feature::One) {
-            let edits = [Edit::before(step.span, "one("), Edit::after(reference.span, "[*]"), Edit::after(cx.with_steps(step).span, ")")];
+            let edits = [
+                Edit::before(step.span, "one("),
+                Edit::after(reference.span, "[*]"),
+                Edit::after(cx.with_steps(step).span, ")"),
+            ];
             candidates.push(Candidate::new("Read the instance, if any, with one()", edits));
         }
         candidates.push(keyed("0"));
@@ -85,7 +94,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (item, key) = (names.element_of(reference), names.fresh(&["key"]));
     let open = format!("{{ for {key}, {item} in {} : {key} => {item}", cx.code(reference));
     if list.span == whole.span {
-        candidates.push(Candidate::new("Read every instance, as a map", [Edit::replace(reference.span, open), Edit::after(whole.span, " }")]).wary());
+        candidates.push(
+            Candidate::new(
+                "Read every instance, as a map",
+                [Edit::replace(reference.span, open), Edit::after(whole.span, " }")],
+            )
+            .wary(),
+        );
     }
     as_list.extend(write::wrap(reference, "values(", ")[*]"));
     candidates.push(Candidate::new("Read every instance, as a list", as_list).wary());

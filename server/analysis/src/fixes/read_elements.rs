@@ -1,11 +1,11 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Kind};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
 
-use super::{Candidate, Context};
+use super::nest::is_each;
 use super::site::{is_single, retarget};
-use super::nest::{is_each};
+use super::{Candidate, Context};
 use crate::edit::{Edit, write};
-use crate::{rules};
+use crate::rules;
 
 fix! {
     /// Reads an attribute from the elements of a collection, instead of from the collection itself.
@@ -55,7 +55,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let mut edits = retarget(cx, list.unwrap_or(whole), whole, "", "");
         edits.push(Edit::after(from.span, "[*]"));
         let first = if kind == Kind::Set { write::wrap(from, "one(", ")").into() } else { write::append(from, "[0]") };
-        let mut both = [Candidate::new("Read it from every element", edits).wary(), Candidate::new("Read it from one element", first)];
+        let mut both = [
+            Candidate::new("Read it from every element", edits).wary(),
+            Candidate::new("Read it from one element", first),
+        ];
         // The fallback of a `try()` is one value, so one value is meant.
         if list.is_none() && cx.finding.rule.name == rules::always_falls_back::RULE.name {
             both.reverse();

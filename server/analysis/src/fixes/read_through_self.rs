@@ -1,10 +1,10 @@
+use tfeach_eval::module::Repeat;
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_eval::module::{Repeat};
 
+use super::nest::is_same_code;
 use super::{Candidate, Context};
-use super::nest::{is_same_code};
-use crate::edit::{Edit, place, write, names};
-use crate::{rules};
+use crate::edit::{Edit, names, place, write};
+use crate::rules;
 
 fix! {
     /// Reads a value through `self`, first storing it in a `terraform_data` or `null_resource` if need be.
@@ -40,15 +40,25 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let whole = cx.with_steps(expr);
     if cx.finding.rule.name == rules::self_reference::RULE.name {
         cx.around().blocks.iter().find(|it| it.kind.name == "postcondition")?;
-        let instance = if Repeat::of(block).is_some() { cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Index(_)))? } else { expr };
+        let instance = if Repeat::of(block).is_some() {
+            cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Index(_)))?
+        } else {
+            expr
+        };
         candidates.push(Candidate::new("Use `self`", [Edit::replace(instance.span, "self")]));
         return Some(());
     }
     let mut stored: Vec<(String, &Expr)> = Vec::new();
-    for argument in block.body.attributes.iter().filter(|it| !tfeach_eval::module::is_resource_meta_argument(&it.name.name)) {
+    for argument in
+        block.body.attributes.iter().filter(|it| !tfeach_eval::module::is_resource_meta_argument(&it.name.name))
+    {
         let path = format!("self.{}", argument.name.name);
         if let ExprKind::Object(items) = &argument.value.kind {
-            stored.extend(items.iter().filter_map(|it| Some((format!("{path}{}", write::attribute(it.key.as_string()?)), &it.value))));
+            stored.extend(
+                items
+                    .iter()
+                    .filter_map(|it| Some((format!("{path}{}", write::attribute(it.key.as_string()?)), &it.value))),
+            );
         }
         stored.push((path, &argument.value));
     }
@@ -67,7 +77,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (name, code) = (names::identifier(names::collection_noun(whole).unwrap_or("value")), cx.code(whole));
     let mut edits = match block.body.value(holder) {
         Some(object) => place::add_item(&cx.source, object, Some(&name), &code)?,
-        None => place::add_argument(&cx.source, &block.body, holder, &write::object([(name.as_str(), code.as_str())], 60)),
+        None => {
+            place::add_argument(&cx.source, &block.body, holder, &write::object([(name.as_str(), code.as_str())], 60))
+        }
     };
     edits.push(Edit::replace(whole.span, format!("self.{holder}.{name}")));
     candidates.push(Candidate::new(format!("Store it in `{holder}` and read it through `self`{effect}"), edits));

@@ -1,6 +1,6 @@
+use super::site::without_calls;
 use super::{Candidate, Context};
-use super::site::{without_calls};
-use crate::edit::{place};
+use crate::edit::place;
 
 fix! {
     /// Removes a conversion that changes nothing.
@@ -33,6 +33,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let call = expr.as_call()?;
     let kept = without_calls(call.args.first()?, if call.plain_name() == "zipmap" { &["keys"] } else { &[] });
     let edits = place::unwrap(cx.workspace(), expr.span, kept.span);
-    candidates.push(Candidate::new(format!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"));
+    candidates
+        .push(Candidate::new(format!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"));
     Some(())
 }

@@ -1,9 +1,9 @@
-use tfeach_syntax::{Expr, ExprKind, Str, ObjectItem};
-use tfeach_eval::spelling::{nearest};
+use tfeach_eval::spelling::nearest;
+use tfeach_syntax::{Expr, ExprKind, ObjectItem, Str};
 use tfeach_values::convert::{Problem, Step};
 
+use super::site::{empty_of, is_empty_literal, is_single, retarget, without_calls};
 use super::{Candidate, Context, keys};
-use super::site::{is_single, without_calls, is_empty_literal, empty_of, retarget};
 use crate::edit::{Edit, place, write};
 use crate::{describe, rules};
 
@@ -46,8 +46,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if for_each.is_some_and(|it| cx.code(without_calls(it, &["toset"])) == cx.code(expr)) {
         propose("Use `each.value`", vec![Edit::replace(expr.span, "each.value")]);
     }
-    if let Some(list) = cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Tuple(_)) && empty_of(found.kind()) == Some("[]")) {
-        if is_single(list) { propose("Remove the outer brackets", retarget(cx, list, expr, "", "")); }
+    if let Some(list) =
+        cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Tuple(_)) && empty_of(found.kind()) == Some("[]"))
+    {
+        if is_single(list) {
+            propose("Remove the outer brackets", retarget(cx, list, expr, "", ""));
+        }
         propose("Flatten the list", write::wrap(list, "flatten(", ")").into());
     }
     if !rest.is_empty() {
@@ -71,7 +75,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             let steps = keys::unique(cx, std::slice::from_ref(found)).into_iter().next()?;
             let item = cx.names().element_of(expr);
             let close = format!(" : {} => {item} }}", keys::code(&item, &steps));
-            let edits = keyed_literal(expr, &steps).unwrap_or_else(|| write::wrap(expr, &format!("{{ for {item} in "), &close).into());
+            let edits = keyed_literal(expr, &steps)
+                .unwrap_or_else(|| write::wrap(expr, &format!("{{ for {item} in "), &close).into());
             propose(&format!("Key by {}", keys::title(&steps)), edits);
         }
         (Some(_), None, _) if cx.finding.rule.name == rules::argument_type::RULE.name => {
@@ -80,7 +85,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         (Some("{}"), None, _) => {
             let (argument, names) = (&cx.around().attribute?.name.name, describe::visible_names(found));
-            let name = names.iter().find(|it| *it == argument).or_else(|| names.iter().find(|it| argument.ends_with(&format!("_{it}"))))?;
+            let name = names
+                .iter()
+                .find(|it| *it == argument)
+                .or_else(|| names.iter().find(|it| argument.ends_with(&format!("_{it}"))))?;
             propose(&format!("Use its `{}`", name.escape_debug()), write::append(expr, &write::attribute(name)));
         }
         _ => {}
@@ -89,7 +97,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         && let ExprKind::Object(items) = &expr.kind
     {
         let is_declared = |name: &Str| wanted.as_object().is_some_and(|it| it.get(name).is_some());
-        let slip = |item: &ObjectItem| Some((item.key.span, nearest(item.key.as_string().filter(|it| !is_declared(it))?, missing)?));
+        let slip = |item: &ObjectItem| {
+            Some((item.key.span, nearest(item.key.as_string().filter(|it| !is_declared(it))?, missing)?))
+        };
         let (span, meant) = items.iter().find_map(slip)?;
         candidates.push(Candidate::new(format!("Change to `{meant}`"), [Edit::replace(span, write::key(meant))]));
     }
@@ -101,7 +111,9 @@ fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Expr, &'p [Ste
     let inner = match (&expr.kind, path.first()) {
         (ExprKind::Tuple(items), Some(Step::Index(position))) => items.get(*position),
         (ExprKind::Tuple(items), Some(Step::Element)) if items.len() == 1 => items.first(),
-        (ExprKind::Object(items), Some(Step::Attribute(name) | Step::Key(name))) => items.iter().rfind(|it| it.key.as_string() == Some(name)).map(|it| &it.value),
+        (ExprKind::Object(items), Some(Step::Attribute(name) | Step::Key(name))) => {
+            items.iter().rfind(|it| it.key.as_string() == Some(name)).map(|it| &it.value)
+        }
         _ => None,
     };
     inner.map_or((expr, path), |inner| written_part(inner, &path[1..]))

@@ -1,18 +1,18 @@
 //! Small questions about the code at a finding, which many quick fixes ask.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use tfeach_syntax::{BinaryOp, Block, Body, Bound, Expr, ExprKind, For, ForClause, Span, UnaryOp};
+use tfeach_eval::module::{DeclarationProblem, Repeat, Target, Variable};
 use tfeach_eval::{Fault, Frame, Item, Module, Source};
-use tfeach_eval::module::{Repeat, Target, Variable, DeclarationProblem};
+use tfeach_syntax::{BinaryOp, Block, Body, Bound, Expr, ExprKind, For, ForClause, Span, UnaryOp};
+use tfeach_values::convert::Mismatch;
 use tfeach_values::{Kind, Value};
-use tfeach_values::convert::{Mismatch};
 
-use super::{Context};
+use super::Context;
+use crate::edit::names::Names;
+use crate::edit::write::Precedence;
 use crate::edit::{Edit, Feature, place, write};
-use crate::edit::write::{Precedence};
-use crate::edit::names::{Names};
-use crate::tree::{Surroundings};
+use crate::tree::Surroundings;
 
 /// Ends the title of a fix that gives other keys to instances that could exist.
 pub(super) const CHANGES_ADDRESSES: &str = "(changes addresses)";
@@ -48,7 +48,8 @@ impl Context<'_> {
         callers.dedup();
         let mut blocks = Vec::new();
         for caller in callers.into_iter().map(|it| self.workspace().module(it)) {
-            blocks.extend(caller.calls.values().filter(|it| it.directory == Some(directory)).map(|it| it.block.clone()));
+            blocks
+                .extend(caller.calls.values().filter(|it| it.directory == Some(directory)).map(|it| it.block.clone()));
         }
         blocks
     }
@@ -178,7 +179,9 @@ impl Context<'_> {
     pub(super) fn mismatch(&self) -> Option<(Mismatch, Option<Span>)> {
         let of_default = |variable: &Variable| {
             variable.declared().problems.iter().find_map(|problem| match problem {
-                DeclarationProblem::Default { span, mismatch, .. } if *span == self.site => Some(((**mismatch).clone(), Some(variable.declaration()))),
+                DeclarationProblem::Default { span, mismatch, .. } if *span == self.site => {
+                    Some(((**mismatch).clone(), Some(variable.declaration())))
+                }
                 _ => None,
             })
         };
@@ -230,7 +233,8 @@ pub(super) fn without_calls<'a>(expr: &'a Expr, functions: &[&str]) -> &'a Expr 
 
 /// Puts other text in place of what stands around `inner` in `outer`.
 pub(super) fn retarget(cx: &Context, outer: &Expr, inner: &Expr, open: &str, close: &str) -> Vec<Edit> {
-    let mut edits = if outer.span == inner.span { Vec::new() } else { place::unwrap(cx.workspace(), outer.span, inner.span) };
+    let mut edits =
+        if outer.span == inner.span { Vec::new() } else { place::unwrap(cx.workspace(), outer.span, inner.span) };
     edits.extend(write::wrap(inner, open, close));
     edits
 }
@@ -280,6 +284,8 @@ pub(super) fn empty_of(kind: Kind) -> Option<&'static str> {
 /// The condition of `CONDITION ? 1 : 0` or its reverse, and the value of it that gives 1.
 pub(super) fn switch_of(count: &Expr) -> Option<(&Expr, bool)> {
     let ExprKind::Conditional(it) = &count.without_parens().kind else { return None };
-    let (ExprKind::Number(then), ExprKind::Number(otherwise)) = (&it.then.kind, &it.otherwise.kind) else { return None };
+    let (ExprKind::Number(then), ExprKind::Number(otherwise)) = (&it.then.kind, &it.otherwise.kind) else {
+        return None;
+    };
     matches!((then.as_str(), otherwise.as_str()), ("1", "0") | ("0", "1")).then_some((&it.condition, then == "1"))
 }

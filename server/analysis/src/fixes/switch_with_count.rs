@@ -1,9 +1,9 @@
-use tfeach_syntax::{ExprKind};
-use tfeach_values::{Kind};
+use tfeach_syntax::ExprKind;
+use tfeach_values::Kind;
 
+use super::site::{iterator_reads, retarget, without_calls};
 use super::{Candidate, Context};
-use super::site::{without_calls, iterator_reads, retarget};
-use crate::edit::{Edit};
+use crate::edit::Edit;
 
 fix! {
     /// Uses `count` where `for_each` is given a switch or a number.

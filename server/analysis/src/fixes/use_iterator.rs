@@ -1,13 +1,13 @@
-use tfeach_syntax::{Expr, ExprKind, ForClause, Str};
 use tfeach_eval::module::{Repeat, dynamic_iterator};
-use tfeach_eval::spelling::{nearest};
+use tfeach_eval::spelling::nearest;
+use tfeach_syntax::{Expr, ExprKind, ForClause, Str};
 use tfeach_values::{Kind, shape};
 
+use super::site::without_calls;
 use super::{Candidate, Context};
-use super::site::{without_calls};
+use crate::edit::write::Precedence;
 use crate::edit::{Edit, write};
-use crate::edit::write::{Precedence};
-use crate::{rules};
+use crate::rules;
 
 fix! {
     /// Reads the element, key or position from the iterator that is in scope.
@@ -53,7 +53,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (expr, rule) = (cx.expr()?, cx.finding.rule.name);
     let dynamics = cx.dynamics();
     let iterators: Vec<&Str> = dynamics.iter().filter_map(|it| dynamic_iterator(it)).collect();
-    let clauses = cx.around().expressions.into_iter().rev().filter_map(|it| if let ExprKind::For(it) = &it.kind { Some(&it.clause) } else { None });
+    let clauses = cx
+        .around()
+        .expressions
+        .into_iter()
+        .rev()
+        .filter_map(|it| if let ExprKind::For(it) = &it.kind { Some(&it.clause) } else { None });
     let clauses: Vec<&ForClause> = clauses.filter(|it| !it.span.contains(cx.site)).collect();
     let using = |old: &Expr, new: &str| Candidate::new(format!("Use `{new}`"), [Edit::replace(old.span, new)]);
     if rule == rules::outer_iterator::RULE.name {
@@ -66,7 +71,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     } else if rule == rules::name_out_of_scope::RULE.name {
         let (name, module) = (expr.as_name()?, cx.module()?);
         let variables = clauses.iter().flat_map(|it| &it.variables).map(|it| &it.name);
-        let step = cx.parent(expr).and_then(Expr::as_attr).filter(|it| matches!(it.name.name.as_str(), "key" | "value"));
+        let step =
+            cx.parent(expr).and_then(Expr::as_attr).filter(|it| matches!(it.name.name.as_str(), "key" | "value"));
         let meant = nearest(name, variables.chain(iterators.iter().copied())).or(step.and(iterators.first().copied()));
         candidates.extend(meant.map(|it| using(expr, it)));
         candidates.extend(module.variables.contains_key(name).then(|| using(expr, &format!("var.{name}"))));
@@ -93,24 +99,35 @@ fn from_own_repeat<'a>(cx: &'a Context, expr: &'a Expr, part: &str) -> Option<(&
             if let Some(read) = cx.parent(expr).filter(|it| it.base().is_some_and(|it| cx.code(it) == cx.code(list))) {
                 return Some((read, "each.value".into()));
             }
-            Some((expr, match (&list.kind, cx.values(list).first()?.kind()) {
-                (ExprKind::For(it), Kind::Mapping) if it.value.as_name().is_some() && cx.values(&it.clause.collection).first()?.kind() == Kind::Sequence => {
-                    format!("index({}, each.value)", cx.code(&it.clause.collection))
-                }
-                (_, Kind::Mapping) => format!("index(keys({}), each.key)", cx.code(list)),
-                (_, Kind::Set) => format!("index(sort({}), each.key)", cx.code(list)),
-                _ => format!("index({}, each.key)", cx.code(list)),
-            }))
+            Some((
+                expr,
+                match (&list.kind, cx.values(list).first()?.kind()) {
+                    (ExprKind::For(it), Kind::Mapping)
+                        if it.value.as_name().is_some()
+                            && cx.values(&it.clause.collection).first()?.kind() == Kind::Sequence =>
+                    {
+                        format!("index({}, each.value)", cx.code(&it.clause.collection))
+                    }
+                    (_, Kind::Mapping) => format!("index(keys({}), each.key)", cx.code(list)),
+                    (_, Kind::Set) => format!("index(sort({}), each.key)", cx.code(list)),
+                    _ => format!("index({}, each.key)", cx.code(list)),
+                },
+            ))
         }
         Repeat::Count(it) => {
-            let Some(list) = it.value.as_call_of("length").and_then(|it| it.args.first()) else { return Some((expr, "count.index".into())) };
+            let Some(list) = it.value.as_call_of("length").and_then(|it| it.args.first()) else {
+                return Some((expr, "count.index".into()));
+            };
             let value = cx.values(list).into_iter().next()?;
-            Some((expr, match value.kind() {
-                Kind::Mapping => format!("{part}s({})[count.index]", cx.code(list)),
-                Kind::Set => format!("tolist({})[count.index]", cx.code(list)),
-                _ if part == "key" && shape::element(&value).kind() != Kind::String => "count.index".into(),
-                _ => format!("{}[count.index]", cx.term(list)),
-            }))
+            Some((
+                expr,
+                match value.kind() {
+                    Kind::Mapping => format!("{part}s({})[count.index]", cx.code(list)),
+                    Kind::Set => format!("tolist({})[count.index]", cx.code(list)),
+                    _ if part == "key" && shape::element(&value).kind() != Kind::String => "count.index".into(),
+                    _ => format!("{}[count.index]", cx.term(list)),
+                },
+            ))
         }
     }
 }

@@ -15,7 +15,11 @@ fix! {
     /// ```
     ///
     /// ```hcl after
-    /// AFTER
+    /// variable "zones" {
+    ///   type = set(string)
+    /// }
+    /// --- terraform.tfvars
+    /// zones = ["east", "west"]
     /// ```
     [evaluation_failure],
     propose,
@@ -23,7 +27,8 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let around = cx.around();
-    let is_default = around.blocks.first().is_some_and(|it| it.kind.name == "variable") && around.attribute?.name.name == "default";
+    let is_default =
+        around.blocks.first().is_some_and(|it| it.kind.name == "variable") && around.attribute?.name.name == "default";
     if !is_default && !around.blocks.is_empty() || around.attribute.is_none() {
         return None;
     }
@@ -31,7 +36,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let mut is_safe = true;
     around.attribute?.value.walk_scoped(&Bound::NONE, &mut |expr, bound| {
         match &expr.kind {
-            ExprKind::Call(call) if matches!(call.plain_name(), "toset" | "tolist" | "tomap") && call.args.len() == 1 => {
+            ExprKind::Call(call)
+                if matches!(call.plain_name(), "toset" | "tolist" | "tomap") && call.args.len() == 1 =>
+            {
                 edits.extend(place::unwrap(cx.workspace(), expr.span, call.args[0].span));
             }
             ExprKind::Name(name) if bound.find(name).is_none() => {

@@ -54,7 +54,8 @@ fn misspelt(miss: &Miss, frame: &Frame) -> Option<Finding> {
     let is_written = frame.workspace().text(miss.expr.span).contains(miss.name.as_str());
     (is_written && !is_tried_too(miss.expr.span, &meant.name, frame)).then(|| {
         report(miss.expr.span, format!("the type of `{}` has no attribute `{}`", unknown.cause.subject, miss.name))
-            .help(format!("Did you mean `{}`?", meant.name)).meaning(&meant.name)
+            .help(format!("Did you mean `{}`?", meant.name))
+            .meaning(&meant.name)
             .related(meant.origin, "the attribute is declared here")
     })
 }

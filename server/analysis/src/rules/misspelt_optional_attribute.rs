@@ -90,7 +90,8 @@ impl Search<'_> {
             let variable = &self.variable.name;
             let message =
                 format!("`var.{variable}` has no attribute `{name}`, so it is dropped; did you mean `{}`?", meant.name);
-            let finding = Finding::warning(&RULE, if written.is_in_file() { written } else { self.span }, message).meaning(&meant.name)
+            let finding = Finding::warning(&RULE, if written.is_in_file() { written } else { self.span }, message)
+                .meaning(&meant.name)
                 .help(format!("`{}` is optional, so it takes its default instead.", meant.name))
                 .related(meant.origin, "the attribute is declared here");
             let is_elsewhere = !self.span.contains(written);

@@ -65,7 +65,8 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         written.split_whitespace().collect::<String>()
     );
     Some(
-        Finding::warning(&RULE, used.expr.span, message).meaning(&address)
+        Finding::warning(&RULE, used.expr.span, message)
+            .meaning(&address)
             .related(module.header(meant), format!("`{address}` is declared here")),
     )
 }

@@ -44,7 +44,10 @@ fn check(source: &Source, role: Role, findings: &mut Vec<Finding>) {
         let message =
             format!("there is no variable `{}`, so this value is not used; did you mean `{meant}`?", written.name);
         let declaration = root.variables[meant].block.header();
-        findings
-            .push(Finding::warning(&RULE, written.span, message).meaning(meant).related(declaration, "the variable is declared here"));
+        findings.push(
+            Finding::warning(&RULE, written.span, message)
+                .meaning(meant)
+                .related(declaration, "the variable is declared here"),
+        );
     }
 }

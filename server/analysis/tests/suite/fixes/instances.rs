@@ -130,5 +130,7 @@ fn loops_are_nested_without_losing_anything() {
     ] {
         assert_fix(&output(before), title, &output(after));
     }
-    assert_no_fix(&output("{ for a in [1, 2] for b in [3] : b => a }"), COMPOSITE);
+    let repaired =
+        super::fixed(&crate::project::split_files(&output("{ for a in [1, 2] for b in [3] : b => a }")), COMPOSITE);
+    assert!(repaired[0].1.contains("\"${a}/${b}\" => a"), "a repeated key must not lose an entry: {repaired:?}");
 }

@@ -4,7 +4,7 @@ use tfeach_analysis::BlockKind;
 use tfeach_analysis::fixes::FixLevel;
 use tfeach_eval::Cancel;
 
-use super::{Files, edited, fully_fixed, joined, offers, trials};
+use super::{Files, edited, joined, offers, trials};
 use crate::cases::cases;
 use crate::project::{Project, split_files};
 
@@ -56,7 +56,7 @@ fn variations_get_the_fix_that_an_author_would_write() {
         let (name, rest) = variation.split_once('\n').unwrap();
         let (fixture, wanted) = rest.rsplit_once("\n=> ").unwrap();
         let files = split_files(&format!("{fixture}\n"));
-        let (project, result) = (Project::of_files(&files), fully_fixed(&files));
+        let (project, result) = (Project::of_files(&files), fix_all(&files));
         let is_right = match wanted.trim() {
             "no fix" => !project.problems().is_empty() && offers(&project).is_empty(),
             text => joined(&result).contains(text) && Project::of_files(&result).problems().is_empty(),
