@@ -1,4 +1,4 @@
-use tfeach_syntax::{BinaryOp, ExprKind, FileId};
+use tfeach_syntax::{BinaryOp, Expr, ExprKind, FileId};
 use tfeach_values::{Kind, Type, shape};
 
 use super::nest::is_each;
