@@ -29,6 +29,7 @@ jobs:
       - run: rustup update stable && rustup default stable
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+      - run: cargo package --locked --workspace
 
   platform:
     name: Test and package on ${{ matrix.os }}
