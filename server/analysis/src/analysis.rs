@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use tfeach_eval::paths::{FileKind, id_of, path_of};
+use tfeach_eval::paths::{FileKind, path_of};
 use tfeach_eval::{Cache, Cancel, Change, Dependency, Inputs, Layout, Workspace};
 use tfeach_syntax::{FileId, Span};
 
@@ -15,18 +15,13 @@ use crate::finding::Finding;
 use crate::gaps::{self, Gap};
 use crate::unit::{Outcome, Unit, UnitKey};
 
-/// Below this many evaluation steps, checking everything is not worth an early answer.
-const QUICK_STEPS: u64 = 20_000;
-/// The same for a workspace that has not been checked yet, in files.
-const QUICK_FILES: usize = 60;
-/// An early answer runs no more scenarios than this, apart from those that had findings in the file.
-const EARLY_SCENARIOS: usize = 2;
-
 pub struct Analysis {
     workspace: Arc<Workspace>,
     directories: Vec<PathBuf>,
     inputs: Inputs,
-    layout: OnceLock<Layout>,
+    layout: OnceLock<Arc<Layout>>,
+    /// An earlier layout, while only the text of modules has changed since.
+    earlier_layout: Option<Arc<Layout>>,
     secrets: OnceLock<Vec<Span>>,
     outcomes: Cache<UnitKey, Arc<Outcome>>,
     /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
@@ -44,6 +39,7 @@ impl Analysis {
             directories,
             inputs,
             layout,
+            earlier_layout: None,
             secrets,
             outcomes,
             overtaken,
@@ -60,7 +56,9 @@ impl Analysis {
     }
 
     pub fn layout(&self) -> &Layout {
-        filled(&self.layout, || Layout::of(&self.workspace, &self.directories, &self.inputs))
+        let renewed = || self.earlier_layout.as_ref()?.renewed(&self.workspace);
+        let fresh = || Layout::of(&self.workspace, &self.directories, &self.inputs);
+        filled::<Arc<Layout>>(&self.layout, || Arc::new(renewed().unwrap_or_else(fresh)))
     }
 
     pub(crate) fn secrets(&self) -> &[Span] {
@@ -78,15 +76,17 @@ impl Analysis {
             !is_stale
         });
         let fresh = Analysis::new(workspace, self.directories.clone(), self.inputs.clone());
-        Analysis { outcomes, overtaken, has_been_checked: self.has_been_checked.clone(), ..fresh }
+        let earlier_layout =
+            self.layout.get().or(self.earlier_layout.as_ref()).filter(|_| stale.keeps_layout()).cloned();
+        Analysis { earlier_layout, outcomes, overtaken, has_been_checked: self.has_been_checked.clone(), ..fresh }
     }
 
     pub fn with_inputs(&self, inputs: Inputs) -> Analysis {
-        Analysis { inputs, ..self.changed(&[]) }
+        Analysis { inputs, earlier_layout: None, ..self.changed(&[]) }
     }
 
     pub fn with_directories(&self, directories: Vec<PathBuf>) -> Analysis {
-        Analysis { directories, ..self.changed(&[]) }
+        Analysis { directories, earlier_layout: None, ..self.changed(&[]) }
     }
 
     /// Also covers the rest of the workspace, where a module may have other callers.
@@ -116,41 +116,21 @@ impl Analysis {
         (units.iter().filter(|unit| self.outcomes.get(&unit.key()).is_some()).count(), units.len())
     }
 
-    /// The findings in one file that its own module shows, ahead of a full check that would take much longer.
-    pub fn check_first(&self, file: FileId, cancel: &Cancel) -> Option<Vec<Finding>> {
-        let (mut kept, mut overtaken) = (Vec::new(), Vec::new());
-        self.outcomes.for_each(|_, outcome| kept.push(outcome.clone()));
-        self.overtaken.for_each(|key, outcome| overtaken.push((key.clone(), outcome.clone())));
-        overtaken.retain(|(key, _)| self.outcomes.get(key).is_none());
-        overtaken.sort_by_cached_key(|(_, outcome)| outcome.unit.order());
-        let path = path_of(file);
-        let home = path.parent().map(id_of).filter(|_| FileKind::of(&path) == Some(FileKind::Config));
-        let mut first: Vec<Unit> = home.map(|home| Unit::Open(self.workspace.module(home))).into_iter().collect();
-        let (mut later_steps, mut scenarios, mut covered) = (0, 0, Vec::new());
-        for (key, outcome) in &overtaken {
-            let is_own = outcome.unit.scenario().is_some_and(|it| home.is_none_or(|home| it.root == home));
-            let mut shown = outcome.findings.iter().map(|it| it.finding.span).filter(|span| span.file == file);
-            // Running again each unit that had a finding here keeps that finding from flickering.
-            let showed_more = shown.any(|span| !covered.contains(&span));
-            if first.iter().any(|unit| unit.key() == *key) || showed_more || is_own && scenarios < EARLY_SCENARIOS {
-                covered.extend(outcome.findings.iter().map(|it| it.finding.span));
-                scenarios += usize::from(is_own);
-                first.push(outcome.unit.renewed(&self.workspace));
-            } else {
-                later_steps += outcome.steps;
-            }
-        }
-        let is_large =
-            || self.directories.iter().map(|it| self.workspace.discover(it).len()).sum::<usize>() > QUICK_FILES;
-        if later_steps < QUICK_STEPS && (self.has_been_checked.load(Ordering::Relaxed) || !is_large()) {
-            return None;
-        }
-        let mut keys = FxHashSet::default();
-        first.retain(|unit| keys.insert(unit.key()));
-        kept.extend(self.outcomes_of(&first, cancel)?);
-        kept.sort_by_cached_key(|outcome| outcome.unit.order());
-        kept.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        Some(merge(&self.workspace, &kept).into_iter().filter(|finding| finding.span.file == file).collect())
+    /// Whether this snapshot or an earlier one finished a full check.
+    pub(crate) fn has_been_checked(&self) -> bool {
+        self.has_been_checked.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn count_files(&self) -> usize {
+        self.directories.iter().map(|directory| self.workspace.discover(directory).len()).sum()
+    }
+
+    /// The outcomes that edits have overtaken, and that nothing has replaced yet.
+    pub(crate) fn overtaken_outcomes(&self) -> Vec<Arc<Outcome>> {
+        let mut overtaken = Vec::new();
+        self.overtaken.for_each(|_, outcome| overtaken.push(outcome.clone()));
+        overtaken.retain(|outcome| self.outcomes.get(&outcome.unit.key()).is_none());
+        overtaken
     }
 
     /// Visits the outcomes of earlier checks, and says of each whether it is still current.
@@ -217,7 +197,7 @@ impl Analysis {
         )
     }
 
-    fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+    pub(crate) fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
         let cached =
             |unit: &Unit| self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario());
         let mut outcomes: Vec<Option<Arc<Outcome>>> = units.iter().map(cached).collect();

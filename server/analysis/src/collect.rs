@@ -127,7 +127,7 @@ impl Collector {
         let position = *self.positions.borrow_mut().entry(cause_key(&sighting.finding)).or_insert(sightings.len());
         if position == sightings.len() {
             sighting.finding = placed(sighting.finding, frame);
-            let origin = |item| Origin { pass: self.pass.clone(), module: frame.module().directory, item };
+            let origin = |item| Origin::new(self.pass.clone(), frame.module(), item);
             sighting.finding.origin = frame.item().map(origin);
             sightings.push(sighting);
         }

@@ -1,4 +1,4 @@
-use tfeach_eval::{Item, Pass};
+use tfeach_eval::{Item, Module, Pass};
 use tfeach_syntax::{FileId, Span, Str};
 
 use crate::rules::Rule;
@@ -24,6 +24,8 @@ pub struct Finding {
     pub(crate) is_failure: bool,
     /// A piece of the text that is shown, and what it was meant to be.
     pub(crate) respelling: Option<(String, String)>,
+    /// A rule that reads the whole module at once found it.
+    pub(crate) is_of_whole_module: bool,
     /// Where it was found, if that was while evaluating or reading a declaration.
     pub(crate) origin: Option<Origin>,
     /// The name that a misspelt one most likely stands for.
@@ -35,6 +37,14 @@ pub(crate) struct Origin {
     pub pass: Pass,
     pub module: FileId,
     pub item: Item,
+    /// Names the item in later snapshots, where its position may differ.
+    pub address: Str,
+}
+
+impl Origin {
+    pub fn new(pass: Pass, module: &Module, item: Item) -> Origin {
+        Origin { pass, module: module.directory, item, address: module.address(item) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +64,7 @@ impl Finding {
             related: Vec::new(),
             site: span,
             is_failure,
+            is_of_whole_module: false,
             respelling: None,
             origin: None,
             meant: None,

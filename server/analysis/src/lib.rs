@@ -7,6 +7,7 @@ mod configure;
 mod console;
 mod deployments;
 pub mod describe;
+mod early;
 pub mod edit;
 mod finding;
 pub mod fixes;

@@ -10,7 +10,7 @@ use tfeach_syntax::{FileId, Span, Str};
 use crate::collect::{Collector, Sighting};
 use crate::finding::{Origin, Severity};
 use crate::gaps::Coverage;
-use crate::rules::{self, Role};
+use crate::rules::{self, Part, Role};
 
 #[derive(Clone)]
 pub(crate) enum Unit {
@@ -82,6 +82,17 @@ impl Unit {
 
     /// The same, with the findings of only what `walk` evaluates.
     pub fn run_part(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
+        self.run_within(workspace, cancel, walk, None)
+    }
+
+    /// The same, with the rules that need no evaluation kept to `part`.
+    pub fn run_within(
+        &self,
+        workspace: &Workspace,
+        cancel: &Cancel,
+        walk: &dyn Fn(&Run),
+        part: Option<&Part>,
+    ) -> Option<Outcome> {
         if cancel.is_cancelled() {
             return None;
         }
@@ -93,12 +104,12 @@ impl Unit {
                 self.empty_outcome(workspace.settings(*directory).files.iter().copied().map(Dependency::File).collect())
             }
         };
-        if let Unit::Open(module) = self {
+        if let (Unit::Open(module), None) = (self, part) {
             // The rules about cycles, providers and imports read called modules at any depth.
             let below = workspace.modules_from([module.directory]);
             outcome.dependencies.extend(below.iter().map(|it| Dependency::Module(it.directory)));
         }
-        outcome.findings.extend(self.read(workspace).into_iter().map(Sighting::in_text));
+        outcome.findings.extend(self.read(workspace, part).into_iter().map(Sighting::in_text));
         (!cancel.is_cancelled()).then_some(outcome)
     }
 
@@ -118,9 +129,12 @@ impl Unit {
     }
 
     /// Runs the rules that need no evaluation.
-    fn read(&self, workspace: &Workspace) -> Vec<crate::Finding> {
+    fn read(&self, workspace: &Workspace, part: Option<&Part>) -> Vec<crate::Finding> {
         let mut findings = Vec::new();
         let mut read_file = |file: FileId, role: Role, is_certain: bool| {
+            if part.is_some_and(|part| part.file != file) {
+                return;
+            }
             let start = findings.len();
             workspace.source(file).iter().for_each(|source| rules::check_file(source, role, &mut findings));
             for finding in findings[start..].iter_mut().filter(|_| !is_certain) {
@@ -136,9 +150,9 @@ impl Unit {
             }
             Unit::Open(module) => {
                 module.sources.iter().for_each(|source| read_file(source.id, Role::Config, true));
-                rules::check_module(workspace, module, &mut findings);
+                rules::check_module(workspace, module, part, &mut findings);
                 for finding in &mut findings {
-                    let origin = |item| Origin { pass: Pass::Open(module.clone()), module: module.directory, item };
+                    let origin = |item| Origin::new(Pass::Open(module.clone()), module, item);
                     finding.origin = module.item_at(finding.site.at_start()).map(origin);
                 }
             }

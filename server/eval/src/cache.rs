@@ -23,12 +23,19 @@ pub type Dependencies = FxHashSet<Dependency>;
 #[derive(Default)]
 pub struct Stale {
     pub(crate) everything: bool,
+    /// A file may have been added or removed, or one that decides the scenarios has changed.
+    pub(crate) layout: bool,
     pub(crate) dependencies: Dependencies,
 }
 
 impl Stale {
     pub fn is_empty(&self) -> bool {
         !self.everything && self.dependencies.is_empty()
+    }
+
+    /// Whether [`crate::Layout::renewed`] may be tried.
+    pub fn keeps_layout(&self) -> bool {
+        !self.everything && !self.layout
     }
 
     pub fn has(&self, dependency: Dependency) -> bool {

@@ -45,6 +45,13 @@ pub enum Change {
     Disk(PathBuf),
 }
 
+impl Change {
+    pub fn path(&self) -> &PathBuf {
+        let (Change::Text(path, _) | Change::Closed(path) | Change::Disk(path)) = self;
+        path
+    }
+}
+
 impl Workspace {
     /// `root` is absolute, with links resolved.
     pub fn new(host: Arc<dyn Host>, root: &Path) -> Workspace {
@@ -191,6 +198,12 @@ impl Workspace {
         self.settings.for_each(|_, settings| {
             stale.everything |= settings.files.iter().any(|file| stale.has(Dependency::File(*file)));
         });
+        let decides_scenarios = |change: &Change| {
+            let kind = FileKind::of(change.path());
+            matches!(kind, Some(FileKind::Values | FileKind::Terragrunt))
+                && stale.has(Dependency::File(id_of(change.path())))
+        };
+        stale.layout = reshaped || changes.iter().any(decides_scenarios);
         if !reshaped {
             next.resolved = self.resolved.clone();
             next.listings = self.listings.clone();
@@ -210,7 +223,7 @@ impl Workspace {
 
     /// Returns whether the change may have added or removed a file.
     fn mark_stale(&self, next: &Workspace, change: &Change, stale: &mut Stale) -> bool {
-        let (Change::Text(path, _) | Change::Closed(path) | Change::Disk(path)) = change;
+        let path = change.path();
         let file = id_of(path);
         if let Some(Ok(before)) = self.sources.get(&file)
             && let Ok(after) = next.read_text(file)

@@ -13,7 +13,7 @@ pub struct Text {
     decoded: Cache,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Piece {
     pub offset: u32,
     pub source: Span,

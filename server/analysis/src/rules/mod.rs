@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tfeach_eval::module::{Repeat, Use};
 use tfeach_eval::settings::Settings;
 use tfeach_eval::{Event, Fault, Frame, Item, Module, Source, Workspace};
-use tfeach_syntax::SyntaxError;
+use tfeach_syntax::{FileId, SyntaxError};
 
 pub use self::manual::manual;
 use crate::finding::Finding;
@@ -41,6 +41,14 @@ pub(crate) enum Role<'a> {
     /// A values file of this root.
     Values(&'a Module),
     Template,
+}
+
+/// What to read of a module, when it is not all of it.
+pub(crate) struct Part<'a> {
+    pub file: FileId,
+    pub wanted: &'a (dyn Fn(&Module, Item) -> bool + Sync),
+    /// Whether to run the rules that read the whole module at once.
+    pub whole_module: bool,
 }
 
 /// Where a reference stands.
@@ -284,10 +292,15 @@ pub(crate) fn check_settings(settings: &Settings, findings: &mut Vec<Finding>) {
     checks!(Settings).for_each(|check| check(settings, findings));
 }
 
-pub(crate) fn check_module(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    checks!(Module).for_each(|check| check(workspace, module, findings));
+pub(crate) fn check_module(workspace: &Workspace, module: &Module, part: Option<&Part>, findings: &mut Vec<Finding>) {
+    if part.is_none_or(|part| part.whole_module) {
+        let start = findings.len();
+        checks!(Module).for_each(|check| check(workspace, module, findings));
+        findings[start..].iter_mut().for_each(|finding| finding.is_of_whole_module = true);
+    }
+    let items = module.items().filter(|item| part.is_none_or(|part| (part.wanted)(module, *item)));
     // The line that a damaged block lost may be the one that gives a reference its meaning.
-    for item in module.items().filter(|item| !module.block(*item).body.damaged) {
+    for item in items.filter(|item| !module.block(*item).body.damaged) {
         let site = Site { workspace, module, item };
         // Terraform does not look into a provider that nothing uses.
         let is_lazy = module.block(item).kind.name == "provider";

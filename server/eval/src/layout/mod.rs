@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Str};
 
-use crate::module::Module;
+use crate::module::{Module, Variable};
 use crate::paths::{FileKind, id_of};
 use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
 use crate::workspace::Workspace;
@@ -24,16 +24,15 @@ pub struct Layout {
     pub templates: Vec<FileId>,
     /// The directories whose `tfeach.toml` lies among these files, or applies to them.
     pub settings: Vec<FileId>,
-    callers: FxHashMap<FileId, Vec<FileId>>,
+    callers: Arc<FxHashMap<FileId, Vec<FileId>>>,
 }
 
 impl Layout {
     pub fn of(workspace: &Workspace, directories: &[PathBuf], inputs: &Inputs) -> Layout {
         let found: Vec<Arc<[PathBuf]>> = directories.iter().map(|directory| workspace.discover(directory)).collect();
-        let of_kind = |kind| {
-            let files = found.iter().flat_map(|files| files.iter());
-            files.map(PathBuf::as_path).filter(move |file| FileKind::of(file) == Some(kind))
-        };
+        let files: Vec<_> =
+            found.iter().flat_map(|files| files.iter()).map(|it| (it.as_path(), FileKind::of(it))).collect();
+        let of_kind = |kind| files.iter().filter(move |file| file.1 == Some(kind)).map(|file| file.0);
         let mut homes: Vec<&Path> = of_kind(FileKind::Config).filter_map(Path::parent).collect();
         homes.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         let (modules, discovered) = load_with_callees(workspace, homes.into_iter().map(id_of).collect());
@@ -71,7 +70,21 @@ impl Layout {
         let mut settings: Vec<FileId> = places.filter_map(|it| workspace.settings(id_of(it)).home()).collect();
         settings.sort();
         settings.dedup();
-        Layout { modules, scenarios, templates, settings, callers }
+        Layout { modules, scenarios, templates, settings, callers: Arc::new(callers) }
+    }
+
+    /// This layout in a later snapshot, unless an edit to a module has changed who calls whom or which values fit.
+    pub fn renewed(&self, workspace: &Workspace) -> Option<Layout> {
+        let renew = |old: &Arc<Module>| {
+            Some(workspace.module(old.directory)).filter(|new| Arc::ptr_eq(old, new) || has_same_place(old, new))
+        };
+        Some(Layout {
+            modules: self.modules.iter().map(renew).collect::<Option<_>>()?,
+            scenarios: self.scenarios.clone(),
+            templates: self.templates.clone(),
+            settings: self.settings.clone(),
+            callers: self.callers.clone(),
+        })
     }
 
     /// The modules that hold this configuration file. A file that is linked to has several.
@@ -121,6 +134,15 @@ impl Scenario {
         scenario.inputs.extend(inputs.explicit.iter().cloned());
         Ok(scenario)
     }
+}
+
+fn has_same_place(old: &Module, new: &Module) -> bool {
+    let same_variable =
+        |(old, new): (&Variable, &Variable)| old.name == new.name && old.declared().ty == new.declared().ty;
+    old.has_backend == new.has_backend
+        && old.calls.values().map(|call| call.directory).eq(new.calls.values().map(|call| call.directory))
+        && old.variables.len() == new.variables.len()
+        && old.variables.values().zip(new.variables.values()).all(same_variable)
 }
 
 /// Also returns how many of the modules were asked for, as opposed to called.

@@ -230,19 +230,22 @@ impl Frame<'_> {
         };
         let (left, tally) = self.heeding(Heed::Defer).aside(|frame| frame.value(&binary.left));
         self.run.count(|all| all.doubts = all.doubts.saturating_add(tally.doubts));
-        let right = if settles(&left) || left.is_pending() && tally.failures == 0 {
-            self.heeding(Heed::Discard).aside(|frame| frame.value(&binary.right)).0
+        let right_value = |frame: &Frame| frame.value(&binary.right);
+        let (right, right_fails) = if settles(&left) || left.is_pending() && tally.failures == 0 {
+            (self.heeding(Heed::Discard).aside(right_value).0, false)
         } else if left.is_known() {
-            self.value(&binary.right)
+            (right_value(self), false)
         } else {
-            self.perhaps(|frame| frame.value(&binary.right))
+            let (right, inside) = self.reached(Reach::Possible).aside(right_value);
+            (right, inside.failures > 0)
         };
         if !settles(&right) {
-            let frame = if right.is_unseen() && !left.is_known() { self.reached(Reach::Possible) } else { *self };
+            let may_settle = right.is_unseen() && !right_fails;
+            let frame = if may_settle && !left.is_known() { self.reached(Reach::Possible) } else { *self };
             if tally.deferred > 0 && self.heed == Heed::Report {
                 frame.aside(|frame| frame.value(&binary.left));
             }
-            if !right.is_unseen() {
+            if !may_settle {
                 self.run.count(|all| all.failures = all.failures.saturating_add(tally.failures));
             }
         }

@@ -83,6 +83,10 @@ impl Environment for Frame<'_> {
         Ok(files)
     }
 
+    fn search(&self, key: [&str; 2], run: &dyn Fn() -> Result<Value, FileError>) -> Result<Value, FileError> {
+        self.run.searches.get_or(&key.map(Str::from), run)
+    }
+
     fn plan_time(&self) -> Option<u64> {
         // One time for the whole process keeps cached and fresh results alike.
         static STARTED: LazyLock<Option<u64>> = LazyLock::new(|| Some(UNIX_EPOCH.elapsed().ok()?.as_secs()));

@@ -26,11 +26,12 @@ pub use expansion::{Expansion, InstanceKey};
 pub use frame::{Binder, Binding, Frame, Reach};
 use instance::Instance;
 use rustc_hash::FxHashSet;
-use tfeach_syntax::{Expr, FileId, Span};
+use tfeach_syntax::{Expr, FileId, Span, Str};
 use tfeach_values::Value;
+use tfeach_values::functions::FileError;
 pub use variable::from_command_line;
 
-use crate::cache::{Cancel, Dependencies, Dependency};
+use crate::cache::{Cache, Cancel, Dependencies, Dependency};
 use crate::module::{Item, Module};
 use crate::scenario::Scenario;
 use crate::workspace::Workspace;
@@ -77,6 +78,8 @@ pub struct Run<'a> {
     instances: Cell<usize>,
     chain: Cell<usize>,
     dependencies: RefCell<Dependencies>,
+    /// The results of `fileset`, by directory and pattern.
+    searches: Cache<[Str; 2], Result<Value, FileError>>,
     given: OnceCell<variable::Given>,
     installed: OnceCell<module_call::Installed>,
     imported: OnceCell<FxHashSet<String>>,
@@ -114,6 +117,7 @@ impl<'a> Run<'a> {
             instances: Cell::new(0),
             chain: Cell::new(0),
             dependencies: RefCell::default(),
+            searches: Cache::default(),
             given: OnceCell::new(),
             installed: OnceCell::new(),
             imported: OnceCell::new(),

@@ -208,7 +208,7 @@ impl Frame<'_> {
                 return Ok(failed);
             }
         }
-        self.render_call(call, &parsed.tree, args)
+        self.render_call(call, &parsed.tree, args).map(|rendering| source.shared(rendering))
     }
 
     pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {

@@ -4,9 +4,7 @@ use rayon::prelude::*;
 use tfeach_analysis::{Finding, Fix};
 use tfeach_eval::Cancel;
 use tfeach_syntax::Span;
-use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionTriggerKind,
-};
+use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
 use super::diagnostics::{SOURCE, diagnostic};
 use super::snapshot::{Snapshot, View};
@@ -41,11 +39,9 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
     let named: Vec<Span> = named.filter_map(|diagnostic| view.span(selection.file, diagnostic.range)).collect();
     let is_here = |finding: &Finding| finding.span.touches(selection) || named.contains(&finding.span);
     let is_related = |finding: &Finding| finding.related.iter().any(|related| related.span.touches(selection));
-    // While a module's many callers are still being checked, they are waited for only if the user asked
-    // and the module itself shows nothing here.
-    let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
-    let early = view.analysis.check_first(selection.file, cancel);
-    let early = early.filter(|early| is_automatic && named.is_empty() || early.iter().any(is_here));
+    // While a module's many callers are still being checked, they are waited for only to find a diagnostic that the
+    // editor shows here.
+    let early = view.analysis.check_at(selection, cancel).filter(|early| named.is_empty() || early.iter().any(is_here));
     let mut findings = early.or_else(|| view.analysis.check_files(&[selection.file], cancel))?;
     findings.retain(|finding| view.snapshot.settings.shows(finding) && (is_here(finding) || is_related(finding)));
     findings.sort_by_key(|finding| !is_here(finding));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use tfeach_analysis::Analysis;
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, id_of, path_of};
 use tokio::runtime::Handle;
@@ -60,16 +61,18 @@ pub fn start(session: Arc<Session>, client: Client) -> Result<(), rayon::ThreadP
 }
 
 impl Worker {
-    /// Answers for the file that was touched last from its own module, ahead of everything that calls it.
+    /// Answers for the file that was touched last from what was edited, then from its own module, ahead of everything that calls it.
     fn publish_early(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
         let (path, document) = snapshot.open.iter().max_by_key(|(_, document)| document.revision)?;
         let published = self.showing.revision(path);
         let view = snapshot.view_of(path).filter(|_| published != Some(document.revision))?;
-        let findings = view.analysis.check_first(id_of(path), superseded)?;
-        let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
-        let diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
-        if published.is_none() || self.showing.differs(path, &diagnostics) {
-            self.publish(snapshot, path.as_path().into(), diagnostics, superseded)?;
+        for stage in [Analysis::check_edited, Analysis::check_first] {
+            let Some(findings) = stage(view.analysis, id_of(path), superseded) else { continue };
+            let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
+            let diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
+            if self.showing.revision(path).is_none() || self.showing.differs(path, &diagnostics) {
+                self.publish(snapshot, path.as_path().into(), diagnostics, superseded)?;
+            }
         }
         Some(())
     }

@@ -22,7 +22,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
         })
     }),
     Function::new("fileset", &[PATH, Parameter { name: "pattern", ..PATH }], Ty::SetOfStrings, |call| {
-        finish(call, || file_set(call).map(Ok))
+        finish(call, || call.environment.search([call.string(0), call.string(1)], &|| file_set(call)).map(Ok))
     }),
 ];
 

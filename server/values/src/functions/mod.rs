@@ -79,6 +79,10 @@ pub trait Environment {
     fn files_below(&self, directory: &str, max_depth: usize) -> Result<Vec<Str>, FileError>;
     /// The directory that Terraform runs in, if that is known.
     fn working_directory(&self) -> Result<Str, Arc<Cause>>;
+    /// The result of a search for files, which may be remembered under `key` since modules repeat their searches.
+    fn search(&self, _key: [&str; 2], run: &dyn Fn() -> Result<Value, FileError>) -> Result<Value, FileError> {
+        run()
+    }
     /// When the plan is taken to be made, in seconds since 1970, if at any particular time.
     fn plan_time(&self) -> Option<u64> {
         None
