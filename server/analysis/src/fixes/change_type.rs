@@ -8,7 +8,8 @@ use crate::describe;
 use crate::edit::{Edit, Feature, write};
 
 fix! {
-    /// Changes a variable's type to fit its value: an attribute becomes optional, or a level is added, removed or swapped.
+    /// Changes a variable's type to fit its value: an attribute becomes optional, or a level is added, removed or
+    /// swapped.
     ///
     /// ```hcl before
     /// variable "grants" {

@@ -28,7 +28,14 @@ fix! {
     ///   value = local.subnets
     /// }
     /// ```
-    [misspelt_reference, missing_attribute, missing_key, misspelt_variable, misspelt_optional_attribute, always_falls_back],
+    [
+        misspelt_reference,
+        missing_attribute,
+        missing_key,
+        misspelt_variable,
+        misspelt_optional_attribute,
+        always_falls_back,
+    ],
     propose,
 }
 

@@ -14,13 +14,13 @@ fix! {
     ///
     /// ```hcl before
     /// resource "terraform_data" "user" {
-    ///   for_each = [{ name = "ana", admin = true }, { name = "bo", admin = false }]
+    ///   for_each = [{ name = "ana" }, { name = "bo" }]
     /// }
     /// ```
     ///
     /// ```hcl after
     /// resource "terraform_data" "user" {
-    ///   for_each = { for item in [{ name = "ana", admin = true }, { name = "bo", admin = false }] : item.name => item }
+    ///   for_each = { for item in [{ name = "ana" }, { name = "bo" }] : item.name => item }
     /// }
     /// ```
     [for_each_without_keys],

@@ -7,7 +7,7 @@ use super::{Candidate, Context};
 use crate::edit::{Edit, write};
 
 fix! {
-    /// Gives a conditional an empty result of the right sort, or filters with `for … if` where no type fits both results.
+    /// Gives a conditional an empty result of the right sort, or filters with `for … if` where no type fits both.
     ///
     /// ```hcl before
     /// resource "terraform_data" "app" {

@@ -39,8 +39,8 @@ fn is_repaired(case: &str, faults: &mut Vec<String>) -> bool {
     if files(&project) != once {
         faults.push(format!("{case}: a second run changes it"));
     }
-    let misformatted = unformatted(&project);
-    if !misformatted.is_empty() && !misformatted.is_subset(&unformatted(&original)) {
+    let misformatted = unformatted(&project).unwrap_or_default();
+    if !misformatted.is_empty() && unformatted(&original).is_some_and(|before| !misformatted.is_subset(&before)) {
         faults.push(format!("{case}: {misformatted:?} fail `terraform fmt -check`"));
     }
     init(&project);
@@ -70,6 +70,8 @@ fn files(project: &Project) -> Vec<Vec<u8>> {
     paths.filter(|path| path.is_file()).map(|path| std::fs::read(path).unwrap()).collect()
 }
 
-fn unformatted(project: &Project) -> BTreeSet<String> {
-    attempt(project, &["fmt", "-check", "-recursive"]).stdout.lines().map(String::from).collect()
+/// Returns nothing if a file does not parse, since that one is neither listed nor passed.
+fn unformatted(project: &Project) -> Option<BTreeSet<String>> {
+    let output = attempt(project, &["fmt", "-check", "-recursive"]);
+    (output.status != 2).then(|| output.stdout.lines().map(String::from).collect())
 }
