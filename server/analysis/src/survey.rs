@@ -31,7 +31,7 @@ pub(crate) enum Effort {
 
 impl Effort {
     fn applied(self, run: Run) -> Run {
-        if self == Effort::Hopeful { run.hopeful() } else { run }
+        if self == Effort::Hopeful { run.narrow().hopeful() } else { run.narrow() }
     }
 }
 

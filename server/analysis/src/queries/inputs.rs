@@ -25,7 +25,12 @@ impl Analysis {
                 values.path.with_extension("").iter().rev().take(3).any(|it| Some(it) == module.path.file_name()),
             )
         };
-        let mut ranked: Vec<_> = layout.modules.iter().map(|module| (likeness(module), module)).collect();
+        let mut ranked: Vec<_> = layout
+            .modules
+            .iter()
+            .filter(|module| !module.variables.is_empty())
+            .map(|module| (likeness(module), module))
+            .collect();
         ranked.sort_by_key(|(likeness, _)| *likeness);
         let (best, module) = ranked.pop()?;
         ranked.last().is_none_or(|(second, _)| *second < best).then(|| module.clone())

@@ -26,7 +26,11 @@ impl Frame<'_> {
     pub(super) fn top_body(&self, body: &Body, kind: Option<&str>, schema: Option<&Schema>, arguments: &mut Arguments) {
         let described = schema.map(|schema| (&schema.body, schema.authority));
         let assumed = kind.filter(|_| !self.run.firm);
-        for attribute in body.attributes.iter().filter(|it| !is_resource_meta_argument(&it.name.name)) {
+        for attribute in body
+            .attributes
+            .iter()
+            .filter(|it| !is_resource_meta_argument(&it.name.name) && self.needs(it.span(), body.span))
+        {
             let (name, value) = (&attribute.name.name, self.argument(attribute, described, arguments));
             let is_no_object = !value.is_null() && !matches!(value.kind(), Kind::Mapping | Kind::Any);
             if assumed.is_some() && schema.is_none() && is_surely_collection(&value) && takes_primitive(name) {
@@ -37,7 +41,7 @@ impl Frame<'_> {
                 arguments.values.push((attribute.name.name.clone(), value));
             }
         }
-        for block in &body.blocks {
+        for block in body.blocks.iter().filter(|it| self.needs(it.span(), body.span)) {
             match block.kind.name.as_str() {
                 "lifecycle" => self.conditions(&block.body),
                 // These run during apply, if at all.

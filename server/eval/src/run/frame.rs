@@ -289,6 +289,11 @@ impl<'a> Frame<'a> {
         Value::unknown(Type::Dynamic, Cause::new(reason, subject, span))
     }
 
+    /// Whether to evaluate this part of a body.
+    pub(super) fn needs(&self, part: Span, body: Span) -> bool {
+        !self.run.narrow || !body.contains(self.run.focus) || part.contains(self.run.focus)
+    }
+
     /// Whether the expression in focus lies in this span, or in a template that it might call.
     pub(super) fn has_focus_in(&self, span: Span) -> bool {
         let focus = self.run.focus;

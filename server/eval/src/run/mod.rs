@@ -67,6 +67,7 @@ pub struct Run<'a> {
     cancel: &'a Cancel,
     firm: bool,
     hopeful: bool,
+    narrow: bool,
     focus: Span,
     /// The modules whose open runs wait for this one.
     waiting: Vec<FileId>,
@@ -108,6 +109,7 @@ impl<'a> Run<'a> {
             cancel,
             firm: false,
             hopeful: false,
+            narrow: false,
             focus: Span::NONE,
             waiting: Vec::new(),
             root: Instance::root(module),
@@ -136,6 +138,11 @@ impl<'a> Run<'a> {
     /// only: its values are not Terraform's.
     pub fn hopeful(self) -> Run<'a> {
         Run { hopeful: true, ..self }
+    }
+
+    /// Skips the other arguments of the block that holds the focus, and all that only they need.
+    pub fn narrow(self) -> Run<'a> {
+        Run { narrow: true, ..self }
     }
 
     /// Asks for [`Event::Reached`] at the expression with exactly this span, even where no iteration leads to it.

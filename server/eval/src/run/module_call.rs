@@ -202,8 +202,9 @@ impl Frame<'_> {
     pub(super) fn module_arguments(&self, position: usize) {
         let call = &self.module().calls[position];
         let Some(Called { expansion, module, children }) = self.run.called(self.instance, position) else { return };
+        let needed = || call.arguments().filter(|it| self.needs(it.span(), call.block.body.span));
         let check = |frame: &Frame| {
-            for argument in call.arguments() {
+            for argument in needed() {
                 let value = frame.value(&argument.value);
                 frame.tell(Event::Set { name: &argument.name.name, value: &value });
                 if let Some(variable) = module.as_ref().and_then(|module| module.variables.get(&argument.name.name)) {
@@ -227,8 +228,7 @@ impl Frame<'_> {
             }
         }
         for child in children {
-            let variables =
-                call.arguments().filter_map(|argument| child.module.variables.get_index_of(&argument.name.name));
+            let variables = needed().filter_map(|argument| child.module.variables.get_index_of(&argument.name.name));
             variables.for_each(|variable| drop(self.run.value_of(child, Item::Variable(variable))));
         }
     }

@@ -92,7 +92,8 @@ fn base_of_step<'a>(cursor: &Cursor<'a>, offset: usize) -> Option<&'a Expr> {
 fn members_of(cursor: &Cursor, base: &Expr) -> (Offers, bool) {
     let (mut offers, mut is_complete) = (Offers::default(), false);
     cursor.analysis.survey(base.span, Effort::Quick, cursor.cancel, &mut |reached| {
-        let (value, gain) = (reached.value, offers.add_members(cursor.analysis.workspace(), reached.value));
+        let value = cursor.masked(reached.value);
+        let gain = offers.add_members(cursor.analysis.workspace(), &value);
         is_complete |= gain == Gain::Settled || gain == Gain::Something && value.ty().as_object().is_some();
         gain
     });
@@ -102,7 +103,7 @@ fn members_of(cursor: &Cursor, base: &Expr) -> (Offers, bool) {
 /// Adds the attributes that the value has under other conditions than today's. They come without values.
 fn add_possible(cursor: &Cursor, base: &Expr, offers: &mut Offers) {
     cursor.analysis.survey(base.span, Effort::Hopeful, cursor.cancel, &mut |reached| {
-        let found = members(cursor.analysis.workspace(), reached.value);
+        let found = members(cursor.analysis.workspace(), &cursor.masked(reached.value));
         let gain = if found.is_empty() { Gain::Nothing } else { Gain::Settled };
         found.into_iter().for_each(|(name, value)| offers.add_name(&name, value));
         gain

@@ -6,10 +6,14 @@ mod offers;
 mod scope;
 mod snippets;
 
+use std::cell::OnceCell;
+
 use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Source};
 use tfeach_syntax::{Span, is_identifier};
+use tfeach_values::Value;
 
+use super::masks::Masks;
 use crate::analysis::Analysis;
 use crate::edit::Edit;
 
@@ -47,6 +51,8 @@ struct Cursor<'a> {
     offset: usize,
     /// The name that the cursor is in or next to. It may be empty.
     word: Span,
+    /// What earlier checks found to be secret, and the same with what the module shows now.
+    masks: [OnceCell<Masks>; 2],
 }
 
 impl Analysis {
@@ -62,9 +68,13 @@ impl Analysis {
             offset - typed.len(),
             source.text.len() - after.trim_start_matches(continues_name).len(),
         );
-        let cursor = Cursor { analysis: self, cancel, source: &source, offset, word };
+        let cursor = Cursor { analysis: self, cancel, source: &source, offset, word, masks: Default::default() };
         if cursor.is_in_comment() { Vec::new() } else { cursor.completions(with_snippets) }
     }
+}
+
+fn is_written_in(value: &Value, source: &Source) -> bool {
+    value.is_known() && (value.origin().file == source.id || value.parts().any(|part| is_written_in(part, source)))
 }
 
 fn continues_name(c: char) -> bool {
@@ -91,6 +101,20 @@ impl Cursor<'_> {
             found.extend(snippets::at(self, scope));
         }
         found
+    }
+
+    /// The value with a mark on each part that becomes a secret elsewhere.
+    fn masked(&self, value: &Value) -> Value {
+        if !value.is_known() {
+            return value.clone();
+        }
+        // The edit has moved whatever is written in this file, so what was found before does not cover that.
+        let is_moved = is_written_in(value, self.source);
+        let masks = self.masks[usize::from(is_moved)].get_or_init(|| {
+            let homes = Vec::from_iter(is_moved.then(|| self.analysis.home(self.source.id)).flatten());
+            Masks::at_hand(self.analysis, &homes, Default::default(), self.cancel)
+        });
+        masks.apply(value)
     }
 
     fn span(&self, start: usize, end: usize) -> Span {

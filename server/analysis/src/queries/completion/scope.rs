@@ -28,7 +28,7 @@ impl Scope {
             let mut visible = visible(reached.frame);
             visible.extend(element.map(|name| (name.clone(), shape::element(reached.value))));
             let is_settled = visible.iter().all(|(_, value)| value.is_wholly_known());
-            visible.into_iter().for_each(|(name, value)| names.add(&name, value));
+            visible.into_iter().for_each(|(name, value)| names.add(&name, cursor.masked(&value)));
             if is_settled { Gain::Settled } else { Gain::Something }
         });
         Scope { names }

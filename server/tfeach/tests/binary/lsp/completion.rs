@@ -149,6 +149,13 @@ fn secrets_give_no_values_and_no_keys() {
 }
 
 #[test]
+fn a_literal_that_becomes_a_secret_is_not_shown() {
+    let main = "locals {\n  x = local.db.‸\n  db = { port = 1, word = \"w\" }\n}\n\
+                output \"o\" {\n  value = local.db.word\n  sensitive = true\n}\n";
+    assert_described(&[("main.tf", main)], json!([["port", "number", "1"], ["word", "string", null]]));
+}
+
+#[test]
 fn names_in_scope_and_their_own_attributes() {
     let dynamic =
         |code: &str| in_sites(&format!("dynamic \"rule\" {{\n for_each = [1]\n content {{\n x = {code}\n }}\n }}"));
