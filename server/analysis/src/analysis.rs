@@ -147,6 +147,11 @@ impl Analysis {
         scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).chain(settings).collect()
     }
 
+    /// The unit's outcome, if no edit has overtaken it.
+    pub(crate) fn outcome_at_hand(&self, unit: &Unit) -> Option<Arc<Outcome>> {
+        self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario())
+    }
+
     /// The outcomes that are current, without running anything.
     pub(crate) fn outcomes_at_hand(&self) -> Vec<Arc<Outcome>> {
         let mut outcomes = Vec::new();
@@ -198,9 +203,7 @@ impl Analysis {
     }
 
     pub(crate) fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
-        let cached =
-            |unit: &Unit| self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario());
-        let mut outcomes: Vec<Option<Arc<Outcome>>> = units.iter().map(cached).collect();
+        let mut outcomes: Vec<Option<Arc<Outcome>>> = units.iter().map(|unit| self.outcome_at_hand(unit)).collect();
         let run = |(slot, unit): (&mut Option<Arc<Outcome>>, &Unit)| {
             *slot = unit.run(&self.workspace, cancel).map(Arc::new);
             if let Some(outcome) = slot {

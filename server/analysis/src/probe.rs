@@ -1,13 +1,15 @@
 //! Asking the evaluator about one place. Only the declarations there, and what they need, are evaluated.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
-use tfeach_eval::{Cancel, Event, Fault, Frame, Observer, Pass, Run};
+use tfeach_eval::{Cancel, Dependency, Event, Fault, Frame, Observer, Pass, Run, Scenario};
 use tfeach_syntax::{Expr, FileId, Span};
 use tfeach_values::Value;
 
 use crate::analysis::Analysis;
 use crate::finding::Finding;
+use crate::unit::{Outcome, Unit};
 
 /// An expression as it was evaluated once.
 pub(crate) struct Reached<'a> {
@@ -39,8 +41,15 @@ impl Analysis {
         let mut modules: Vec<_> = anchors.iter().flat_map(|anchor| layout.modules_with(anchor.file)).collect();
         modules.dedup_by_key(|module| module.directory);
         let above = layout.with_callers(modules.iter().map(|module| module.directory));
-        let scenarios = layout.scenarios.iter().filter(|it| above.contains(&it.root)).cloned().map(Pass::Scenario);
-        let passes = scenarios.chain(modules.into_iter().cloned().map(Pass::Open)).collect();
+        let may_enter = |scenario: &&Arc<Scenario>| {
+            let read = |outcome: Arc<Outcome>| {
+                modules.iter().any(|it| outcome.dependencies.contains(&Dependency::Module(it.directory)))
+            };
+            above.contains(&scenario.root)
+                && self.outcome_at_hand(&Unit::Scenario(Arc::clone(scenario))).is_none_or(read)
+        };
+        let scenarios = layout.scenarios.iter().filter(may_enter).cloned().map(Pass::Scenario);
+        let passes = scenarios.chain(modules.iter().copied().cloned().map(Pass::Open)).collect();
         Probe { analysis: self, cancel, span, anchors, above, passes }
     }
 

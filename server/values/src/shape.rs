@@ -140,3 +140,39 @@ fn joined_shape(a: &Value, b: &Value, cause: &Arc<Cause>, depth: usize) -> Shape
     let element = joined.map_or_else(|| Value::unknown(Type::Dynamic, cause.clone()), |it| blur(&it, cause, depth - 1));
     Shape::Elements { kind, element }
 }
+
+/// Whether nothing can be concluded from one value that cannot from the other. Origins and causes do not count.
+pub fn alike(a: &Value, b: &Value) -> bool {
+    are_alike(a, b, MAX_JOIN_DEPTH)
+}
+
+fn are_alike(a: &Value, b: &Value, depth: usize) -> bool {
+    let Some(depth) = depth.checked_sub(1).filter(|_| a.marks() == b.marks() && a.ty() == b.ty()) else { return false };
+    let same_fields = |a: &Fields, b: &Fields| {
+        a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| are_alike(a, b, depth))
+    };
+    match (a.data(), b.data()) {
+        (Data::Unknown(a), Data::Unknown(b)) => {
+            let facts =
+                |it: &Unknown| (it.is_pending(), it.not_null, it.prefix.clone(), it.min.clone(), it.max.clone());
+            facts(a) == facts(b)
+                && match (&a.shape, &b.shape) {
+                    (Shape::None, Shape::None) => true,
+                    (Shape::Elements { kind, element }, Shape::Elements { kind: other_kind, element: other }) => {
+                        kind == other_kind && are_alike(element, other, depth)
+                    }
+                    (Shape::Record(a), Shape::Record(b)) => {
+                        a.schema.as_ref().map(Arc::as_ptr) == b.schema.as_ref().map(Arc::as_ptr)
+                            && same_fields(&a.fields, &b.fields)
+                    }
+                    (Shape::Sample(a), Shape::Sample(b)) => a.string == b.string,
+                    _ => false,
+                }
+        }
+        _ if let (Some(a), Some(b)) = (a.as_fields(), b.as_fields()) => same_fields(a, b),
+        _ if let (Some(a), Some(b)) = (a.as_items(), b.as_items()) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_alike(a, b, depth))
+        }
+        _ => operators::identical(a, b),
+    }
+}

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use tfeach_eval::module::Target;
-use tfeach_eval::{Module, Pass, Run};
-use tfeach_syntax::Span;
+use tfeach_eval::{Module, Pass, Run, Workspace, open_outputs};
+use tfeach_syntax::{FileId, Span};
+use tfeach_values::shape;
 
 use super::Refusal;
 use super::affected::Affected;
@@ -39,7 +40,13 @@ struct Comparison<'a> {
 pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> Result<Extent, Refusal> {
     let mut files = draft.files();
     files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
-    let outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
+    let mut outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
+    let spared = if target.is_some() { spared_callers(draft) } else { Vec::new() };
+    outcomes.retain(|outcome| {
+        let unit = &outcome.unit;
+        let is_spared = matches!(unit, Unit::Open(module) if spared.contains(&module.directory));
+        target.is_some_and(|it| found_by(it, unit)) || !is_spared && draft.after().outcome_at_hand(unit).is_none()
+    });
     let with_findings = |outcome: Arc<Outcome>| (outcome.clone(), findings_of(draft.before, outcome));
     let comparison = Comparison { draft, target, is_wary, before: outcomes.into_iter().map(with_findings).collect() };
 
@@ -65,6 +72,32 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> R
         }
     }
     Ok(extent)
+}
+
+/// The callers of the edited modules, if none of them could tell the difference without inputs.
+fn spared_callers(draft: &Draft) -> Vec<FileId> {
+    let (layout, edited) = (draft.before.layout(), draft.files());
+    let (before, after) = (draft.before.workspace(), draft.after().workspace());
+    let modules: Vec<&Arc<Module>> = edited.iter().flat_map(|file| layout.modules_with(*file)).collect();
+    let looks_the_same = |old: &&Arc<Module>| {
+        let new = after.module(old.directory);
+        // A variable that is read in one more place may close a cycle through a caller.
+        let inputs = |workspace: &Workspace, module: &Module| {
+            let declared: Vec<_> = module.variables.values().map(|it| workspace.text(it.block.span())).collect();
+            let reads =
+                module.sources.iter().filter(|it| edited.contains(&it.id)).map(|it| it.text.matches("var.").count());
+            (declared, reads.sum::<usize>())
+        };
+        let ((old_declared, old_reads), (new_declared, new_reads)) = (inputs(before, old), inputs(after, &new));
+        let outputs = || open_outputs(before, old, draft.cancel).zip(open_outputs(after, &new, draft.cancel));
+        old_declared == new_declared
+            && new_reads <= old_reads
+            && outputs().is_some_and(|(old, new)| shape::alike(&old, &new))
+    };
+    let callers = modules.iter().flat_map(|module| layout.callers(module.directory)).copied();
+    let callers: Vec<FileId> = callers.filter(|caller| modules.iter().all(|it| it.directory != *caller)).collect();
+    let is_all_code = edited.iter().all(|file| layout.modules_with(*file).next().is_some());
+    if !callers.is_empty() && is_all_code && modules.iter().all(looks_the_same) { callers } else { Vec::new() }
 }
 
 fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {

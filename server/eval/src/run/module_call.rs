@@ -10,18 +10,19 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tfeach_syntax::Str;
 use tfeach_values::convert::convert;
-use tfeach_values::{Reason, Type, Value, shape};
+use tfeach_values::{Reason, Type, Unknown, Value};
 
 use super::frame::Heed;
 use super::instance::{Caller, Instance};
-use super::{Event, Expansion, Frame, InstanceKey, Pass, Reach, Run, limits};
+use super::open_outputs::outputs_for;
+use super::{Event, Expansion, Frame, InstanceKey, Reach, Run, limits};
 use crate::cache::Dependency;
 use crate::module::{Item, Module, ModuleCall, Repeat};
 
 /// A call, once its instances are worked out.
 pub(super) struct Called {
     expansion: Expansion,
-    /// Absent if the source is not at hand.
+    /// Absent if the source is not at hand, or is not needed.
     module: Option<Arc<Module>>,
     /// In order of key. The open pass makes none.
     children: Vec<Rc<Instance>>,
@@ -80,37 +81,14 @@ impl Run<'_> {
         })
     }
 
-    /// What a module's outputs are, whatever its inputs.
     fn open_outputs(&self, module: &Arc<Module>) -> Option<Value> {
         let waiting = [&self.waiting[..], &[self.root.module.directory]].concat();
-        if waiting.contains(&module.directory) && self.is_open() || waiting.len() > limits::MODULE_DEPTH {
-            return None;
-        }
-        let cached = match self.workspace.open_outputs.get(&module.directory) {
-            Some(cached) => cached,
-            None => {
-                let observer = |_: &Event, _: &Frame| {};
-                let run =
-                    Run { waiting, ..Run::new(self.workspace, Pass::Open(module.clone()), &observer, self.cancel) };
-                let outputs = run.outputs(&run.root);
-                // The instance may not exist, and a caller's `import` may fill in its attributes.
-                let cause = tfeach_values::Cause::new(Reason::Provider, "", tfeach_syntax::Span::NONE);
-                let settled =
-                    |output: &Value| if output.has_pending() { shape::blurred(output, &cause) } else { output.clone() };
-                let outputs = outputs.as_fields().map_or(outputs.clone(), |fields| {
-                    Value::object(fields.iter().map(|(name, output)| (name.clone(), settled(output))).collect())
-                });
-                if self.cancel.is_cancelled() {
-                    return None;
-                }
-                self.workspace.open_outputs.keep(module.directory, Arc::new((outputs, run.finish())))
-            }
-        };
+        let cached = outputs_for(self.workspace, module, waiting, self.cancel)?;
         self.dependencies.borrow_mut().extend(&cached.1);
         Some(cached.0.clone())
     }
 
-    fn outputs(&self, instance: &Rc<Instance>) -> Value {
+    pub(super) fn outputs(&self, instance: &Rc<Instance>) -> Value {
         let module = &instance.module;
         if module.sources.iter().any(|source| source.body().tree.damaged) || !module.unreadable.is_empty() {
             return self.frame(instance, None).unseen(Reason::Failed, "", tfeach_syntax::Span::NONE);
@@ -159,7 +137,9 @@ impl Frame<'_> {
     fn instantiate(&self, position: usize) -> Called {
         let call = &self.module().calls[position];
         let mut expansion = self.expand(&call.block);
-        let Some((module, path)) = self.locate_callee(call) else {
+        // A scenario does not look into a module that has no instance, so edits there leave its results standing.
+        let is_needed = self.run.is_open() || expansion.count().is_some_and(|count| count > 0);
+        let Some((module, path)) = is_needed.then(|| self.locate_callee(call)).flatten() else {
             return Called { expansion, module: None, children: Vec::new() };
         };
         let above = || std::iter::successors(Some(self.instance.clone()), |it| Some(it.parent()?.0));
@@ -186,7 +166,10 @@ impl Frame<'_> {
             return self.failed(Type::Dynamic, call.block.header());
         };
         let any = || {
-            let outputs = module.as_ref().and_then(|module| self.run.open_outputs(module).filter(|_| !self.run.firm));
+            if let (Expansion::Unknown(count), false) = (expansion, self.run.is_open()) {
+                return Unknown::from_operands(Type::Dynamic, Some(count).filter(|it| it.has_unseen())).into();
+            }
+            let outputs = module.as_ref().filter(|_| !self.run.firm).and_then(|module| self.run.open_outputs(module));
             outputs.unwrap_or_else(|| {
                 self.unseen(Reason::Module, eco_format!("module.{}", call.name), call.block.header())
             })
