@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use path_clean::PathClean;
 use rustc_hash::FxHashMap;
-use tfeach_syntax::{FileId, Span, Str};
+use tfeach_syntax::{FileId, Span, Str, copied};
 use tfeach_values::Value;
 
 use crate::cache::{Cache, Dependencies, Dependency, Stale};
@@ -89,7 +89,7 @@ impl Workspace {
             Some(text) if text.len() as u64 > crate::MAX_FILE_BYTES => Err(ReadError::TooLarge),
             Some(text) => Ok(text.clone()),
             None if file == FileId::NONE => Err(ReadError::Missing),
-            None => Ok(str::from_utf8(&self.host.read(&path_of(file))?).map_err(|_| ReadError::NotUtf8)?.into()),
+            None => str::from_utf8(&self.host.read(&path_of(file))?).map(copied).map_err(|_| ReadError::NotUtf8),
         }
     }
 

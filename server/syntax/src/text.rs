@@ -18,7 +18,15 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
 
 #[inline]
 pub fn normalized(text: &str) -> Str {
-    if text.is_ascii() { Str::from(text) } else { Str::from(&*nfc(text)) }
+    if text.is_ascii() { copied(text) } else { copied(&nfc(text)) }
+}
+
+/// The same as `Str::from`, which copies a long text one byte at a time.
+#[inline]
+pub fn copied(text: &str) -> Str {
+    let mut copy = Str::with_capacity(text.len());
+    copy.push_str(text);
+    copy
 }
 
 pub(crate) fn after_byte_order_mark(text: &str) -> usize {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_eval::{Item, Module, Run};
-use tfeach_syntax::{FileId, Span};
+use tfeach_syntax::{Block, FileId, Span};
 
 use crate::edit::Draft;
 
@@ -27,7 +27,12 @@ impl<'a> Affected<'a> {
         let mut affected = Affected { draft, items, whole, reaches_installed, entered };
         let mut changed = Vec::new();
         for span in spans {
-            changed.extend(affected.declarations_at(*span)?);
+            for (directory, item) in affected.declarations_at(*span)? {
+                match is_in_nested_block(&affected.module(directory), item, *span) {
+                    true => drop(affected.items.insert((directory, item))),
+                    false => changed.push((directory, item)),
+                }
+            }
         }
         affected.spread(changed);
         let modules = affected.items.iter().map(|(module, _)| *module).chain(affected.whole.iter().copied());
@@ -108,6 +113,12 @@ impl<'a> Affected<'a> {
             }
         }
     }
+}
+
+/// What a resource's nested blocks hold is unseen to those who read it, so an edit there stays there.
+fn is_in_nested_block(module: &Module, item: Item, span: Span) -> bool {
+    let holds = |block: &Block| block.kind.name != "lifecycle" && block.body.span.contains(span);
+    matches!(item, Item::Resource(_)) && module.block(item).body.blocks.iter().any(holds)
 }
 
 type Readers = FxHashMap<Item, Vec<(FileId, Item)>>;

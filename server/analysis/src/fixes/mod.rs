@@ -55,10 +55,9 @@ macro_rules! fix {
     };
 }
 
-/// Declares the fix modules. Of the fixes for one finding, an earlier one is preferred.
+/// Lists the fixes. Of the fixes for one finding, an earlier one is preferred.
 macro_rules! fixes {
     ($($module:ident),+ $(,)?) => {
-        $(mod $module;)+
         static FIXERS: &[&Fixer] = &[$(&$module::FIXER),+];
     };
 }
@@ -149,6 +148,78 @@ fixes! {
     pad_numbers,
     remove_conversion,
 }
+
+mod add_key_variable;
+mod add_switch_variable;
+mod align_directives;
+mod break_cycle;
+mod carry_iterator;
+mod change_separator;
+mod change_type;
+mod choose_key;
+mod compare_alike;
+mod complete_dynamic;
+mod composite_key;
+mod convert_collection;
+mod convert_to_set;
+mod correct_import;
+mod correct_lookup;
+mod correct_name;
+mod correct_path;
+mod declare_attribute;
+mod decode_text;
+mod default_attribute;
+mod default_for_null;
+mod distinct_lookup;
+mod drop_encoding;
+mod drop_instance_key;
+mod drop_last_comma;
+mod dynamic_to_argument;
+mod encode_value;
+mod escape_marker;
+mod expand_merge;
+mod extend_key;
+mod flatten_dynamic;
+mod fold_count;
+mod guard_index;
+mod guard_null_text;
+mod indent_value;
+mod insert_value;
+mod iterate_public_keys;
+mod iterate_with_for_each;
+mod keep_length_known;
+mod key_by_attribute;
+mod key_by_source;
+mod leave_out_nulls;
+mod make_collection;
+mod make_count_whole;
+mod match_branches;
+mod merge_key_first;
+mod move_depends_on;
+mod native_hcl;
+mod nest_for_clauses;
+mod nested_composite_key;
+mod pad_numbers;
+mod parallel_lists;
+mod pass_template_name;
+mod pick_instance;
+mod put_under_key;
+mod quote_key;
+mod read_elements;
+mod read_through_self;
+mod refactor;
+mod remove_conversion;
+mod repair_directive;
+mod reshape_value;
+mod split_documents;
+mod switch_with_count;
+mod terraform_markers;
+mod trim_byte_order_mark;
+mod unescape_marker;
+mod use_iterator;
+mod wrap_type_in_object;
+mod write_collection;
+mod write_plain_value;
 
 impl Fixer {
     /// The first paragraph of the explanation.

@@ -102,7 +102,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             let depth = loops.outer.len() + 1;
             if !matches!(it.value.kind, ExprKind::Tuple(_) | ExprKind::Splat(_)) {
                 candidates.push(candidate(LIST_TITLE, loops.flattened(&value)).provided(move |draft| {
-                    conditions::calls_hold(draft, span, "flatten", |args, _| !args.iter().any(|it| holds_lists(it, depth)))
+                    conditions::calls_hold(draft, span, "flatten", |args, _| {
+                        !args.iter().any(|it| holds_lists(it, depth))
+                    })
                 }));
             }
             // With no argument at all, `concat` fails.
@@ -146,7 +148,10 @@ impl Loops {
 
     /// Passes the results of each loop to a function, whose call starts with `open`.
     fn joined(&self, open: &str, innermost: String) -> String {
-        self.outer.iter().rev().fold(innermost, |inside, clause| format!("{open}{}...)", self.in_brackets(clause, &inside)))
+        self.outer
+            .iter()
+            .rev()
+            .fold(innermost, |inside, clause| format!("{open}{}...)", self.in_brackets(clause, &inside)))
     }
 
     fn flattened(&self, item: &str) -> String {

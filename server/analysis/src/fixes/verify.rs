@@ -125,7 +125,11 @@ impl Comparison<'_> {
         spans.extend(self.target.map(|target| draft.forward(target.site)));
         // The site may be in a file that has no declarations, or be reached only through one elsewhere.
         let origin = self.target.and_then(|target| target.origin.as_ref());
-        spans.extend(origin.map(|it| draft.forward(draft.before.workspace().module(it.module).header(it.item))));
+        let elsewhere = origin.zip(self.target).and_then(|(origin, target)| {
+            let module = draft.before.workspace().module(origin.module);
+            (!module.span(origin.item).contains(target.site)).then(|| module.header(origin.item))
+        });
+        spans.extend(elsewhere.map(|header| draft.forward(header)));
         let calls: Vec<_> = self.before.iter().flat_map(|(outcome, _)| &outcome.template_calls).collect();
         let rendered_by = |span: Span| {
             let own = calls.iter().filter(|it| it.template == span.file).map(|it| draft.forward(it.call));

@@ -1,5 +1,5 @@
-use tfeach_eval::module::Variable;
 use std::cell::Cell;
+use tfeach_eval::module::Variable;
 
 use tfeach_eval::{Event, Fault, Frame, Item, Pass, Run};
 use tfeach_syntax::{Expr, ExprKind, Span};

@@ -35,7 +35,7 @@ rule! {
     /// }
     /// ```
     "always-falls-back",
-    Event(check),
+    Event(check, [Caught, Call("lookup")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

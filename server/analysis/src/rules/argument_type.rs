@@ -26,5 +26,8 @@ rule! {
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Fault::Argument { attribute, mismatch, .. } = fault else { return None };
     let message = format!("`{}` {}", describe::path(&attribute.name.name, mismatch), describe::mismatch(mismatch));
-    Some(Finding::error(&RULE, attribute.value.span, message).related(mismatch.found.origin(), "this is the value at fault"))
+    Some(
+        Finding::error(&RULE, attribute.value.span, message)
+            .related(mismatch.found.origin(), "this is the value at fault"),
+    )
 }

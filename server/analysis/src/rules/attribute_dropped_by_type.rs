@@ -30,7 +30,7 @@ rule! {
     /// }
     /// ```
     "attribute-dropped-by-type",
-    Event(check),
+    Event(check, [Caught, Call("lookup")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

@@ -25,7 +25,7 @@ rule! {
     /// ```
     "byte-order-mark",
     Fault(when_it_fails),
-    Event(when_a_read_falls_back),
+    Event(when_a_read_falls_back, [Caught, Call("lookup")]),
 }
 
 const HELP: &str = "Save the file as UTF-8 without the mark, or wrap the text in `trimprefix(…, \"\\ufeff\")`.";

@@ -45,14 +45,18 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (workspace, name) = (frame.workspace(), &attribute.name.name);
     let subject = describe::subject(workspace, &attribute.value);
     let message = format!("`{name}` takes one {}, but {subject} is {}", mismatch.wanted, describe::value(value));
-    let finding = Finding::error(&RULE, attribute.value.span, message).related(value.origin(), "the collection comes from here");
+    let finding =
+        Finding::error(&RULE, attribute.value.span, message).related(value.origin(), "the collection comes from here");
     let mut reads_each = false;
     attribute.value.free_names(&mut |name, _| reads_each |= name == "each");
     Some(match frame.item().and_then(|item| Repeat::of(frame.module().block(item))) {
         Some(Repeat::ForEach(for_each)) if reads_each => {
             let outer = describe::code(workspace, &for_each.value).unwrap_or_else(|| "the outer collection".into());
-            let help = format!("The block has one instance for each entry of {outer}, not for each value inside an entry.");
-            finding.help(help + " Iterate over the inner values, or pick one of them.").related(for_each.span(), "this is what is iterated")
+            let help =
+                format!("The block has one instance for each entry of {outer}, not for each value inside an entry.");
+            finding
+                .help(help + " Iterate over the inner values, or pick one of them.")
+                .related(for_each.span(), "this is what is iterated")
         }
         _ => finding.help("Pick one element, or give the block a `for_each` over them."),
     })

@@ -25,7 +25,7 @@ rule! {
     /// }
     /// ```
     "comparison-of-different-types",
-    Event(check),
+    Event(check, [Compared]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

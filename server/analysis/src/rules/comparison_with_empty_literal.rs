@@ -34,7 +34,7 @@ rule! {
     /// }
     /// ```
     "comparison-with-empty-literal",
-    Event(check),
+    Event(check, [Compared]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

@@ -34,7 +34,7 @@ rule! {
     /// }
     /// ```
     "count-over-named-list",
-    Event(check),
+    Event(check, [Expanded]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

@@ -33,7 +33,7 @@ rule! {
     /// }
     /// ```
     "element-wraps-around",
-    Event(check),
+    Event(check, [Call("element")]),
 }
 
 /// Words for what instances are spread over.

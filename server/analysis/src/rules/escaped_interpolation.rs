@@ -24,7 +24,7 @@ rule! {
     /// }
     /// ```
     "escaped-interpolation",
-    Event(in_template),
+    Event(in_template, [Rendering]),
     Module(in_configuration),
 }
 

@@ -29,7 +29,7 @@ rule! {
     /// select 1;
     /// ```
     "fileset-name-without-folder",
-    Event(check),
+    Event(check, [Call("file")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

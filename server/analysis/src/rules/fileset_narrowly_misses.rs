@@ -32,7 +32,7 @@ rule! {
     /// threshold: 90
     /// ```
     "fileset-narrowly-misses",
-    Event(check),
+    Event(check, [Call("fileset")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
@@ -97,7 +97,11 @@ impl Search<'_> {
             true => format!("{pattern} matches no file, but {other} would match {file}"),
             false => format!("{pattern} passes over {file}, which {other} would match"),
         };
-        Some(Finding::warning(&RULE, span, message).help("Change the pattern, or rename the files.").respelling(Some(respelling)))
+        Some(
+            Finding::warning(&RULE, span, message)
+                .help("Change the pattern, or rename the files.")
+                .respelling(Some(respelling)),
+        )
     }
 
     fn in_other_folder(&self, span: Span) -> Option<Finding> {
@@ -105,7 +109,9 @@ impl Search<'_> {
         let in_module = Path::new(self.folder).is_relative().then(|| self.frame.module().path.join(self.folder));
         let finds = |folder: &Path| self.first_match(folder.to_str()?, self.pattern);
         let (file, help, respelling) = match in_module.and_then(|folder| finds(&folder)) {
-            Some(file) => (file, "A relative path starts at the root module. Start it with `${path.module}/`.".into(), None),
+            Some(file) => {
+                (file, "A relative path starts at the root module. Start it with `${path.module}/`.".into(), None)
+            }
             None => {
                 let meant = respelt(&located, self.frame)?;
                 let help = format!("The folder is called {}.", shown(meant.to_str()?, self.frame));

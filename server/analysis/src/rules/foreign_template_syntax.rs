@@ -31,7 +31,7 @@ rule! {
     /// Welcome to ${host}
     /// ```
     "foreign-template-syntax",
-    Event(in_template),
+    Event(in_template, [Rendering]),
     Module(in_configuration),
 }
 

@@ -37,7 +37,7 @@ rule! {
     /// }
     /// ```
     "import-target",
-    Event(check),
+    Event(check, [Imported]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

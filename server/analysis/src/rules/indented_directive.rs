@@ -39,7 +39,7 @@ rule! {
     /// ```
     "indented-directive",
     Fault(when_decoding_fails),
-    Event(when_decoding_works),
+    Event(when_decoding_works, [Call("yamldecode")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

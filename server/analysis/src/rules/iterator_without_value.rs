@@ -29,7 +29,7 @@ rule! {
     "iterator-without-value",
     Reference(of_each_or_count),
     Fault(of_dynamic),
-    Event(of_fallback),
+    Event(of_fallback, [Caught, Call("lookup")]),
 }
 
 fn of_each_or_count(used: &Use, _: &Site) -> Option<Finding> {

@@ -30,7 +30,7 @@ rule! {
     /// ```
     "json-trailing-comma",
     Fault(when_decoding_fails),
-    Event(when_values_are_unseen),
+    Event(when_values_are_unseen, [Call("jsondecode")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

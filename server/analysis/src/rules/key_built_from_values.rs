@@ -31,7 +31,7 @@ rule! {
     /// }
     /// ```
     "key-built-from-values",
-    Event(check),
+    Event(check, [Expanded]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

@@ -33,7 +33,7 @@ rule! {
     ///   cores: 16
     /// ```
     "merge-key-overwrites",
-    Event(check),
+    Event(check, [Call("yamldecode")]),
 }
 
 fn check(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {

@@ -32,7 +32,7 @@ rule! {
     /// }
     /// ```
     "merge-loses-entries",
-    Event(check),
+    Event(check, [Call("merge")]),
 }
 
 /// How many locals and variables are followed to find the loop.

@@ -24,7 +24,7 @@ rule! {
     /// ```
     "merge-of-list",
     Fault(of_failure),
-    Event(of_success),
+    Event(of_success, [Call("merge")]),
 }
 
 fn of_failure(fault: &Fault, frame: &Frame) -> Option<Finding> {

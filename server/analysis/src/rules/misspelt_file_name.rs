@@ -29,7 +29,7 @@ rule! {
     /// Welcome
     /// ```
     "misspelt-file-name",
-    Event(check),
+    Event(check, [Call("file")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

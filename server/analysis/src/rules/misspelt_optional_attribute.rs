@@ -30,7 +30,7 @@ rule! {
     /// volumes = { payroll = { encrypted = true } }
     /// ```
     "misspelt-optional-attribute",
-    Event(of_given_value),
+    Event(of_given_value, [Assigned]),
     Module(of_defaults),
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use tfeach_eval::module::{Repeat, Use};
 use tfeach_eval::settings::Settings;
 use tfeach_eval::{Event, Fault, Frame, Item, Module, Source, Workspace};
@@ -20,8 +21,8 @@ pub struct Rule {
 enum Check {
     /// Evaluation failed. The first rule that answers names the fault.
     Fault(fn(&Fault, &Frame) -> Option<Finding>),
-    /// Anything else happened during evaluation, in either pass.
-    Event(fn(&Event, &Frame, &mut Vec<Finding>)),
+    /// Something else happened during evaluation, in either pass, and it is on one of these topics.
+    Event(EventCheck, &'static [Topic<'static>]),
     /// A file has a syntax error. The first rule that answers names it.
     Syntax(fn(&SyntaxError, &Source) -> Option<Finding>),
     /// Once for each file.
@@ -32,6 +33,41 @@ enum Check {
     Module(fn(&Workspace, &Module, &mut Vec<Finding>)),
     /// Once for each reference, reached or not. The first rule that answers names the mistake.
     Reference(fn(&Use, &Site) -> Option<Finding>),
+}
+
+type EventCheck = fn(&Event, &Frame, &mut Vec<Finding>);
+
+/// What an [`Event`] is about. Events are so frequent that no rule is asked about one that it has no use for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Topic<'a> {
+    /// Every function that reads one file goes by `file`.
+    Call(&'a str),
+    Caught,
+    Compared,
+    Iterated,
+    Assigned,
+    Expanded,
+    Rendering,
+    Imported,
+}
+
+impl<'a> Topic<'a> {
+    fn of(event: &Event<'a>) -> Option<Topic<'a>> {
+        Some(match *event {
+            Event::Called { call, .. } => match call.name.name.as_str() {
+                name if name == "templatefile" || name.starts_with("file") && name != "fileset" => Topic::Call("file"),
+                name => Topic::Call(name),
+            },
+            Event::Caught(_) => Topic::Caught,
+            Event::Compared { .. } => Topic::Compared,
+            Event::Iterated { .. } => Topic::Iterated,
+            Event::Assigned { .. } => Topic::Assigned,
+            Event::Expanded { .. } => Topic::Expanded,
+            Event::Rendering { .. } => Topic::Rendering,
+            Event::Imported { .. } => Topic::Imported,
+            _ => return None,
+        })
+    }
 }
 
 /// What a file is read as.
@@ -67,9 +103,9 @@ impl<'a> Site<'a> {
 
 /// Declares a file's `RULE`. The doc comment is its manual page: a summary, why, then examples in `hcl` fences.
 macro_rules! rule {
-    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:path)),+ $(,)?) => {
+    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:path $(, [$($topic:ident $(($function:literal))?),+])?)),+ $(,)?) => {
         pub(crate) static RULE: super::Rule =
-            super::Rule { name: $name, docs: concat!($($line, "\n"),+), checks: &[$(super::Check::$kind($check)),+] };
+            super::Rule { name: $name, docs: concat!($($line, "\n"),+), checks: &[$(super::Check::$kind($check $(, &[$(super::Topic::$topic $(($function))?),+])?)),+] };
     };
 }
 
@@ -79,7 +115,6 @@ macro_rules! rules {
     ($($(#[doc = $heading:literal])? $module:ident),+ $(,)?) => {
         /// One for each rule. It is empty unless a new kind starts there.
         static HEADINGS: &[&str] = &[$(concat!("" $(, $heading)?)),+];
-        $(pub(crate) mod $module;)+
         static RULES: &[&Rule] = &[$(&$module::RULE),+];
     };
 }
@@ -213,6 +248,107 @@ rules! {
     evaluation_failure,
 }
 
+pub(crate) mod always_falls_back;
+pub(crate) mod argument_type;
+pub(crate) mod attribute_dropped_by_type;
+pub(crate) mod branch_types;
+pub(crate) mod byte_order_mark;
+pub(crate) mod cannot_be_dynamic;
+pub(crate) mod collection_for_single_value;
+pub(crate) mod collection_interpolated;
+pub(crate) mod colliding_keys;
+pub(crate) mod comparison_of_different_types;
+pub(crate) mod comparison_with_empty_literal;
+pub(crate) mod computed_reference;
+pub(crate) mod count_and_for_each;
+pub(crate) mod count_over_named_list;
+pub(crate) mod cycle;
+pub(crate) mod destroy_provisioner_reference;
+pub(crate) mod directive_with_dollar;
+pub(crate) mod duplicate_key;
+pub(crate) mod dynamic_as_inner_loop;
+pub(crate) mod dynamic_for_argument;
+pub(crate) mod element_wraps_around;
+pub(crate) mod escaped_interpolation;
+pub(crate) mod evaluation_failure;
+pub(crate) mod fileset_name_without_folder;
+pub(crate) mod fileset_narrowly_misses;
+pub(crate) mod for_brackets;
+pub(crate) mod for_each_list;
+pub(crate) mod for_each_non_strings;
+pub(crate) mod for_each_null_element;
+pub(crate) mod for_each_without_keys;
+pub(crate) mod foreign_template_syntax;
+pub(crate) mod import_target;
+pub(crate) mod import_with_count;
+pub(crate) mod indented_directive;
+pub(crate) mod index_into_empty;
+pub(crate) mod index_out_of_range;
+pub(crate) mod invalid_count;
+pub(crate) mod invalid_data;
+pub(crate) mod invalid_setting;
+pub(crate) mod iterated_single_object;
+pub(crate) mod iterator_out_of_scope;
+pub(crate) mod iterator_without_value;
+pub(crate) mod json_trailing_comma;
+pub(crate) mod key_built_from_values;
+pub(crate) mod limit;
+pub(crate) mod malformed_directive;
+pub(crate) mod malformed_dynamic;
+pub(crate) mod merge_key_overwrites;
+pub(crate) mod merge_loses_entries;
+pub(crate) mod merge_of_list;
+pub(crate) mod mismatched_keys;
+pub(crate) mod misplaced_for_each;
+pub(crate) mod missing_attribute;
+pub(crate) mod missing_instance_key;
+pub(crate) mod missing_key;
+pub(crate) mod misspelt_file_name;
+pub(crate) mod misspelt_optional_attribute;
+pub(crate) mod misspelt_reference;
+pub(crate) mod misspelt_variable;
+pub(crate) mod name_out_of_scope;
+pub(crate) mod needless_conversion;
+pub(crate) mod needless_instance_key;
+pub(crate) mod non_string_key;
+pub(crate) mod not_a_collection;
+pub(crate) mod null_collection;
+pub(crate) mod null_interpolated;
+pub(crate) mod null_key;
+pub(crate) mod null_value;
+pub(crate) mod numbered_keys_out_of_order;
+pub(crate) mod outer_iterator;
+pub(crate) mod parallel_lists;
+pub(crate) mod path_without_module;
+pub(crate) mod pending_count;
+pub(crate) mod pending_for_each;
+pub(crate) mod placeholder_element;
+pub(crate) mod renamed_iterator;
+pub(crate) mod repeated_key;
+pub(crate) mod repeated_module_provider;
+pub(crate) mod rewritten_key;
+pub(crate) mod search_of_different_type;
+pub(crate) mod second_for_clause;
+pub(crate) mod second_for_each;
+pub(crate) mod self_reference;
+pub(crate) mod sensitive_for_each;
+pub(crate) mod several_documents;
+pub(crate) mod single_object_for_map;
+pub(crate) mod splat_on_map;
+pub(crate) mod strip_marker_joins_lines;
+pub(crate) mod syntax_error;
+pub(crate) mod template_name_not_passed;
+pub(crate) mod text_for_object;
+pub(crate) mod too_many_loop_variables;
+pub(crate) mod unescaped_percent_brace;
+pub(crate) mod unescaped_shell_variable;
+pub(crate) mod unindented_value;
+pub(crate) mod unquoted_value;
+pub(crate) mod variable_type;
+pub(crate) mod wrong_access;
+pub(crate) mod wrong_collection;
+pub(crate) mod wrong_instance_key;
+
 mod comparison;
 mod counted;
 mod data;
@@ -274,7 +410,18 @@ pub(crate) fn check_event(event: &Event, frame: &Frame) -> Vec<Finding> {
         let later = template.template().errors.iter().skip(1).filter_map(|error| check_syntax(error, template));
         findings.extend(later.map(|it| it.into_warning().related(call.span, "the template is rendered here")));
     }
-    checks!(Event).for_each(|check| check(event, frame, &mut findings));
+    static BY_TOPIC: LazyLock<FxHashMap<Topic, Vec<EventCheck>>> = LazyLock::new(|| {
+        let mut by_topic: FxHashMap<Topic, Vec<EventCheck>> = FxHashMap::default();
+        for check in RULES.iter().flat_map(|rule| rule.checks) {
+            if let Check::Event(check, topics) = check {
+                topics.iter().for_each(|topic| by_topic.entry(*topic).or_default().push(*check));
+            }
+        }
+        by_topic
+    });
+    let by_topic: &FxHashMap<Topic, Vec<EventCheck>> = &BY_TOPIC;
+    let checks = Topic::of(event).and_then(|topic| by_topic.get(&topic));
+    checks.into_iter().flatten().for_each(|check| check(event, frame, &mut findings));
     findings
 }
 

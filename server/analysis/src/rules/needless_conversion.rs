@@ -29,7 +29,7 @@ rule! {
     /// }
     /// ```
     "needless-conversion",
-    Event(check),
+    Event(check, [Call("zipmap"), Call("toset"), Call("tolist"), Call("tomap")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

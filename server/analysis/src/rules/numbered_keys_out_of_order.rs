@@ -24,7 +24,7 @@ rule! {
     /// }
     /// ```
     "numbered-keys-out-of-order",
-    Event(check),
+    Event(check, [Iterated, Call("keys"), Call("values")]),
 }
 
 /// Words for what happens in turn.

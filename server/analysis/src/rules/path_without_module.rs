@@ -35,7 +35,7 @@ rule! {
     /// Welcome
     /// ```
     "path-without-module",
-    Event(check),
+    Event(check, [Call("file")]),
 }
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

@@ -33,7 +33,7 @@ rule! {
     /// ```
     "repeated-key",
     File(in_literals),
-    Event(in_data),
+    Event(in_data, [Call("yamldecode"), Call("jsondecode")]),
 }
 
 fn in_literals(source: &Source, role: Role, findings: &mut Vec<Finding>) {

@@ -32,7 +32,7 @@ rule! {
     /// ```
     "rewritten-key",
     Fault(when_a_read_fails),
-    Event(when_keys_are_used),
+    Event(when_keys_are_used, [Expanded, Iterated, Call("keys"), Caught, Call("lookup")]),
 }
 
 fn when_a_read_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

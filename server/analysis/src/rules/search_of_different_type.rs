@@ -23,7 +23,7 @@ rule! {
     /// ```
     "search-of-different-type",
     Fault(when_index_fails),
-    Event(when_nothing_is_found),
+    Event(when_nothing_is_found, [Call("contains"), Call("index")]),
 }
 
 fn when_index_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -33,7 +33,7 @@ rule! {
     /// ```
     "several-documents",
     Fault(when_decoding_fails),
-    Event(when_values_are_unseen),
+    Event(when_values_are_unseen, [Call("yamldecode")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
@@ -44,7 +44,9 @@ fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
 
 fn when_values_are_unseen(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Called { expr, call, args, result } = event else { return };
-    let Some(sample) = rendered::yaml_text(call, args).filter(|_| !result.is_known() && !frame.is_guarded()) else { return };
+    let Some(sample) = rendered::yaml_text(call, args).filter(|_| !result.is_known() && !frame.is_guarded()) else {
+        return;
+    };
     // A separator behind a condition may never be rendered, so only one that a loop repeats counts.
     let Err(error) = decode::yaml(&rendered::as_value(sample)) else { return };
     let source = sample.piece_at(error.offset).map(|piece| piece.source);
@@ -54,15 +56,24 @@ fn when_values_are_unseen(event: &Event, frame: &Frame, findings: &mut Vec<Findi
     }
 }
 
-fn report(expr: &Expr, call: &Call, text: Option<&Text>, error: &DecodeError, holds: &str, frame: &Frame) -> Option<Finding> {
+fn report(
+    expr: &Expr,
+    call: &Call,
+    text: Option<&Text>,
+    error: &DecodeError,
+    holds: &str,
+    frame: &Frame,
+) -> Option<Finding> {
     let argument = call.args.first().filter(|_| error.kind == DecodeErrorKind::SeveralDocuments)?;
     let second = text.map(|text| text.source_of(error.offset, error.offset + 3));
-    let file = second.and_then(|span| frame.workspace().source(span.file).ok()).filter(|source| source.id != expr.span.file);
+    let file =
+        second.and_then(|span| frame.workspace().source(span.file).ok()).filter(|source| source.id != expr.span.file);
     let subject = match file {
         Some(file) => format!("the text from `{}`", file.name()),
         None => describe::subject(frame.workspace(), argument),
     };
-    let finding = Finding::error(&RULE, expr.span, format!("`yamldecode` reads one YAML document, but {subject} {holds}"))
-        .help("Split the text at its `---` lines, decode each part, and make one instance for each document.");
+    let finding =
+        Finding::error(&RULE, expr.span, format!("`yamldecode` reads one YAML document, but {subject} {holds}"))
+            .help("Split the text at its `---` lines, decode each part, and make one instance for each document.");
     Some(second.into_iter().fold(finding, |finding, span| finding.related(span, "another document starts here")))
 }

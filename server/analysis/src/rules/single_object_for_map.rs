@@ -43,9 +43,17 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
         _ => mismatch.found.origin(),
     };
     let finding = Finding::error(&RULE, *span, message)
-        .help(format!("Terraform takes those names for map keys, so `{}` {}.", describe::path(&name, mismatch), describe::mismatch(mismatch)))
+        .help(format!(
+            "Terraform takes those names for map keys, so `{}` {}.",
+            describe::path(&name, mismatch),
+            describe::mismatch(mismatch)
+        ))
         .help("Declare the type as `object({…})`, or put the object under a key.");
-    Some(finding.related(variable.declaration(), "the type is declared here").related(entry, "this is taken for an entry of the map"))
+    Some(
+        finding
+            .related(variable.declaration(), "the type is declared here")
+            .related(entry, "this is taken for an entry of the map"),
+    )
 }
 
 /// The declared attributes that the value has, if it is plainly one element of the map type and not a map of them.
@@ -54,7 +62,9 @@ pub(crate) fn single_object(given: &Value, declared: &Type) -> Option<Vec<tfeach
     let object = element.as_object().filter(|_| given.kind() == Kind::Mapping)?;
     let names = access::names(&given.unmarked(Marks::SECRET));
     let shared: Vec<_> = names.iter().filter(|name| object.get(name).is_some()).cloned().collect();
-    let has_required = object.attributes().iter().all(|attribute| attribute.optional || names.contains(&attribute.name));
-    let is_plain = shared.len() == names.len() && has_required || assign(given, element).is_ok() && shared.len() * 2 > names.len();
+    let has_required =
+        object.attributes().iter().all(|attribute| attribute.optional || names.contains(&attribute.name));
+    let is_plain =
+        shared.len() == names.len() && has_required || assign(given, element).is_ok() && shared.len() * 2 > names.len();
     (is_plain && !shared.is_empty()).then_some(shared)
 }

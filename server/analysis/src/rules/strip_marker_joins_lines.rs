@@ -36,7 +36,7 @@ rule! {
     /// ```
     "strip-marker-joins-lines",
     Fault(when_decoding_fails),
-    Event(when_decoding_works),
+    Event(when_decoding_works, [Call("yamldecode")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -33,7 +33,9 @@ rule! {
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Fault::TemplateName { name, expr, call, variables } = fault else { return None };
     let passed = if variables.marks().intersects(Marks::SECRET) { Vec::new() } else { access::names(variables) };
-    let longer = || passed.iter().find(|other| other.contains(name.as_str()) || name.contains(other.as_str()) && other.len() > 3);
+    let longer = || {
+        passed.iter().find(|other| other.contains(name.as_str()) || name.contains(other.as_str()) && other.len() > 3)
+    };
     let help = match nearest(name, &passed).or_else(longer) {
         _ if matches!(name.as_str(), "var" | "local" | "each" | "count" | "module" | "data" | "path") => {
             format!("A template cannot see the module's `{name}`. Pass the value in the call, under a name of its own.")

@@ -37,20 +37,29 @@ rule! {
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (name, span, mismatch, declaration): (String, Span, &Mismatch, Span) = match fault {
-        Fault::Argument { attribute, mismatch, .. } => (attribute.name.name.to_string(), attribute.value.span, mismatch, Span::NONE),
+        Fault::Argument { attribute, mismatch, .. } => {
+            (attribute.name.name.to_string(), attribute.value.span, mismatch, Span::NONE)
+        }
         Fault::Assignment { variable, span, mismatch, .. } => {
             (format!("var.{}", variable.name), *span, (*mismatch)?, variable.declaration())
         }
         _ => return None,
     };
     let is_open_object = mismatch.wanted.as_object().is_some_and(|object| object.attributes().is_empty());
-    if mismatch.found.kind() != Kind::String || !mismatch.wanted.kind().is_collection() || !(is_open_object || is_rendered(&mismatch.found)) {
+    if mismatch.found.kind() != Kind::String
+        || !mismatch.wanted.kind().is_collection()
+        || !(is_open_object || is_rendered(&mismatch.found))
+    {
         return None;
     }
     let source = frame.workspace().source(span.file).ok()?;
     let given = Surroundings::of(&source, span).attribute.filter(|_| mismatch.path.is_empty());
     let subject = given.map_or("it".into(), |given| describe::subject(frame.workspace(), &given.value));
-    let message = format!("`{}` needs {}, but {subject} is text", describe::path(&name, mismatch), describe::a_type(&mismatch.wanted));
+    let message = format!(
+        "`{}` needs {}, but {subject} is text",
+        describe::path(&name, mismatch),
+        describe::a_type(&mismatch.wanted)
+    );
     let finding = Finding::error(&RULE, span, message).help("Decode the text with `yamldecode()` or `jsondecode()`.");
     Some(finding.related(declaration, "the type is declared here"))
 }

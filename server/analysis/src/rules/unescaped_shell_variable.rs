@@ -37,7 +37,7 @@ rule! {
     Syntax(when_it_is_no_expression),
     Fault(in_template),
     Reference(in_configuration),
-    Event(arguments_in_template),
+    Event(arguments_in_template, [Rendering]),
     File(arguments_in_heredocs),
 }
 

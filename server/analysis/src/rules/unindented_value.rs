@@ -31,7 +31,7 @@ rule! {
     /// ```
     "unindented-value",
     Fault(when_decoding_fails),
-    Event(when_decoding_works),
+    Event(when_decoding_works, [Call("yamldecode")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

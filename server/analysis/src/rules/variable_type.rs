@@ -34,8 +34,12 @@ fn of_given_value(fault: &Fault, _: &Frame) -> Option<Finding> {
     let name = format!("var.{}", variable.name);
     Some(match mismatch {
         Some(mismatch) => report(variable, *span, "", &name, mismatch),
-        None => Finding::error(&RULE, *span, format!("`{name}` is given null, but it has `nullable = false` and no default"))
-            .related(variable.block.header(), "the variable is declared here"),
+        None => Finding::error(
+            &RULE,
+            *span,
+            format!("`{name}` is given null, but it has `nullable = false` and no default"),
+        )
+        .related(variable.block.header(), "the variable is declared here"),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tfeach_syntax::{Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm};
+use tfeach_syntax::{Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm, normalized};
 use tfeach_values::functions::{CallError, CallProblem, FileError};
 use tfeach_values::{Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
 
@@ -50,10 +50,10 @@ impl Output {
     }
 
     fn finish(self) -> Value {
-        let text = |string: &str, pieces| Text::new(tfeach_syntax::nfc(string).as_ref().into(), pieces);
+        let text = |string: &str, pieces| Text::new(normalized(string), pieces);
         let value = match (self.stopped, self.known_length, self.pieces) {
             (Some(stopped), ..) => stopped,
-            (_, None, None) => Value::string(tfeach_syntax::nfc(&self.text).as_ref()),
+            (_, None, None) => Value::string(normalized(&self.text)),
             (_, None, Some(pieces)) => Value::text(text(&self.text, pieces)),
             (_, Some(length), pieces) => {
                 let unknown = Unknown::from_operands(Type::String, self.pending.as_ref().or(self.unseen.as_ref()));
