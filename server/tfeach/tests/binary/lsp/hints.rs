@@ -115,8 +115,8 @@ fn without_a_name_the_user_is_asked() {
     let question = client.wait_for_message(|message| message["method"] == "window/showMessageRequest");
     client.send(json!({ "id": question["id"], "result": question["params"]["actions"][2] }));
     while hinted(&mut client, &project, "main.tf") != ["for_each = var.hosts‹2 instances›"] {
-        client.received.clear();
         client.wait_for_message(|message| message["method"] == REFRESH);
+        client.received.clear();
     }
 }
 
