@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tfeach_eval::paths::{FileKind, path_of};
 use tfeach_eval::{Cache, Cancel, Change, Dependency, Inputs, Layout, Workspace};
-use tfeach_syntax::{FileId, Span};
+use tfeach_syntax::FileId;
 
 use crate::collect::merge;
 use crate::finding::Finding;
 use crate::gaps::{self, Gap};
+use crate::secrets::Secrets;
 use crate::unit::{Outcome, Unit, UnitKey};
 
 pub struct Analysis {
@@ -22,7 +23,7 @@ pub struct Analysis {
     layout: OnceLock<Arc<Layout>>,
     /// An earlier layout, while only the text of modules has changed since.
     earlier_layout: Option<Arc<Layout>>,
-    secrets: OnceLock<Vec<Span>>,
+    secrets: OnceLock<Secrets>,
     outcomes: Cache<UnitKey, Arc<Outcome>>,
     /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
     overtaken: Cache<UnitKey, Arc<Outcome>>,
@@ -61,8 +62,8 @@ impl Analysis {
         filled::<Arc<Layout>>(&self.layout, || Arc::new(renewed().unwrap_or_else(fresh)))
     }
 
-    pub(crate) fn secrets(&self) -> &[Span] {
-        filled::<Vec<Span>>(&self.secrets, || self.find_secrets())
+    pub(crate) fn secrets(&self) -> &Secrets {
+        filled(&self.secrets, || self.find_secrets())
     }
 
     pub fn changed(&self, changes: &[Change]) -> Analysis {

@@ -1,6 +1,7 @@
 //! From a run's events to findings: which count, how severe they are, and one for each cause.
 
 use std::cell::RefCell;
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +16,7 @@ use tfeach_values::functions::CallProblem;
 use crate::configure::{Ignores, configured};
 use crate::finding::{Finding, Origin, Severity};
 use crate::gaps::Coverage;
+use crate::redaction::redact;
 use crate::unit::{Outcome, TemplateCall};
 use crate::{describe, rules, secrets};
 
@@ -66,7 +68,9 @@ pub(crate) struct Collector {
     sightings: RefCell<Vec<Sighting>>,
     positions: RefCell<FxHashMap<(Span, &'static str), usize>>,
     template_calls: RefCell<FxHashSet<TemplateCall>>,
-    secrets: RefCell<FxHashSet<Span>>,
+    secrets: RefCell<secrets::Origins>,
+    /// The limits that have been met.
+    limits: RefCell<FxHashSet<Str>>,
     coverage: RefCell<Coverage>,
     ignores: Ignores,
 }
@@ -75,7 +79,7 @@ impl Observer for Collector {
     fn observe(&self, event: &Event, frame: &Frame) {
         match event {
             Event::Fault(fault) => return self.fault(fault, frame),
-            Event::Concealed(value) => return secrets::origins(value, &mut self.secrets.borrow_mut()),
+            Event::Concealed(value) => return self.secrets.borrow_mut().add(value),
             Event::Rendering { call, template, .. } => {
                 let call = frame.template_calls().last().unwrap_or(call).span;
                 self.template_calls.borrow_mut().insert(TemplateCall { template: template.id, call });
@@ -96,11 +100,14 @@ impl Observer for Collector {
 
 impl Collector {
     pub fn new(pass: Pass) -> Collector {
-        let (sightings, positions, template_calls, secrets, coverage, ignores) = Default::default();
-        Collector { pass, sightings, positions, template_calls, secrets, coverage, ignores }
+        let (sightings, positions, template_calls, secrets, limits, coverage, ignores) = Default::default();
+        Collector { pass, sightings, positions, template_calls, secrets, limits, coverage, ignores }
     }
 
     fn fault(&self, fault: &Fault, frame: &Frame) {
+        if let Fault::Limit { what, .. } = fault {
+            return self.limit(what, fault, frame);
+        }
         let needs_proof = frame.scenario().is_none() && !follows_from_types(fault, frame);
         if frame.reach() == Reach::Possible && (needs_proof || frame.scenario().is_some()) {
             return;
@@ -117,6 +124,14 @@ impl Collector {
             Sighting { needs_proof, evidence: Evidence::Fault, ..Sighting::in_text(finding.failing_at(site)) },
             frame,
         );
+    }
+
+    /// Whatever follows a limit tends to meet it again, so each is reported only where it is first met.
+    fn limit(&self, what: &str, fault: &Fault, frame: &Frame) {
+        let is_first = self.limits.borrow_mut().insert(what.into());
+        if let Some(finding) = is_first.then(|| rules::check_fault(fault, frame)).flatten() {
+            self.add(Sighting { evidence: Evidence::Event, ..Sighting::in_text(finding) }, frame);
+        }
     }
 
     fn add(&self, mut sighting: Sighting, frame: &Frame) {
@@ -160,7 +175,7 @@ impl Collector {
         outcome.findings = sightings;
         outcome.coverage = self.coverage.into_inner();
         outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
-        outcome.secrets = self.secrets.into_inner().into_iter().collect();
+        outcome.secrets = self.secrets.into_inner().spans.into_iter().collect();
     }
 }
 
@@ -242,8 +257,14 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
     sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, outcome.unit.order()));
     let mut merged: Vec<Merged> = Vec::new();
     let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
+    let mut limits = FxHashSet::default();
     for (sighting, outcome) in sightings {
         let finding = &sighting.finding;
+        // Each pass runs out at a place of its own.
+        let is_limit = finding.rule.name == rules::limit::RULE.name && !finding.span.range().is_empty();
+        if is_limit && !limits.insert((path_of(finding.span.file).parent().map(Path::to_owned), &finding.message)) {
+            continue;
+        }
         let keys = [cause_key(finding), (finding.span, finding.rule.name)];
         let position = keys.iter().find_map(|key| positions.get(key).copied()).unwrap_or_else(|| {
             merged.push(Merged { finding: finding.clone(), instances: Vec::new(), environments: Vec::new() });
@@ -261,8 +282,10 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
             entry.environments.extend(outcome.unit.scenario().map(|scenario| scenario.name.clone()));
         }
     }
+    redact(workspace, outcomes, &mut merged.iter_mut().map(|it| &mut it.finding).collect::<Vec<_>>());
     let mut findings: Vec<Finding> = configured(workspace, merged.into_iter().map(Merged::finish));
     findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
+    rules::limit::thin_out_lines(workspace, &mut findings);
     findings
 }
 

@@ -7,8 +7,8 @@ use tfeach_values::{Cause, Kind, Marks, Reason, Type, Value, access, show};
 
 const MAX_CODE: usize = 64;
 
-/// The expression in backticks, if it is short and holds no literal, which might be a secret.
-pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
+/// Whether the expression holds no literal, which might be a secret. Keys that pick from a reference do not count.
+pub(crate) fn is_plain(expr: &Expr) -> bool {
     let mut is_plain = true;
     expr.walk_scoped(&Bound::NONE, &mut |inner, _| match &inner.kind {
         ExprKind::Index(_) | ExprKind::Splat(_) if inner.root().as_name().is_some() => false,
@@ -22,8 +22,13 @@ pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
         }
         _ => is_plain,
     });
+    is_plain
+}
+
+/// The expression in backticks, if it is short and holds no literal.
+pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
     let text =
-        Some(expr.span).filter(|span| is_plain && span.range().len() <= MAX_CODE).map(|span| workspace.text(span))?;
+        Some(expr.span).filter(|it| it.range().len() <= MAX_CODE && is_plain(expr)).map(|it| workspace.text(it))?;
     (!text.is_empty() && !text.contains(['\n', '`'])).then(|| format!("`{text}`"))
 }
 

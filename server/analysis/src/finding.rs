@@ -22,6 +22,8 @@ pub struct Finding {
     pub(crate) site: Span,
     /// Whether Terraform fails here, as opposed to doing something unintended.
     pub(crate) is_failure: bool,
+    /// The secret text that it is about, which nothing may quote.
+    pub(crate) secrets: Vec<Span>,
     /// A piece of the text that is shown, and what it was meant to be.
     pub(crate) respelling: Option<(String, String)>,
     /// A rule that reads the whole module at once found it.
@@ -62,6 +64,7 @@ impl Finding {
             message,
             span,
             related: Vec::new(),
+            secrets: Vec::new(),
             site: span,
             is_failure,
             is_of_whole_module: false,

@@ -16,6 +16,7 @@ mod instances;
 mod likely;
 mod probe;
 pub mod queries;
+mod redaction;
 pub mod refactors;
 pub mod rules;
 mod secrets;

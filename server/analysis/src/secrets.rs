@@ -1,21 +1,75 @@
 //! Which source lines hold a secret, and so must not be shown.
+//!
+//! Evaluation tells where the secret values that it meets were written. The text tells of those that are meant to
+//! be secret and are never evaluated: in a branch not taken, an unused values file, or code that does not parse.
 
-use rustc_hash::FxHashSet;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_eval::module::Variable;
 use tfeach_eval::paths::FileKind;
-use tfeach_eval::{Cancel, Module, Source};
-use tfeach_syntax::Span;
-use tfeach_values::{Marks, Value};
+use tfeach_eval::{Cache, Cancel, Module, Source};
+use tfeach_syntax::{Block, Body, Expr, FileId, Span, Str};
+use tfeach_values::{Data, Marks, Shape, Value};
 
 use crate::analysis::Analysis;
 
-/// Adds the places where the known parts of a value were written.
-pub(crate) fn origins(value: &Value, found: &mut FxHashSet<Span>) {
-    if let Some(text) = value.as_text() {
-        found.extend(text.pieces.iter().filter(|piece| piece.literal).map(|piece| piece.source));
+/// A value lighter than this is walked again sooner than it is remembered.
+const WORTH_REMEMBERING: usize = 64;
+
+/// The places where the secret values of one run were written.
+#[derive(Default)]
+pub(crate) struct Origins {
+    pub spans: FxHashSet<Span>,
+    /// By the address of their parts, which the value keeps from being used again.
+    walked: FxHashMap<usize, Value>,
+}
+
+impl Origins {
+    pub fn add(&mut self, value: &Value) {
+        let address = match value.data() {
+            Data::Null(_) => return,
+            Data::List(items) | Data::Set(items) | Data::Tuple(items) => Arc::as_ptr(items).addr(),
+            Data::Map(fields) | Data::Object(fields) => Arc::as_ptr(fields).addr(),
+            Data::Text(text) => Arc::as_ptr(text).addr(),
+            Data::Bool(_) | Data::Number(_) | Data::String(_) => 0,
+            Data::Unknown(unknown) => {
+                // What is known of the rest was written at the origin. A bare unknown comes from a declaration.
+                if !unknown.prefix.is_empty() || matches!(unknown.shape, Shape::Sample(_)) {
+                    self.note(value.origin());
+                }
+                return;
+            }
+        };
+        self.note(value.origin());
+        if address != 0 && value.weight() > WORTH_REMEMBERING && self.walked.insert(address, value.clone()).is_some() {
+            return;
+        }
+        let pieces = value.as_text().into_iter().flat_map(|text| &text.pieces);
+        pieces.filter(|piece| piece.literal).for_each(|piece| self.note(piece.source));
+        value.parts().for_each(|part| self.add(part));
     }
-    let is_known = value.is_known() && !value.is_null();
-    if is_known && (!value.origin().is_in_file() || found.insert(value.origin())) {
-        value.parts().for_each(|part| origins(part, found));
+
+    fn note(&mut self, span: Span) {
+        self.spans.extend(Some(span).filter(|span| span.is_in_file()));
+    }
+}
+
+pub(crate) struct Secrets {
+    evaluated: FxHashMap<FileId, Vec<Span>>,
+    /// The secret variables of every module, since any values file may be meant for any of them.
+    names: FxHashSet<Str>,
+    /// Those that a scenario loads, whatever their names.
+    values_files: FxHashSet<FileId>,
+    /// Sorted, and apart.
+    lines: Cache<FileId, Arc<[RangeInclusive<usize>]>>,
+}
+
+impl Secrets {
+    /// Where the secret values that evaluation met were written.
+    pub fn origins(&self) -> impl Iterator<Item = Span> {
+        self.evaluated.values().flatten().copied()
     }
 }
 
@@ -23,40 +77,157 @@ impl Analysis {
     /// Whether any line of the span holds a sensitive or ephemeral value.
     pub fn holds_secret(&self, span: Span) -> bool {
         let Ok(source) = self.workspace().source(span.file) else { return false };
-        let lines = |span: Span| source.lines().line(span.start as usize)..=source.lines().line(span.end as usize);
-        let shown = lines(span);
-        let overlaps = |secret: &Span| {
-            secret.file == span.file && lines(*secret).start() <= shown.end() && shown.start() <= lines(*secret).end()
-        };
-        self.secrets().iter().any(overlaps)
-            || self.layout().modules.iter().any(|module| declared(module, &source).any(|it| overlaps(&it)))
+        let secret = self.secrets().lines.get_or(&source.id, || self.secret_lines(&source));
+        let asked = lines_of(&source, span);
+        let next = secret.partition_point(|lines| lines.end() < asked.start());
+        secret.get(next).is_some_and(|lines| lines.start() <= asked.end())
     }
 
-    pub(crate) fn find_secrets(&self) -> Vec<Span> {
-        let outcomes = self.all_outcomes(&Cancel::default()).unwrap_or_default();
-        let distinct: FxHashSet<Span> = outcomes.iter().flat_map(|outcome| &outcome.secrets).copied().collect();
-        distinct.into_iter().collect()
-    }
-}
-
-/// The parts of a file that are meant for a module's secret variables, whether or not they are used or even parse.
-fn declared<'a>(module: &'a Module, source: &'a Source) -> impl Iterator<Item = Span> + 'a {
-    let is_values = source.kind() != Some(FileKind::Config);
-    let in_module = module.files().any(|file| file == source.id);
-    let variables =
-        module.variables.values().filter(move |_| in_module || is_values && source.path.starts_with(&module.path));
-    variables.filter(|variable| variable.declared().marks.intersects(Marks::SECRET)).filter_map(move |variable| {
-        if !is_values {
-            return variable.block.body.value("default").map(|default| default.span);
+    pub(crate) fn find_secrets(&self) -> Secrets {
+        let mut evaluated: FxHashMap<FileId, Vec<Span>> = FxHashMap::default();
+        for span in self.all_outcomes(&Cancel::default()).iter().flatten().flat_map(|outcome| &outcome.secrets) {
+            evaluated.entry(span.file).or_default().push(*span);
         }
-        entry_for(&variable.name, source)
-    })
+        let layout = self.layout();
+        let names = layout.modules.iter().flat_map(|module| secret_variables(module)).cloned().collect();
+        let values_files = layout.scenarios.iter().flat_map(|scenario| scenario.files()).collect();
+        Secrets { evaluated, names, values_files, lines: Cache::default() }
+    }
+
+    fn secret_lines(&self, source: &Source) -> Arc<[RangeInclusive<usize>]> {
+        let secrets = self.secrets();
+        let mut spans = secrets.evaluated.get(&source.id).cloned().unwrap_or_default();
+        if source.kind() == Some(FileKind::Config) {
+            for module in self.layout().modules_with(source.id) {
+                self.declared_in(module, source, &mut spans);
+            }
+        } else if source.kind() == Some(FileKind::Values) || secrets.values_files.contains(&source.id) {
+            spans.extend(given_in(source, &|name| secrets.names.contains(name)));
+        }
+        let mut all: Vec<_> = spans.into_iter().map(|span| lines_of(source, span)).collect();
+        all.sort_by_key(|lines| *lines.start());
+        all.dedup_by(|next, kept| {
+            let overlaps = next.start() <= kept.end();
+            if overlaps {
+                *kept = *kept.start()..=*kept.end().max(next.end());
+            }
+            overlaps
+        });
+        all.into()
+    }
+
+    fn declared_in(&self, module: &Module, source: &Source, spans: &mut Vec<Span>) {
+        let body = &source.body().tree;
+        // The file's own blocks are read, as an override or a repeat may keep one of them out of the module.
+        for block in &body.blocks {
+            let name = block.label(0).map_or("", |label| label.as_ref());
+            match block.kind.name.as_str() {
+                "variable" if module.variables.get(name).is_some_and(is_secret) || says_secret(block, source) => {
+                    spans.extend(defaults(block));
+                }
+                "module" => {
+                    let callee = module.calls.get(name).and_then(|call| call.directory);
+                    let callee = callee.map(|directory| self.workspace().module(directory));
+                    let takes =
+                        |name: &str| callee.as_ref().and_then(|it| it.variables.get(name)).is_some_and(is_secret);
+                    let given = block.body.attributes.iter().filter(|it| takes(&it.name.name));
+                    spans.extend(given.filter(|it| holds_literal(&it.value)).map(|it| it.span()));
+                    spans.extend(
+                        Some(block.span()).filter(|it| block.body.damaged && names_any(source.slice(*it), &takes)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        if source.text.contains("sensitive") {
+            marked_in(body, spans);
+            spans.extend(marked_in_broken(source));
+        }
+    }
 }
 
-/// The part of a values file that may hold a variable's value.
-pub(crate) fn entry_for(name: &str, source: &Source) -> Option<Span> {
-    let parsed = Some(source).filter(|it| it.kind() == Some(FileKind::Values))?.body();
-    // After a syntax error there is no telling where an entry ends.
-    let whole = Some(source.span()).filter(|_| !parsed.errors.is_empty() && source.text.contains(name));
-    whole.or(parsed.tree.attribute(name).map(|entry| entry.span()))
+fn lines_of(source: &Source, span: Span) -> RangeInclusive<usize> {
+    source.lines().line(span.start as usize)..=source.lines().line(span.end as usize)
+}
+
+fn is_secret(variable: &Variable) -> bool {
+    variable.declared().marks.intersects(Marks::SECRET)
+}
+
+fn secret_variables(module: &Module) -> impl Iterator<Item = &Str> {
+    let is_meant = |it: &&Variable| {
+        let own = || module.sources.iter().find(|source| source.id == it.block.span().file);
+        is_secret(it) || it.block.body.damaged && own().is_some_and(|source| says_secret(&it.block, source))
+    };
+    module.variables.values().filter(is_meant).map(|variable| &variable.name)
+}
+
+/// Whether a `variable` block is marked, or may have lost its mark to a syntax error.
+fn says_secret(block: &Block, source: &Source) -> bool {
+    let says = |flag| match block.body.value(flag) {
+        Some(value) => !source.slice(value.span).contains("false"),
+        None => block.body.damaged && source.slice(block.span()).contains(flag),
+    };
+    says("sensitive") || says("ephemeral")
+}
+
+/// The default of a variable, and those of its optional attributes.
+fn defaults(block: &Block) -> Vec<Span> {
+    if block.body.damaged {
+        return vec![block.span()];
+    }
+    let mut spans = Vec::from_iter(block.body.value("default").map(|default| default.span));
+    if let Some(ty) = block.body.value("type") {
+        ty.walk(&mut |it| spans.extend(it.as_call_of("optional").and_then(|call| Some(call.args.get(1)?.span))));
+    }
+    spans
+}
+
+/// The entries of a values file that set one of the variables.
+pub(crate) fn given_in(source: &Source, is_secret: &dyn Fn(&str) -> bool) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let body = &source.body().tree;
+    if source.body().errors.is_empty() {
+        spans.extend(body.attributes.iter().filter(|it| is_secret(&it.name.name)).map(|it| it.span()));
+        spans.extend(body.blocks.iter().filter(|it| is_secret(&it.kind.name)).map(Block::span));
+    } else if names_any(&source.text, is_secret) {
+        // After a syntax error there is no telling where an entry ends.
+        spans.push(source.span());
+    }
+    spans
+}
+
+fn names_any(text: &str, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')).any(is_wanted)
+}
+
+/// What is written inside `sensitive()`.
+fn marked_in(body: &Body, spans: &mut Vec<Span>) {
+    for attribute in &body.attributes {
+        attribute.value.walk(&mut |expr| {
+            spans.extend(expr.as_call_of("sensitive").filter(|_| holds_literal(expr)).map(|_| expr.span));
+        });
+    }
+    body.blocks.iter().for_each(|block| marked_in(&block.body, spans));
+}
+
+/// A call that does not parse may reach anywhere, up to the end of its block.
+fn marked_in_broken(source: &Source) -> impl Iterator<Item = Span> {
+    let (blocks, errors) = (&source.body().tree.blocks, &source.body().errors);
+    let first_call = move |within: Span| {
+        let start = within.start as usize + source.slice(within).find("sensitive(")?;
+        Some(Span::new(source.id, start, within.end as usize))
+    };
+    let around = move |error: Span| {
+        let block = blocks.get(blocks.partition_point(|block| block.span().end < error.start)).map(Block::span);
+        let line = source.lines().line_range(source.lines().line(error.start as usize));
+        block.filter(|block| block.start <= error.start).unwrap_or(Span::new(source.id, line.start, line.end))
+    };
+    let mut broken: Vec<Span> = errors.iter().map(|error| around(error.span)).collect();
+    broken.dedup();
+    broken.into_iter().filter_map(first_call)
+}
+
+fn holds_literal(expr: &Expr) -> bool {
+    !crate::describe::is_plain(expr)
 }

@@ -1,5 +1,6 @@
 //! The pieces that a check is made of. Each is run, cached and invalidated as a whole.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -77,7 +78,24 @@ impl Unit {
 
     /// Returns nothing if cancelled.
     pub fn run(&self, workspace: &Workspace, cancel: &Cancel) -> Option<Outcome> {
-        self.run_part(workspace, cancel, &|run| run.evaluate_all())
+        self.run_guarded(workspace, cancel, &|run| run.evaluate_all())
+    }
+
+    /// A panic costs the findings of this unit alone, and leaves one that says so.
+    fn run_guarded(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
+        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk))).unwrap_or_else(|_| {
+            let files: Vec<FileId> = match self {
+                Unit::Open(module) => module.files().collect(),
+                Unit::Scenario(scenario) => workspace.module(scenario.root).files().chain(scenario.files()).collect(),
+                Unit::Template(file) => vec![*file],
+                Unit::Settings(directory) => workspace.settings(*directory).files.to_vec(),
+            };
+            let findings =
+                files.iter().take(1).map(|it| Sighting::in_text(rules::limit::internal_error(*it))).collect();
+            // There is no telling what in these files is secret.
+            let secrets = files.iter().filter_map(|file| Some(workspace.source(*file).ok()?.span())).collect();
+            Some(Outcome { findings, secrets, ..self.empty_outcome([Dependency::Anything].into_iter().collect()) })
+        })
     }
 
     /// The same, with the findings of only what `walk` evaluates.
@@ -158,5 +176,27 @@ impl Unit {
             }
         }
         findings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tfeach_eval::paths::id_of;
+    use tfeach_eval::{Change, EmptyHost};
+
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_finding_that_the_next_change_clears() {
+        let root = std::path::absolute("/project").unwrap();
+        let file = |name: &str| [Change::Text(root.join(name), "locals {}\n".into())];
+        let (workspace, _) = Workspace::new(Arc::new(EmptyHost), &root).changed(&file("main.tf"));
+        let unit = Unit::Open(workspace.module(id_of(&root)));
+        let outcome = unit.run_guarded(&workspace, &Cancel::default(), &|_| panic!("a fault in a rule")).unwrap();
+        let [only] = &outcome.findings[..] else { panic!("there is not one finding") };
+        assert!(
+            only.finding.message.contains("internal error") && only.finding.span.file == id_of(&root.join("main.tf"))
+        );
+        assert!(workspace.changed(&file("data.yaml")).1.affects(&outcome.dependencies));
     }
 }

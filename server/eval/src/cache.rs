@@ -15,6 +15,8 @@ pub enum Dependency {
     Module(FileId),
     /// Which files are at or below a directory.
     Tree(FileId),
+    /// It is not known what was read, so any change may matter.
+    Anything,
 }
 
 pub type Dependencies = FxHashSet<Dependency>;
@@ -43,7 +45,7 @@ impl Stale {
     }
 
     pub fn affects(&self, dependencies: &Dependencies) -> bool {
-        self.everything || !self.dependencies.is_disjoint(dependencies)
+        self.everything || !self.dependencies.is_disjoint(dependencies) || dependencies.contains(&Dependency::Anything)
     }
 }
 

@@ -7,7 +7,10 @@ use std::sync::{Arc, LazyLock};
 use tfeach_syntax::{Expr, ExprKind, FileId, Span};
 use tfeach_values::Value;
 
-use crate::{Cancel, EmptyHost, Event, Frame, Pass, Run, Workspace};
+use crate::{Cancel, EmptyHost, Event, Fault, Frame, Pass, Run, Workspace};
+
+/// No run pays for constants, and a file may hold any number of them, so each gets steps by its length.
+const STEPS_PER_BYTE: u64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ConstantError {
@@ -40,11 +43,15 @@ pub fn constant(expr: &Expr) -> Result<Value, ConstantError> {
         return Err(error);
     }
     let observer = |event: &Event, _: &Frame| {
-        if let Event::Fault(fault) = event {
+        // What is past a limit is unseen, and whoever uses the value says so.
+        if let Event::Fault(fault) = event
+            && !matches!(fault, Fault::Limit { .. })
+        {
             note(fault.span(), ConstantErrorKind::Fails);
         }
     };
     let cancel = Cancel::default();
-    let value = Run::new(&NOWHERE, Pass::Open(NO_MODULE.with(Arc::clone)), &observer, &cancel).evaluate(expr);
+    let run = Run::new(&NOWHERE, Pass::Open(NO_MODULE.with(Arc::clone)), &observer, &cancel);
+    let value = run.evaluate_within(expr, STEPS_PER_BYTE * (expr.span.range().len() as u64 + 1));
     error.get().map_or(Ok(value), Err)
 }

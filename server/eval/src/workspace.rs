@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use path_clean::PathClean;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Span, Str, copied};
 use tfeach_values::Value;
 
@@ -21,7 +21,7 @@ pub struct Workspace {
     host: Arc<dyn Host>,
     root: Arc<Path>,
     unsaved: FxHashMap<FileId, Str>,
-    resolved: Arc<Cache<PathBuf, FileId>>,
+    resolved: Arc<Cache<PathBuf, Resolution>>,
     listings: Arc<Cache<FileId, Listing>>,
     discovered: Arc<Cache<FileId, Arc<[PathBuf]>>>,
     settings: Arc<Cache<FileId, Arc<Settings>>>,
@@ -30,6 +30,13 @@ pub struct Workspace {
     pub(crate) open_outputs: Cache<FileId, Arc<(Value, Dependencies)>>,
     /// By root and values file.
     pub(crate) fits: Cache<(FileId, FileId), Fit>,
+}
+
+#[derive(Clone, Copy)]
+struct Resolution {
+    file: FileId,
+    /// Something is there, and no link is on the way, so only a change at or above the path can alter this.
+    is_direct: bool,
 }
 
 type Listing = Result<Arc<[Entry]>, ReadError>;
@@ -77,7 +84,12 @@ impl Workspace {
     /// The id of whatever an absolute path leads to, or of the path itself if nothing is there.
     pub fn resolve(&self, path: &Path) -> FileId {
         let path = path.clean();
-        self.resolved.get_or(&path, || id_of(self.host.resolve(&path).as_ref().unwrap_or(&path)))
+        self.resolved.get_or(&path, || self.look_up(&path)).file
+    }
+
+    fn look_up(&self, path: &Path) -> Resolution {
+        let target = self.host.resolve(path);
+        Resolution { file: id_of(target.as_deref().unwrap_or(path)), is_direct: target.as_deref() == Some(path) }
     }
 
     pub fn source(&self, file: FileId) -> Result<Arc<Source>, ReadError> {
@@ -89,7 +101,11 @@ impl Workspace {
             Some(text) if text.len() as u64 > crate::MAX_FILE_BYTES => Err(ReadError::TooLarge),
             Some(text) => Ok(text.clone()),
             None if file == FileId::NONE => Err(ReadError::Missing),
-            None => str::from_utf8(&self.host.read(&path_of(file))?).map(copied).map_err(|_| ReadError::NotUtf8),
+            None => {
+                // It may be a link that dangles for now, which the next snapshots must look at again.
+                let bytes = self.host.read(&path_of(file)).inspect_err(|_| _ = self.resolve(&path_of(file)))?;
+                str::from_utf8(&bytes).map(copied).map_err(|_| ReadError::NotUtf8)
+            }
         }
     }
 
@@ -110,6 +126,14 @@ impl Workspace {
         self.listings.get_or(&directory, || {
             let path = path_of(directory);
             let on_disk = self.host.list(&path);
+            for entry in on_disk
+                .iter()
+                .flatten()
+                .filter(|entry| !entry.path.starts_with(&path) || !entry.path.ends_with(entry.name.as_str()))
+            {
+                // The next snapshots must notice if this link comes to lead elsewhere.
+                self.resolve(&path.join(entry.name.as_str()));
+            }
             let unsaved: Vec<Entry> =
                 self.unsaved_below(&path).filter_map(|file| entry_towards(&path, &file)).collect();
             let mut entries = if unsaved.is_empty() { on_disk? } else { on_disk.unwrap_or_default() };
@@ -147,7 +171,7 @@ impl Workspace {
 
     /// The modules in these directories, and all that they call by local paths.
     pub fn modules_from(&self, directories: impl IntoIterator<Item = FileId>) -> Vec<Arc<Module>> {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let mut waiting: Vec<FileId> = directories.into_iter().collect();
         let mut modules = Vec::new();
         while let Some(directory) = waiting.pop() {
@@ -190,6 +214,11 @@ impl Workspace {
         for change in changes {
             reshaped |= self.mark_stale(&next, change, &mut stale);
         }
+        next.resolved = self.resolved.clone();
+        if changes.iter().any(|change| matches!(change, Change::Disk(_))) {
+            next.resolved = Arc::new(self.resolved_again(changes, &mut stale));
+            reshaped |= stale.everything;
+        }
         self.modules.for_each(|directory, module| {
             if module.files().any(|file| stale.has(Dependency::File(file))) {
                 stale.dependencies.insert(Dependency::Module(*directory));
@@ -205,7 +234,6 @@ impl Workspace {
         };
         stale.layout = reshaped || changes.iter().any(decides_scenarios);
         if !reshaped {
-            next.resolved = self.resolved.clone();
             next.listings = self.listings.clone();
             next.discovered = self.discovered.clone();
         }
@@ -219,6 +247,19 @@ impl Workspace {
             .fits
             .retained(|(root, file), _| !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file)));
         (next, stale)
+    }
+
+    /// Results depend on where paths led, and do not say by which links. So a link that changes makes all stale.
+    fn resolved_again(&self, changes: &[Change], stale: &mut Stale) -> Cache<PathBuf, Resolution> {
+        let changed: FxHashSet<&Path> = changes.iter().map(|change| change.path().as_path()).collect();
+        let again = Cache::default();
+        self.resolved.for_each(|path, before| {
+            let is_safe = before.is_direct && !path.ancestors().any(|above| changed.contains(above));
+            let after = if is_safe { *before } else { self.look_up(path) };
+            stale.everything |= after.file != before.file;
+            again.keep(path.clone(), after);
+        });
+        again
     }
 
     /// Returns whether the change may have added or removed a file.
@@ -260,7 +301,9 @@ impl Workspace {
         };
         self.sources.for_each(|known, _| mark_if_below(*known));
         self.modules.for_each(|known, _| mark_if_below(*known));
-        self.resolved.for_each(|_, known| mark_if_below(*known));
+        self.resolved.for_each(|_, known| mark_if_below(known.file));
+        // A folder that appears may bring settings with it.
+        self.settings.for_each(|directory, _| stale.everything |= path_of(*directory).starts_with(path));
         true
     }
 }

@@ -9,8 +9,9 @@ use std::io::Write;
 
 pub use disk::Disk;
 
-/// Trees and values are walked and dropped by recursion. Memory is taken only as a stack is used.
-const STACK_BYTES: usize = 64 << 20;
+/// Trees and values are walked and dropped by recursion. Every thread's stack counts in full against a limit on
+/// address space, so it is no larger than the deepest input needs.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 32 << 20 } else { 8 << 20 };
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

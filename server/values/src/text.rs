@@ -22,6 +22,11 @@ pub struct Piece {
 }
 
 impl Text {
+    /// Whether this is one piece from the start of a file, as `file()` gives it.
+    pub fn is_whole_file(&self) -> bool {
+        matches!(&self.pieces[..], [piece] if piece.literal && piece.source.start == 0 && piece.source.is_in_file())
+    }
+
     pub fn new(string: Str, pieces: Vec<Piece>) -> Text {
         Text { string, pieces, decoded: Cache::default() }
     }

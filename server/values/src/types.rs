@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 use tfeach_syntax::{Span, Str};
 
 use crate::Value;
+use crate::extent::Extent;
 
 /// A type, or a type constraint when it holds `Dynamic` or optional attributes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub enum Type {
     List(Arc<Type>),
     Set(Arc<Type>),
     Map(Arc<Type>),
-    Tuple(Arc<Vec<Type>>),
+    Tuple(Arc<TupleType>),
     Object(Arc<ObjectType>),
 }
 
@@ -34,7 +35,24 @@ pub enum Kind {
 }
 
 #[derive(Debug, PartialEq, Eq)]
+pub struct TupleType {
+    extent: Extent,
+    has_dynamic: bool,
+    has_optional: bool,
+    elements: Vec<Type>,
+}
+
+impl std::ops::Deref for TupleType {
+    type Target = Vec<Type>;
+
+    fn deref(&self) -> &Vec<Type> {
+        &self.elements
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
 pub struct ObjectType {
+    extent: Extent,
     attributes: Vec<AttributeType>,
     has_dynamic: bool,
     /// The same type with nothing optional, if anything in it is.
@@ -101,7 +119,10 @@ impl Type {
     }
 
     pub fn tuple(elements: Vec<Type>) -> Type {
-        Type::Tuple(Arc::new(elements))
+        let extent = Extent::around(elements.iter().map(Type::extent));
+        let (has_dynamic, has_optional) =
+            (elements.iter().any(Type::has_dynamic), elements.iter().any(Type::has_optional));
+        Type::Tuple(Arc::new(TupleType { extent, has_dynamic, has_optional, elements }))
     }
 
     pub fn list_of_strings() -> Type {
@@ -121,7 +142,16 @@ impl Type {
             };
             Type::object(attributes.iter().map(required).collect())
         });
-        Type::Object(Arc::new(ObjectType { attributes, has_dynamic, plain }))
+        let extent = Extent::around(attributes.iter().map(|attribute| attribute.ty.extent()));
+        Type::Object(Arc::new(ObjectType { extent, attributes, has_dynamic, plain }))
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        match self {
+            Type::Tuple(tuple) => tuple.extent,
+            Type::Object(object) => object.extent,
+            _ => self.element().map_or(Extent::LEAF, |element| Extent::EMPTY.holding(element.extent())),
+        }
     }
 
     pub fn kind(&self) -> Kind {
@@ -163,7 +193,7 @@ impl Type {
         match self {
             Type::Dynamic => true,
             Type::Object(object) => object.has_dynamic,
-            Type::Tuple(elements) => elements.iter().any(Type::has_dynamic),
+            Type::Tuple(tuple) => tuple.has_dynamic,
             _ => self.element().is_some_and(Type::has_dynamic),
         }
     }
@@ -171,7 +201,7 @@ impl Type {
     pub fn has_optional(&self) -> bool {
         match self {
             Type::Object(object) => object.plain.is_some(),
-            Type::Tuple(elements) => elements.iter().any(Type::has_optional),
+            Type::Tuple(tuple) => tuple.has_optional,
             _ => self.element().is_some_and(Type::has_optional),
         }
     }

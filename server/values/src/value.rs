@@ -2,7 +2,8 @@ use std::sync::{Arc, OnceLock};
 
 use tfeach_syntax::{Span, Str};
 
-use crate::{AttributeType, Cause, Kind, Marks, Number, Text, Type, Unknown};
+use crate::extent::Extent;
+use crate::{AttributeType, Cause, Kind, Marks, Number, Shape, Text, Type, Unknown};
 
 /// A value that is known, pending or unseen at each depth. Cloning one is cheap.
 #[derive(Clone, Debug)]
@@ -34,6 +35,7 @@ pub enum Data {
 pub struct Items {
     items: Vec<Value>,
     summary: Summary,
+    extent: Extent,
     ty: OnceLock<Type>,
 }
 
@@ -42,6 +44,7 @@ pub struct Items {
 pub struct Fields {
     fields: Vec<Field>,
     summary: Summary,
+    extent: Extent,
     ty: OnceLock<Type>,
 }
 
@@ -71,7 +74,12 @@ impl Summary {
 
 impl Items {
     fn new(items: Vec<Value>, ty: OnceLock<Type>) -> Arc<Items> {
-        Arc::new(Items { summary: Summary::of(items.iter()), items, ty })
+        let extent = Extent::around(items.iter().map(Value::extent));
+        Arc::new(Items { summary: Summary::of(items.iter()), extent, items, ty })
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        self.extent
     }
 }
 
@@ -100,7 +108,13 @@ impl Fields {
                 repeated
             });
         }
-        Arc::new(Fields { summary: Summary::of(fields.iter().map(|field| &field.1)), fields, ty })
+        let values = fields.iter().map(|field| &field.1);
+        let (summary, extent) = (Summary::of(values.clone()), Extent::around(values.map(Value::extent)));
+        Arc::new(Fields { summary, extent, fields, ty })
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        self.extent
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -133,6 +147,7 @@ impl From<Data> for Value {
 
 impl From<Unknown> for Value {
     fn from(unknown: Unknown) -> Value {
+        let unknown = if unknown.shape.is_worth_keeping() { unknown } else { unknown.shaped(Shape::None) };
         Data::Unknown(Arc::new(unknown)).into()
     }
 }
@@ -313,12 +328,6 @@ impl Value {
         };
         Summary { marks: inner.marks | self.marks, ..inner }
     }
-
-    pub const BYTES_PER_WEIGHT: usize = 16;
-    /// The limit on [`Value::weight`].
-    pub const MAX_WEIGHT: usize = 4_000_000;
-    /// The limit on [`Value::depth`].
-    pub const MAX_DEPTH: usize = 256;
 
     /// How large the value would be if written out: one for each part, and more for long strings.
     pub fn weight(&self) -> usize {

@@ -258,8 +258,11 @@ impl Analysis {
         let serving = FIXERS.iter().filter(|fixer| fixer.rules.iter().any(|rule| rule.name == finding.rule.name));
         let context = Context::new(self, finding, cancel);
         serving.flat_map(move |fixer| {
-            let mut candidates = Vec::new();
+            let mut candidates = Vec::<Candidate>::new();
             context.as_ref().and_then(|context| (fixer.propose)(context, &mut candidates));
+            for candidate in candidates.iter_mut().filter(|_| !finding.secrets.is_empty()) {
+                candidate.title = crate::redaction::redacted(self.workspace(), &finding.secrets, &candidate.title);
+            }
             candidates
         })
     }

@@ -10,7 +10,7 @@ use tfeach_syntax::Span;
 use tfeach_values::{Marks, Value};
 
 use crate::analysis::Analysis;
-use crate::secrets;
+use crate::secrets::Origins;
 use crate::unit::Unit;
 
 #[derive(Default)]
@@ -19,14 +19,14 @@ pub(super) struct Masks(FxHashSet<Span>);
 impl Masks {
     /// Checks the whole workspace, for text that outlives the request.
     pub fn complete(analysis: &Analysis) -> Masks {
-        Masks(analysis.secrets().iter().copied().collect())
+        Masks(analysis.secrets().origins().collect())
     }
 
     /// Adds to `known` what earlier checks found, and what these modules show by themselves.
-    pub fn at_hand(analysis: &Analysis, homes: &[Arc<Module>], mut known: FxHashSet<Span>, cancel: &Cancel) -> Masks {
+    pub fn at_hand(analysis: &Analysis, homes: &[Arc<Module>], mut known: Origins, cancel: &Cancel) -> Masks {
         let mut unchecked: Vec<&Arc<Module>> = homes.iter().collect();
         analysis.each_outcome(|outcome, is_current| {
-            known.extend(&outcome.secrets);
+            known.spans.extend(&outcome.secrets);
             if let (Unit::Open(module), true) = (&outcome.unit, is_current) {
                 unchecked.retain(|home| home.directory != module.directory);
             }
@@ -34,13 +34,13 @@ impl Masks {
         let known = RefCell::new(known);
         let observer = |event: &Event, _: &Frame| {
             if let Event::Concealed(value) = event {
-                secrets::origins(value, &mut known.borrow_mut());
+                known.borrow_mut().add(value);
             }
         };
         for home in unchecked {
             Run::new(analysis.workspace(), Pass::Open(home.clone()), &observer, cancel).evaluate_all();
         }
-        Masks(known.take())
+        Masks(known.take().spans)
     }
 
     /// Whether the span is part of the code that makes a secret.

@@ -40,7 +40,7 @@ pub(super) struct Tour<'a> {
     work: Cell<usize>,
     /// Stops the current run.
     stop: RefCell<Cancel>,
-    concealed: RefCell<FxHashSet<Span>>,
+    concealed: RefCell<secrets::Origins>,
 }
 
 /// What was made of each scenario that there was time for.
@@ -109,7 +109,7 @@ impl<'a> Tour<'a> {
                 observe(event, frame);
             }
             if let Event::Concealed(value) = event {
-                secrets::origins(value, &mut self.concealed.borrow_mut());
+                self.concealed.borrow_mut().add(value);
             }
             self.spend(1);
         };

@@ -9,6 +9,7 @@ mod loading;
 mod manual;
 mod messages;
 mod patterns;
+mod secrets;
 mod severity;
 mod silent;
 mod templates;

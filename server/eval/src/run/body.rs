@@ -74,6 +74,7 @@ impl Frame<'_> {
     }
 
     fn nested_body(&self, kind: &str, body: &Body, described: Described, arguments: &mut Arguments) {
+        self.run.charge(1);
         self.tell(Event::Entered { kind });
         for attribute in &body.attributes {
             self.argument(attribute, described, arguments);
@@ -127,6 +128,9 @@ impl Frame<'_> {
         let value = if schema.sensitive { value.marked(Marks::SENSITIVE) } else { value };
         if schema.sensitive {
             self.tell(Event::Concealed(&value));
+        }
+        if !schema.ty.is_dynamic() {
+            self.run.charge(super::budget::cost_of_converting(&value));
         }
         convert(&value, &schema.ty).unwrap_or_else(|mismatch| {
             self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })

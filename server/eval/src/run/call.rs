@@ -6,7 +6,7 @@ use tfeach_values::functions::{self, CallError, CallProblem};
 use tfeach_values::{Kind, Marks, Reason, Type, Unknown, Value, access, shape};
 
 use super::frame::Heed;
-use super::{Event, Fault, Frame};
+use super::{Event, Fault, Frame, budget};
 use crate::module::type_expression;
 use crate::settings::Dialect;
 
@@ -39,6 +39,9 @@ impl Frame<'_> {
         if args.iter().any(Value::has_unseen) {
             self.doubt();
         }
+        if let Err(unseen) = self.afford(budget::cost_of_reading(name, &args), expr.span) {
+            return unseen;
+        }
         let result = match name {
             "templatefile" | "templatestring" if args.len() != 2 => {
                 return self.wrong_count(expr, call, &args, 2, Some(2));
@@ -60,8 +63,7 @@ impl Frame<'_> {
         };
         match result {
             Ok(result) => {
-                let size = result.as_str().map_or_else(|| result.parts().size_hint().0, |text| text.len() / 64);
-                self.run.steps.set(self.run.steps.get() + size as u64);
+                self.run.charge(budget::cost_of_result(name, &args, &result));
                 self.doubt_if_unseen(&result);
                 if name == "sensitive" {
                     self.tell(Event::Concealed(&result));
@@ -69,7 +71,11 @@ impl Frame<'_> {
                 self.tell(Event::Called { expr, call, args: &args, result: &result });
                 self.built(expr, result)
             }
-            Err(CallError { problem: CallProblem::Limit(what), .. }) => self.stop_at(expr.span, what),
+            Err(CallError { problem: CallProblem::Limit(what), .. }) => {
+                // Some functions find out only by trying.
+                self.run.charge(Value::MAX_WEIGHT / 8);
+                self.stop_at(expr.span, what)
+            }
             Err(error) => self.fail(Fault::Call { expr, call, args: &args, error: &error }),
         }
     }
@@ -109,6 +115,7 @@ impl Frame<'_> {
             return Err(self.fail(Fault::Spread { expr, value: &last }));
         }
         if let Some(entries) = access::entries(&last) {
+            self.run.charge(entries.len());
             args.extend(entries.map(|(_, value)| value));
             return Ok(args);
         }

@@ -113,6 +113,8 @@ impl Frame<'_> {
             );
         } else if total > limits::INSTANCES && count > 1 {
             expansion = Expansion::Unknown(self.stop_at(span, &format!("{} instances in all", limits::INSTANCES)));
+        } else if count > 1 && self.run.is_exhausted() {
+            expansion = Expansion::Unknown(self.out_of_steps(span));
         } else {
             self.run.instances.set(total);
         }

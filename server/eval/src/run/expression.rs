@@ -1,17 +1,20 @@
 //! Expressions other than loops, calls, templates and references.
 
-use tfeach_syntax::{Attr, Binary, BinaryOp, Conditional, Expr, ExprKind, Index, ObjectItem, Str, UnaryOp};
+use tfeach_syntax::{Attr, Binary, BinaryOp, Conditional, Expr, ExprKind, Index, ObjectItem, Span, Str, UnaryOp};
 use tfeach_values::convert::convert;
 use tfeach_values::operators::{self, OperatorError};
 use tfeach_values::{Fields, Marks, Number, Reason, Record, Shape, Type, Unknown, Value, access};
 
 use super::frame::Heed;
-use super::{Binder, Event, Fault, Frame, Reach, with_stack};
+use super::{Binder, Event, Fault, Frame, Reach, budget, limits, with_stack};
 
 impl Frame<'_> {
     pub(super) fn value(&self, expr: &Expr) -> Value {
         let steps = self.run.steps.get() + 1;
         self.run.steps.set(steps);
+        if steps > self.run.deadline.get() {
+            return self.out_of_steps(expr.span);
+        }
         if expr.span == self.run.focus && expr.span.is_in_file() && self.heed != Heed::Peek {
             let failures = self.failures();
             let value = self.compute(expr);
@@ -20,8 +23,19 @@ impl Frame<'_> {
                 .observe(&Event::Reached { expr, value: &value, failed: self.failures() != failures }, self);
             return value;
         }
-        // Nesting deepens by at most one level a step, so an occasional look at the stack is enough.
-        if steps.is_multiple_of(16) { with_stack(|| self.compute(expr)) } else { self.compute(expr) }
+        let nesting = self.run.nesting.get();
+        self.run.nesting.set(nesting + 1);
+        // Nesting deepens by one level at a time, so an occasional look at it and at the stack is enough.
+        let value = if nesting % 16 == 15 { self.compute_deep(expr, nesting) } else { self.compute(expr) };
+        self.run.nesting.set(nesting);
+        value
+    }
+
+    fn compute_deep(&self, expr: &Expr, nesting: usize) -> Value {
+        if nesting > limits::NESTING {
+            return self.stop_at(expr.span, &format!("{} expressions that each wait for the next", limits::NESTING));
+        }
+        with_stack(|| self.compute(expr))
     }
 
     fn compute(&self, expr: &Expr) -> Value {
@@ -30,7 +44,7 @@ impl Frame<'_> {
             ExprKind::Bool(value) => Value::bool(*value).at(expr.span),
             ExprKind::Number(text) => match Number::parse(text) {
                 Ok(number) => Value::number(number).at(expr.span),
-                Err(_) => self.stop_at(expr.span, "a number of this size"),
+                Err(_) => self.stop_at(expr.span, Number::LIMITS),
             },
             ExprKind::String(text) => Value::string(text.clone()).at(expr.span),
             ExprKind::Template(template) => self.template(expr, template),
@@ -74,13 +88,13 @@ impl Frame<'_> {
 
     /// Gives a new value its origin, unless it is past the limits.
     pub(super) fn built(&self, expr: &Expr, value: Value) -> Value {
-        if value.depth() > Value::MAX_DEPTH {
-            self.stop_at(expr.span, &format!("values nested {} deep", Value::MAX_DEPTH))
-        } else if value.weight() > Value::MAX_WEIGHT {
-            self.stop_at(expr.span, &format!("values of {} parts", Value::MAX_WEIGHT))
-        } else {
-            value.or_at(expr.span)
-        }
+        // A container takes the memory of a few parts.
+        self.run.charge(2);
+        self.within_limits(expr.span, value).or_at(expr.span)
+    }
+
+    pub(super) fn within_limits(&self, span: Span, value: Value) -> Value {
+        if value.is_past_limits() { self.stop_at(span, Value::LIMITS) } else { value }
     }
 
     fn attribute(&self, expr: &Expr, attr: &Attr) -> Value {
@@ -185,6 +199,13 @@ impl Frame<'_> {
         if !then.has_exact_type() || !otherwise.has_exact_type() {
             self.doubt();
         }
+        let cost = budget::cost_of_converting(&then) + budget::cost_of_converting(&otherwise);
+        if cost > 0
+            && then.ty() != otherwise.ty()
+            && let Err(unseen) = self.afford(cost, expr.span)
+        {
+            return unseen;
+        }
         let mut result = operators::choose(&condition, &then, &otherwise);
         // A branch that is not taken loses its type if it fails, and then has no say in that of the result.
         let hangs_on_type = |result: &Result<Value, _>| match (result, condition.as_bool()) {
@@ -213,6 +234,7 @@ impl Frame<'_> {
             _ => [self.value(&binary.left), self.value(&binary.right)],
         };
         let [left, right] = &operands;
+        self.run.charge(budget::cost_of_comparing(left, right));
         let result = operators::binary(binary.op, left, right);
         if let (Equal | NotEqual, Ok(value)) = (binary.op, &result) {
             self.tell(Event::Compared { expr, left, right });
@@ -258,7 +280,7 @@ impl Frame<'_> {
                 operands.iter().for_each(|operand| self.doubt_if_unseen(operand));
                 value.at(expr.span)
             }
-            Err(OperatorError::Limit) => self.stop_at(expr.span, "a number of this size"),
+            Err(OperatorError::Limit) => self.stop_at(expr.span, Number::LIMITS),
             Err(error) => self.fail_as(ty, Fault::Operator { expr, operands, error }),
         }
     }

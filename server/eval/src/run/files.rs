@@ -76,6 +76,8 @@ impl Environment for Frame<'_> {
                     if trail.contains(&below) || listed > MAX_LISTED {
                         return Err(unseen(directory));
                     }
+                    // A link may lead to a folder that is not below the first.
+                    self.run.depend_on(Dependency::Tree(below));
                     waiting.push((eco_format!("{prefix}{}/", entry.name), [&trail[..], &[below]].concat()));
                 }
             }

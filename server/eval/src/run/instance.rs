@@ -55,8 +55,13 @@ impl Instance {
     }
 
     pub fn new(module: Arc<Module>, caller: Option<Caller>, path: Str, installed_by: Option<Span>) -> Rc<Instance> {
-        let values = Slot::many(Instance::position(&module, Item::Other(module.others.len())));
+        let values = Slot::many(Instance::size(&module));
         Rc::new(Instance { values, calls: Slot::many(module.calls.len()), module, caller, path, installed_by })
+    }
+
+    /// How many values an instance of the module keeps.
+    pub fn size(module: &Module) -> usize {
+        Instance::position(module, Item::Other(module.others.len()))
     }
 
     fn position(module: &Module, item: Item) -> usize {
@@ -126,7 +131,12 @@ impl Run<'_> {
             return frame.stop_at(instance.module.header(item), &what);
         }
         self.chain.set(self.chain.get() + 1);
-        let value = slot.get_or_fill(|| with_stack(|| self.with_fresh_budget(evaluate))).cloned();
+        // A repeated block is only as large as its instances, which have limits of their own.
+        let checked = || match evaluate() {
+            value if matches!(item, Item::Resource(_) | Item::Call(_)) || !value.is_past_limits() => value,
+            value => frame.within_limits(instance.module.header(item), value),
+        };
+        let value = slot.get_or_fill(|| with_stack(|| self.with_fresh_budget(checked))).cloned();
         self.chain.set(self.chain.get() - 1);
         // Cycles are found from the references alone, so here one only needs to end.
         value.unwrap_or_else(|| {

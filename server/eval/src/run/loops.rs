@@ -5,7 +5,7 @@ use tfeach_syntax::{Expr, For, Span, Splat, Str};
 use tfeach_values::{Cause, Data, Field, Kind, Marks, Reason, Type, Unknown, Value, access, shape};
 
 use super::frame::Heed;
-use super::{Binder, Event, Fault, Frame, LoopSite, limits};
+use super::{Binder, Event, Fault, Frame, LoopSite};
 
 /// How a loop went.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,18 +63,10 @@ impl Frame<'_> {
             if self.run.is_spent() {
                 return Rounds::OutOfSteps;
             }
-            self.run.steps.set(self.run.steps.get() + 1);
+            self.run.charge(1);
             self.bind(binder, key, value, false, &mut *round);
         }
         Rounds::All
-    }
-
-    pub(super) fn out_of_steps(&self, span: Span) -> Value {
-        let what = match self.run.steps.get() > limits::STEPS {
-            true => format!("{} evaluation steps for one configuration", limits::STEPS),
-            false => format!("{} evaluation steps for one declaration", limits::STEPS_OF_ITEM),
-        };
-        self.stop_at(span, &what)
     }
 
     pub(super) fn is_stand_in_round(&self) -> bool {
@@ -223,6 +215,9 @@ impl Frame<'_> {
 
     pub(super) fn splat(&self, expr: &Expr, splat: &Splat) -> Value {
         let source = self.value(&splat.source);
+        if let Err(unseen) = self.afford(source.as_items().map_or(0, <[_]>::len), expr.span) {
+            return unseen;
+        }
         let each = |frame: &Frame, item: Value, stand_in| {
             frame.bind(Binder::Splat, Value::null(Type::Dynamic), item, stand_in, |frame| frame.value(&splat.each))
         };

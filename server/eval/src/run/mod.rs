@@ -1,6 +1,7 @@
 //! Evaluation of one module or one scenario.
 
 mod body;
+mod budget;
 mod call;
 mod event;
 mod expansion;
@@ -22,6 +23,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use budget::limits;
 pub use event::{ArgumentRule, Event, Fault, LoopSite, Observer, RepeatProblem};
 pub use expansion::{Expansion, InstanceKey};
 pub use frame::{Binder, Binding, Frame, Reach};
@@ -37,22 +39,6 @@ use crate::cache::{Cache, Cancel, Dependencies, Dependency};
 use crate::module::{Item, Module};
 use crate::scenario::Scenario;
 use crate::workspace::Workspace;
-
-/// The limits on evaluation. Past one, a fault names it and the value is unseen.
-pub mod limits {
-    /// Of one block, in one instance of its module.
-    pub const INSTANCES_OF_BLOCK: usize = 100_000;
-    /// Of one scenario.
-    pub const INSTANCES: usize = 300_000;
-    pub const MODULE_DEPTH: usize = 32;
-    pub const TEMPLATE_DEPTH: usize = 64;
-    /// Declarations that wait on one another.
-    pub const CHAIN: usize = 5_000;
-    /// For one local, output or instance of a block.
-    pub const STEPS_OF_ITEM: u64 = 8_000_000;
-    /// For one module or scenario.
-    pub const STEPS: u64 = 40_000_000;
-}
 
 #[derive(Clone)]
 pub enum Pass {
@@ -80,6 +66,7 @@ pub struct Run<'a> {
     deadline: Cell<u64>,
     instances: Cell<usize>,
     chain: Cell<usize>,
+    nesting: Cell<usize>,
     dependencies: RefCell<Dependencies>,
     /// The results of `fileset`, by directory and pattern.
     searches: Cache<[Str; 2], Result<Value, FileError>>,
@@ -120,6 +107,7 @@ impl<'a> Run<'a> {
             deadline: Cell::new(limits::STEPS_OF_ITEM),
             instances: Cell::new(0),
             chain: Cell::new(0),
+            nesting: Cell::new(0),
             dependencies: RefCell::default(),
             searches: Cache::default(),
             given: OnceCell::new(),
@@ -170,6 +158,10 @@ impl<'a> Run<'a> {
         if self.cancel.is_cancelled() {
             return;
         }
+        if self.is_out_of_reserve() {
+            let call = instance.parent().map(|(parent, caller)| parent.module.header(Item::Call(caller.call)));
+            return call.into_iter().for_each(|call| drop(self.frame(instance, None).out_of_steps(call)));
+        }
         visit(&self.frame(instance, None));
         if self.is_open() {
             return;
@@ -184,6 +176,12 @@ impl<'a> Run<'a> {
     /// Evaluates an expression in the root module, outside any block.
     pub fn evaluate(&self, expr: &Expr) -> Value {
         self.with_fresh_budget(|| self.frame(&self.root, None).value(expr))
+    }
+
+    /// The same, with no more than this many steps.
+    pub(crate) fn evaluate_within(&self, expr: &Expr, steps: u64) -> Value {
+        self.deadline.set(steps.min(limits::STEPS_OF_ITEM));
+        self.frame(&self.root, None).value(expr)
     }
 
     /// How much work the run has done.
@@ -221,22 +219,6 @@ impl<'a> Run<'a> {
         let mut tally = self.tally.get();
         change(&mut tally);
         self.tally.set(tally);
-    }
-
-    /// Runs work that is charged and tallied apart from whatever asked for it.
-    fn with_fresh_budget<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (tally, start) = (self.tally.take(), self.steps.get());
-        // Once the run's steps are spent, small items are still checked.
-        let allowance = if start < limits::STEPS { limits::STEPS_OF_ITEM } else { 50 };
-        let deadline = self.deadline.replace(start + allowance);
-        let result = work();
-        self.deadline.set(deadline + (self.steps.get() - start));
-        self.tally.set(tally);
-        result
-    }
-
-    fn is_spent(&self) -> bool {
-        self.steps.get() > self.deadline.get() || self.cancel.is_cancelled()
     }
 }
 

@@ -144,11 +144,17 @@ impl Frame<'_> {
         };
         let above = || std::iter::successors(Some(self.instance.clone()), |it| Some(it.parent()?.0));
         if above().any(|it| it.module.directory == module.directory) {
-            expansion = Expansion::Unknown(self.stop_at(call.block.header(), "a module that calls itself"));
-        } else if above().count() > limits::MODULE_DEPTH || self.run.instances.get() > 2 * limits::INSTANCES {
-            let what =
-                format!("modules nested {} deep, or {} instances in all", limits::MODULE_DEPTH, limits::INSTANCES);
+            // A loop of local calls is reported from the text, once, wherever a run enters it.
+            let frame = if self.installed_by().is_some() { *self } else { self.heeding(Heed::Peek) };
+            expansion = Expansion::Unknown(frame.stop_at(call.block.header(), "a module that calls itself"));
+        } else if above().count() > limits::MODULE_DEPTH {
+            let what = format!("modules nested {} deep", limits::MODULE_DEPTH);
             expansion = Expansion::Unknown(self.stop_at(call.block.header(), &what));
+        } else if let Some(count @ 1..) = expansion.count().filter(|_| !self.run.is_open()) {
+            let cost = count * (16 + Instance::size(&module) + 4 * module.calls.len());
+            if let Err(unseen) = self.afford(cost, call.block.header()) {
+                expansion = Expansion::Unknown(unseen);
+            }
         }
         let installed_by = self.instance.installed_by.or(call.directory.is_none().then(|| call.block.header()));
         let child = |repetition| {
@@ -207,10 +213,13 @@ impl Frame<'_> {
             });
         } else if children.is_empty() {
             for repetition in expansion.repetitions() {
+                if self.run.is_out_of_reserve() {
+                    return drop(self.out_of_steps(call.block.header()));
+                }
                 self.run.with_fresh_budget(|| check(&Frame { repetition: repetition.as_ref(), ..*self }));
             }
         }
-        for child in children {
+        for child in children.iter().take_while(|_| !self.run.is_out_of_reserve()) {
             let variables = needed().filter_map(|argument| child.module.variables.get_index_of(&argument.name.name));
             variables.for_each(|variable| drop(self.run.value_of(child, Item::Variable(variable))));
         }

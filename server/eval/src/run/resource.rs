@@ -19,6 +19,9 @@ impl Frame<'_> {
         let schema = self.module().schema(resource).filter(|it| !self.run.firm || it.authority != Authority::Bundled);
         let body = ResourceBody { resource, schema: schema.map(|it| &**it) };
         let in_instance = |repetition: Option<Repetition>| {
+            if repetition.is_some() && self.run.is_out_of_reserve() || self.run.cancel.is_cancelled() {
+                return self.out_of_steps(block.header());
+            }
             self.run.with_fresh_budget(|| body.evaluate(&Frame { repetition: repetition.as_ref(), ..*self }, true))
         };
         let stand_in = |frame: Frame| {
@@ -101,6 +104,8 @@ impl ResourceBody<'_> {
             Mode::Data | Mode::Ephemeral => Timing::ReadDuringPlan,
         };
         let mut fields = arguments.values;
+        // The instance is kept until the run ends.
+        frame.run.charge(8 + fields.len());
         let is_kept = |(name, value): &Field| match self.schema.and_then(|schema| schema.body.attribute(name)) {
             _ if !exists && value.has_pending() => false,
             // A provider may answer with more than a computed argument was set to.

@@ -104,9 +104,13 @@ impl Frame<'_> {
     }
 
     fn write(&self, text: &str, source: Span, literal: bool, output: &mut Output) {
-        self.run.steps.set(self.run.steps.get() + (text.len() / 16) as u64);
+        if output.stopped.is_some() {
+            return;
+        }
         if output.text.len() + text.len() > MAX_BYTES {
             output.stopped = Some(self.stop_at(source, &format!("strings of {MAX_BYTES} bytes")));
+        } else if let Err(unseen) = self.afford(1 + text.len() / Value::BYTES_PER_WEIGHT, source) {
+            output.stopped = Some(unseen);
         } else {
             output.push(text, source, literal);
         }
@@ -231,6 +235,7 @@ impl Frame<'_> {
             let ty = if args[1].is_pending() && args[1].is_untyped() { Type::Dynamic } else { Type::String };
             return Ok(unknown_rendering(ty, unknown, args).never_null());
         };
+        self.run.charge(text.len() / 4);
         let parsed = tfeach_syntax::parse_template(FileId::NONE, text);
         if !parsed.errors.is_empty() {
             return Err(bad_template("the string is not a valid template"));
@@ -264,8 +269,10 @@ impl Frame<'_> {
             }
             // Following a recursion into branches that are not taken would never end.
             _ if self.heed == Heed::Discard => return Ok(self.unseen(Reason::Function, "", call.span)),
-            depth if depth >= limits::TEMPLATE_DEPTH || self.run.is_spent() => {
-                return Ok(self.stop_at(call.span, &format!("templates nested {} deep", limits::TEMPLATE_DEPTH)));
+            _ if self.run.is_spent() => return Ok(self.out_of_steps(call.span)),
+            depth if depth >= limits::TEMPLATE_DEPTH => {
+                // A template that calls itself twice would go on to try every branch.
+                return Ok(self.cut_off(call.span, &format!("templates nested {} deep", limits::TEMPLATE_DEPTH)));
             }
             _ => {}
         }
@@ -275,6 +282,7 @@ impl Frame<'_> {
         let failures = self.failures();
         let frame = if variables.is_known() { *self } else { self.reached(Reach::Possible) };
         // Every name must be passed, even one in a branch that is not taken.
+        self.run.charge(template.span.range().len() / 256);
         template.free_names(&mut |name, expr| {
             if access::attribute(variables, name).is_err() {
                 frame.fail(Fault::TemplateName { name, expr, call, variables });

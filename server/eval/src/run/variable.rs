@@ -9,6 +9,7 @@ use super::{Event, Fault, Frame, Run};
 use crate::cache::Dependency;
 use crate::constant::constant;
 use crate::module::{Declared, Variable};
+use crate::paths::FileKind;
 use crate::scenario::{Input, Scenario};
 
 /// What a scenario's inputs give each root variable, and where.
@@ -82,7 +83,16 @@ impl Frame<'_> {
                 declared.default.clone().filter(|_| !call.block.body.damaged).unwrap_or_else(|| declared.unseen.clone())
             }
         });
-        from_call.unwrap_or_else(|| self.root_variable(scenario, variable))
+        let value = from_call.unwrap_or_else(|| self.root_variable(scenario, variable));
+        // Defaults and values files are read outside any run, so a limit that they met is told here.
+        if let Some(cause) = value.first_unknown().map(|it| &it.cause).filter(|it| it.reason == Reason::Limit)
+            && self.workspace().source(cause.span.file).is_ok_and(|source| {
+                source.kind() == Some(FileKind::Values) || variable.block.span().contains(cause.span)
+            })
+        {
+            self.stop_at(cause.span, &cause.subject);
+        }
+        value
     }
 
     fn root_variable(&self, scenario: &Scenario, variable: &Variable) -> Value {
@@ -116,10 +126,16 @@ impl Frame<'_> {
         if !declared.is_sound() {
             return declared.unseen.clone();
         }
+        let cost = super::budget::cost_of_converting(&given);
+        if cost > 0 && !declared.ty.is_dynamic() && given.ty() != declared.ty && self.afford(cost, span).is_err() {
+            return declared.unseen.clone();
+        }
         let value = match assign(&given, &declared.ty) {
             Ok(value) => value,
             Err(mismatch) => return reject(Some(&mismatch)),
         };
+        // Defaults can make a value much larger.
+        self.run.charge(value.weight().saturating_sub(given.weight()) / 8);
         self.tell(Event::Assigned { variable, span, given: &given });
         match value.as_unknown() {
             _ if declared.nullable || value.is_not_null() => value,

@@ -1,7 +1,11 @@
 //! The one way to answer a request.
 
 use tfeach_eval::Cancel;
+use tokio::sync::Semaphore;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+
+/// A burst of requests waits here, where it would otherwise start hundreds of threads.
+static THREADS: Semaphore = Semaphore::const_new(12);
 
 /// The protocol's code for a valid request that could not be carried out. Editors show its message.
 const REQUEST_FAILED: i64 = -32803;
@@ -15,7 +19,12 @@ pub fn failure(message: String) -> Error {
 pub async fn run<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<T> {
     let guard = CancelOnDrop(Cancel::default());
     let cancel = guard.0.clone();
-    tokio::task::spawn_blocking(move || work(&cancel)).await.map_err(|_| Error::internal_error())
+    let turn = THREADS.acquire().await.map_err(|_| Error::internal_error())?;
+    let work = move || {
+        let _turn = turn;
+        work(&cancel)
+    };
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())
 }
 
 struct CancelOnDrop(Cancel);

@@ -32,3 +32,12 @@ mod lsp {
     mod refactorings;
     mod workspaces;
 }
+
+mod robustness {
+    #[cfg(unix)]
+    mod confinement;
+    #[cfg(unix)]
+    mod histories;
+    mod limits;
+    mod secrets;
+}

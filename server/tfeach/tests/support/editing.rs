@@ -36,6 +36,15 @@ impl Client<'_> {
         self.notify("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
     }
 
+    /// Replaces all of a buffer, opening it if need be.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub fn set_text(&mut self, name: &str, text: &str) {
+        match self.buffers.get(&self.project.uri(name)).map(|buffer| buffer.text.clone()) {
+            Some(old) => self.replace(name, &old, text),
+            None => self.open_with(name, text),
+        }
+    }
+
     /// Replaces the first `old` in a buffer, and sends only that range.
     pub fn replace(&mut self, name: &str, old: &str, new: &str) {
         let change = json!({ "range": self.range_of(name, old), "text": new });

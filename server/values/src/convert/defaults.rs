@@ -48,7 +48,9 @@ fn attributes(given: &Fields, object: &ObjectType) -> Vec<Field> {
         let part = given.get(&wanted.name);
         let filled = match (part.filter(|part| !part.is_null()), &wanted.default) {
             (Some(part), Some(default)) if default.is_not_null() => with_defaults(part, &wanted.ty).never_null(),
-            (Some(part), _) | (None, Some(part)) => with_defaults(part, &wanted.ty),
+            (Some(part), _) => with_defaults(part, &wanted.ty),
+            // A default has its own defaults already. Sharing it keeps nested ones from multiplying the work.
+            (None, Some(default)) => default.clone(),
             (None, None) => match part {
                 Some(null) => null.clone(),
                 None => continue,

@@ -56,7 +56,11 @@ pub fn convert(value: &Value, to: &Type) -> Converted {
 
 /// Fills in the defaults of `optional()` attributes and converts, as for a variable.
 pub fn assign(value: &Value, to: &Type) -> Converted {
-    convert(&with_defaults(value, to), to)
+    let filled = with_defaults(value, to);
+    if filled.weight() > Value::MAX_WEIGHT {
+        return Ok(Value::unknown(to.plain(), Cause::new(Reason::Limit, Value::LIMITS, value.origin())).part_of(value));
+    }
+    convert(&filled, to)
 }
 
 /// Converts to a type in which `Dynamic` stands for a type that tfeach cannot see.
@@ -159,7 +163,9 @@ fn convert_primitive(value: &Value, to: &Type) -> Converted {
         (_, Some(text), Type::Number) => match Number::parse(text) {
             Ok(number) => Ok(Value::number(number)),
             Err(NumberError::Malformed) => Err(wrong_text()),
-            Err(NumberError::Limit) => Ok(Value::unknown(Type::Number, Cause::new(Reason::Limit, "", value.origin()))),
+            Err(NumberError::Limit) => {
+                Ok(Value::unknown(Type::Number, Cause::new(Reason::Limit, Number::LIMITS, value.origin())))
+            }
         },
         (_, Some("true" | "1"), Type::Bool) => Ok(Value::bool(true)),
         (_, Some("false" | "0"), Type::Bool) => Ok(Value::bool(false)),

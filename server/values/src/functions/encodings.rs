@@ -46,7 +46,7 @@ impl From<Unwritable> for CallError {
         match why {
             Unwritable::Unknown => CallError::bad_values("the value is not known"),
             Unwritable::Infinite => CallError::bad_values("JSON has no number for infinity"),
-            Unwritable::TooLong => CallProblem::Limit("the result is too large").into(),
+            Unwritable::TooLong => CallProblem::Limit(Value::LIMITS).into(),
         }
     }
 }
@@ -78,7 +78,7 @@ fn gunzip(call: &Call) -> Outcome {
 
 fn decoded(outcome: Result<Decoded, DecodeError>) -> Outcome {
     outcome.map(|decoded| decoded.value).map_err(|error| match error.kind {
-        DecodeErrorKind::Limit => CallProblem::Limit("the data is too large or too deeply nested").at(0),
+        DecodeErrorKind::Limit => CallProblem::Limit(Value::LIMITS).at(0),
         _ => CallProblem::Decode(error).at(0),
     })
 }

@@ -163,7 +163,7 @@ impl<'a> Verb<'a> {
                 Ok(self.string(string.as_ref().and_then(Value::as_str).ok_or_else(|| unfit("a string"))?))
             }
             _ if self.width.max(self.precision.unwrap_or(0)) > MAX_NUMBER_WIDTH => {
-                Err(CallProblem::Limit("the number is written too wide").into())
+                Err(CallProblem::Limit("numbers written 1000000 characters wide").into())
             }
             _ => {
                 let number = as_type(Type::Number);

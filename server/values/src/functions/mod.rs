@@ -161,7 +161,7 @@ impl From<NumberError> for CallError {
     fn from(error: NumberError) -> CallError {
         match error {
             NumberError::Malformed => CallError::bad_values("the result is not a number"),
-            NumberError::Limit => CallProblem::Limit("the number is too large or too small").into(),
+            NumberError::Limit => CallProblem::Limit(crate::Number::LIMITS).into(),
         }
     }
 }
@@ -183,7 +183,7 @@ impl CallError {
 
 /// Refuses a result of this [`Value::weight`] if it is past the limit. Ask before building it.
 pub fn allow_weight(weight: usize) -> Result<(), CallError> {
-    if weight > Value::MAX_WEIGHT { Err(CallProblem::Limit("the result is too large").into()) } else { Ok(()) }
+    if weight > Value::MAX_WEIGHT { Err(CallProblem::Limit(Value::LIMITS).into()) } else { Ok(()) }
 }
 
 /// Refuses a string of this many bytes if it is past the limit.

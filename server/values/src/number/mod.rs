@@ -73,6 +73,8 @@ impl From<usize> for Number {
 
 /// Construction.
 impl Number {
+    /// The limits on a number, as messages name them.
+    pub const LIMITS: &str = "numbers of 20000 digits, or beyond 2 to the power of ±32768";
     pub const ZERO: Number = Number(Form::Small { value: 0, bits: INTEGER_BITS });
 
     pub fn infinity(negative: bool) -> Number {

@@ -43,10 +43,10 @@ pub(super) fn describe(
     let suspects = if owners.is_empty() { &layout.modules } else { &owners };
     let mut variables = suspects.iter().flat_map(|module| module.variables.values());
     let is_secret = variables.any(|variable| {
-        let holds_it = variable.name == name
-            || secrets::entry_for(&variable.name, source).is_some_and(|it| it.contains(expr.span));
+        let entries = || secrets::given_in(source, &|entry| entry == variable.name);
+        let holds_it = || variable.name == name || entries().iter().any(|entry| entry.contains(expr.span));
         // A damaged block may have lost its `sensitive`.
-        holds_it && (variable.declared().marks.intersects(Marks::SECRET) || variable.block.body.damaged)
+        (variable.declared().marks.intersects(Marks::SECRET) || variable.block.body.damaged) && holds_it()
     });
     let masks = Masks::at_hand(analysis, &[], Default::default(), cancel);
     let is_secret = is_secret || masks.covers(expr.span);

@@ -8,6 +8,7 @@ pub(super) mod targets;
 mod text;
 mod unchecked;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -133,7 +134,9 @@ fn fix_label(fix: &Fix) -> &'static str {
 fn add_fixes(entries: &mut [Entry]) {
     let (done, total) = (AtomicUsize::new(0), entries.len());
     let add = |entry: &mut Entry| {
-        entry.fixes = entry.analysis.fixes(&entry.finding, &Cancel::default());
+        // A panic costs this finding its fixes, and nothing else.
+        let fixes = AssertUnwindSafe(|| entry.analysis.fixes(&entry.finding, &Cancel::default()));
+        entry.fixes = catch_unwind(fixes).unwrap_or_default();
         done.fetch_add(1, Ordering::Relaxed);
     };
     progress::bar("Trying fixes", || (done.load(Ordering::Relaxed), total), || entries.par_iter_mut().for_each(add));

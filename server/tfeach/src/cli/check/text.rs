@@ -8,6 +8,9 @@ use super::{Entry, Report, fix_label, unchecked};
 use crate::cli::output::{counted, printable};
 use crate::place::Visible;
 
+/// Laying out an excerpt takes time for all its text, though little of it would be shown.
+const MOST_SHOWN_BYTES: usize = 50_000;
+
 pub(super) fn render(report: &Report, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     let findings = report.entries.iter().map(|entry| renderer.render(&[finding(report, entry)]) + "\n\n");
@@ -62,6 +65,9 @@ fn excerpt(report: &Report, entry: &Entry, span: Span, label: Option<String>) ->
     // A span that ends with its line does not reach into the next.
     let last_line = source.lines().line((span.end as usize).saturating_sub(1)).max(first_line);
     let shown = before.start..visible.line_range(last_line).end;
+    if shown.len() > MOST_SHOWN_BYTES {
+        return None;
+    }
     let end = source.text.floor_char_boundary((span.end as usize).clamp(before.end, shown.end));
     let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
     let annotation = kind.span(before.len()..end - shown.start).label(label);
