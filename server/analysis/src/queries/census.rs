@@ -22,7 +22,7 @@ pub(super) struct Site<'a> {
     pub dynamic: Option<&'a Block>,
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct Count {
     pub total: usize,
     /// How often the block was expanded: once for each instance of what holds it.
@@ -32,6 +32,9 @@ pub(super) struct Count {
     /// The first few.
     pub addresses: Vec<String>,
 }
+
+/// Those of one site. The count with no scenario is for one instance of the module.
+pub(super) type Counts<'a> = Vec<(Option<&'a Scenario>, &'a Count)>;
 
 pub(super) struct Census {
     /// A count for each site.
@@ -73,8 +76,8 @@ impl Census {
         Census { open: pass.map(|pass| count(tour, pass, sites, &|_, _| {})), visited }
     }
 
-    /// The counts of one site, each with its scenario. Where none knows anything, the module may by itself.
-    pub fn of(&self, site: usize) -> Vec<(Option<&Scenario>, &Count)> {
+    /// Where no scenario knows anything of a site, the module may by itself.
+    pub fn of(&self, site: usize) -> Counts<'_> {
         let counts: Vec<_> = self.visited.scenarios.iter().map(|(it, counts)| (Some(&**it), &counts[site])).collect();
         let open = self.open.as_ref().map(|open| &open[site]).filter(|it| counts.is_empty() || it.doubt.is_none());
         match open.filter(|_| counts.iter().all(|(_, count)| count.is_blank())) {
@@ -85,7 +88,11 @@ impl Census {
 }
 
 impl Count {
-    pub fn is_blank(&self) -> bool {
+    pub fn known(&self) -> Option<usize> {
+        self.doubt.is_none().then_some(self.total)
+    }
+
+    fn is_blank(&self) -> bool {
         self.doubt.is_some() && self.holders == 0
     }
 

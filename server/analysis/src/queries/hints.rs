@@ -5,13 +5,14 @@ use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Scenario, Source};
 use tfeach_syntax::{Block, ExprKind, Span};
 
-use super::census::{Census, Count, Site, has_instances};
+use super::census::{Census, Count, Counts, Site, has_instances};
 use super::tour::Tour;
 use crate::analysis::Analysis;
 use crate::describe::counted;
 
 /// Further environments are left to the hover.
 const MOST_ENVIRONMENTS: usize = 4;
+const MOST_WIDTH: usize = 40;
 
 pub struct Hint {
     /// An empty span.
@@ -65,42 +66,48 @@ fn place(site: &Site, source: &Source) -> Span {
     }
 }
 
-fn label(tour: &Tour, site: &Site, mut counts: Vec<(Option<&Scenario>, &Count)>, has_more: bool) -> Option<String> {
+fn label(tour: &Tour, site: &Site, mut counts: Counts, has_more: bool) -> Option<String> {
     let is_named = |scenario: &Option<&Scenario>| scenario.is_some_and(|it| !it.name.is_empty());
     if counts.iter().any(|(scenario, _)| is_named(scenario)) {
         counts.retain(|(scenario, count)| is_named(scenario) || count.doubt.is_none());
     }
-    let total = |count: &Count| count.doubt.is_none().then_some(count.total);
-    let first = counts.iter().find_map(|(_, count)| total(count))?;
+    let (scenario, known) = *counts.iter().find(|(_, count)| count.doubt.is_none() && count.holders > 0)?;
     let is_repeated = counts.iter().any(|(_, count)| count.holders > 1);
     let is_literal = Repeat::of(site.top).is_some_and(|it| matches!(it.attribute().value.kind, ExprKind::Number(_)));
-    let is_reached = counts.iter().any(|(_, count)| count.holders > 0);
-    if !is_reached || site.dynamic.is_none() && is_literal && !is_repeated {
+    if site.dynamic.is_none() && is_literal && !is_repeated {
         return None;
     }
-    let in_all = if is_repeated { " in all" } else { "" };
-    if counts.iter().all(|(_, count)| total(count) == Some(first)) {
-        let (one, many) = if site.dynamic.is_some() { ("block", "blocks") } else { ("instance", "instances") };
-        let is_alone = counts[0].0.is_none();
-        let more = if has_more && !is_alone { " · …" } else { "" };
-        let each =
-            if is_alone && tour.scenarios.iter().any(|it| tour.homes.iter().all(|home| home.directory != it.root)) {
-                " each"
-            } else {
-                in_all
-            };
-        return Some(format!("{}{each}{more}", counted(first, one, many)));
+    let (one, many) = if site.dynamic.is_some() { ("block", "blocks") } else { ("instance", "instances") };
+    if scenario.is_none() {
+        return Some(format!("{} each", counted(known.total, one, many)));
     }
-    // The first environment with each count comes first, so that what differs is not cut.
-    let is_news = |position: usize| counts[..position].iter().all(|it| total(it.1) != total(counts[position].1));
-    let mut shown: Vec<usize> = (0..counts.len()).collect();
-    shown.sort_by_key(|position| (!is_news(*position), total(counts[*position].1).is_none()));
-    shown.truncate(MOST_ENVIRONMENTS);
-    shown.sort_unstable();
-    let part = |position: &usize| {
-        let (scenario, count) = counts[*position];
-        Some(format!("{} {}", tour.name(scenario?), total(count).map_or("?".into(), |it| it.to_string())))
+    let (text, is_cut) = match counts.iter().all(|(_, count)| count.known() == known.known()) {
+        true => (counted(known.total, one, many), false),
+        false => by_environment(tour, &counts),
     };
-    let more = if has_more || shown.len() < counts.len() { " · …" } else { "" };
-    Some(format!("{}{in_all}{more}", shown.iter().filter_map(part).collect::<Vec<_>>().join(" · ")))
+    Some(format!("{text}{}{}", if is_repeated { " in all" } else { "" }, if has_more || is_cut { " · …" } else { "" }))
+}
+
+/// Such as `dev 2 · prod 6`, and whether any are left out.
+fn by_environment(tour: &Tour, counts: &Counts) -> (String, bool) {
+    let part = |(position, (scenario, count)): (usize, &(Option<&Scenario>, &Count))| {
+        let name = scenario.map(|it| tour.name(it)).unwrap_or_default();
+        (position, format!("{name} {}", count.known().map_or("?".into(), |total| total.to_string())))
+    };
+    let mut parts: Vec<(usize, String)> = counts.iter().enumerate().map(part).collect();
+    // What tells most is kept: a known count, where the block is used, that differs from those before it.
+    parts.sort_by_key(|(position, _)| {
+        let count = counts[*position].1;
+        let is_repeat =
+            counts[..*position].iter().any(|(_, other)| other.holders > 0 && other.known() == count.known());
+        (count.doubt.is_some() || count.holders == 0, is_repeat)
+    });
+    let mut width = 0;
+    let fitting = parts.iter().take(MOST_ENVIRONMENTS).take_while(|(_, text)| {
+        width += text.chars().count();
+        width <= MOST_WIDTH
+    });
+    parts.truncate(fitting.count().max(2));
+    parts.sort();
+    (parts.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" · "), parts.len() < counts.len())
 }

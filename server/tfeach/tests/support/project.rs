@@ -66,6 +66,8 @@ impl Project {
                 command.env_remove(name);
             }
         }
+        // A server that is killed leaves its previews behind.
+        command.env("TMPDIR", self.path("../"));
         command.args(arguments).current_dir(&self.root).stdin(Stdio::piped()).stdout(Stdio::piped());
         command
     }

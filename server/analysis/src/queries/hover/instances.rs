@@ -53,7 +53,9 @@ pub(super) fn describe(analysis: &Analysis, site: Site, page: &mut Hover, cancel
         let addresses = count.addresses.iter().map(|address| show::printable(address));
         let entries: Vec<String> = addresses.chain(blocks.map(|made| made.text(site.block(), &masks))).collect();
         let name = scenario.map(|it| tour.name(it)).filter(|name| !name.is_empty());
-        match groups.iter_mut().find(|group| group.count == count && group.entries == entries) {
+        let is_same =
+            |it: &&mut Group| (it.count.total, &it.count.doubt, &it.entries) == (count.total, &count.doubt, &entries);
+        match groups.iter_mut().find(is_same) {
             Some(same) => same.names.extend(name),
             None => groups.push(Group { names: Vec::from_iter(name), count, entries }),
         }

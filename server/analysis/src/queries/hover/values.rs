@@ -17,7 +17,9 @@ use crate::queries::masks::Masks;
 use crate::queries::tour::{Tour, Whereabouts};
 
 const MOST_GROUPS: usize = 8;
-const MOST_CAUSES: usize = 3;
+/// Nested values say nothing in a few lines, so fewer are shown.
+const MOST_NESTED_GROUPS: usize = 3;
+const MOST_CAUSES: usize = 2;
 /// The lines that all the values share, and the least that one gets.
 const LINES: usize = 28;
 const LEAST_LINES: usize = 5;
@@ -135,11 +137,10 @@ fn group(passes: &[Named]) -> (Vec<Group<'_>>, usize) {
         let is_opaque = !value.is_wholly_known() || value.all_marks().intersects(Marks::SECRET);
         let look = is_opaque.then(|| show::pretty(&value, Some(4 * LINES)));
         let is_same = |group: &Group| group.look == look && (is_opaque || identical(&group.value, &value));
+        let most = if groups.iter().any(|it| it.value.depth() > 1) { MOST_NESTED_GROUPS } else { MOST_GROUPS };
         match groups.iter().position(is_same) {
             Some(same) => groups[same].members.push((position, sighting)),
-            None if groups.len() < MOST_GROUPS => {
-                groups.push(Group { value, look, members: vec![(position, sighting)] })
-            }
+            None if groups.len() < most => groups.push(Group { value, look, members: vec![(position, sighting)] }),
             None => ungrouped += 1,
         }
     }
@@ -178,13 +179,13 @@ fn show_groups(groups: &[Group], ungrouped: usize, passes: &[Named], masks: &Mas
     page.show(entries.join("\n"));
 }
 
-/// Where a group's value is met. An environment in which it is the only one is named as a whole.
+/// Where a group's value is met. An environment that has it throughout is named as a whole.
 fn label(group: &Group, passes: &[Named], masks: &Masks) -> String {
     let mut places: Vec<(&str, Option<&Sighting>)> = Vec::new();
     for members in group.members.chunk_by(|a, b| a.0 == b.0) {
         let (name, all) = &passes[members[0].0];
         let name = if passes.len() > 1 { name.as_str() } else { "" };
-        if members.len() == all.len() && !name.is_empty() {
+        if members.len() == all.len() && members.len() > 1 && !name.is_empty() {
             places.push((name, None));
         } else {
             places.extend(members.iter().map(|member| (name, Some(member.1))));
@@ -263,7 +264,10 @@ fn explain(analysis: &Analysis, groups: &[Group], page: &mut Hover) {
             reason if reason.is_pending() => "Pending",
             _ => "Unseen",
         };
-        let sentence = format!("{state}: {}.", page.why(analysis.workspace(), &unknown.cause));
+        let sentence = match state {
+            "No value" if page.span.contains(unknown.cause.span) => "No value: this expression fails.".into(),
+            _ => format!("{state}: {}.", page.why(analysis.workspace(), &unknown.cause)),
+        };
         if !sentences.contains(&sentence) {
             sentences.push(sentence);
         }

@@ -69,7 +69,7 @@ fn a_dynamic_block_shows_what_it_makes() {
 fn equal_values_are_grouped() {
     assert_in_environments(
         "resource \"x_vm\" \"a\" {\n  for_each = var.hosts\n  name = \"😀 ${each.value.si‸ze}\"\n}\n",
-        "`string`\n\n# dev, prod: x_vm.a[\"web\"]\n\"s\"\n# prod: x_vm.a[\"db\"]\n\"xl\"",
+        "`string`\n\n# dev: x_vm.a[\"web\"], prod: x_vm.a[\"web\"]\n\"s\"\n# prod: x_vm.a[\"db\"]\n\"xl\"",
     );
     assert_in_environments(
         "locals {\n  n‸ames = keys(var.hosts)\n}\n",
@@ -119,7 +119,7 @@ fn a_body_without_instances_shows_the_declared_type() {
 fn a_template_of_any_name_has_the_values_of_its_callers() {
     let main = "locals {\n  a = templatefile(\"${path.module}/run.sh\", { hosts = var.hosts })\n}\n";
     let files = [("main.tf", main), ("run.sh", "%{ for name, host in hosts }\n😀 ${host.‸size}\n%{ endfor }\n")];
-    let expected = "`string`\n\n# dev, prod: name = \"web\"\n\"s\"\n# prod: name = \"db\"\n\"xl\"";
+    let expected = "`string`\n\n# dev: name = \"web\", prod: name = \"web\"\n\"s\"\n# prod: name = \"db\"\n\"xl\"";
     assert_hover(&[&ENVIRONMENTS[..], &files].concat(), expected);
     assert_hover(&[("main.tf", main), ("other.sh", "echo ${‸hosts}\n")], "");
 }
