@@ -1,0 +1,143 @@
+// The packaged extension in a real workbench. The tests share one, since starting it takes most of the time.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { after, before, test } from 'node:test';
+
+import { Workbench } from './workbench';
+
+const FILES = {
+  // The project is not trusted, so nothing below works unless this is ignored.
+  '.vscode/settings.json': JSON.stringify({ 'tfeach.path': '/no/such/tfeach' }),
+  'disks/main.tf': `resource "terraform_data" "server" {
+  count = 2
+}
+
+resource "terraform_data" "volume" {
+  for_each = { data = 200, logs = 20 }
+  input = {
+    server_id = terraform_data.server.id
+    size_gb   = each.value
+  }
+}
+`,
+  'web/main.tf': `variable "sites" {
+  type = map(object({ ports = list(number) }))
+}
+
+resource "terraform_data" "site" {
+  for_each = var.sites
+  input = {
+    config = templatefile("\${path.module}/site.yaml.tftpl", {
+      ports = each.value.ports
+      name  = each.key
+    })
+    start = templatefile("\${path.module}/start.sh", { name = each.key })
+  }
+}
+
+resource "terraform_data" "debug" {
+  count = 0
+}
+`,
+  'web/envs/dev.tfvars': 'sites = { shop = { ports = [8080] } }\n',
+  'web/envs/prod.tfvars': 'sites = { shop = { ports = [80, 443] }, blog = { ports = [80] } }\n',
+  'web/site.yaml.tftpl': 'name: ${upper(name)}\nlisten:\n%{ for port in ports ~}\n  - ${port}\n%{ endfor ~}\n',
+  'web/start.sh': 'serve ${name}\n',
+};
+
+const editor = new Workbench();
+
+before(async () => {
+  Object.entries(FILES).forEach(([name, text]) => editor.write(name, text));
+  await editor.start();
+  // On a slow machine VS Code gives up looking for Terraform files, and only opening one activates the extension.
+  await editor.open('disks/main.tf:1:1');
+  await editor.status('All environments').waitFor();
+  await editor.status('Restricted Mode').waitFor();
+});
+after(() => editor.stop());
+
+function check(name: string, steps: () => Promise<void>): void {
+  void test(name, () => steps().finally(() => editor.screenshot(`after ${name}`)));
+}
+
+const errors = () => editor.page.locator('.editor-group-container.active .squiggly-error');
+
+check('a headline fix repairs an error in configuration', async () => {
+  const { page } = editor;
+  await editor.open('disks/main.tf:8:24');
+  await errors().first().waitFor();
+  const fix = page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Convert to composite-key for_each' });
+  await editor.until(() => page.keyboard.press('Control+.'), fix);
+  await editor.screenshot('fix');
+  await page.keyboard.press('Enter');
+  await errors().first().waitFor({ state: 'detached' });
+  await editor.until(
+    () => page.keyboard.press('Control+S'),
+    () => editor.read('disks/main.tf').includes('terraform_data.server[each.value.'),
+  );
+  const listing = execFileSync(process.env.TFEACH ?? 'tfeach', ['instances', 'disks'], { cwd: editor.project, encoding: 'utf8' });
+  assert.match(listing, /terraform_data\.volume {2}\(4 instances\)/);
+  execFileSync(process.env.TFEACH ?? 'tfeach', ['check', 'disks'], { cwd: editor.project });
+});
+
+check('hints and hover show each environment', async () => {
+  await editor.open('web/main.tf:9:26');
+  await editor.line('dev 1 · prod 2').waitFor();
+  const hover = editor.page.locator('.monaco-hover', { hasText: '[80, 443]' });
+  await editor.until(() => editor.run('Show or Focus Hover'), hover);
+  await editor.screenshot('hover');
+});
+
+check('the tree follows the module and the environment, and leads to the source', async () => {
+  const { page } = editor;
+  const row = (text: string) => page.getByRole('tree', { name: 'Instances' }).getByRole('treeitem').filter({ hasText: text });
+  await editor.open('disks/main.tf:1:1');
+  await editor.until(() => editor.run('Focus on Instances View'), row('terraform_data.volume'));
+  await editor.open('web/main.tf:2:1');
+  await row('["shop"]').waitFor();
+  await editor.until(async () => {
+    await page.locator('.statusbar-item', { has: page.locator('.codicon-layers') }).click();
+    await editor.choice('prod').click();
+  }, editor.status('prod'));
+  await editor.line('2 instances').waitFor();
+  await editor.until(() => row('["blog"]').click(), editor.status('Ln 5, Col 33'));
+});
+
+check('a template of any name gets errors before it is saved', async () => {
+  await editor.open('web/start.sh:2:1');
+  await editor.page.keyboard.insertText('echo ${[name]}');
+  await errors().first().waitFor();
+  assert.equal(editor.read('web/start.sh'), FILES['web/start.sh']);
+});
+
+check('a template is highlighted, and its preview follows typing', async () => {
+  const { page } = editor;
+  await editor.open('web/site.yaml.tftpl:6:1');
+  await editor.status('Terraform Template').waitFor();
+  await editor.line('endfor').locator('span > span', { hasText: /^endfor$/ }).waitFor();
+  await editor.until(async () => {
+    await editor.run('tfeach: Preview Template');
+    await editor.choice('["shop"]').click();
+  }, editor.line('- 443'));
+  await editor.open('web/site.yaml.tftpl:6:1');
+  await page.keyboard.insertText('count: ${length(ports)}\n');
+  await editor.line('count: 2').waitFor();
+  await editor.screenshot('preview');
+  await page.keyboard.insertText('all: ${[name]}');
+  await errors().first().waitFor();
+  await editor.line('all: (fails)').waitFor();
+});
+
+check('the server restarts, and its log says so', async () => {
+  const starts = editor.page.locator('.view-line', { hasText: 'Starting tfeach' });
+  await editor.until(() => editor.run('tfeach: Show Log'), starts);
+  await editor.until(() => editor.run('tfeach: Restart Server'), starts.nth(1));
+  await editor.status('prod').waitFor();
+});
+
+check('a missing server is explained', async () => {
+  const message = editor.page.locator('.notification-toast', { hasText: 'There is no tfeach server at /missing' });
+  let attempt = 0;
+  await editor.until(() => editor.write('../data/Machine/settings.json', `{ "tfeach.path": "/missing/${attempt++}" }`), message);
+});
