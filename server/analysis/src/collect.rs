@@ -71,6 +71,7 @@ pub(crate) struct Collector {
     secrets: RefCell<secrets::Origins>,
     /// The limits that have been met.
     limits: RefCell<FxHashSet<Str>>,
+    unmet: RefCell<FxHashSet<Span>>,
     coverage: RefCell<Coverage>,
     ignores: Ignores,
 }
@@ -100,8 +101,8 @@ impl Observer for Collector {
 
 impl Collector {
     pub fn new(pass: Pass) -> Collector {
-        let (sightings, positions, template_calls, secrets, limits, coverage, ignores) = Default::default();
-        Collector { pass, sightings, positions, template_calls, secrets, limits, coverage, ignores }
+        let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores) = Default::default();
+        Collector { pass, sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores }
     }
 
     fn fault(&self, fault: &Fault, frame: &Frame) {
@@ -113,6 +114,9 @@ impl Collector {
             return;
         }
         let site = fault.span();
+        if matches!(fault, Fault::Unmet { .. }) && frame.scenario().is_some() {
+            self.unmet.borrow_mut().insert(site);
+        }
         let known = self.positions.borrow().get(&(site, "")).copied();
         if let Some(position) = known {
             let sighting = &mut self.sightings.borrow_mut()[position];
@@ -173,6 +177,7 @@ impl Collector {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
         }
         outcome.findings = sightings;
+        outcome.unmet = self.unmet.into_inner().into_iter().collect();
         outcome.coverage = self.coverage.into_inner();
         outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
         outcome.secrets = self.secrets.into_inner().spans.into_iter().collect();

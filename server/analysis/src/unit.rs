@@ -33,6 +33,8 @@ pub(crate) struct Outcome {
     pub template_calls: Vec<TemplateCall>,
     /// Where secret values were written.
     pub secrets: Vec<Span>,
+    /// The conditions of `validation` and `precondition` blocks that are false. They give no finding.
+    pub unmet: Vec<Span>,
     pub coverage: Coverage,
     pub steps: u64,
 }
@@ -132,8 +134,8 @@ impl Unit {
     }
 
     fn empty_outcome(&self, dependencies: Dependencies) -> Outcome {
-        let (findings, template_calls, secrets, coverage) = Default::default();
-        Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, coverage, steps: 0 }
+        let (findings, template_calls, secrets, unmet, coverage) = Default::default();
+        Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, unmet, coverage, steps: 0 }
     }
 
     fn evaluate(&self, workspace: &Workspace, pass: Pass, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Outcome {

@@ -9,7 +9,7 @@ use tfeach_syntax::{FileId, Span};
 use super::Fix;
 use super::verify::{self, Extent};
 use crate::edit::{Draft, Edit};
-use crate::{Analysis, Finding, Rule};
+use crate::{Analysis, Finding, Rule, refactors};
 
 /// How many other fixes one action may take in, and how deeply they may take in others.
 const FOLLOW_UPS: usize = 8;
@@ -115,6 +115,7 @@ impl Candidate {
         }
         let extent = self.settle(&mut draft, finding, depth)?;
         let is_met = self.is_met(&draft);
+        self.safe = self.safe && (!finding.is_some_and(may_plan) || refactors::plans_the_same(&draft));
         match draft.edits() {
             _ if cancel.is_cancelled() => Err(Refusal::Cancelled),
             _ if !is_met => Err(Refusal::Unmet),
@@ -154,6 +155,11 @@ impl Candidate {
         }
         verify::check(draft, finding, self.is_wary)
     }
+}
+
+/// Whether Terraform may accept the code as it is, so that its values may be live.
+pub(super) fn may_plan(finding: &Finding) -> bool {
+    !finding.is_failure
 }
 
 /// What a batch of candidates needs to know of each.

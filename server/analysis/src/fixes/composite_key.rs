@@ -4,10 +4,11 @@ use tfeach_syntax::{Block, Expr, ExprKind, Span, Str};
 use tfeach_values::{Kind, Marks, Value, access};
 
 use super::first_pair::{self, OldKey};
+use super::site::switch_of;
 use super::{Candidate, Context};
-use crate::edit::Edit;
 use crate::edit::names::{self, Names};
 use crate::edit::write::{self, Precedence};
+use crate::edit::{Edit, place};
 use crate::tree::Surroundings;
 
 fix! {
@@ -16,7 +17,8 @@ fix! {
     /// The parent is the repeated resource or module that the block reads with no key, or with `count.index`. Other
     /// blocks that are repeated in step with it get the same key. The two parts of the composite key are joined by
     /// a separator that no known key of the parent holds, so no two pairs can get the same one. A second action also
-    /// writes `moved` blocks, which keep the existing instances under the first parent.
+    /// writes `moved` blocks, which keep the existing instances under the first parent. Code that picks an
+    /// instance by its old key gets that one too. A `count` beside the `for_each` stands in for the parent.
     ///
     /// ```hcl before
     /// resource "terraform_data" "node" {
@@ -44,7 +46,7 @@ fix! {
     ///   input = "${terraform_data.node[each.value.node_index].id}: ${each.value.disk} GB"
     /// }
     /// ```
-    [missing_instance_key, iterator_out_of_scope],
+    [missing_instance_key, iterator_out_of_scope, count_and_for_each],
     propose,
 }
 
@@ -73,11 +75,15 @@ struct Variables {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (module, item @ (Item::Resource(_) | Item::Call(_))) = cx.declaration()? else { return None };
     let block: &Block = module.block(item);
-    let collection = &block.body.attribute("for_each").filter(|it| !it.span().contains(cx.site))?.value;
+    let collection = &block.body.attribute("for_each").filter(|it| !it.value.span.contains(cx.site))?.value;
     let child = Child { cx, module: &module, item, collection };
     // A block that has one instance for each of the parent's lacks only `[each.key]`.
-    let parent = child.parent().filter(|it| block.body.attribute("count").is_none() && !child.is_in_step(item, *it))?;
-    let repeat = Repeat::of(module.block(parent))?;
+    let count = block.body.attribute("count");
+    let parent = if count.is_some() { None } else { Some(child.parent().filter(|it| !child.is_in_step(item, *it))?) };
+    let repeat = match parent {
+        Some(parent) => Repeat::of(module.block(parent))?,
+        None => Repeat::Count(count.filter(|it| child.makes_copies(&it.value))?),
+    };
     let (own_values, parent_values) = (cx.values(collection), cx.values(&repeat.attribute().value));
     // A `for` would take a list, and so hide that fault behind keys that are mere positions.
     if own_values.iter().any(|value| value.kind() == Kind::Sequence && !value.marks().contains(Marks::LOOSE)) {
@@ -86,7 +92,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 
     let mut names = Names::at(&*cx.workspace().source(collection.span.file).ok()?, collection.span);
     names.avoid(&repeat.attribute().value);
-    let parent_noun = noun(module.block(parent));
+    let parent_noun = parent.or_else(|| child.indexed_block()).map_or("copy".into(), |it| noun(module.block(it)));
     let own_noun = names::element_noun(collection).unwrap_or_else(|| noun(block));
     let value = names.fresh(&[&own_noun, &format!("{own_noun}_item")]);
     let variables = Variables {
@@ -95,7 +101,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         value,
     };
     let separator = if matches!(repeat, Repeat::Count(_)) { "-" } else { separator_for(&known_keys(&parent_values))? };
-    let (rewritten, read) = child.rewrite(parent, &variables, separator)?;
+    let (mut rewritten, read) = child.rewrite(parent, &variables, separator)?;
+    rewritten.extend(count.map(|count| place::remove(&cx.source, count.span())));
+    let first = match repeat {
+        Repeat::Count(_) => format!("0{separator}"),
+        Repeat::ForEach(_) => format!("${{keys({})[0]}}{separator}", module.address(parent?)),
+    };
+    rewritten.extend(first_pair::readers(cx.workspace(), &module, item, &first)?);
 
     let Variables { parent: outer, key, value } = &variables;
     let mut fields = vec![outer, key, value];
@@ -105,7 +117,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let inner = if key == value { key.clone() } else { format!("{key}, {value}") };
     let (open, close) = if Precedence::of(collection) == Precedence::Conditional { ("(", ")") } else { ("", "") };
     let instance = names.fresh(&[&parent_noun]);
-    for clause in outer_clauses(&child, parent, &parent_values, outer, &instance)? {
+    let clauses = match parent {
+        Some(parent) => outer_clauses(&child, parent, &parent_values, outer, &instance)?,
+        None => vec![format!("{outer} in range({})", cx.code(&count?.value))],
+    };
+    for clause in clauses {
         let head = format!("merge([\nfor {clause} : {{\nfor {inner} in {open}");
         let tail = format!("{close} :\n\"${{{outer}}}{separator}${{{key}}}\" => {element}\n}}\n]...)");
         let edits = write::wrap(collection, &head, &tail).into_iter().chain(rewritten.clone());
@@ -167,10 +183,12 @@ pub(super) fn noun(block: &Block) -> String {
 }
 
 impl<'a> Child<'a> {
-    /// The references outside the block's `for_each`.
+    /// The references outside the block's `for_each` and `count`.
     fn uses(&self, visit: &mut dyn FnMut(&Use<'a, '_>)) {
         self.module.uses(self.item, &mut |used| {
-            if !self.collection.span.contains(used.expr.span) {
+            if !self.collection.span.contains(used.expr.span)
+                && !(used.nesting.is_empty() && used.attribute.name.name == "count")
+            {
                 visit(used);
             }
         });
@@ -182,6 +200,24 @@ impl<'a> Child<'a> {
         self.module
             .resolve(&used.target)
             .filter(|item| is_block(item) && Repeat::of(self.module.block(*item)).is_some())
+    }
+
+    /// Whether the block's own `count` gives copies that differ, rather than switching it on and off.
+    fn makes_copies(&self, count: &Expr) -> bool {
+        let mut reads_index = false;
+        self.uses(&mut |used| reads_index |= is_count_index(used.expr));
+        reads_index && switch_of(count).is_none()
+    }
+
+    /// The first block that is read as `node[count.index]`.
+    fn indexed_block(&self) -> Option<Item> {
+        let mut found = None;
+        self.uses(&mut |used| {
+            let is_indexed =
+                matches!(used.step.map(|it| &it.kind), Some(ExprKind::Index(it)) if is_count_index(&it.key));
+            found = found.or(self.repeated(used).filter(|_| is_indexed));
+        });
+        found
     }
 
     fn parent(&self) -> Option<Item> {
@@ -243,16 +279,16 @@ impl<'a> Child<'a> {
     /// The edits to the block's body, and the variables that it then reads.
     fn rewrite<'v>(
         &self,
-        parent: Item,
+        parent: Option<Item>,
         variables: &'v Variables,
         separator: &str,
     ) -> Option<(Vec<Edit>, Vec<&'v str>)> {
-        let is_counted = matches!(Repeat::of(self.module.block(parent))?, Repeat::Count(_));
+        let is_counted = parent.is_none_or(|it| matches!(Repeat::of(self.module.block(it)), Some(Repeat::Count(_))));
         let parent_key = format!("each.value.{}", variables.parent);
         let (mut edits, mut read, mut is_possible) = (Vec::new(), Vec::new(), !self.picks_provider_by_key());
         let mut parent_keys = Vec::new();
         self.uses(&mut |used| {
-            let partner = self.repeated(used).filter(|item| self.is_in_step(*item, parent));
+            let partner = self.repeated(used).filter(|item| parent.is_some_and(|it| self.is_in_step(*item, it)));
             let is_dependency = used.nesting.is_empty() && used.attribute.name.name == "depends_on";
             let edit = match (used.target, used.step.map(|step| &step.kind)) {
                 (Target::Each(name), _) if name.name == "key" && runs_on_destroy(used) => {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Fault, Frame, Item, Module, Source, Workspace};
 use tfeach_syntax::{Expr, Span};
 use tfeach_values::Value;
@@ -32,6 +33,18 @@ impl<'a> Context<'a> {
     /// The blocks, the argument and the expressions around the site.
     pub fn around(&self) -> Surroundings<'_> {
         Surroundings::of(&self.source, self.site)
+    }
+
+    /// Whether `try()` or `can()` is around the site, or around the call that renders its template. The fallback is
+    /// then what is live, and a repair replaces it.
+    pub fn is_under_try(&self) -> bool {
+        let is_guarded = |span: Span| {
+            let is_guard = |expr: &&Expr| expr.as_call_of("try").or(expr.as_call_of("can")).is_some();
+            let source = self.workspace().source(span.file).ok();
+            source.is_some_and(|source| Surroundings::of(&source, span).expressions.iter().any(is_guard))
+        };
+        let is_template = self.source.kind() != Some(FileKind::Config);
+        is_guarded(self.site) || is_template && self.finding.related.iter().any(|it| is_guarded(it.span))
     }
 
     /// The declaration that the finding came from. For a site in a template, it is the one that renders it.

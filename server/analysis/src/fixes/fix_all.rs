@@ -3,6 +3,7 @@
 use tfeach_eval::Cancel;
 use tfeach_syntax::{FileId, Span};
 
+use super::candidate::may_plan;
 use super::{Candidate, Fix, batch};
 use crate::edit::{Draft, Edit};
 use crate::{Analysis, Finding, Rule, Severity};
@@ -67,7 +68,9 @@ impl Fixing<'_> {
     }
 
     fn together(&mut self, problems: &[Finding]) -> bool {
-        let proposed = problems.iter().map(|finding| (finding, self.candidates(finding))).collect();
+        // A batch does not compare values, which is what tells whether a fix to working code is safe.
+        let joins = |finding: &&Finding| self.level == FixLevel::Preferred || !may_plan(finding);
+        let proposed = problems.iter().filter(joins).map(|finding| (finding, self.candidates(finding))).collect();
         let Some(batch) = batch::largest(self.draft.after(), proposed, self.draft.cancel) else { return false };
         self.take(batch.titles, batch.edits)
     }

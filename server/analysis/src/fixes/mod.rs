@@ -257,13 +257,14 @@ impl Analysis {
     fn candidates<'a>(&'a self, finding: &'a Finding, cancel: &'a Cancel) -> impl Iterator<Item = Candidate> {
         let serving = FIXERS.iter().filter(|fixer| fixer.rules.iter().any(|rule| rule.name == finding.rule.name));
         let context = Context::new(self, finding, cancel);
+        let may_be_safe = !context.as_ref().is_some_and(Context::is_under_try);
         serving.flat_map(move |fixer| {
             let mut candidates = Vec::<Candidate>::new();
             context.as_ref().and_then(|context| (fixer.propose)(context, &mut candidates));
             for candidate in candidates.iter_mut().filter(|_| !finding.secrets.is_empty()) {
                 candidate.title = crate::redaction::redacted(self.workspace(), &finding.secrets, &candidate.title);
             }
-            candidates
+            candidates.into_iter().map(move |it| if may_be_safe { it } else { it.safe_if(false) })
         })
     }
 

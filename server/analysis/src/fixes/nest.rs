@@ -4,17 +4,21 @@ use std::sync::Arc;
 
 use tfeach_eval::module::{Target, Use};
 use tfeach_eval::{Fault, Item, Module, Source};
-use tfeach_syntax::{Attribute, Block, Expr, ExprKind, Span};
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind, Part, Span, TemplateForm};
 use tfeach_values::{Data, Kind, Marks, Type, Value, access, shape};
 
 use super::Context;
 use crate::edit::names::{self, Names};
 use crate::edit::write::{self, Precedence};
 use crate::edit::{self, Edit};
+use crate::tree::Surroundings;
 
 const MOST_LEVELS: usize = 8;
 /// A provider with no table does not say which of its arguments are secret.
 const SECRET_WORDS: [&str; 4] = ["password", "secret", "token", "private_key"];
+/// These make one text of another, so one that is given a collection is meant for each element.
+const TEXT_FUNCTIONS: [&str; 10] =
+    ["lower", "upper", "title", "trimspace", "trimprefix", "trimsuffix", "replace", "substr", "basename", "file"];
 
 pub(super) struct Nest<'a> {
     pub cx: &'a Context<'a>,
@@ -69,15 +73,24 @@ impl<'a> Nest<'a> {
     /// For an argument that takes one value and is given a collection out of `each`.
     pub fn of_argument(cx: &'a Context<'a>, module: &'a Module, item: Item) -> Option<Nest<'a>> {
         let argument: &Attribute = cx.around().attribute?;
-        let marks = cx.with_fault(|fault, _| {
+        let (marks, inner) = cx.with_fault(|fault, _| {
             let (marks, mismatch) = match fault {
+                Fault::Interpolation { expr, value } if is_name_like(&argument.value) => {
+                    return Some((value.all_marks(), expr.span));
+                }
+                Fault::Call { call, args: [value, ..], error, .. }
+                    if error.argument == Some(0) && TEXT_FUNCTIONS.contains(&call.plain_name()) =>
+                {
+                    return Some((value.all_marks(), call.args.first()?.span));
+                }
                 Fault::Argument { value, mismatch, .. } => (value.all_marks(), *mismatch),
                 Fault::Assignment { variable, mismatch, .. } => (variable.declared().marks, (*mismatch)?),
                 _ => return None,
             };
-            (mismatch.path.is_empty() && mismatch.wanted.is_primitive()).then_some(marks)
+            (mismatch.path.is_empty() && mismatch.wanted.is_primitive()).then_some((marks, argument.value.span))
         })?;
-        let (mut nest, mut names) = Nest::of_two(cx, module, item, &argument.value)?;
+        let inner = Surroundings::of(&cx.source, inner).expression().filter(|it| it.span == inner)?;
+        let (mut nest, mut names) = Nest::of_two(cx, module, item, inner)?;
         let name = argument.name.name.as_str();
         if !nest.inner_reads("value") && !nest.inner_reads("key") || are_records(&nest.levels[1].collections, name) {
             return None;
@@ -179,7 +192,7 @@ impl<'a> Nest<'a> {
         let (source, block) = (&self.cx.source, self.module.block(self.item).span());
         let findings = self.cx.analysis.check_files(&[source.id], self.cx.cancel).unwrap_or_default();
         let mut places = vec![self.inner.span];
-        for site in findings.iter().map(|finding| finding.site).filter(|site| block.contains(*site)) {
+        for site in findings.iter().flat_map(|it| [it.site, it.span]).filter(|site| block.contains(*site)) {
             if !places.contains(&site) && source.slice(site) == source.slice(self.inner.span) {
                 places.push(site);
             }
@@ -211,6 +224,17 @@ impl Level {
 pub(super) fn is_same_code(source: &Source, one: &Expr, other: &str) -> bool {
     let words = |text: &str| text.split_whitespace().collect::<String>();
     !matches!(one.kind, ExprKind::Invalid(_)) && words(source.slice(one.span)) == words(other)
+}
+
+/// Whether a string is a name, a path or an address, which holds one element. A sentence or a setting may list all.
+fn is_name_like(expr: &Expr) -> bool {
+    let ExprKind::Template(template) = &expr.kind else { return false };
+    let fits = |part: &Part| match part {
+        Part::Literal { text, .. } => text.chars().all(|it| it.is_alphanumeric() || "-_./:@*".contains(it)),
+        Part::Interpolation { .. } => true,
+        _ => false,
+    };
+    template.form == TemplateForm::Quoted && template.parts.iter().all(fits)
 }
 
 /// Whether the values are objects whose attributes mean different things. A literal map is an object too.

@@ -16,7 +16,8 @@ fix! {
     ///
     /// The key joins the outer key and the inner ones. A list is keyed by its values where those are distinct, known
     /// at plan time and not secret, and otherwise by position. `each.key` goes on meaning the outer key, except inside
-    /// a string that names the instance, which must differ from one to the next.
+    /// a string that names the instance, which must differ from one to the next. The inner collection is
+    /// one that is given to an argument, to a function such as `lower()`, or to a string that is a name or a path.
     ///
     /// ```hcl before
     /// locals {
@@ -48,7 +49,7 @@ fix! {
     ///   permission = each.value.team.role
     /// }
     /// ```
-    [collection_for_single_value, variable_type, second_for_each],
+    [collection_for_single_value, variable_type, second_for_each, collection_interpolated, wrong_collection],
     propose,
 }
 
@@ -78,7 +79,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let mut body = Rewriting::default();
     nest.each_uses(&mut |used| match is_each(used.expr, "key") {
         _ if places.iter().any(|place| place.contains(used.expr.span)) => {}
-        true if names_instance(used) => {}
+        true if names_instance(used) && !places.iter().any(|it| used.attribute.value.span.contains(*it)) => {}
         true => body.read(used, &outer.key),
         false => body.read(used, &outer.value),
     });

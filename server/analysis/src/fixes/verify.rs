@@ -17,6 +17,7 @@ use super::affected::Affected;
 use super::uncovered::was_hidden;
 use crate::collect::merge;
 use crate::edit::Draft;
+use crate::rules::evaluation_failure;
 use crate::unit::{Outcome, Unit};
 use crate::{Analysis, Finding, Severity};
 
@@ -101,7 +102,12 @@ fn spared_callers(draft: &Draft) -> Vec<FileId> {
 }
 
 fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {
-    merge(analysis.workspace(), &[outcome])
+    // The author's own checks are not reported, yet a fix must not be what makes one fail.
+    let unmet = |span: &Span| {
+        Finding::error(&evaluation_failure::RULE, *span, "a `validation` or `precondition` is false").failing_at(*span)
+    };
+    let unmet: Vec<Finding> = outcome.unmet.iter().map(unmet).collect();
+    merge(analysis.workspace(), &[outcome]).into_iter().chain(unmet).collect()
 }
 
 fn found_by(finding: &Finding, unit: &Unit) -> bool {

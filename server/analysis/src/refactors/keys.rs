@@ -9,6 +9,12 @@ use tfeach_values::{Kind, Marks, Type, Value, access};
 use super::Reason;
 use crate::describe;
 use crate::edit::moved::{Move, Seen};
+use crate::edit::write;
+
+/// What stands between the attributes of a key that has several.
+const SEPARATOR: &str = "/";
+/// How many of the best attributes are tried in pairs.
+const PAIRED: usize = 5;
 
 /// An instance as it is now, and the value that its new key is taken from.
 pub(super) struct Element {
@@ -46,7 +52,69 @@ pub(super) fn moves_to(all: &[Seen<Vec<Element>>], attribute: Option<&str>) -> R
 
 fn part(value: &Value, attribute: Option<&str>) -> Result<Value, Reason> {
     let Some(name) = attribute else { return Ok(value.clone()) };
-    access::attribute(value, name).map_err(|_| format!("not every element has the attribute `{name}`"))
+    let read = |name: &str| {
+        let item = || Some(value.as_items()?.get(name.parse::<usize>().ok()?)?.clone().marked(value.marks()));
+        let found = access::attribute(value, name).ok().or_else(item);
+        found.ok_or_else(|| format!("not every element has the attribute `{name}`"))
+    };
+    if !is_joined(attribute) {
+        return read(name);
+    }
+    let text = |name| match key_of(&read(name)?)? {
+        InstanceKey::Key(key) => Ok(key.to_string()),
+        InstanceKey::Index(index) => Ok(index.to_string()),
+    };
+    let parts: Vec<String> = name.split(',').map(text).collect::<Result<_, Reason>>()?;
+    Ok(Value::string(parts.join(SEPARATOR)))
+}
+
+/// Whether the key joins several attributes, which are then named as in `team,user`.
+pub(super) fn is_joined(attribute: Option<&str>) -> bool {
+    attribute.is_some_and(|names| names.contains(','))
+}
+
+/// The code for the key of an element.
+pub(super) fn code(element: &str, attribute: Option<&str>) -> String {
+    let read = |name: &str| match name.parse::<usize>() {
+        Ok(position) if position.to_string() == name => format!("{element}[{position}]"),
+        _ => format!("{element}{}", write::attribute(name)),
+    };
+    match attribute {
+        Some(names) if is_joined(attribute) => {
+            let parts: Vec<String> = names.split(',').map(|name| format!("${{{}}}", read(name))).collect();
+            format!("\"{}\"", parts.join(SEPARATOR))
+        }
+        _ => attribute.map_or_else(|| element.into(), read),
+    }
+}
+
+/// The key of `each.value` in an `import` address, where a number would be taken for a position.
+pub(super) fn address_code(attribute: Option<&str>, is_string: bool) -> Option<String> {
+    is_string.then(|| code("each.value", attribute))
+}
+
+/// The code for the keys of a list's elements, in its order.
+pub(super) fn list_code(list: &str, attribute: Option<&str>) -> String {
+    match attribute {
+        Some(_) if is_joined(attribute) => format!("[for item in {list} : {}]", code("item", attribute)),
+        Some(_) => code(&format!("{list}[*]"), attribute),
+        None => list.into(),
+    }
+}
+
+/// The best two attributes that tell the elements apart together, for where none does alone. Of short lists, such as
+/// `setproduct` gives, it is all the positions.
+pub(super) fn naming_pair(all: &[Seen<Vec<Element>>]) -> Option<Str> {
+    if let Some(items) = elements(all).next()?.as_items().filter(|it| (2..=PAIRED).contains(&it.len())) {
+        let positions = (0..items.len()).map(|it| it.to_string()).collect::<Vec<_>>().join(",");
+        return moves_to(all, Some(&positions)).is_ok().then(|| positions.into());
+    }
+    let mut names = naming_attributes(all);
+    names.truncate(PAIRED);
+    let with_earlier = |(at, second): (usize, &Str)| -> Vec<Str> {
+        names[..at].iter().map(|first| format!("{first},{second}").into()).collect()
+    };
+    names.iter().enumerate().flat_map(with_earlier).find(|pair| moves_to(all, Some(pair)).is_ok())
 }
 
 pub(super) fn elements(all: &[Seen<Vec<Element>>]) -> impl Iterator<Item = &Value> {

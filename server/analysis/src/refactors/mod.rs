@@ -73,6 +73,11 @@ pub fn named(name: &str) -> Option<&'static Refactoring> {
     REFACTORINGS.iter().copied().find(|refactoring| refactoring.name == name)
 }
 
+/// Whether the edits keep every instance, argument and output, in each scenario.
+pub(crate) fn plans_the_same(draft: &Draft) -> bool {
+    plan::require_same(draft, &Renames::default(), Compared::WhatIsKept).is_ok()
+}
+
 impl Analysis {
     /// The refactorings that suit the block at a place. Any of them may yet be refused.
     pub fn refactorings(&self, place: Span, cancel: &Cancel) -> Vec<(&'static Refactoring, Offer)> {

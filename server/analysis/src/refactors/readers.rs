@@ -94,12 +94,13 @@ pub(super) fn replace_step(step: &Expr, text: String) -> Edit {
 }
 
 /// Gives new keys to the instances named by `depends_on`, `replace_triggered_by` and `import`, in callers too.
-/// `computed` rewrites an `import` step of the block's own module whose key is no literal.
+/// `computed` is given the `for_each` and the key of an `import` in the block's own module, where the key is no
+/// literal. It returns the new key, in which Terraform allows no function and no reference but `each`.
 pub(super) fn readdress(
     analysis: &Analysis,
     (module, item): (&Module, Item),
     moves: &Moves,
-    computed: &mut dyn FnMut(&Expr) -> Vec<Edit>,
+    computed: &dyn Fn(&Expr, &Expr) -> Option<String>,
 ) -> Result<Vec<Edit>, Reason> {
     let address = module.address(item);
     let literal = |step: &Expr, owner: &str| {
@@ -115,12 +116,15 @@ pub(super) fn readdress(
     }
     for user in analysis.layout().with_callers([module.directory]) {
         let user = analysis.workspace().module(user);
-        let targets = user.others.iter().filter(|it| it.kind.name == "import").filter_map(|it| it.body.value("to"));
-        for step in targets.flat_map(|target| moved::indexes_in(analysis, &user, target, (module, item))) {
-            if written_key(step).is_none() && user.directory == module.directory {
-                edits.extend(computed(step));
-            } else {
-                edits.extend(literal(step, "an `import` block")?);
+        for import in user.others.iter().filter(|it| it.kind.name == "import") {
+            let Some(target) = import.body.value("to") else { continue };
+            let for_each = import.body.value("for_each").filter(|_| user.directory == module.directory);
+            for step in moved::indexes_in(analysis, &user, target, (module, item)) {
+                let key = index_key(step).filter(|_| written_key(step).is_none());
+                match for_each.zip(key).and_then(|(for_each, key)| computed(for_each, key)) {
+                    Some(code) => edits.push(replace_step(step, format!("[{code}]"))),
+                    None => edits.extend(literal(step, "an `import` block")?),
+                }
             }
         }
     }

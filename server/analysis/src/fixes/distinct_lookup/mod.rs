@@ -58,7 +58,7 @@ fix! {
     ///   }
     /// }
     /// ```
-    [collection_for_single_value, variable_type],
+    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection],
     propose,
 }
 

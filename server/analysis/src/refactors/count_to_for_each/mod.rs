@@ -96,11 +96,12 @@ fn key_attribute(all: &[Seen<Vec<Element>>], wanted: Option<&str>) -> Result<Opt
     let Some(first) = keys::elements(all).next().filter(|_| wanted.is_none()) else { return Ok(wanted.map(Str::from)) };
     let names = keys::naming_attributes(all);
     let is_record = first.as_unknown().is_some_and(|it| it.as_record().is_some());
-    match names.iter().find(|name| keys::moves_to(all, Some(name)).is_ok()).or(names.first()) {
+    let alone = names.iter().find(|name| keys::moves_to(all, Some(name)).is_ok()).cloned();
+    match alone.or_else(|| keys::naming_pair(all)).or(names.first().cloned()) {
         None if first.is_known() && first.kind().is_collection() || is_record => {
             Err(format!("each element is {}, with no attribute that could name it", describe::a_value(first)))
         }
-        best => Ok(best.cloned()),
+        best => Ok(best),
     }
 }
 
@@ -116,7 +117,7 @@ impl Conversion<'_> {
                 let key = names.fresh(&["key"]);
                 (format!("{key}, {item}"), key)
             }
-            _ => (item.clone(), format!("{item}{}", self.key_step())),
+            _ => (item.clone(), self.key_of(&item)),
         };
         let keyed = |filter: &str| format!("{{ for {clause} in {collection} : {key} => {item}{filter} }}");
         let plain = match self.kind {
@@ -132,13 +133,26 @@ impl Conversion<'_> {
         let Site { analysis, module, item, .. } = self.site;
         let mut edits: Vec<Edit> = readers::key_uses(self.site)?.into_iter().map(|it| self.own_use(it)).collect();
         edits.extend(readers::of(module, *item).iter().flat_map(|reader| self.reader(reader)));
-        edits.extend(readers::readdress(analysis, (module, *item), &self.moves, &mut |step| self.index(step))?);
+        let imported = |for_each: &Expr, key: &Expr| {
+            let is_parallel = self.kind == Kind::Sequence && self.is_same_code(for_each, self.counted.collection);
+            (is_parallel && self.site.workspace().text(key.span) == "each.key")
+                .then(|| keys::address_code(self.attribute.as_deref(), self.has_string_keys))?
+        };
+        edits.extend(readers::readdress(analysis, (module, *item), &self.moves, &imported)?);
         edits.extend(self.moves.write(analysis, module, *item)?);
         Ok(edits)
     }
 
-    fn key_step(&self) -> String {
-        self.attribute.as_deref().map(write::attribute).unwrap_or_default()
+    fn key_of(&self, element: &str) -> String {
+        keys::code(element, self.attribute.as_deref())
+    }
+
+    /// What goes before and after a position to make it that instance's key.
+    fn around_position(&self) -> (String, String) {
+        match self.attribute.as_deref() {
+            joined if keys::is_joined(joined) => (format!("{}[", keys::list_code(&self.ordered(), joined)), "]".into()),
+            _ => (format!("{}[", self.ordered()), self.key_of("]")),
+        }
     }
 
     /// A list, in the old order, of what the keys are taken from.
@@ -171,9 +185,9 @@ impl Conversion<'_> {
             Some(Edit::replace(parent.span, name))
         });
         element.unwrap_or_else(|| {
-            let splat = self.attribute.as_ref().map(|_| format!("[*]{}", self.key_step())).unwrap_or_default();
-            let key = if self.has_string_keys { "each.key".into() } else { format!("each.value{}", self.key_step()) };
-            Edit::replace(index.span, format!("index({}{splat}, {key})", self.ordered()))
+            let list = keys::list_code(&self.ordered(), self.attribute.as_deref());
+            let key = if self.has_string_keys { "each.key".into() } else { self.key_of("each.value") };
+            Edit::replace(index.span, format!("index({list}, {key})"))
         })
     }
 
@@ -205,7 +219,7 @@ impl Conversion<'_> {
         let Some(position) = readers::index_key(step) else { return Vec::new() };
         let written = moved::literal_key(position);
         let is_fixed = matches!(self.site.item, Item::Call(_)) || self.counted.collection.root().as_name().is_none();
-        let (open, close) = (format!("{}[", self.ordered()), format!("]{}", self.key_step()));
+        let (open, close) = self.around_position();
         match (&written, self.moves.destination(written.as_ref()).filter(|_| is_fixed)) {
             (_, Some(key)) => vec![readers::replace_step(step, moved::step(Some(key)))],
             (Some(InstanceKey::Index(at)), _) => vec![readers::replace_step(step, format!("[{open}{at}{close}]"))],
@@ -222,7 +236,8 @@ impl Conversion<'_> {
         let is_own_index = |position: &Expr| is_parallel && workspace.text(position.span) == "count.index";
         let picks_own = |it: &&Expr| picked(it).is_some_and(|(of, at)| of.span == list.span && is_own_index(at));
         if let Some(pick) = reader.parent_of(list).filter(picks_own) {
-            let instance = format!("{address}[{}[count.index]{}]", self.ordered(), self.key_step());
+            let (open, close) = self.around_position();
+            let instance = format!("{address}[{open}count.index{close}]");
             let rest = list.span.at_end().to(pick.span);
             return vec![Edit::replace(pick.span.to(head), instance), Edit::delete(rest)];
         }
@@ -234,7 +249,7 @@ impl Conversion<'_> {
             guarded if self.counted.has_condition() => format!("({guarded})"),
             plain => plain,
         };
-        let start = format!("[for {item} in {source} : {address}[{item}{}]", self.key_step());
+        let start = format!("[for {item} in {source} : {address}[{}]", self.key_of(&item));
         vec![Edit::replace(head, start), Edit::after(list.span, "]")]
     }
 }

@@ -82,6 +82,12 @@ impl<'a> Keyed<'a> {
         self.written.is_none_or(|(_, it, _)| it.value.as_name().is_some_and(|name| *name == self.value_name))
     }
 
+    /// Whether another `for_each` has the old keys and the collection's elements, also once the keys have changed.
+    pub fn is_looped_by(&self, for_each: &Expr) -> bool {
+        let text = |expr: &Expr| self.site.workspace().text(expr.span);
+        self.yields_element() && text(for_each) == text(self.for_each)
+    }
+
     pub fn has_own_keys(&self) -> bool {
         self.old_key(&self.key_name, &self.value_name) == self.key_name
     }
@@ -112,13 +118,14 @@ impl<'a> Keyed<'a> {
     }
 
     /// Gives the `for_each` a new key, which may read the loop's variables. A local that others read stays as it is.
-    pub fn with_key(&self, key: &str) -> Vec<Edit> {
+    pub fn with_key(&self, key: &str, is_string: bool) -> Vec<Edit> {
         let Some((expr, it, is_shared)) = self.written else {
             return vec![Edit::replace(self.for_each.span, self.object(&format!("{key} => {}", self.value_name)))];
         };
-        if key == self.key_name && self.yields_element() && it.condition.is_none() {
-            let replaced = if is_shared { self.for_each } else { expr };
-            return vec![Edit::replace(replaced.span, self.code(self.collection))];
+        let is_set = key == self.value_name && is_string;
+        if (is_set || key == self.key_name) && self.yields_element() && it.condition.is_none() {
+            let (replaced, code) = (if is_shared { self.for_each } else { expr }, self.code(self.collection));
+            return vec![Edit::replace(replaced.span, if is_set { format!("toset({code})") } else { code })];
         }
         let mut reads_key = key == self.key_name;
         for part in it.condition.iter().chain([&it.value]) {

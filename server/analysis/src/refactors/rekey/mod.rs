@@ -38,15 +38,10 @@ struct Data<'a> {
     had_string_keys: bool,
 }
 
-/// Without an attribute, the keys are the map's own.
-fn title(attribute: Option<&str>) -> String {
-    attribute.map_or("Key instances by the map's own keys".into(), |name| format!("Key instances by `{name}`"))
-}
-
 fn offer(site: &Site) -> Vec<Offer> {
-    let choices = Data::of(site, SAMPLED).map(|data| data.choices()).unwrap_or_default();
-    let offer = |it: Option<Str>| Offer { title: title(it.as_deref()), key: it.map(|name| name.to_string()) };
-    choices.into_iter().take(OFFERS).map(offer).collect()
+    let Ok(data) = Data::of(site, SAMPLED) else { return Vec::new() };
+    let offer = |it: Option<Str>| Offer { title: data.title(it.as_deref()), key: it.map(|name| name.to_string()) };
+    data.choices().into_iter().take(OFFERS).map(offer).collect()
 }
 
 fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
@@ -55,7 +50,7 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let attribute = wanted.map_or_else(best, |name| Ok(Some(name.into())))?;
     let moves = Moves::of_block(&site.module, site.item, &data.moves(attribute.as_deref())?)?;
     let edits = Rekeying { data: &data, attribute: attribute.as_deref(), moves: &moves }.edits()?;
-    Ok(vec![Rewrite::new(title(attribute.as_deref()), edits).moving(site, moves)])
+    Ok(vec![Rewrite::new(data.title(attribute.as_deref()), edits).moving(site, moves)])
 }
 
 impl<'a> Data<'a> {
@@ -81,25 +76,41 @@ impl<'a> Data<'a> {
         Ok(Data { site, keyed, elements, own_keys, kind, had_string_keys })
     }
 
+    /// Without an attribute, the keys are a map's own, or the elements of a list or set.
+    fn takes_own_keys(&self, attribute: Option<&str>) -> bool {
+        attribute.is_none() && self.kind == Kind::Mapping
+    }
+
+    fn title(&self, attribute: Option<&str>) -> String {
+        match attribute {
+            Some(names) => format!("Key instances by `{}`", names.replace(',', "` and `")),
+            None if self.takes_own_keys(attribute) => "Key instances by the map's own keys".into(),
+            None => "Key instances by their values".into(),
+        }
+    }
+
     fn moves(&self, attribute: Option<&str>) -> Result<Vec<Seen<Vec<Move>>>, Reason> {
-        let moves = keys::moves_to(if attribute.is_some() { &self.elements } else { &self.own_keys }, attribute)?;
+        let takes_own_keys = self.takes_own_keys(attribute);
+        let moves = keys::moves_to(if takes_own_keys { &self.own_keys } else { &self.elements }, attribute)?;
         match moves.iter().flat_map(|seen| &seen.value).all(|(old, new)| old.as_ref() == Some(new)) {
             // Keys that only happen to equal the map's own are still worth replacing.
-            true if attribute.is_some() || self.keyed.has_own_keys() => {
-                Err("the instances have those keys already".into())
-            }
+            true if !takes_own_keys || self.keyed.has_own_keys() => Err("the instances have those keys already".into()),
             _ => Ok(moves),
         }
     }
 
     /// The best first.
     fn choices(&self) -> Vec<Option<Str>> {
-        let own = (self.kind == Kind::Mapping).then_some(None);
         // Every attribute of a lone element is unique, which is no sign that it names anything.
         let has_several = self.elements.iter().any(|seen| seen.value.len() > 1);
         let mut names = keys::naming_attributes(&self.elements);
         names.retain(|name| has_several || keys::naming_rank(name).is_some());
-        let all = own.into_iter().chain(names.into_iter().map(Some));
+        let has_unique = names.iter().any(|name| keys::moves_to(&self.elements, Some(name)).is_ok());
+        // A map's keys name its entries better than any pair does.
+        if !has_unique && has_several && self.kind == Kind::Sequence && self.keyed.has_own_keys() {
+            names.extend(keys::naming_pair(&self.elements));
+        }
+        let all = [None].into_iter().chain(names.into_iter().map(Some));
         all.filter(|choice| self.moves(choice.as_deref()).is_ok()).collect()
     }
 }
@@ -114,7 +125,8 @@ impl Rekeying<'_> {
     fn edits(&self) -> Result<Vec<Edit>, Reason> {
         let Data { site, keyed, .. } = self.data;
         let Site { analysis, module, item, .. } = site;
-        let mut edits = keyed.with_key(&self.new_key());
+        let are_strings = keys::are_strings(&self.data.elements, self.attribute);
+        let mut edits = keyed.with_key(&self.new_key(), are_strings);
         let old_key = self.old_key();
         edits.extend(readers::key_uses(site)?.into_iter().map(|(used, within)| put_key(used, within, &old_key)));
 
@@ -130,7 +142,19 @@ impl Rekeying<'_> {
         for reader in readers::of(module, *item) {
             edits.extend(self.reader(&reader, &mut looked_up));
         }
-        edits.extend(readers::readdress(analysis, (module, *item), self.moves, &mut looked_up)?);
+        let imported = |for_each: &Expr, key: &Expr| {
+            let text = |expr: &Expr| site.workspace().text(expr.span);
+            let is_parallel =
+                text(for_each) == text(keyed.collection) && text(key) == keyed.old_key("each.key", "each.value");
+            match self.data.takes_own_keys(self.attribute) {
+                true => is_parallel.then(|| "each.key".into()),
+                false if is_parallel || keyed.is_looped_by(for_each) && text(key) == "each.key" => {
+                    keys::address_code(self.attribute, are_strings)
+                }
+                false => None,
+            }
+        };
+        edits.extend(readers::readdress(analysis, (module, *item), self.moves, &imported)?);
         if is_table_used {
             let local =
                 place::add_local(&site.source, site.block().header(), &table, &keyed.by_old_key(&self.new_key()));
@@ -143,16 +167,16 @@ impl Rekeying<'_> {
     /// In terms of the loop's variables.
     fn new_key(&self) -> String {
         let Keyed { key_name, value_name, .. } = &self.data.keyed;
-        self.attribute.map_or(key_name.clone(), |name| format!("{value_name}{}", write::attribute(name)))
+        if self.data.takes_own_keys(self.attribute) { key_name.clone() } else { keys::code(value_name, self.attribute) }
     }
 
     /// In terms of the new `each`.
     fn old_key(&self) -> String {
         let Data { site, keyed, elements, kind, had_string_keys, .. } = self.data;
         let collection = write::code(site.workspace(), keyed.collection, Precedence::Term);
-        let (key, value) = match self.attribute.map(write::attribute) {
-            None => ("each.key".into(), format!("{collection}[each.key]")),
-            Some(step) => {
+        let (key, value) = match self.data.takes_own_keys(self.attribute) {
+            true => ("each.key".into(), format!("{collection}[each.key]")),
+            false => {
                 let list = match kind {
                     Kind::Mapping => format!("values({collection})"),
                     Kind::Set => format!("tolist({collection})"),
@@ -160,7 +184,7 @@ impl Rekeying<'_> {
                 };
                 let sought =
                     if keys::are_strings(elements, self.attribute) { "each.key" } else { "tonumber(each.key)" };
-                let position = format!("index({list}[*]{step}, {sought})");
+                let position = format!("index({}, {sought})", keys::list_code(&list, self.attribute));
                 let value = format!("{list}[{position}]");
                 (if *kind == Kind::Mapping { format!("keys({collection})[{position}]") } else { position }, value)
             }

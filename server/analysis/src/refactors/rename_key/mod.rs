@@ -184,7 +184,12 @@ impl<'a> Renaming<'a> {
                 return Err("the module has a syntax error or a file that cannot be read".into());
             }
             let moves = self.moves(&draft, &module, *item, keys)?;
-            let addresses = readers::readdress(self.analysis, (&module, *item), &moves, &mut |_| Vec::new())?;
+            // A computed key follows the data that is renamed.
+            let as_written = |_: &tfeach_syntax::Expr, key: &tfeach_syntax::Expr| {
+                Some(self.analysis.workspace().text(key.span).to_string())
+            };
+            let mut addresses = readers::readdress(self.analysis, (&module, *item), &moves, &as_written)?;
+            addresses.retain(|edit| self.analysis.workspace().text(edit.span) != edit.text);
             addresses.into_iter().for_each(|edit| self.add(edit));
             blocks.extend(moves.write(self.analysis, &module, *item)?);
         }

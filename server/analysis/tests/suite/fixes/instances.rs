@@ -96,7 +96,9 @@ fn a_count_that_cannot_be_copied_is_taken_from_the_parent() {
 fn no_composite_key_is_offered_where_it_would_be_wrong() {
     let reads = "  input = terraform_data.node.id\n";
     let same_keys = NODES.replace("count = 2", "for_each = toset([\"a\"])");
-    let reader = format!("{NODES}output \"a\" {{\n  value = terraform_data.ip[\"a\"].input\n}}\n");
+    let reader = format!(
+        "{NODES}resource \"terraform_data\" \"a\" {{\n  lifecycle {{\n    replace_triggered_by = [terraform_data.ip[\"a\"]]\n  }}\n}}\n"
+    );
     let trigger = format!("{reads}  lifecycle {{\n    replace_triggered_by = [terraform_data.x[each.key]]\n  }}\n");
     for fixture in [
         child(&same_keys, reads),

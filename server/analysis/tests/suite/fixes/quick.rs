@@ -67,3 +67,15 @@ fn variations_get_the_fix_that_an_author_would_write() {
     }
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
 }
+
+#[test]
+fn a_fix_that_replaces_a_fallback_needs_review() {
+    let grades = |value: &str| {
+        let fixture = format!(
+            "resource \"terraform_data\" \"a\" {{\n  for_each = {{ x = 1 }}\n}}\noutput \"ids\" {{\n  value = {value}\n}}\n"
+        );
+        offers(&Project::of_files(&split_files(&fixture))).into_iter().map(|(_, fix)| fix.safe).collect::<Vec<_>>()
+    };
+    assert_eq!(grades("terraform_data.a[*].id"), [true]);
+    assert_eq!(grades("try(terraform_data.a[*].id, [])"), [false]);
+}
