@@ -82,7 +82,9 @@ class Client:
     def wait_for_diagnostics(self, file: Path, are_wanted: Callable[[list[Json]], bool]) -> float:
         def is_wanted(message: Json) -> bool:
             parameters = message.get("params") or {}
-            is_about_file = message.get("method") == "textDocument/publishDiagnostics" and parameters["uri"] == file.as_uri()
+            is_about_file = (
+                message.get("method") == "textDocument/publishDiagnostics" and parameters["uri"] == file.as_uri()
+            )
             return is_about_file and are_wanted(parameters["diagnostics"] or [])
 
         return self.wait(is_wanted)[0]

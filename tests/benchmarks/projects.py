@@ -75,7 +75,9 @@ def fleet(folder: Path, roots: int, hosts: int) -> Path:
 
 
 def values_file(folder: Path, megabytes: float) -> Path:
-    line = '  rule-{0:06} = {{ source = "10.{1}.0.0/16", ports = [80, 443], note = "allows the traffic of rule {0}" }}\n'
+    line = (
+        '  rule-{0:06} = {{ source = "10.{1}.0.0/16", ports = [80, 443], note = "allows the traffic of rule {0}" }}\n'
+    )
     count = int(megabytes * 1e6 / len(line.format(0, 0)))
     declaration = "map(object({ source = string, ports = set(number), note = optional(string) }))"
     main = f'variable "rules" {{\n  type = {declaration}\n}}\n\n'

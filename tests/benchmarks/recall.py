@@ -25,7 +25,9 @@ def misspell_attribute(text: str, module: str) -> Iterator[Mutation]:
     """Only attributes that some type in the module declares."""
     for found in re.finditer(r"\b(?:\w+\.value|var\.\w+)(?:\.\w+)*\.([a-z_]{5,})\b", text):
         name = found[1]
-        if name[2] != name[3] and re.search(rf"\b{name}\s+= (optional\(|string|number|bool|list\(|map\(|object\()", module):
+        if name[2] != name[3] and re.search(
+            rf"\b{name}\s+= (optional\(|string|number|bool|list\(|map\(|object\()", module
+        ):
             yield *found.span(1), name[:2] + name[3] + name[2] + name[4:]
 
 
@@ -50,7 +52,9 @@ KINDS = [drop_index, misspell_attribute, remove_toset, remove_expansion, drop_va
 
 def is_code(text: str, offset: int) -> bool:
     line = text[text.rfind("\n", 0, offset) + 1 : offset]
-    in_comment = "#" in line or line.lstrip().startswith("//") or text.rfind("/*", 0, offset) > text.rfind("*/", 0, offset)
+    in_comment = (
+        "#" in line or line.lstrip().startswith("//") or text.rfind("/*", 0, offset) > text.rfind("*/", 0, offset)
+    )
     in_string = line.count('"') % 2 == 1 and line.rfind("${") <= line.rfind("}")
     return not in_comment and not in_string
 
@@ -89,7 +93,9 @@ def main() -> None:
                     if not is_found:
                         line = text.count("\n", 0, start)
                         shown = text.split("\n")[line].strip()[:160]
-                        print(f"missed {kind.__name__} {file.relative_to(scratch)}:{line + 1} {text[start:end]}: {shown}")
+                        print(
+                            f"missed {kind.__name__} {file.relative_to(scratch)}:{line + 1} {text[start:end]}: {shown}"
+                        )
     for name, (missed, found) in tally.items():
         print(f"{name}: {found} of {found + missed}")
 

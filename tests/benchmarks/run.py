@@ -181,7 +181,10 @@ def requests(bench: Bench) -> None:
             client.settle(quiet=0.3)
             for count, (line, column) in enumerate(random.Random(1).choices(places, k=240)):
                 kind, position = kinds[count % len(kinds)], {"line": line, "character": column}
-                screen = {"start": {"line": max(0, line - 30), "character": 0}, "end": {"line": line + 30, "character": 0}}
+                screen = {
+                    "start": {"line": max(0, line - 30), "character": 0},
+                    "end": {"line": line + 30, "character": 0},
+                }
                 parameters = {
                     "textDocument": {"uri": file.as_uri()},
                     "position": position,
@@ -193,7 +196,10 @@ def requests(bench: Bench) -> None:
                 if "error" in answer:
                     raise RuntimeError(f"{kind} failed: {answer['error']}")
                 times[kind].append(taken)
-        row(file.relative_to(repository.parent), *(milliseconds(statistics.quantiles(it, n=20)[-1]) for it in times.values()))
+        row(
+            file.relative_to(repository.parent),
+            *(milliseconds(statistics.quantiles(it, n=20)[-1]) for it in times.values()),
+        )
 
 
 def growth(bench: Bench) -> None:

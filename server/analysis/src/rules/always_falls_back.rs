@@ -77,6 +77,8 @@ fn of_list(event: &Event, frame: &Frame) -> Option<Finding> {
 fn is_tried_too(read: Span, meant: &str, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(read.file) else { return true };
     let around = Surroundings::of(&source, read).expressions;
+    // In `try(a.timeout, b.timeout)` the second read is of something else.
+    let base = around.last().and_then(|expr| expr.as_attr()).map(|attr| format!("{}.", source.slice(attr.base.span)));
     let is_guard = |name: &str| matches!(name, "try" | "can" | "lookup" | "coalesce");
     let outermost = around.iter().find(|expr| expr.as_call().is_some_and(|call| is_guard(&call.name.name)));
     outermost.is_some_and(|guard| {
@@ -84,7 +86,9 @@ fn is_tried_too(read: Span, meant: &str, frame: &Frame) -> bool {
         let is_lookup = source.slice(read).starts_with("lookup");
         others.into_iter().chain(is_lookup.then_some(read)).map(|span| source.slice(span)).any(|text| {
             let is_whole = |start: usize| {
+                let is_of_other = |base: &String| text[..start].ends_with('.') && !text[..start].ends_with(base);
                 !text[..start].ends_with(is_word_character)
+                    && !base.as_ref().is_some_and(is_of_other)
                     && !text[start + meant.len()..].starts_with(is_word_character)
             };
             text.match_indices(meant).any(|(start, _)| is_whole(start))

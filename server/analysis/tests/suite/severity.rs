@@ -88,6 +88,19 @@ data "cloudinit_config" "boot" {{
 }
 
 #[test]
+fn a_misspelt_read_is_excused_only_by_the_right_spelling_on_the_same_object() {
+    let falling_back_on = |fallback: &str| {
+        let declaration = "{\n  type = object({ timeout = number })\n}";
+        format!(
+            "variable \"a\" {declaration}\nvariable \"b\" {declaration}\n\
+             output \"timeout\" {{\n  value = try(var.a.timoeut, {fallback})\n}}\n"
+        )
+    };
+    assert_severities(&falling_back_on("var.a.timeout"), &[]);
+    assert_severities(&falling_back_on("var.b.timeout"), &[Warning]);
+}
+
+#[test]
 fn what_is_missing_is_unseen() {
     let fixture = r#"
 module "away" {
