@@ -120,7 +120,7 @@ impl Analysis {
         let body = &source.body().tree;
         // The file's own blocks are read, as an override or a repeat may keep one of them out of the module.
         for block in &body.blocks {
-            let name = block.label(0).map_or("", |label| label.as_ref());
+            let name = block.label(0).unwrap_or_default();
             match block.kind.name.as_str() {
                 "variable" if module.variables.get(name).is_some_and(is_secret) || says_secret(block, source) => {
                     spans.extend(defaults(block));
