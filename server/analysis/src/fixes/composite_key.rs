@@ -186,9 +186,8 @@ impl<'a> Child<'a> {
     /// The references outside the block's `for_each` and `count`.
     fn uses(&self, visit: &mut dyn FnMut(&Use<'a, '_>)) {
         self.module.uses(self.item, &mut |used| {
-            if !self.collection.span.contains(used.expr.span)
-                && !(used.nesting.is_empty() && used.attribute.name.name == "count")
-            {
+            let is_in_count = used.nesting.is_empty() && used.attribute.name.name == "count";
+            if !is_in_count && !self.collection.span.contains(used.expr.span) {
                 visit(used);
             }
         });
