@@ -243,7 +243,7 @@ fn follows_from_types(fault: &Fault, frame: &Frame) -> bool {
             matches!(problem, RepeatProblem::WrongType | RepeatProblem::ElementType | RepeatProblem::Secret)
         }
         Fault::Assignment { mismatch, .. } => mismatch.is_some_and(is_type_mismatch),
-        Fault::Argument { mismatch, .. } => is_type_mismatch(mismatch),
+        Fault::Argument { mismatch, value, .. } => is_type_mismatch(mismatch) && !value.is_null(),
         Fault::NullSplat { .. } | Fault::OutOfScope { .. } | Fault::DuplicateKey { .. } | Fault::Unmet { .. } => false,
     }
 }

@@ -27,6 +27,7 @@ pub fn attribute(whole: &Value, name: &str) -> Result<Value, AccessError> {
         Data::Map(fields) => fields.get(name).ok_or(AccessError::NoKey)?.clone(),
         Data::Null(_) => return Err(AccessError::Null),
         Data::Unknown(unknown) => match (&unknown.ty, &unknown.shape) {
+            (_, Shape::Record(record)) if record.lacks(name) => return Err(AccessError::NoAttribute),
             (_, Shape::Record(record)) => record_attribute(unknown, record, name),
             (Type::Object(object), _) => {
                 let declared = object.get(name).ok_or(AccessError::NoAttribute)?;

@@ -131,10 +131,7 @@ fn joined_shape(a: &Value, b: &Value, cause: &Arc<Cause>, depth: usize) -> Shape
             let joined = merge(&mut filled.iter().filter_map(|side| access::attribute(side, &name).ok()))?;
             Some((name, blur(&joined, cause, depth - 1)))
         };
-        return Shape::Record(Record {
-            fields: Fields::new(names.into_iter().filter_map(field).collect()),
-            schema: None,
-        });
+        return Shape::Record(Record::partial(Fields::new(names.into_iter().filter_map(field).collect())));
     }
     let joined = merge(&mut filled.iter().map(|side| element(side)));
     let element = joined.map_or_else(|| Value::unknown(Type::Dynamic, cause.clone()), |it| blur(&it, cause, depth - 1));
@@ -163,6 +160,7 @@ fn are_alike(a: &Value, b: &Value, depth: usize) -> bool {
                     }
                     (Shape::Record(a), Shape::Record(b)) => {
                         a.schema.as_ref().map(Arc::as_ptr) == b.schema.as_ref().map(Arc::as_ptr)
+                            && a.is_complete == b.is_complete
                             && same_fields(&a.fields, &b.fields)
                     }
                     (Shape::Sample(a), Shape::Sample(b)) => a.string == b.string,

@@ -80,6 +80,19 @@ pub struct Record {
     pub fields: Arc<Fields>,
     /// What a provider's schema says of the attributes that `fields` lacks.
     pub schema: Option<Arc<Fields>>,
+    /// Whether there are no attributes but those of `fields` and `schema`.
+    pub is_complete: bool,
+}
+
+impl Record {
+    /// A record with these attributes and perhaps more.
+    pub fn partial(fields: Arc<Fields>) -> Record {
+        Record { fields, schema: None, is_complete: false }
+    }
+
+    pub fn lacks(&self, name: &str) -> bool {
+        self.is_complete && self.schema.iter().chain([&self.fields]).all(|fields| fields.get(name).is_none())
+    }
 }
 
 impl Reason {

@@ -7,6 +7,7 @@ rule! {
     ///
     /// The types come from the bundled provider table or from the schemas named in `tfeach.toml`. A finding that
     /// rests on the bundled table is a warning, since the provider in use may be another release.
+    /// Null fits any argument but a required one.
     ///
     /// ```hcl fails
     /// resource "null_resource" "deploy" {

@@ -58,6 +58,11 @@ fn objection(nested: &Nested) -> Option<(String, &'static str)> {
         };
         return Some((format!("`dynamic` cannot be used inside a `{}` block", parent.kind()), help));
     }
+    // Releases before 0.15 had other provisioners, with blocks of their own.
+    if parent.kind() == "provisioner" && matches!(parent.block.label(0), Some("local-exec" | "remote-exec" | "file")) {
+        let help = "It takes arguments and one `connection` block. Build an argument with a `for` expression.";
+        return Some(("`dynamic` cannot be used inside a `provisioner` block".into(), help));
+    }
     let help = match label {
         _ if !parent.is_resource() || nested.schema.is_some() => return None,
         "lifecycle" => {

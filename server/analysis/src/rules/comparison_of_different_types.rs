@@ -3,7 +3,7 @@ use tfeach_syntax::{BinaryOp, Expr, ExprKind};
 use tfeach_values::convert::convert;
 use tfeach_values::{Type, Value, operators};
 
-use super::comparison::{conversion_advice, has_fixed_type, only_types_differ};
+use super::comparison::{conversion_advice, has_fixed_type, is_collection_against_single, only_types_differ};
 use crate::tree::Surroundings;
 use crate::{Finding, describe};
 
@@ -33,6 +33,10 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let ExprKind::Binary(binary) = &expr.kind else { return };
     let help = if only_types_differ(left, right) {
         conversion_advice(left, right)
+    } else if is_same_but_for_quotes(left, right, frame) || is_same_but_for_quotes(right, left, frame) {
+        "Without quotes it is not read as text. Put quotes around it where it is written.".into()
+    } else if is_collection_against_single(left, right) || is_collection_against_single(right, left) {
+        "A collection never equals a single value. Compare one part of it, or use `contains()`.".into()
     } else if let Some(function) = conversion_between(left, right).or_else(|| conversion_between(right, left)) {
         format!("Nothing is converted for a comparison. Wrap both sides in `{function}()`.")
     } else {
@@ -52,6 +56,14 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     findings.push(
         Finding::warning(&RULE, expr.span, message).help(help).related(value.origin(), "the value comes from here"),
     );
+}
+
+/// YAML reads a bare `yes` as true and `1.10` as 1.1, and neither equals the text that it was written as.
+fn is_same_but_for_quotes(bare: &Value, text: &Value, frame: &Frame) -> bool {
+    let is_rewritten = bare.is_known() && bare.has_exact_type() && matches!(bare.ty(), Type::Bool | Type::Number);
+    // The origin of an entry starts at its key.
+    let is_written = |text: &str| frame.workspace().text(bare.origin()).split_whitespace().next_back() == Some(text);
+    is_rewritten && text.as_str().is_some_and(|text| is_written(text))
 }
 
 /// The function that would give two collections one type. Another rule is about `[]` and `{}`.

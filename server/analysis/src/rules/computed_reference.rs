@@ -1,13 +1,13 @@
 use tfeach_eval::module::Target;
 use tfeach_eval::settings::Dialect;
 use tfeach_eval::{Item, Module, Workspace};
-use tfeach_syntax::{Expr, ExprKind};
+use tfeach_syntax::{Attribute, Expr, ExprKind};
 
 use super::reads::{index_of, is_literal};
 use crate::Finding;
 
 rule! {
-    /// `depends_on`, `provider` or `providers` is given something to compute.
+    /// `depends_on`, `provider`, `providers`, `source` or a `lifecycle` setting is given something to compute.
     ///
     /// Terraform reads these before it evaluates anything, so they cannot vary by instance. `depends_on` lists whole
     /// resources or modules, and naming a repeated one covers all its instances. OpenTofu's `provider = name.alias[key]` is
@@ -49,6 +49,9 @@ fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
             ),
             None => {}
         }
+        let settings = body.blocks_of("lifecycle").flat_map(|block| &block.body.attributes);
+        let source = body.attribute("source").filter(|_| matches!(item, Item::Call(_)));
+        findings.extend(settings.chain(source).filter(|it| is_parsed(&it.value)).filter_map(of_setting));
         let word = if matches!(item, Item::Call(_)) { "providers" } else { "provider" };
         match body.value(word).filter(|it| is_parsed(it)).map(|it| (it, &it.kind)) {
             Some((_, ExprKind::Object(entries))) => {
@@ -66,19 +69,60 @@ fn is_parsed(expr: &Expr) -> bool {
     is_whole
 }
 
+/// Variables are let pass where some release of Terraform or OpenTofu takes them.
+fn of_setting(setting: &Attribute) -> Option<Finding> {
+    let (name, value) = (setting.name.name.as_str(), &setting.value);
+    let (culprit, problem, help) = match (name, &value.kind) {
+        ("source" | "prevent_destroy" | "create_before_destroy", _) => {
+            let mut varying = None;
+            value.free_names(&mut |root, expr| {
+                varying = varying.or(matches!(root.as_str(), "each" | "count").then_some(expr));
+            });
+            (
+                varying?,
+                "cannot vary by instance",
+                "Write one block for each setting, each with its share of the elements.",
+            )
+        }
+        ("ignore_changes", ExprKind::Tuple(entries)) => (
+            entries.iter().find(|entry| entry.as_string().is_none() && !is_fixed_path(entry))?,
+            "takes fixed attribute names, with nothing to compute",
+            "Write each name out, or name the whole attribute.",
+        ),
+        ("replace_triggered_by", ExprKind::Tuple(entries)) => {
+            let steps = entries.iter().flat_map(|entry| std::iter::successors(Some(entry), |step| step.base()));
+            let is_value = |step: &Expr| matches!(Target::of(step), Some(Target::Each(name)) if name.name == "value");
+            let is_computed = |key: &&Expr| std::iter::successors(Some(*key), |step| step.base()).any(is_value);
+            (
+                steps.filter_map(index_of).find(is_computed)?,
+                "cannot read `each.value`",
+                "Key both blocks alike and use `each.key`, or put the value in a `terraform_data` with the same keys.",
+            )
+        }
+        ("ignore_changes" | "replace_triggered_by", _) if value.as_name().or(value.as_string()).is_none() => {
+            (value, "must be a list written out in brackets", "Write each entry out.")
+        }
+        _ => return None,
+    };
+    Some(Finding::error(&RULE, culprit.span, format!("`{name}` {problem}")).help(help))
+}
+
+fn is_fixed_path(path: &Expr) -> bool {
+    std::iter::successors(Some(path), |step| step.base())
+        .all(|step| step.as_name().is_some() || step.as_attr().is_some() || index_of(step).is_some_and(is_literal))
+}
+
 fn of_dependency(entry: &Expr) -> Option<Finding> {
     // Old configurations quote the address.
     if entry.as_string().is_some() {
         return None;
     }
     let steps: Vec<&Expr> = std::iter::successors(Some(entry), |step| step.base()).collect();
-    let is_fixed =
-        |step: &&Expr| step.as_name().is_some() || step.as_attr().is_some() || index_of(step).is_some_and(is_literal);
     let computed = || {
         Finding::error(&RULE, entry.span, "an entry of `depends_on` must be a fixed address, with nothing to compute")
             .help("Name the whole resource or module. That waits for all its instances.")
     };
-    if !steps.iter().all(is_fixed) {
+    if !is_fixed_path(entry) {
         return Some(computed());
     }
     let (position, target) =

@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use tfeach_eval::{Event, Fault, Frame, Source, Workspace};
-use tfeach_syntax::{Expr, Span};
+use tfeach_syntax::{Expr, ExprKind, Span, TemplateForm};
 use tfeach_values::{Piece, Text};
 
 use super::rendered::{self, Harm, indentation};
+use crate::tree::Surroundings;
 use crate::{Finding, describe};
 
 rule! {
@@ -13,6 +14,9 @@ rule! {
     /// `~}` removes the line break after a directive, but not the indentation before it, so that indentation is added
     /// to whichever line is rendered next. Start the directive in the first column, or open it with `%{~`.
     /// Where the text is still YAML, a key or an item lands at another level than the one it is written at.
+    /// In a `<<-` heredoc, the line after a `~}` also keeps the margin that the other lines lose.
+    ///
+    /// A template counts as YAML if it is decoded as such, has `.yaml` or `.yml` in its name, or starts with `#cloud-config`.
     ///
     /// ```hcl fails
     /// output "site" {
@@ -39,11 +43,13 @@ rule! {
     /// ```
     "indented-directive",
     Fault(when_decoding_fails),
-    Event(when_decoding_works, [Call("yamldecode")]),
+    Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
-    rendered::inspect_failed_yaml(fault, frame, check)
+    rendered::inspect_failed_yaml(fault, frame, |call, text, frame| {
+        check(call, text, frame).or_else(|| kept_margin(call, text, frame))
+    })
 }
 
 fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
@@ -82,6 +88,34 @@ fn check(call: &Expr, text: &Arc<Text>, frame: &Frame) -> Option<Finding> {
     );
     let others = all.iter().take(rendered::MAX_FINDINGS);
     Some(others.fold(finding, |finding, leak| finding.related(leak.directive, "this directive is indented too")))
+}
+
+/// The margin of a `<<-` heredoc is to blame if the text is YAML once every line has lost it.
+fn kept_margin(call: &Expr, text: &Arc<Text>, frame: &Frame) -> Option<Finding> {
+    let first = text.pieces.first()?.source;
+    let source = frame.workspace().source(first.file).ok()?;
+    let is_indented =
+        |expr: &&Expr| matches!(&expr.kind, ExprKind::Template(it) if it.form == TemplateForm::IndentedHeredoc);
+    let heredoc = Surroundings::of(&source, first).expressions.into_iter().rfind(is_indented)?;
+    let body = source.slice(heredoc.span).trim_end().rsplit_once('\n')?.0.lines().skip(1);
+    let margin = body.filter(|line| !line.trim().is_empty()).map(indentation).min().filter(|margin| *margin > 0)?;
+    let marker_before = |piece: &Piece| {
+        let before = source.text.get(..piece.source.start as usize)?.strip_suffix('\n')?.trim_end();
+        let is_stripped = piece.literal && before.ends_with("~}");
+        is_stripped.then(|| (piece.offset as usize, Span::new(source.id, before.len() - 2, before.len())))
+    };
+    let leaked: Vec<usize> = leaks(text, frame.workspace()).iter().map(|leak| leak.offset).collect();
+    let kept = text.segments().filter(|(_, piece)| leaked.binary_search(&(piece.offset as usize)).is_err());
+    let mended =
+        kept.map(|(segment, piece)| &segment[marker_before(piece).map_or(0, |_| margin.min(indentation(segment)))..]);
+    let harm = Harm::of(text, mended.collect())?;
+    let markers: Vec<(usize, Span)> = text.pieces.iter().filter_map(marker_before).collect();
+    let (_, blamed) = harm.blamed(&markers, |(offset, _)| *offset)?;
+    let flaw = "the line after this `~}` keeps the margin that `<<-` takes off the others";
+    Some(
+        harm.finding(&RULE, *blamed, flaw, call, text)
+            .help("Remove the `~` from each directive. Blank lines do no harm."),
+    )
 }
 
 fn leaks(text: &Text, workspace: &Workspace) -> Vec<Leak> {

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use tfeach_eval::{Event, Frame};
 use tfeach_syntax::{Expr, ExprKind, For, Span};
-use tfeach_values::{Value, operators, show};
+use tfeach_values::{Kind, Value, operators, show};
 
 use super::data::is_secret;
 use crate::Finding;
@@ -40,12 +40,24 @@ const MAX_STEPS: usize = 4;
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Called { expr, call, args, result } = event else { return };
-    let ("merge", true, [maps]) = (call.name.name.as_str(), call.expands_last, call.args.as_slice()) else { return };
     let size = |map: &Value| map.as_fields().map_or(0, |fields| fields.len());
     if !result.is_known() || args.iter().map(size).sum::<usize>() == size(result) {
         return;
     }
-    let Some(key_code) = generated_key(maps, frame, MAX_STEPS) else { return };
+    let key_code = match call.args.as_slice() {
+        [maps] if call.expands_last => generated_key(maps, frame, MAX_STEPS),
+        maps => maps.iter().map(|map| position_key(map, frame, MAX_STEPS)).reduce(Option::and).flatten(),
+    };
+    let Some(key_code) = key_code else { return };
+    let (makers, help) = match call.expands_last {
+        true => {
+            ("several rounds of the loop", "Put the outer loop's key into this key, so that each entry has its own.")
+        }
+        false => (
+            "several loops",
+            "Every list starts at position 0. Key the entries by a name, or `concat` the lists first.",
+        ),
+    };
     let mut seen = FxHashMap::default();
     let mut entries = args.iter().filter_map(Value::as_fields).flat_map(|fields| fields.iter());
     let clash = entries.find_map(|(key, later)| {
@@ -55,18 +67,14 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Some((key, earlier, later)) = clash else { return };
     let is_hidden = is_secret(result) || args.iter().any(is_secret);
     let key = if is_hidden { "the same key".into() } else { format!("the key {}", show::quoted(key)) };
-    let finding = Finding::warning(
-        &RULE,
-        key_code,
-        format!("several rounds of the loop give {key}, and `merge` keeps only the last"),
-    );
+    let finding = Finding::warning(&RULE, key_code, format!("{makers} give {key}, and `merge` keeps only the last"));
     let finding = match is_hidden {
         true => finding,
         false => finding.help(format!("{} is replaced by {}.", show::brief(earlier), show::brief(later))),
     };
     findings.push(
         finding
-            .help("Put the outer loop's key into this key, so that each entry has its own.")
+            .help(help)
             .related(expr.span, "the maps are merged here")
             .related(earlier.origin(), "this value is lost"),
     );
@@ -84,6 +92,17 @@ fn generated_key(maps: &Expr, frame: &Frame, steps: usize) -> Option<Span> {
     }
 }
 
+/// The code for the keys, if the expression is a loop that keys a list's elements by their positions.
+fn position_key(map: &Expr, frame: &Frame, steps: usize) -> Option<Span> {
+    let steps = steps.checked_sub(1)?;
+    let ExprKind::For(it) = &map.without_parens().kind else {
+        return frame.follow(map, |frame, source| position_key(source, frame, steps))?;
+    };
+    let key = it.key.as_ref()?;
+    let is_position = *key.as_name()? == it.clause.key_variable()?.name;
+    (is_position && frame.peek(&it.clause.collection)?.kind() == Kind::Sequence).then_some(key.span)
+}
+
 fn key_in_round(body: &Expr, outer: &For) -> Option<Span> {
     match &body.without_parens().kind {
         ExprKind::For(inner) => match &inner.key {
@@ -93,6 +112,7 @@ fn key_in_round(body: &Expr, outer: &For) -> Option<Span> {
         ExprKind::Object(items) => {
             items.iter().map(|it| &it.key).find(|key| key.as_string().is_none()).map(|it| it.span)
         }
+        ExprKind::Call(call) if call.name.name == "zipmap" => call.args.first().map(|keys| keys.span),
         ExprKind::Call(call) if call.name.name == "merge" && call.expands_last => {
             key_in_round(call.args.first()?, outer)
         }

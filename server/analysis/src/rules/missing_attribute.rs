@@ -14,6 +14,8 @@ rule! {
     /// The name is misspelt, or one element lacks what the others have. A variable keeps only the attributes that its type
     /// declares, whatever it is given.
     ///
+    /// An instance of a resource has the attributes of its schema, not those of the element that it was made from.
+    ///
     /// ```hcl fails
     /// resource "terraform_data" "service" {
     ///   for_each = { web = { port = 80 } }

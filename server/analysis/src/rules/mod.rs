@@ -164,6 +164,7 @@ rules! {
     malformed_dynamic,
     cannot_be_dynamic,
     dynamic_for_argument,
+    misnamed_block,
     dynamic_as_inner_loop,
     misplaced_for_each,
 
@@ -299,6 +300,7 @@ pub(crate) mod merge_key_overwrites;
 pub(crate) mod merge_loses_entries;
 pub(crate) mod merge_of_list;
 pub(crate) mod mismatched_keys;
+pub(crate) mod misnamed_block;
 pub(crate) mod misplaced_for_each;
 pub(crate) mod missing_attribute;
 pub(crate) mod missing_instance_key;
@@ -396,7 +398,7 @@ macro_rules! checks {
 pub(crate) fn check_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
     if let Fault::TemplateSyntax { call, template } = fault {
         let finding = check_syntax(template.template().errors.first()?, template)?;
-        return Some(finding.related(call.span, "the template is rendered here"));
+        return Some(finding.related(call.span, rendered::RENDERED_HERE));
     }
     checks!(Fault).find_map(|check| check(fault, frame))
 }
@@ -408,7 +410,7 @@ pub(crate) fn check_event(event: &Event, frame: &Frame) -> Vec<Finding> {
         && !frame.is_guarded()
     {
         let later = template.template().errors.iter().skip(1).filter_map(|error| check_syntax(error, template));
-        findings.extend(later.map(|it| it.into_warning().related(call.span, "the template is rendered here")));
+        findings.extend(later.map(|it| it.into_warning().related(call.span, rendered::RENDERED_HERE)));
     }
     static BY_TOPIC: LazyLock<FxHashMap<Topic, Vec<EventCheck>>> = LazyLock::new(|| {
         let mut by_topic: FxHashMap<Topic, Vec<EventCheck>> = FxHashMap::default();

@@ -3,7 +3,7 @@
 use tfeach_eval::module::Target;
 use tfeach_eval::providers::{Authority, BlockSchema, Mode};
 use tfeach_eval::{Item, Module};
-use tfeach_syntax::{Block, ExprKind};
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind};
 
 use crate::Finding;
 
@@ -71,7 +71,7 @@ fn enter<'a>(module: &'a Module, mut nested: Nested<'a>, visit: &mut dyn FnMut(&
         return;
     }
     if let (true, Some(mode), [kind, name]) = (nested.is_resource(), mode(nested.block), nested.block.labels.as_slice())
-        && !nested.block.body.blocks.is_empty()
+        && (!nested.block.body.blocks.is_empty() || lists_of_objects(nested.block).next().is_some())
         && let Some(Item::Resource(position)) = module.resolve(&Target::Resource { mode, kind: &kind.name, name })
         && let Some(schema) = module.schema(&module.resources[position])
     {
@@ -86,6 +86,16 @@ fn enter<'a>(module: &'a Module, mut nested: Nested<'a>, visit: &mut dyn FnMut(&
         };
         enter(module, Nested { block, parent: Some(&nested), schema, authority: nested.authority }, visit);
     }
+}
+
+/// The arguments that are written as a list of objects, in brackets or with a `for`.
+pub(super) fn lists_of_objects(block: &Block) -> impl Iterator<Item = &Attribute> {
+    let is_object = |expr: &Expr| matches!(expr.kind, ExprKind::Object(_));
+    block.body.attributes.iter().filter(move |attribute| match &attribute.value.kind {
+        ExprKind::Tuple(items) => items.first().is_some_and(is_object),
+        ExprKind::For(it) => !it.builds_object && is_object(&it.value),
+        _ => false,
+    })
 }
 
 fn mode(block: &Block) -> Option<Mode> {

@@ -1,8 +1,9 @@
 use tfeach_eval::{Event, Frame, LoopSite};
-use tfeach_syntax::Expr;
+use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::{Data, Value, show};
 
 use super::data::{is_secret, mentions};
+use super::reads::index_of;
 use crate::tree::Surroundings;
 use crate::{Finding, describe};
 
@@ -10,7 +11,8 @@ rule! {
     /// Numbered keys are walked in text order, where `10` comes before `2`, and the order matters.
     ///
     /// Maps and sets of strings are always sorted as text. Pad the numbers with zeros, or use a list. The order is taken to
-    /// matter in blocks that run in turn, such as `part` and `stage`, and for keys or maps that are named as steps.
+    /// matter in blocks that run in turn, such as `part` and `stage`, for keys or maps that are named as steps, and where
+    /// a fixed position is picked, as in `values(nodes)[2]`.
     ///
     /// ```hcl misleads
     /// output "script" {
@@ -107,5 +109,13 @@ fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) 
             )
         )
     };
-    is_named_in_turn && !Surroundings::of(&source, code.span).expressions.iter().any(forgets_order)
+    let around = Surroundings::of(&source, code.span).expressions;
+    let picks_position = |expr: &&Expr| {
+        let is_listing = expr
+            .base()
+            .and_then(Expr::as_call)
+            .is_some_and(|it| it.args.first().is_some_and(|it| it.span == code.span));
+        is_listing && index_of(expr).is_some_and(|key| matches!(&key.kind, ExprKind::Number(digits) if digits != "0"))
+    };
+    around.iter().any(picks_position) || is_named_in_turn && !around.iter().any(forgets_order)
 }

@@ -12,6 +12,7 @@ use super::Rule;
 use crate::Finding;
 
 pub(super) const DECODED_HERE: &str = "the text is decoded here";
+pub(super) const RENDERED_HERE: &str = "the template is rendered here";
 /// A text that is decoded in every instance gives no more findings of one rule than this.
 pub(super) const MAX_FINDINGS: usize = 50;
 
@@ -106,7 +107,8 @@ impl Harm {
                 .related(character_at(text, offset), "the YAML stops making sense here"),
             Harm::Reshapes => Finding::warning(rule, span, format!("{flaw}, which changes the YAML's structure")),
         };
-        finding.related(call.span, DECODED_HERE)
+        let is_rendering = call.as_call().is_some_and(|call| call.name.name == "templatefile");
+        finding.related(call.span, if is_rendering { RENDERED_HERE } else { DECODED_HERE })
     }
 }
 
@@ -128,10 +130,28 @@ pub(super) fn inspect_failed_yaml(fault: &Fault, frame: &Frame, inspect: Inspect
     inspect(expr, yaml_text(call, args)?, frame)
 }
 
-/// For a text that decodes, or the sample of one whose values are not known.
+/// Whether the call renders a template with this among the extensions of its name, as in `values.yaml.tftpl`.
+pub(super) fn renders(call: &Call, args: &[Value], extension: &str) -> bool {
+    let name = args.first().and_then(Value::as_str).and_then(|path| path.rsplit('/').next());
+    call.name.name == "templatefile" && name.is_some_and(|name| name.split('.').skip(1).any(|it| it == extension))
+}
+
+/// The text of a template that says it is YAML, by its file's name or by cloud-init's first line.
+fn rendered_yaml<'a>(call: &Call, args: &[Value], result: &'a Value) -> Option<&'a Arc<Text>> {
+    let text = text_or_sample(result).filter(|_| call.name.name == "templatefile")?;
+    let is_yaml = renders(call, args, "yaml") || renders(call, args, "yml");
+    (is_yaml || text.string.starts_with("#cloud-config")).then_some(text)
+}
+
+/// For a text that decodes, the sample of one whose values are not known, or YAML that another program will read.
 pub(super) fn inspect_yaml(event: &Event, frame: &Frame, inspect: Inspect) -> Option<Finding> {
-    let Event::Called { expr, call, args, .. } = event else { return None };
-    let finding = inspect(expr, yaml_text(call, args).filter(|text| text.pieces.len() > 1)?, frame)?;
+    let Event::Called { expr, call, args, result } = event else { return None };
+    let rendered = rendered_yaml(call, args, result);
+    let text = yaml_text(call, args).or(rendered).filter(|text| text.pieces.len() > 1)?;
+    let finding = inspect(expr, text, frame)?;
+    if rendered.is_some() {
+        return (!frame.is_guarded()).then(|| finding.into_warning());
+    }
     if !finding.is_failure {
         return Some(finding);
     }

@@ -2,14 +2,14 @@ use rustc_hash::FxHashMap;
 use tfeach_eval::{Event, Frame, Source};
 use tfeach_syntax::{Bound, Expr, ExprKind, ObjectItem, Span};
 use tfeach_values::decode::Note;
-use tfeach_values::{Marks, show};
+use tfeach_values::{Marks, operators, show};
 
 use super::rendered::{self, DECODED_HERE, MAX_FINDINGS};
 use super::{Role, rewritten_key};
 use crate::Finding;
 
 rule! {
-    /// A map, or a YAML or JSON file, has the same key twice, so one of the entries is lost.
+    /// A map, a `zipmap`, or a YAML or JSON file has the same key twice, so one of the entries is lost.
     ///
     /// The last entry wins without a word. Give each its own key, or remove one. Entries with the same value lose nothing,
     /// and do not count.
@@ -34,6 +34,7 @@ rule! {
     "repeated-key",
     File(in_literals),
     Event(in_data, [Call("yamldecode"), Call("jsondecode")]),
+    Event(in_zipmap, [Call("zipmap")]),
 }
 
 fn in_literals(source: &Source, role: Role, findings: &mut Vec<Finding>) {
@@ -101,6 +102,24 @@ fn in_data(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
         };
         findings.push(finding.related(call.span, DECODED_HERE));
     }
+}
+
+fn in_zipmap(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Called { expr, args: [keys, values], result, .. } = event else { return };
+    let (Some(names), Some(items), Some(kept)) = (keys.as_items(), values.as_items(), result.as_fields()) else {
+        return;
+    };
+    if kept.len() == names.len() {
+        return;
+    }
+    let lost = names.iter().zip(items).find_map(|(name, item)| {
+        let key = name.as_str()?;
+        (operators::equal(item, kept.get(key)?) == Some(false)).then_some((key, item))
+    });
+    findings.extend(lost.map(|(key, item)| {
+        let is_secret = (keys.all_marks() | result.marks()).intersects(Marks::SECRET);
+        report(Some(key.as_str()).filter(|_| !is_secret), item.origin(), expr.span)
+    }));
 }
 
 /// JSON has no comments, so people repeat a key that nothing reads.

@@ -2,7 +2,7 @@ use tfeach_eval::{Event, Fault, Frame};
 use tfeach_syntax::{Call, Expr};
 use tfeach_values::{Value, shape};
 
-use super::comparison::{conversion_advice, has_fixed_type, only_types_differ};
+use super::comparison::{conversion_advice, has_fixed_type, is_collection_against_single, only_types_differ};
 use crate::{Finding, describe};
 
 rule! {
@@ -47,15 +47,20 @@ fn report(expr: &Expr, (message, help, element): (String, String, Value)) -> Fin
 
 fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, Value)> {
     let ("contains" | "index", [list, wanted]) = (call.name.name.as_str(), args) else { return None };
+    let never_equals = |element: &Value| {
+        only_types_differ(element, wanted)
+            || is_collection_against_single(element, wanted)
+            || is_collection_against_single(wanted, element)
+    };
     let element = match list.as_items() {
         // `[true, "true"]` is written for a value that may be either.
         Some(items)
             if list.has_exact_type()
                 && items.iter().all(|item| item.kind() != wanted.kind() && item.kind().is_primitive()) =>
         {
-            items.iter().find(|item| only_types_differ(item, wanted))?.clone()
+            items.iter().find(|item| never_equals(item))?.clone()
         }
-        None if has_fixed_type(list) => Some(shape::element(list)).filter(|it| only_types_differ(it, wanted))?,
+        None if has_fixed_type(list) => Some(shape::element(list)).filter(never_equals)?,
         _ => return None,
     };
     let subject = describe::subject(frame.workspace(), call.args.get(1)?);
@@ -65,5 +70,9 @@ fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, 
         element.ty(),
         describe::value(wanted)
     );
-    Some((message, conversion_advice(&element, wanted), element))
+    let help = match element.kind().is_primitive() && wanted.kind().is_primitive() {
+        true => conversion_advice(&element, wanted),
+        false => "A collection never equals a single value. Search by one part of it, as in `list[*].name`.".into(),
+    };
+    Some((message, help, element))
 }

@@ -36,7 +36,7 @@ rule! {
     /// ```
     "strip-marker-joins-lines",
     Fault(when_decoding_fails),
-    Event(when_decoding_works, [Call("yamldecode")]),
+    Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -31,7 +31,7 @@ rule! {
     /// ```
     "unindented-value",
     Fault(when_decoding_fails),
-    Event(when_decoding_works, [Call("yamldecode")]),
+    Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -9,6 +9,7 @@ mod loading;
 mod manual;
 mod messages;
 mod patterns;
+mod resources;
 mod secrets;
 mod severity;
 mod silent;

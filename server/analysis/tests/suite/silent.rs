@@ -116,3 +116,40 @@ fn count_earns_a_hint_only_if_the_elements_have_names() {
     assert_found(&counted("object({ name = string })"), &["count-over-named-list main.tf:2"]);
     assert_found(&counted("map(string)"), &[]);
 }
+
+#[test]
+fn a_declared_collection_never_equals_a_single_value() {
+    assert_rule("list(string)", "var.v == \"prod\"", Some("comparison-of-different-types"));
+    assert_rule("list(object({ name = string }))", "contains(var.v, \"a\")", Some("search-of-different-type"));
+    assert_rule("list(string)", "contains([\"a\", \"b\"], var.v)", Some("search-of-different-type"));
+    assert_rule("list(string)", "var.v != null && var.v != \"\"", None);
+    assert_rule("any", "[for zones in [\"all\", [\"a\"]] : zones == \"all\"]", None);
+}
+
+#[test]
+fn a_bare_word_in_yaml_never_equals_its_text() {
+    let fixture = |written: &str| {
+        format!(
+            "output \"o\" {{\n  value = yamldecode(file(\"d.yaml\")).paged == \"yes\"\n}}\n--- d.yaml\npaged: {written}\n"
+        )
+    };
+    assert_found(&fixture("yes"), &["comparison-of-different-types main.tf:2"]);
+    assert_found(&fixture("\"yes\""), &[]);
+}
+
+#[test]
+fn zipmap_and_positions_lose_entries_too() {
+    assert_rule("any", "zipmap([\"a\", \"a\"], [1, 2])", Some("repeated-key"));
+    assert_rule("any", "zipmap([\"a\", \"a\"], [1, 1])", None);
+    let rule = Some("merge-loses-entries");
+    assert_rule("any", "merge([for team in [\"a\", \"b\"] : zipmap([\"bo\"], [team])]...)", rule);
+    assert_rule("any", "merge({ for i, n in [\"a\"] : i => [n] }, { for i, n in [\"b\"] : i => [n] })", rule);
+    assert_rule("any", "merge({ for k, n in { a = 1 } : k => [n] }, { for k, n in { a = 2 } : k => [n] })", None);
+}
+
+#[test]
+fn a_position_among_numbered_keys() {
+    let nodes = "values({ for i in range(12) : \"node-${i}\" => i })";
+    assert_rule("any", &format!("{nodes}[2]"), Some("numbered-keys-out-of-order"));
+    assert_rule("any", &format!("{nodes}[0]"), None);
+}

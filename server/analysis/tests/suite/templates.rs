@@ -109,3 +109,27 @@ fn a_folder_that_a_caller_chooses_may_be_empty() {
     );
     assert_found("locals {\n  a = fileset(\"egress-rules\", \"*.json\")\n}\n--- ingress-rules/a.json\n", &[]);
 }
+
+#[test]
+fn a_template_that_names_its_language_is_checked_though_nothing_decodes_it() {
+    let assert_named = |name: &str, template: &str, expected: &[&str]| {
+        let main = format!("output \"o\" {{\n  value = templatefile(\"{name}\", {{ xs = [1, 2] }})\n}}\n");
+        assert_found(&format!("{main}--- {name}\n{template}"), expected);
+    };
+    let yaml = "users:\n  %{ for x in xs ~}\n  - id: ${x}\n    shell: sh\n  %{ endfor ~}\n";
+    assert_named("t.yaml.tftpl", yaml, &["indented-directive t.yaml.tftpl:2"]);
+    assert_named("t.tpl", &format!("#cloud-config\n{yaml}"), &["indented-directive t.tpl:3"]);
+    assert_named("t.tpl", yaml, &[]);
+    assert_named("t.yaml.tftpl", &yaml.replace("  %{", "%{"), &[]);
+    let json = "[%{ for x in xs }${x},%{ endfor }]";
+    assert_named("t.json.tftpl", json, &["json-trailing-comma t.json.tftpl:1"]);
+    assert_named("t.js.tftpl", json, &[]);
+}
+
+#[test]
+fn a_strip_marker_keeps_the_margin_of_a_heredoc() {
+    let heredoc =
+        "yamldecode(<<-EOT\n    %{ for x in [1, 2] ~}\n    - id: ${x}\n      shell: sh\n    %{ endfor ~}\n  EOT\n)";
+    assert_template(heredoc, "", "", &["indented-directive main.tf:3"]);
+    assert_template(&heredoc.replace('~', ""), "", "", &[]);
+}

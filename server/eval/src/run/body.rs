@@ -132,6 +132,9 @@ impl Frame<'_> {
         if !schema.ty.is_dynamic() {
             self.run.charge(super::budget::cost_of_converting(&value));
         }
+        if schema.required && value.is_null() {
+            return self.reject(attribute, &value, schema.ty.clone(), rule);
+        }
         convert(&value, &schema.ty).unwrap_or_else(|mismatch| {
             self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })
         })

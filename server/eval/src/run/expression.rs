@@ -144,9 +144,7 @@ impl Frame<'_> {
                 let unknown = Unknown::from_operands(Type::Dynamic, [key]);
                 let any = Value::from(unknown.clone());
                 let fields = Fields::new(fields.into_iter().map(|(name, _)| (name, any.clone())).collect());
-                self.as_validation_knows(
-                    unknown.never_null().shaped(Shape::Record(Record { fields, schema: None })).into(),
-                )
+                self.as_validation_knows(unknown.never_null().shaped(Shape::Record(Record::partial(fields))).into())
             }
         };
         self.built(expr, value.marked(marks))

@@ -5,7 +5,7 @@ use tfeach_syntax::{Expr, For, Span, Splat, Str};
 use tfeach_values::{Cause, Data, Field, Kind, Marks, Reason, Type, Unknown, Value, access, shape};
 
 use super::frame::Heed;
-use super::{Binder, Event, Fault, Frame, LoopSite};
+use super::{Binder, Event, Fault, Frame, LoopSite, Reach};
 
 /// How a loop went.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -185,9 +185,12 @@ impl Frame<'_> {
             return if certain { results.items.push(value) } else { results.possible.push(value) };
         };
         let given = self.value(key_expr);
-        let key = self
-            .required_once_known(&given, &Type::String)
-            .unwrap_or_else(|| self.fail(Fault::Key { expr: key_expr, value: &given }));
+        let key = self.required_once_known(&given, &Type::String).unwrap_or_else(|| {
+            // After an element that it does not have, Terraform leaves a bad key for apply to find.
+            let is_put_off = self.run.firm && (results.pending.is_some() || results.unseen.is_some());
+            let frame = if is_put_off { self.reached(Reach::Possible) } else { *self };
+            frame.fail(Fault::Key { expr: key_expr, value: &given })
+        });
         results.marks |= key.marks() & Marks::SECRET;
         let Some(name) = key.as_str().filter(|_| certain) else {
             // Terraform goes no further with an element whose key it does not have.

@@ -145,7 +145,11 @@ impl ResourceBody<'_> {
         let unset: Arc<Fields> =
             self.schema.map_or_else(|| unset_without_schema(timing), |schema| schema.unset(timing));
         let reason = if *mode == Mode::Managed { Reason::Provider } else { Reason::DataSource };
-        let record = Shape::Record(Record { fields: Fields::new(fields), schema: Some(unset) });
+        let record = Shape::Record(Record {
+            fields: Fields::new(fields),
+            schema: Some(unset),
+            is_complete: self.schema.is_some(),
+        });
         let unknown = Unknown::new(Type::Dynamic, Cause::new(reason, address.clone(), block.header()));
         let marks = if *mode == Mode::Ephemeral { Marks::EPHEMERAL } else { Marks::empty() };
         Value::from(unknown.never_null().shaped(record)).at(block.header()).marked(marks)

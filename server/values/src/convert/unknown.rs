@@ -80,7 +80,7 @@ fn convert_record(record: &Record, to: &Type) -> Shape {
         };
         Some((name.clone(), converted.ok()?))
     };
-    Shape::Record(Record { fields: Fields::new(record.fields.iter().filter_map(field).collect()), schema: None })
+    Shape::Record(Record::partial(Fields::new(record.fields.iter().filter_map(field).collect())))
 }
 
 fn with_length_of(source: &Unknown, converted: Unknown) -> Unknown {

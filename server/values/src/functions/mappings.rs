@@ -111,7 +111,7 @@ fn unknown_lookup(mapping: &Value, key: &Value, default: Option<Value>) -> Optio
     let bare = mapping.clone().without_own(Marks::SECRET);
     match (key.as_str(), mapping.as_unknown().map(|unknown| (&unknown.shape, &unknown.ty))) {
         (Some(name), Some((Shape::Record(record), _))) if mapping.is_unseen() => {
-            let part = access::attribute(&bare, name).ok()?;
+            let Ok(part) = access::attribute(&bare, name) else { return default };
             // A record with no schema may be a stand-in, whose unseen attributes are not all there.
             let may_lack = record.schema.is_none() && part.is_unseen() && default.is_some();
             Some(if may_lack {
