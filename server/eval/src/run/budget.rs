@@ -35,6 +35,9 @@ const CUT_OFF: u64 = 0;
 /// A step is about the time or the memory that one part of a value takes to make. Comparing parts is much cheaper.
 const PARTS_COMPARED_PER_STEP: usize = 16;
 
+/// A fault is told to observers, and leaves a value with a cause of its own.
+pub(super) const STEPS_OF_FAULT: usize = 16;
+
 impl Run<'_> {
     pub(super) fn charge(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps as u64));
@@ -122,6 +125,8 @@ pub(super) fn cost_of_reading(function: &str, args: &[Value]) -> usize {
         "keys" | "values" | "merge" | "concat" | "zipmap" | "reverse" => breadth(arg) / PARTS_COMPARED_PER_STEP,
         "contains" | "index" => breadth(arg) / PARTS_COMPARED_PER_STEP,
         "flatten" | "coalesce" | "tolist" | "tomap" => cost_of_converting(arg),
+        // Sorting a set of collections writes each element out, at each level.
+        "toset" | "setunion" | "setintersection" | "setsubtract" => arg.weight() * arg.depth().max(1),
         _ if is_decoding_of_file(function, arg) => 0,
         "yamldecode" | "jsondecode" | "csvdecode" | "regexall" | "replace" => arg.weight() * 4,
         _ => arg.weight() - 1,
@@ -136,7 +141,9 @@ pub(super) fn cost_of_result(function: &str, args: &[Value], result: &Value) -> 
         return 0;
     }
     let given: usize = args.iter().map(Value::weight).sum();
-    breadth(result).max(result.weight().saturating_sub(given))
+    let made = breadth(result).max(result.weight().saturating_sub(given));
+    // Each row of a product is a container of its own.
+    if function == "setproduct" { made * 3 } else { made }
 }
 
 fn breadth(value: &Value) -> usize {

@@ -58,6 +58,7 @@ impl Frame<'_> {
             },
             ExprKind::Call(call) => self.as_validation_knows(self.call(expr, call)),
             ExprKind::Tuple(items) => {
+                self.run.charge(items.len());
                 self.built(expr, Value::tuple(items.iter().map(|item| self.value(item)).collect()))
             }
             ExprKind::Object(items) => self.object(expr, items),

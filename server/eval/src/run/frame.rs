@@ -258,6 +258,7 @@ impl<'a> Frame<'a> {
 
     #[cold]
     pub(super) fn fail_as(&self, ty: Type, fault: Fault) -> Value {
+        self.run.charge(super::budget::STEPS_OF_FAULT);
         match self.heed {
             Heed::Report => self.tell(Event::Fault(&fault)),
             Heed::Catch => self.tell(Event::Caught(&fault)),

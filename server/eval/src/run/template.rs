@@ -122,6 +122,8 @@ impl Frame<'_> {
             .required_once_known(&value, &Type::String)
             .unwrap_or_else(|| self.fail(Fault::Interpolation { expr, value: &value }));
         output.marks |= value.marks() & Marks::SECRET;
+        // Working out a number's digits takes far longer than copying them.
+        self.run.charge(value.as_number().and(text.as_str()).map_or(0, |digits| digits.len().saturating_sub(20) * 4));
         if !text.is_known() {
             output.note_unknown(&text, self.reach);
         }

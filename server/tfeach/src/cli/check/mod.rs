@@ -8,6 +8,7 @@ pub(super) mod targets;
 mod text;
 mod unchecked;
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,6 +18,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use tfeach_analysis::{Analysis, Finding, Fix, Severity};
 use tfeach_eval::Cancel;
+use tfeach_eval::paths::path_of;
 use tfeach_syntax::Span;
 
 use self::targets::Target;
@@ -131,9 +133,22 @@ fn fix_label(fix: &Fix) -> &'static str {
     if fix.safe { "fix (safe)" } else { "fix (needs review)" }
 }
 
+/// Verifying a fix takes about as long as checking its module, so trying every one would take quadratic time.
+const FINDINGS_WITH_FIXES: usize = 100;
+
 fn add_fixes(entries: &mut [Entry]) {
+    let folder = |entry: &Entry| path_of(entry.finding.span.file).parent().map(Path::to_path_buf);
+    // Where evaluation stops at a limit, each verification would run up to that limit again.
+    let at_limit = entries.iter().filter(|entry| entry.finding.rule.name == "limit");
+    let mut tried: HashMap<_, usize> = at_limit.map(|entry| (folder(entry), FINDINGS_WITH_FIXES)).collect();
+    let is_tried = |entry: &&mut Entry| {
+        let count = tried.entry(folder(entry)).or_default();
+        *count += 1;
+        *count <= FINDINGS_WITH_FIXES
+    };
+    let mut entries: Vec<&mut Entry> = entries.iter_mut().filter(is_tried).collect();
     let (done, total) = (AtomicUsize::new(0), entries.len());
-    let add = |entry: &mut Entry| {
+    let add = |entry: &mut &mut Entry| {
         // A panic costs this finding its fixes, and nothing else.
         let fixes = AssertUnwindSafe(|| entry.analysis.fixes(&entry.finding, &Cancel::default()));
         entry.fixes = catch_unwind(fixes).unwrap_or_default();
