@@ -23,7 +23,7 @@ use self::plan::{Compared, Renames};
 use crate::edit::moved::Moves;
 use crate::edit::{Draft, Edit};
 use crate::fixes::{Candidate, Refusal};
-use crate::{Analysis, Fix};
+use crate::{Analysis, Fix, Severity};
 
 static REFACTORINGS: &[&Refactoring] = &[
     &count_to_for_each::REFACTORING,
@@ -133,6 +133,19 @@ impl Rewrite {
         let fix = Candidate::new(self.title, self.edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
         let mut draft = Draft::new(analysis, cancel);
         draft.apply(fix.edits.clone()).ok_or_else(|| Refusal::Malformed.to_string())?;
+        if adds_findings(&draft) {
+            return Err("the code has faults that would then be reported more often; mend those first".into());
+        }
         plan::require_same(&draft, &self.renames, self.compared).map(|()| fix)
     }
+}
+
+/// A fix may uncover other faults, but a refactoring repairs nothing, so it has no such excuse.
+fn adds_findings(draft: &Draft) -> bool {
+    let count = |analysis: &Analysis| {
+        let findings = analysis.check_files(&draft.files(), draft.cancel).unwrap_or_default();
+        findings.iter().filter(|finding| finding.severity > Severity::Hint).count()
+    };
+    let before = count(draft.before);
+    before > 0 && count(draft.after()) > before
 }
