@@ -71,7 +71,7 @@ fn json(value: &Value) -> Result<String, String> {
     } else {
         format!(r#""value":{}"#, show::json(value).ok_or("this value is infinite or too long for JSON")?)
     };
-    let ty = if has_secret_keys(value) { Type::Dynamic } else { value.ty() };
+    let ty = if has_secret_keys(value) || marks.contains(Marks::LOOSE) { Type::Dynamic } else { value.ty() };
     Ok(format!(r#"{{{state},"type":{}}}"#, show::type_json(&ty)))
 }
 

@@ -23,6 +23,7 @@ fn json_tells_known_pending_unseen_and_secret_apart() {
         ("1e30 + 1", r#"{"value":1000000000000000000000000000001,"type":"number"}"#),
         ("[terraform_data.new.id]", r#"{"unknown":"pending","type":["tuple",["string"]]}"#),
         ("[terraform_data.new.id, var.unset]", r#"{"unknown":"unseen","type":["tuple",["string","string"]]}"#),
+        ("true ? 1 : provider::acme::f()", r#"{"unknown":"unseen","type":"dynamic"}"#),
         ("var.token", r#"{"sensitive":true,"type":"string"}"#),
         ("{ (var.token) = 1 }", r#"{"sensitive":true,"type":"dynamic"}"#),
     ];
