@@ -67,9 +67,12 @@ impl Analysis {
     }
 
     pub fn changed(&self, changes: &[Change]) -> Analysis {
+        // Copied first, so that the workspace has all that these were made from when it says what is stale.
+        let (overtaken, outcomes) = (self.overtaken.copied(), self.outcomes.copied());
+        let earlier_layout = self.layout.get().or(self.earlier_layout.as_ref()).cloned();
         let (workspace, stale) = self.workspace.changed(changes);
-        let overtaken = self.overtaken.retained(|key, _| self.outcomes.get(key).is_none());
-        let outcomes = self.outcomes.retained(|key, outcome| {
+        let overtaken = overtaken.into_retained(|key, _| outcomes.get(key).is_none());
+        let outcomes = outcomes.into_retained(|key, outcome| {
             let is_stale = stale.affects(&outcome.dependencies);
             if is_stale {
                 overtaken.keep(key.clone(), outcome.clone());
@@ -77,8 +80,7 @@ impl Analysis {
             !is_stale
         });
         let fresh = Analysis::new(workspace, self.directories.clone(), self.inputs.clone());
-        let earlier_layout =
-            self.layout.get().or(self.earlier_layout.as_ref()).filter(|_| stale.keeps_layout()).cloned();
+        let earlier_layout = earlier_layout.filter(|_| stale.keeps_layout());
         Analysis { earlier_layout, outcomes, overtaken, has_been_checked: self.has_been_checked.clone(), ..fresh }
     }
 

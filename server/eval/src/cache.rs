@@ -84,10 +84,13 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
         self.get(key).unwrap_or_else(|| self.keep(key.clone(), compute()))
     }
 
-    pub fn retained(&self, mut keep: impl FnMut(&K, &V) -> bool) -> Self {
-        let mut entries = self.entries().clone();
-        entries.retain(|key, value| keep(key, value));
-        Cache(Mutex::new(entries))
+    pub fn copied(&self) -> Self {
+        Cache(Mutex::new(self.entries().clone()))
+    }
+
+    pub fn into_retained(self, mut keep: impl FnMut(&K, &V) -> bool) -> Self {
+        self.entries().retain(|key, value| keep(key, value));
+        self
     }
 
     pub fn for_each(&self, mut visit: impl FnMut(&K, &V)) {

@@ -200,6 +200,27 @@ impl Workspace {
 
     /// The next snapshot, which shares all that the changes leave alone.
     pub fn changed(&self, changes: &[Change]) -> (Workspace, Stale) {
+        self.frozen().after(changes)
+    }
+
+    /// Other threads may still be filling this snapshot, and what they add after it is searched for stale entries
+    /// must not pass to the next. Results are copied before what they are made from, so none lacks its sources.
+    fn frozen(&self) -> Workspace {
+        Workspace {
+            fits: self.fits.copied(),
+            open_outputs: self.open_outputs.copied(),
+            modules: self.modules.copied(),
+            settings: Arc::new(self.settings.copied()),
+            sources: self.sources.copied(),
+            discovered: self.discovered.clone(),
+            listings: self.listings.clone(),
+            resolved: self.resolved.clone(),
+            unsaved: self.unsaved.clone(),
+            ..Workspace::new(self.host.clone(), &self.root)
+        }
+    }
+
+    fn after(self, changes: &[Change]) -> (Workspace, Stale) {
         let mut next = Workspace::new(self.host.clone(), &self.root);
         next.unsaved = self.unsaved.clone();
         for change in changes {
@@ -240,12 +261,12 @@ impl Workspace {
         if !stale.everything {
             next.settings = self.settings.clone();
         }
-        next.sources = self.sources.retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
-        next.modules = self.modules.retained(|directory, _| !stale.has(Dependency::Module(*directory)));
-        next.open_outputs = self.open_outputs.retained(|_, outputs| !stale.affects(&outputs.1));
-        next.fits = self
-            .fits
-            .retained(|(root, file), _| !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file)));
+        next.sources = self.sources.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
+        next.modules = self.modules.into_retained(|directory, _| !stale.has(Dependency::Module(*directory)));
+        next.open_outputs = self.open_outputs.into_retained(|_, outputs| !stale.affects(&outputs.1));
+        next.fits = self.fits.into_retained(|(root, file), _| {
+            !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file))
+        });
         (next, stale)
     }
 
