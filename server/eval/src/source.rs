@@ -1,14 +1,15 @@
 //! One version of one file, parsed on demand.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use tfeach_syntax::{Block, Body, Expr, FileId, LineIndex, Parsed, Span, Str};
-use tfeach_values::{Data, Piece, Text, Value};
+use tfeach_values::{Piece, Text, Value};
 
 use crate::constant::{ConstantError, constant};
 use crate::module::Declared;
 use crate::paths::{self, FileKind};
+use crate::run::LastRendering;
 
 pub struct Source {
     pub id: FileId,
@@ -20,7 +21,7 @@ pub struct Source {
     template: OnceLock<Parsed<Expr>>,
     assignments: OnceLock<Vec<Assignment>>,
     string: OnceLock<Value>,
-    last_rendering: Mutex<Option<Arc<Text>>>,
+    pub(crate) last_rendering: LastRendering,
 }
 
 /// A file read as a body.
@@ -56,7 +57,7 @@ impl Source {
             template: OnceLock::new(),
             assignments: OnceLock::new(),
             string: OnceLock::new(),
-            last_rendering: Mutex::default(),
+            last_rendering: LastRendering::default(),
         }
     }
 
@@ -113,14 +114,6 @@ impl Source {
 
     pub fn template(&self) -> &Parsed<Expr> {
         self.template.get_or_init(|| tfeach_syntax::parse_template(self.id, &self.text))
-    }
-
-    /// A rendering of this template, shared with the one before if they are equal, so that it is decoded only once.
-    pub(crate) fn shared(&self, rendering: Value) -> Value {
-        let Some(text) = rendering.as_text() else { return rendering };
-        let mut last = self.last_rendering.lock().unwrap_or_else(PoisonError::into_inner);
-        let same = last.take().filter(|last| last.string == text.string && last.pieces == text.pieces);
-        Value::from(Data::Text(last.insert(same.unwrap_or_else(|| text.clone())).clone())).part_of(&rendering)
     }
 
     /// The file as a values file.

@@ -77,3 +77,11 @@ impl Text {
         Span { file: first.source.file, start, end }
     }
 }
+
+/// Splits off the start that can be copied between quotes as it is: printable ASCII, less `"`, `\` and what is special.
+pub(crate) fn split_plain(text: &str, is_special: impl Fn(u8) -> bool) -> (&str, &str) {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\') & !is_special(byte);
+    // With no early exit, the compiler checks many bytes at a time.
+    let is_all_plain = text.bytes().fold(true, |all, byte| all & is_plain(byte));
+    text.split_at(if is_all_plain { text.len() } else { text.bytes().take_while(|byte| is_plain(*byte)).count() })
+}

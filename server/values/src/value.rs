@@ -324,12 +324,13 @@ impl Value {
             Data::Unknown(unknown) => Summary { pending: unknown.is_pending(), unseen: !unknown.is_pending(), ..leaf },
             Data::String(string) => text(string.len()),
             Data::Text(it) => text(it.string.len()),
-            Data::Null(_) | Data::Bool(_) | Data::Number(_) => leaf,
+            Data::Number(number) => Summary { weight: 1 + number.excess_bits() as u32, ..leaf },
+            Data::Null(_) | Data::Bool(_) => leaf,
         };
         Summary { marks: inner.marks | self.marks, ..inner }
     }
 
-    /// How large the value would be if written out: one for each part, and more for long strings.
+    /// How large the value would be if written out: one for each part, and more for long strings and numbers.
     pub fn weight(&self) -> usize {
         self.summary().weight as usize
     }

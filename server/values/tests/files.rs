@@ -28,11 +28,11 @@ impl Environment for Disk {
         }
     }
 
-    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Vec<Str>, FileError> {
+    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Arc<[Str]>, FileError> {
         self.listings.borrow_mut().push((directory.to_owned(), max_depth));
         let below = FILES.iter().filter_map(|path| path.strip_prefix(directory)?.strip_prefix('/'));
         let found: Vec<Str> = below.filter(|path| path.split('/').count() <= max_depth).map(Str::from).collect();
-        if found.is_empty() { Err(FileError::Missing) } else { Ok(found) }
+        if found.is_empty() { Err(FileError::Missing) } else { Ok(found.into()) }
     }
 
     fn working_directory(&self) -> Result<Str, Arc<Cause>> {

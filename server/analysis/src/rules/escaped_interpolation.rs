@@ -61,7 +61,8 @@ fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>)
 
 /// Each `$${path}`, with its path.
 fn escapes(source: &Source) -> impl Iterator<Item = (Span, &str)> {
-    source.text.match_indices("$${").filter_map(|(start, opener)| {
+    let opener = "$${";
+    memchr::memmem::find_iter(source.text.as_bytes(), opener).filter_map(move |start| {
         let rest = &source.text[start + opener.len()..];
         let path = leading_path(rest);
         let span = Span::new(source.id, start, start + opener.len() + path.len() + 1);

@@ -1,3 +1,4 @@
+use memchr::memmem;
 use rustc_hash::FxHashSet;
 use tfeach_eval::{Event, Frame, Module, Source, Workspace};
 use tfeach_syntax::Span;
@@ -95,8 +96,8 @@ fn tags(source: &Source) -> Vec<Tag<'_>> {
         let span = Span::new(source.id, start, start + opener.len() + content.len() + closer.len());
         Some(Tag { span, opener, closer, directive, path: leading_path(read.trim_start_matches(['.', '@'])) })
     };
-    let present = DELIMITERS.into_iter().filter(|pair| text.contains(pair.0));
-    present.flat_map(|pair| text.match_indices(pair.0).filter_map(move |(start, _)| tag(start, pair))).collect()
+    let starts = |opener| memmem::find_iter(text.as_bytes(), opener);
+    DELIMITERS.into_iter().flat_map(|pair| starts(pair.0).filter_map(move |start| tag(start, pair))).collect()
 }
 
 impl Tag<'_> {

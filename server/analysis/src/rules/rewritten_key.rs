@@ -68,12 +68,16 @@ fn reads_keys(site: LoopSite, workspace: &Workspace) -> bool {
 }
 
 fn of_miss(miss: &Miss, workspace: &Workspace) -> Option<Finding> {
+    let fields = miss.base.as_fields().filter(|_| !is_secret(miss.base))?;
     // Every word that YAML takes for a bool is short.
-    if miss.name.len() > 3 && !may_be_rewritten(miss.name) {
+    let may_be_bool = || miss.name.len() <= 3 && ["true", "false"].iter().any(|key| fields.get(key).is_some());
+    let may_be_number = || miss.name.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    if !(may_be_bool() || may_be_number()) || !miss.name.chars().all(is_bare) {
         return None;
     }
-    let (key, written, span) = rewritten(miss.base, workspace).find(|(_, written, _)| written == miss.name)?;
-    let message = format!("there is no key `{written}`: YAML reads it as {}", show::quoted(key));
+    let key = changed_by_yaml(miss.name)?;
+    let (written, span) = written_as(&key, fields.get(&key)?, workspace).filter(|(it, _)| it == miss.name)?;
+    let message = format!("there is no key `{written}`: YAML reads it as {}", show::quoted(&key));
     let finding = Finding::error(&RULE, miss.expr.span, message).help(advice(&written));
     Some(finding.related(span, "the key is written here without quotes"))
 }
@@ -96,15 +100,27 @@ fn may_be_rewritten(key: &str) -> bool {
 fn rewritten<'a>(map: &'a Value, workspace: &'a Workspace) -> impl Iterator<Item = (&'a Str, Str, Span)> {
     let fields = map.as_fields().filter(|_| !is_secret(map)).map_or(&[][..], |fields| fields);
     fields.iter().filter(|(key, _)| may_be_rewritten(key)).filter_map(|(key, value)| {
-        let source = workspace.source(value.origin().file).ok()?;
-        let entry = source.slice(value.origin());
-        let (written, rest) = entry.split_at(entry.find(|c: char| !c.is_ascii_alphanumeric() && !"._+-".contains(c))?);
-        if !rest.starts_with(':') || written.eq_ignore_ascii_case(key) {
-            return None;
-        }
-        let notes = decode::yaml(&Value::string(format!("{written}: 0"))).ok()?.notes;
-        let span = Span { end: value.origin().start + written.len() as u32, ..value.origin() };
-        matches!(notes.as_slice(), [Note::ChangedKey { key: read, .. }] if read == key)
-            .then(|| (key, written.into(), span))
+        let (written, span) = written_as(key, value, workspace)?;
+        (changed_by_yaml(&written)? == *key).then_some((key, written, span))
     })
+}
+
+/// How an entry's key was written, if that is bare and differs from the key.
+fn written_as(key: &str, value: &Value, workspace: &Workspace) -> Option<(Str, Span)> {
+    let source = workspace.source(value.origin().file).ok()?;
+    let entry = source.slice(value.origin());
+    let (written, rest) = entry.split_at(entry.find(|c| !is_bare(c))?);
+    let span = Span { end: value.origin().start + written.len() as u32, ..value.origin() };
+    (rest.starts_with(':') && !written.eq_ignore_ascii_case(key)).then(|| (written.into(), span))
+}
+
+fn is_bare(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "._+-".contains(character)
+}
+
+fn changed_by_yaml(written: &str) -> Option<Str> {
+    match decode::yaml(&Value::string(format!("{written}: 0"))).ok()?.notes.as_slice() {
+        [Note::ChangedKey { key, .. }] => Some(key.clone()),
+        _ => None,
+    }
 }

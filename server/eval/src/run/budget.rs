@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use tfeach_syntax::Span;
+use tfeach_values::functions::MAX_CACHED_PATTERNS;
 use tfeach_values::{Marks, Reason, Value};
 
 use super::frame::Heed;
@@ -38,9 +39,34 @@ const PARTS_COMPARED_PER_STEP: usize = 16;
 /// A fault is told to observers, and leaves a value with a cause of its own.
 pub(super) const STEPS_OF_FAULT: usize = 16;
 
+/// Asking the disk where a path leads.
+pub(super) const STEPS_OF_PATH: usize = 100;
+/// Compiling a short regular expression or glob.
+pub(super) const STEPS_OF_PATTERN: usize = 300;
+
 impl Run<'_> {
     pub(super) fn charge(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps as u64));
+    }
+
+    /// What compiling a function's regular expression takes, unless the run has paid for that lately.
+    pub(super) fn cost_of_pattern(&self, function: &str, args: &[Value]) -> usize {
+        let text = |position: usize| args.get(position).and_then(Value::as_str);
+        let pattern = match function {
+            "regex" | "regexall" => text(0),
+            "replace" => text(1).filter(|it| it.starts_with('/')),
+            _ => None,
+        };
+        let mut paid = self.patterns.borrow_mut();
+        let Some(pattern) = pattern.filter(|it| !paid.contains(*it)) else { return 0 };
+        if paid.len() == MAX_CACHED_PATTERNS {
+            paid.clear();
+        }
+        paid.insert(pattern.clone());
+        // A counted repetition is compiled once for each round, and a Unicode class has hundreds of ranges.
+        let counts = pattern.split(['{', ',', '}']).filter_map(|count| count.parse::<usize>().ok());
+        let round = if pattern.contains("\\p") || pattern.contains("\\P") { 2_000 } else { 8 };
+        STEPS_OF_PATTERN + 8 * pattern.len() + round * counts.max().unwrap_or(1).clamp(1, 1_000)
     }
 
     /// Runs work that is charged and tallied apart from whatever asked for it.
@@ -107,6 +133,12 @@ impl Frame<'_> {
 
 pub(super) fn cost_of_comparing(a: &Value, b: &Value) -> usize {
     a.weight().min(b.weight()) / PARTS_COMPARED_PER_STEP
+}
+
+/// Between a number and a string. Working out digits takes far longer than copying them.
+pub(super) fn cost_of_recasting(from: &Value, to: &Value) -> usize {
+    let digits = to.as_str().map_or(0, |digits| digits.len().saturating_sub(20));
+    from.weight() + to.weight() - 2 + 4 * digits
 }
 
 /// Much of a large value is often passed through as it is, so this errs on the low side.

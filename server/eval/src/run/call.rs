@@ -39,7 +39,8 @@ impl Frame<'_> {
         if args.iter().any(Value::has_unseen) {
             self.doubt();
         }
-        if let Err(unseen) = self.afford(budget::cost_of_reading(name, &args), expr.span) {
+        let cost = budget::cost_of_reading(name, &args) + self.run.cost_of_pattern(name, &args);
+        if let Err(unseen) = self.afford(cost, expr.span) {
             return unseen;
         }
         let result = match name {

@@ -43,7 +43,7 @@ impl Frame<'_> {
             ExprKind::Null => Value::null(Type::Dynamic).at(expr.span),
             ExprKind::Bool(value) => Value::bool(*value).at(expr.span),
             ExprKind::Number(text) => match Number::parse(text) {
-                Ok(number) => Value::number(number).at(expr.span),
+                Ok(number) => self.computed(expr, Value::number(number)),
                 Err(_) => self.stop_at(expr.span, Number::LIMITS),
             },
             ExprKind::String(text) => Value::string(text.clone()).at(expr.span),
@@ -78,6 +78,12 @@ impl Frame<'_> {
                 self.unseen(Reason::Failed, "", expr.span)
             }
         }
+    }
+
+    /// Gives a number or a bool its origin, and charges for the digits of one that is huge or tiny.
+    fn computed(&self, expr: &Expr, value: Value) -> Value {
+        self.run.charge(value.weight() - 1);
+        value.at(expr.span)
     }
 
     fn as_validation_knows(&self, value: Value) -> Value {
@@ -176,7 +182,12 @@ impl Frame<'_> {
         if value.is_null() || value.kind().is_collection() {
             return None;
         }
-        if value.kind() == ty.kind() { Some(value.clone()) } else { convert(value, ty).ok() }
+        if value.kind() == ty.kind() {
+            return Some(value.clone());
+        }
+        let converted = convert(value, ty).ok()?;
+        self.run.charge(budget::cost_of_recasting(value, &converted));
+        Some(converted)
     }
 
     fn conditional(&self, expr: &Expr, conditional: &Conditional) -> Value {
@@ -276,8 +287,11 @@ impl Frame<'_> {
     fn operated(&self, expr: &Expr, operands: &[Value], ty: Type, result: Result<Value, OperatorError>) -> Value {
         match result {
             Ok(value) => {
-                operands.iter().for_each(|operand| self.doubt_if_unseen(operand));
-                value.at(expr.span)
+                for operand in operands {
+                    self.doubt_if_unseen(operand);
+                    self.run.charge(operand.weight() - 1);
+                }
+                self.computed(expr, value)
             }
             Err(OperatorError::Limit) => self.stop_at(expr.span, Number::LIMITS),
             Err(error) => self.fail_as(ty, Fault::Operator { expr, operands, error }),

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use std::time::UNIX_EPOCH;
 
 use ecow::eco_format;
-use tfeach_syntax::{FileId, Span, Str};
+use tfeach_syntax::{FileId, Span, Str, copied};
 use tfeach_values::functions::{Environment, FileError};
 use tfeach_values::{Cause, Reason, Value};
 
 use super::Frame;
+use super::budget::{STEPS_OF_PATH, STEPS_OF_PATTERN};
 use crate::cache::Dependency;
 use crate::host::ReadError;
 use crate::paths::id_of;
@@ -24,7 +25,36 @@ impl Frame<'_> {
         if path.starts_with('~') || self.run.is_validation() && Path::new(path).is_relative() {
             return Err(unseen(path));
         }
-        Ok(self.workspace().resolve(&self.run.root.module.path.join(path)))
+        Ok(self.run.located.get_or(&copied(path), || {
+            self.run.charge(STEPS_OF_PATH);
+            self.workspace().resolve(&self.run.root.module.path.join(path))
+        }))
+    }
+
+    fn list_tree(&self, directory: &str, top: FileId, max_depth: usize) -> Result<Arc<[Str]>, FileError> {
+        self.run.depend_on(Dependency::Tree(top));
+        let (mut files, mut listed) = (Vec::new(), 0);
+        let mut waiting = vec![(Str::new(), vec![top])];
+        while let Some((prefix, trail)) = waiting.pop() {
+            let entries =
+                self.workspace().list(trail[trail.len() - 1]).map_err(|error| self.file_error(directory, error))?;
+            listed += entries.len();
+            self.run.charge(entries.len());
+            for entry in entries.iter() {
+                if !entry.is_directory {
+                    files.push(eco_format!("{prefix}{}", entry.name));
+                } else if trail.len() < max_depth {
+                    let below = id_of(&entry.path);
+                    if trail.contains(&below) || listed > MAX_LISTED {
+                        return Err(unseen(directory));
+                    }
+                    // A link may lead to a folder that is not below the first.
+                    self.run.depend_on(Dependency::Tree(below));
+                    waiting.push((eco_format!("{prefix}{}/", entry.name), [&trail[..], &[below]].concat()));
+                }
+            }
+        }
+        Ok(files.into())
     }
 
     pub(super) fn read_source(&self, path: &str) -> Result<Arc<Source>, FileError> {
@@ -59,34 +89,18 @@ impl Environment for Frame<'_> {
         self.workspace().bytes(file).map(Arc::from).map_err(|error| self.file_error(path, error))
     }
 
-    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Vec<Str>, FileError> {
+    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Arc<[Str]>, FileError> {
         let top = self.locate(directory)?;
-        self.run.depend_on(Dependency::Tree(top));
-        let (mut files, mut listed) = (Vec::new(), 0);
-        let mut waiting = vec![(Str::new(), vec![top])];
-        while let Some((prefix, trail)) = waiting.pop() {
-            let entries =
-                self.workspace().list(trail[trail.len() - 1]).map_err(|error| self.file_error(directory, error))?;
-            listed += entries.len();
-            for entry in entries.iter() {
-                if !entry.is_directory {
-                    files.push(eco_format!("{prefix}{}", entry.name));
-                } else if trail.len() < max_depth {
-                    let below = id_of(&entry.path);
-                    if trail.contains(&below) || listed > MAX_LISTED {
-                        return Err(unseen(directory));
-                    }
-                    // A link may lead to a folder that is not below the first.
-                    self.run.depend_on(Dependency::Tree(below));
-                    waiting.push((eco_format!("{prefix}{}/", entry.name), [&trail[..], &[below]].concat()));
-                }
-            }
-        }
+        let files = self.run.trees.get_or(&(top, max_depth), || self.list_tree(directory, top, max_depth))?;
+        self.run.charge(files.len() / 4);
         Ok(files)
     }
 
     fn search(&self, key: [&str; 2], run: &dyn Fn() -> Result<Value, FileError>) -> Result<Value, FileError> {
-        self.run.searches.get_or(&key.map(Str::from), run)
+        self.run.searches.get_or(&key.map(copied), || {
+            self.run.charge(STEPS_OF_PATTERN);
+            run()
+        })
     }
 
     fn plan_time(&self) -> Option<u64> {

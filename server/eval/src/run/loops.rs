@@ -102,8 +102,13 @@ impl Frame<'_> {
             }
         }
         let rounds = self.rounds(Binder::For(&it.clause), &collection, expr.span, false, &mut |frame| {
-            frame.for_round(it, &mut results);
+            if results.weight <= Value::MAX_WEIGHT {
+                frame.for_round(it, &mut results);
+            }
         });
+        if results.weight > Value::MAX_WEIGHT {
+            return self.stop_at(expr.span, Value::LIMITS);
+        }
         let marks = collection.marks() & Marks::SECRET | results.marks;
         let kind = if it.builds_object { Kind::Mapping } else { Kind::Sequence };
         let blocker = match rounds {
@@ -181,7 +186,7 @@ impl Frame<'_> {
 
     fn for_entry(&self, it: &For, certain: bool, results: &mut Results) {
         let Some(key_expr) = &it.key else {
-            let value = self.value(&it.value);
+            let value = results.weighed(self.value(&it.value));
             return if certain { results.items.push(value) } else { results.possible.push(value) };
         };
         let given = self.value(key_expr);
@@ -200,7 +205,7 @@ impl Frame<'_> {
             }
             return;
         };
-        let value = self.value(&it.value);
+        let value = results.weighed(self.value(&it.value));
         if it.grouped {
             return results.groups.entry(name.clone()).or_default().push(value);
         }
@@ -332,12 +337,18 @@ struct Results {
     /// Some such round was not evaluated.
     incomplete: bool,
     marks: Marks,
+    /// Of the values so far. A loop stops at the limit, since it would otherwise hold much more before it is refused.
+    weight: usize,
     /// The first condition or key of each sort that was not known.
     pending: Option<Value>,
     unseen: Option<Value>,
 }
 
 impl Results {
+    fn weighed(&mut self, value: Value) -> Value {
+        self.weight += value.weight();
+        value
+    }
     fn block(&mut self, unknown: Value) {
         if unknown.is_pending() { &mut self.pending } else { &mut self.unseen }.get_or_insert(unknown);
     }

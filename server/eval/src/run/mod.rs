@@ -15,6 +15,7 @@ mod module_call;
 mod open_outputs;
 mod other_blocks;
 mod reference;
+mod renderings;
 mod resource;
 mod template;
 mod variable;
@@ -29,7 +30,8 @@ pub use expansion::{Expansion, InstanceKey};
 pub use frame::{Binder, Binding, Frame, Reach};
 use instance::Instance;
 pub use open_outputs::open_outputs;
-use rustc_hash::FxHashSet;
+pub(crate) use renderings::LastRendering;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{Expr, FileId, Span, Str};
 use tfeach_values::Value;
 use tfeach_values::functions::FileError;
@@ -70,6 +72,13 @@ pub struct Run<'a> {
     dependencies: RefCell<Dependencies>,
     /// The results of `fileset`, by directory and pattern.
     searches: Cache<[Str; 2], Result<Value, FileError>>,
+    /// The files below a directory, to a depth. Many searches go through the same ones.
+    trees: Cache<(FileId, usize), Result<Arc<[Str]>, FileError>>,
+    /// Where each path that the configuration gives leads.
+    located: Cache<Str, FileId>,
+    renderings: RefCell<FxHashMap<FileId, LastRendering>>,
+    /// The regular expressions whose compiling has been charged for.
+    patterns: RefCell<FxHashSet<Str>>,
     given: OnceCell<variable::Given>,
     installed: OnceCell<module_call::Installed>,
     imported: OnceCell<FxHashSet<String>>,
@@ -110,6 +119,10 @@ impl<'a> Run<'a> {
             nesting: Cell::new(0),
             dependencies: RefCell::default(),
             searches: Cache::default(),
+            trees: Cache::default(),
+            located: Cache::default(),
+            renderings: RefCell::default(),
+            patterns: RefCell::default(),
             given: OnceCell::new(),
             installed: OnceCell::new(),
             imported: OnceCell::new(),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use tfeach_syntax::{Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm, normalized};
 use tfeach_values::functions::{CallError, CallProblem, FileError};
-use tfeach_values::{Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
+use tfeach_values::{Data, Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
 
 use super::frame::Heed;
 use super::loops::{Rounds, with_marks_on_whole};
 use super::{Binder, Event, Fault, Frame, LoopSite, Reach, limits, with_stack};
 use crate::settings::Dialect;
+use crate::source::Source;
 
 const MAX_BYTES: usize = Value::MAX_WEIGHT * Value::BYTES_PER_WEIGHT / 2;
 /// Terraform keeps no more than this of the start of an unknown string.
@@ -122,8 +123,6 @@ impl Frame<'_> {
             .required_once_known(&value, &Type::String)
             .unwrap_or_else(|| self.fail(Fault::Interpolation { expr, value: &value }));
         output.marks |= value.marks() & Marks::SECRET;
-        // Working out a number's digits takes far longer than copying them.
-        self.run.charge(value.as_number().and(text.as_str()).map_or(0, |digits| digits.len().saturating_sub(20) * 4));
         if !text.is_known() {
             output.note_unknown(&text, self.reach);
         }
@@ -214,7 +213,16 @@ impl Frame<'_> {
                 return Ok(failed);
             }
         }
-        self.render_call(call, &parsed.tree, args).map(|rendering| source.shared(rendering))
+        self.render_call(call, &parsed.tree, args).map(|rendering| self.shared(&source, rendering))
+    }
+
+    /// The run keeps a rendering of its own, since others that go on beside it pass other values.
+    fn shared(&self, template: &Source, rendering: Value) -> Value {
+        let Some(text) = rendering.as_text() else { return rendering };
+        let mut renderings = self.run.renderings.borrow_mut();
+        let of_any_run = || template.last_rendering.or_else(text, || text.clone());
+        Value::from(Data::Text(renderings.entry(template.id).or_default().or_else(text, of_any_run)))
+            .part_of(&rendering)
     }
 
     pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {

@@ -6,7 +6,7 @@ use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 
 use super::{BYTE_ORDER_MARK, DecodeErrorKind, Document, Entry, Stop, number, spend};
 use crate::{Type, Value};
-use tfeach_syntax::{nfc, normalized};
+use tfeach_syntax::{copied, nfc, normalized};
 
 const WHITESPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
@@ -24,9 +24,9 @@ pub(super) fn read(document: &mut Document) -> Result<Value, Stop> {
     if string.starts_with(BYTE_ORDER_MARK) {
         return Err(Stop::new(DecodeErrorKind::ByteOrderMark, 0, "JSON cannot start with a byte order mark"));
     }
-    let mut reader = Reader { scanner: Scanner::new(string, &STRICT), document, weight: 0 };
+    let mut reader = Reader { scanner: Scanner::new(string, &STRICT), document, weight: 0, entries: Vec::new() };
     let first = reader.token()?;
-    let value = reader.value(first, 0)?;
+    let value = reader.value(first, reader.scanner.token_start(), 0)?;
     let rest = string[reader.scanner.token_end()..].trim_start_matches(WHITESPACE);
     let offset = string.len() - rest.len();
     match rest.chars().next() {
@@ -43,12 +43,15 @@ struct Reader<'a, 'b> {
     scanner: Scanner<'a>,
     document: &'b mut Document<'a>,
     weight: usize,
+    /// Those of all the objects that are open.
+    entries: Vec<Entry>,
 }
 
 impl<'a> Reader<'a, '_> {
     fn token(&mut self) -> Result<Token<'a>, Stop> {
         let (string, previous) = (self.document.string, self.scanner.token_end());
-        let expected = string.len() - string[previous..].trim_start_matches(WHITESPACE).len();
+        let is_space = |byte: &&u8| WHITESPACE.contains(&char::from(**byte));
+        let expected = previous + string.as_bytes()[previous..].iter().take_while(is_space).count();
         match self.scanner.scan().map_err(|error| rejected(&error))? {
             // The scanner passes over more kinds of space than JSON has.
             Some(_) if self.scanner.token_start() != expected => {
@@ -64,7 +67,8 @@ impl<'a> Reader<'a, '_> {
         Stop::syntax(self.scanner.token_start(), message)
     }
 
-    fn value(&mut self, first: Token, depth: usize) -> Result<Value, Stop> {
+    /// The value's origin starts at `from`, so that it can take in a key.
+    fn value(&mut self, first: Token, from: usize, depth: usize) -> Result<Value, Stop> {
         let start = self.scanner.token_start();
         let value = match first {
             Token::OpenBrace | Token::OpenBracket if depth >= Value::MAX_DEPTH => return Err(Stop::too_large(start)),
@@ -77,7 +81,7 @@ impl<'a> Reader<'a, '_> {
             _ => return Err(self.wrong("a JSON value must come here; text needs double quotes")),
         };
         spend(&mut self.weight, if value.depth() == 0 { value.weight() } else { 1 }, start)?;
-        Ok(value.at(self.document.span(start..self.scanner.token_end())))
+        Ok(value.at(self.document.span(from..self.scanner.token_end())))
     }
 
     /// The first token of a container's next member, if it has one more.
@@ -103,30 +107,31 @@ impl<'a> Reader<'a, '_> {
     fn array(&mut self, depth: usize) -> Result<Value, Stop> {
         let mut items = Vec::new();
         while let Some(first) = self.member(&Token::CloseBracket, items.is_empty())? {
-            items.push(self.value(first, depth)?);
+            items.push(self.value(first, self.scanner.token_start(), depth)?);
         }
         Ok(Value::tuple(items))
     }
 
     fn object(&mut self, depth: usize) -> Result<Value, Stop> {
-        let mut entries = Vec::new();
-        while let Some(token) = self.member(&Token::CloseBrace, entries.is_empty())? {
+        let outer = self.entries.len();
+        while let Some(token) = self.member(&Token::CloseBrace, self.entries.len() == outer)? {
             let Token::String(key) = token else { return Err(self.wrong("a key in double quotes must come here")) };
             let written = self.scanner.token_start()..self.scanner.token_end();
-            if nfc(&key) != key {
+            if !key.is_ascii() && nfc(&key) != key {
                 return Err(self.wrong("Terraform cannot decode a key whose escapes spell a decomposed character"));
             }
             if self.token()? != Token::Colon {
                 return Err(self.wrong("a colon must follow the key"));
             }
             let first = self.token()?;
-            let value = self.value(first, depth)?.at(self.document.span(written.start..self.scanner.token_end()));
-            entries.push(Entry { key: key.into(), value, written, merged: false });
+            let value = self.value(first, written.start, depth)?;
+            self.entries.push(Entry { key: copied(&key), value, written, merged: false });
         }
-        let object = self.document.object(&mut entries);
+        let entries = &mut self.entries[outer..];
+        self.document.sort(entries);
         match entries.windows(2).find(|pair| pair[0].key == pair[1].key && pair[0].value.ty() != pair[1].value.ty()) {
             Some(pair) => Err(Stop::syntax(pair[1].written.start, "this key is repeated with a value of another type")),
-            None => Ok(object),
+            None => Ok(super::object(self.entries.drain(outer..))),
         }
     }
 }

@@ -132,13 +132,12 @@ impl Document<'_> {
         self.text.map_or(Span::NONE, |text| text.source_of(range.start, range.end))
     }
 
-    /// Of the entries with one key, the last wins. They are left sorted.
-    fn object(&mut self, entries: &mut [Entry]) -> Value {
+    /// Sorts the entries of a mapping, and notes those that replace another.
+    fn sort(&mut self, entries: &mut [Entry]) {
         entries.sort_by(|a, b| a.key.cmp(&b.key));
         for rivals in entries.chunk_by(|a, b| a.key == b.key).filter(|rivals| rivals.len() > 1) {
             self.note_rivals(rivals);
         }
-        Value::object(entries.iter().map(|entry| (entry.key.clone(), entry.value.clone())).collect())
     }
 
     fn note_rivals(&mut self, rivals: &[Entry]) {
@@ -155,6 +154,11 @@ impl Document<'_> {
             self.notes.push(Note::MergeOverwrites { key: loser.key.clone(), own, merge });
         }
     }
+}
+
+/// Of the entries with one key, the last wins.
+fn object(entries: impl Iterator<Item = Entry>) -> Value {
+    Value::object(entries.map(|entry| (entry.key, entry.value)).collect())
 }
 
 /// The number, if the text is one.

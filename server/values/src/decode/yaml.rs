@@ -247,7 +247,8 @@ impl Reader<'_, '_> {
         loop {
             let event = self.event()?;
             if matches!(event.data, EventData::MappingEnd) {
-                return Ok(self.document.object(&mut entries));
+                self.document.sort(&mut entries);
+                return Ok(super::object(entries.into_iter()));
             }
             let key = if is_merge(&event.data) { None } else { Some(self.key(&event, nesting)?) };
             let first = self.event()?;

@@ -1,9 +1,10 @@
 use super::{Unwritable, check_length};
+use crate::text::split_plain;
 use crate::{Data, Value};
 
 /// Marks are ignored.
 pub(crate) fn json(value: &Value) -> Result<String, Unwritable> {
-    let mut out = String::new();
+    let mut out = String::with_capacity(value.weight() * Value::BYTES_PER_WEIGHT);
     write(value, &mut out).map(|()| out)
 }
 
@@ -41,7 +42,9 @@ fn write(value: &Value, out: &mut String) -> Result<(), Unwritable> {
 /// Terraform also escapes the characters that are unsafe in HTML and JavaScript.
 pub(crate) fn json_string(text: &str, out: &mut String) {
     out.push('"');
-    for c in text.chars() {
+    let (plain, rest) = split_plain(text, |byte| matches!(byte, b'<' | b'>' | b'&'));
+    out.push_str(plain);
+    for c in rest.chars() {
         match c {
             '"' | '\\' => out.extend(['\\', c]),
             '\u{8}' => out.push_str("\\b"),

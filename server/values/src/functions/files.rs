@@ -68,7 +68,7 @@ fn file_set(call: &Call) -> Result<Value, FileError> {
     let (directory, globs) = whole.split_at(first_wild.unwrap_or(whole.len().saturating_sub(1)));
     let depth = if globs.contains(&"**") { usize::MAX } else { globs.len() };
     let files = match call.environment.files_below(&joined(directory), depth) {
-        Err(FileError::Missing) => Vec::new(),
+        Err(FileError::Missing) => Default::default(),
         listed => listed?,
     };
     let mut found = Vec::new();

@@ -33,6 +33,7 @@ use crate::convert::Mismatch;
 use crate::{Cause, NumberError, Value};
 pub use call::{Call, Outcome};
 pub use casts::convert_to;
+pub use regexes::MAX_CACHED_PATTERNS;
 pub use signature::{Function, Parameter, Ty};
 
 /// Each file of functions has one table.
@@ -76,7 +77,7 @@ pub trait Environment {
     fn read_text(&self, path: &str) -> Result<Value, FileError>;
     fn read_bytes(&self, path: &str) -> Result<Arc<[u8]>, FileError>;
     /// The files at or below a directory, relative to it, with `/` between the parts.
-    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Vec<Str>, FileError>;
+    fn files_below(&self, directory: &str, max_depth: usize) -> Result<Arc<[Str]>, FileError>;
     /// The directory that Terraform runs in, if that is known.
     fn working_directory(&self) -> Result<Str, Arc<Cause>>;
     /// The result of a search for files, which may be remembered under `key` since modules repeat their searches.

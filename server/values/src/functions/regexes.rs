@@ -11,7 +11,7 @@ use super::strings::{STRING, replace_all, text};
 use super::{Call, CallError, Function, Outcome, Parameter, Ty, allow_bytes, allow_weight};
 use crate::{AttributeType, Reason, Type, Value};
 
-const MAX_CACHED: usize = 512;
+pub const MAX_CACHED_PATTERNS: usize = 512;
 /// In bytes, for one pattern. It is enough for `.{0,1000}`.
 const MAX_COMPILED_SIZE: usize = 2 << 20;
 
@@ -43,7 +43,7 @@ impl Pattern {
         let translation = translate(source)?;
         let pattern = Arc::new(Pattern { result: type_of(&translation.groups), translation, regex: OnceLock::new() });
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
-        if cache.len() >= MAX_CACHED {
+        if cache.len() >= MAX_CACHED_PATTERNS {
             cache.clear();
         }
         cache.insert(source.into(), pattern.clone());

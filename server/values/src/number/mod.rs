@@ -149,6 +149,14 @@ fn whole_i64(value: &Float) -> Option<i64> {
 
 /// Inspection.
 impl Number {
+    /// How far the size is from one, in powers of two, beyond the precision of a literal. Arithmetic on such a
+    /// number and writing it out take that much longer.
+    pub(crate) fn excess_bits(&self) -> usize {
+        let Form::Large { value, .. } = &self.0 else { return 0 };
+        let magnitude = value.repr().significand().bit_len() as isize + value.repr().exponent();
+        magnitude.unsigned_abs().saturating_sub(LITERAL_BITS as usize)
+    }
+
     /// The number, if it is whole and in range.
     pub fn to_i64(&self) -> Option<i64> {
         match &self.0 {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
+use crate::text::split_plain;
 use crate::{Data, Kind, Notation, Value};
 
 /// Known elements come first, then unknown ones, which never merge, then null.
@@ -51,7 +52,7 @@ pub(crate) fn fingerprint(value: &Value) -> String {
 }
 
 fn spelling(value: &Value, digits: Option<usize>) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(value.weight() * Value::BYTES_PER_WEIGHT + 2);
     spell(value, digits, &mut text);
     text
 }
@@ -91,7 +92,9 @@ fn quote(string: &str, out: &mut String) {
     const NAMED: &str = "\x07\x08\t\n\x0b\x0c\r\"\\";
     const NAMES: &[u8] = br#"abtnvfr"\"#;
     out.push('"');
-    for character in string.chars() {
+    let (plain, rest) = split_plain(string, |_| false);
+    out.push_str(plain);
+    for character in rest.chars() {
         let is_invisible =
             matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}');
         let is_plain = !(character.is_control() || character.is_whitespace() && character != ' ' || is_invisible);

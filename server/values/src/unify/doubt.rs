@@ -23,7 +23,7 @@ pub(crate) fn certain_type(value: &Value) -> Type {
 
 /// As much of the common type as is certain. `None` only if there is none, whatever the doubtful types are.
 pub(crate) fn unify_in_doubt(types: &[Type]) -> Option<Type> {
-    if types.len() < 2 || !types.iter().any(Type::has_dynamic) {
+    if types.windows(2).all(|pair| pair[0] == pair[1]) || !types.iter().any(Type::has_dynamic) {
         return unify(types);
     }
     let forms = Forms::among(types) - Forms::DYNAMIC;

@@ -135,6 +135,8 @@ fn fix_label(fix: &Fix) -> &'static str {
 
 /// Verifying a fix takes about as long as checking its module, so trying every one would take quadratic time.
 const FINDINGS_WITH_FIXES: usize = 100;
+/// A file is parsed again for each fix to it, so the findings in a huge file count for several.
+const BYTES_PER_FINDING: usize = 200_000;
 
 fn add_fixes(entries: &mut [Entry]) {
     let folder = |entry: &Entry| path_of(entry.finding.span.file).parent().map(Path::to_path_buf);
@@ -142,8 +144,9 @@ fn add_fixes(entries: &mut [Entry]) {
     let at_limit = entries.iter().filter(|entry| entry.finding.rule.name == "limit");
     let mut tried: HashMap<_, usize> = at_limit.map(|entry| (folder(entry), FINDINGS_WITH_FIXES)).collect();
     let is_tried = |entry: &&mut Entry| {
+        let bytes = entry.analysis.workspace().source(entry.finding.span.file).map_or(0, |source| source.text.len());
         let count = tried.entry(folder(entry)).or_default();
-        *count += 1;
+        *count += 1 + bytes / BYTES_PER_FINDING;
         *count <= FINDINGS_WITH_FIXES
     };
     let mut entries: Vec<&mut Entry> = entries.iter_mut().filter(is_tried).collect();

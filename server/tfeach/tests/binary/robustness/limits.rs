@@ -86,6 +86,7 @@ fn values_that_multiply() {
 #[test]
 fn types_that_multiply() {
     assert_stops(&[("main.tf", &series("1", "true ? null : [@, @]", 60))], SIZE);
+    assert_stops(&[("main.tf", &series("var.any", "var.any ? { a = @, b = @ } : { a = @, b = @ }", 60))], SIZE);
 }
 
 #[test]
@@ -120,9 +121,17 @@ fn yaml_aliases_that_multiply() {
 
 #[test]
 fn nested_loops() {
-    let loops = "[for x in range(1000) : [for y in range(1000) : coalesce(local.big)]]";
     let big = "locals {\n  big = flatten([for x in range(50) : range(1000)])\n}\n";
-    assert_stops(&[("main.tf", &local(loops)), ("big.tf", big)], STEPS);
+    for (body, limit) in [
+        ("length(coalesce(local.big))", STEPS),
+        ("chunklist(local.big, 1)", SIZE),
+        ("1e9000 / (y + 3) > 0", STEPS),
+        (r#"length(regexall("\\pL{${y % 100 + 100}}${x}", "")) > 0"#, STEPS),
+        (r#"fileexists("${x}-${y}")"#, STEPS),
+    ] {
+        let loops = format!("[for x in range(1000) : [for y in range(1000) : {body}]]");
+        assert_stops(&[("main.tf", &local(&loops)), ("big.tf", big)], limit);
+    }
 }
 
 #[test]
