@@ -22,6 +22,8 @@ use crate::{describe, rules, secrets};
 
 /// A finding names this many instances or environments, and counts the rest.
 const NAMED: usize = 3;
+const ONLY_WITH_PLACEHOLDERS: &str =
+    "This happens only with the empty defaults of variables. If a variable must be set, remove its default.";
 
 /// A finding in one unit.
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub(crate) struct Sighting {
     instances: Vec<Str>,
     /// It is dropped unless a firm run meets it too.
     needs_proof: bool,
+    /// The fault is in what a block repeats over, where a null default is a common mistake and seldom a placeholder.
+    is_of_iteration: bool,
     evidence: Evidence,
 }
 
@@ -44,7 +48,13 @@ enum Evidence {
 
 impl Sighting {
     pub fn in_text(finding: Finding) -> Sighting {
-        Sighting { finding, instances: Vec::new(), needs_proof: false, evidence: Evidence::Text }
+        Sighting {
+            finding,
+            instances: Vec::new(),
+            needs_proof: false,
+            is_of_iteration: false,
+            evidence: Evidence::Text,
+        }
     }
 
     fn note_instance(&mut self, frame: &Frame) {
@@ -124,10 +134,9 @@ impl Collector {
             return sighting.note_instance(frame);
         }
         let Some(finding) = rules::check_fault(fault, frame) else { return };
-        self.add(
-            Sighting { needs_proof, evidence: Evidence::Fault, ..Sighting::in_text(finding.failing_at(site)) },
-            frame,
-        );
+        let is_of_iteration = matches!(fault, Fault::Repeat { .. } | Fault::NotIterable { .. });
+        let sighting = Sighting::in_text(finding.failing_at(site));
+        self.add(Sighting { needs_proof, is_of_iteration, evidence: Evidence::Fault, ..sighting }, frame);
     }
 
     /// Whatever follows a limit tends to meet it again, so each is reported only where it is first met.
@@ -156,25 +165,35 @@ impl Collector {
     /// Settles which faults are errors by running their declarations again, firmly.
     pub fn finish(self, workspace: &Workspace, cancel: &Cancel, outcome: &mut Outcome) {
         let mut sightings = self.sightings.into_inner();
-        let origins =
-            sightings.iter().filter(|it| it.evidence == Evidence::Fault).filter_map(|it| it.finding.origin.as_ref());
-        let items: FxHashSet<_> = origins.map(|origin| (origin.module, origin.item)).collect();
-        let proven = RefCell::new(FxHashSet::default());
-        if !items.is_empty() {
+        let is_fault = |it: &Sighting| it.evidence == Evidence::Fault;
+        let met_again = |sightings: &[Sighting], is_in_question: &dyn Fn(&Sighting) -> bool, vary: fn(Run) -> Run| {
+            let origins = sightings.iter().filter(|it| is_in_question(it)).filter_map(|it| it.finding.origin.as_ref());
+            let items: FxHashSet<_> = origins.map(|origin| (origin.module, origin.item)).collect();
+            let sites = RefCell::new(FxHashSet::default());
             let observer = |event: &Event, frame: &Frame| {
                 if let (Event::Fault(fault), true) = (event, frame.reach() < Reach::Possible) {
-                    proven.borrow_mut().insert(fault.span());
+                    sites.borrow_mut().insert(fault.span());
                 }
             };
-            let run = Run::new(workspace, self.pass, &observer, cancel).firm();
-            run.evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
-        }
-        let proven = proven.into_inner();
+            if !items.is_empty() {
+                let run = vary(Run::new(workspace, self.pass.clone(), &observer, cancel));
+                run.evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
+            }
+            sites.take()
+        };
+        let proven = met_again(&sightings, &is_fault, |run| run.firm());
+        let is_unproven = |it: &Sighting| is_fault(it) && !proven.contains(&it.finding.site);
         sightings.retain(|sighting| !sighting.needs_proof || proven.contains(&sighting.finding.site));
-        for sighting in
-            sightings.iter_mut().filter(|it| it.evidence == Evidence::Fault && !proven.contains(&it.finding.site))
-        {
+        for sighting in sightings.iter_mut().filter(|it| is_unproven(it)) {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
+        }
+        if matches!(&self.pass, Pass::Scenario(scenario) if scenario.is_supplied_elsewhere(workspace)) {
+            let may_be_moot = |it: &Sighting| is_unproven(it) && !it.is_of_iteration;
+            let standing = met_again(&sightings, &may_be_moot, |run| run.doubting_placeholders());
+            for moot in sightings.iter_mut().filter(|it| may_be_moot(it) && !standing.contains(&it.finding.site)) {
+                moot.finding =
+                    Finding { severity: Severity::Hint, ..moot.finding.clone().help(ONLY_WITH_PLACEHOLDERS) };
+            }
         }
         outcome.findings = sightings;
         outcome.unmet = self.unmet.into_inner().into_iter().collect();
@@ -259,7 +278,8 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
     let mut sightings: Vec<(&Sighting, &Outcome)> = Vec::new();
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
     // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
-    sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, outcome.unit.order()));
+    let is_hint = |it: &Sighting| it.finding.severity == Severity::Hint;
+    sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, is_hint(it), outcome.unit.order()));
     let mut merged: Vec<Merged> = Vec::new();
     let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
     let mut limits = FxHashSet::default();

@@ -22,9 +22,12 @@ pub(crate) fn configured(workspace: &Workspace, findings: impl Iterator<Item = F
 
 fn with_settings(workspace: &Workspace, finding: Finding) -> Option<Finding> {
     let path = path_of(finding.span.file);
-    let settings = workspace.settings(id_of(path.parent()?));
+    let folder = id_of(path.parent()?);
+    let settings = workspace.settings(folder);
+    // Terraform had another language before 0.12.
+    let is_legacy = || FileKind::of(&path) == Some(FileKind::Config) && workspace.module(folder).is_for_before((0, 12));
     let severity = match settings.rules.iter().find(|it| it.rule == finding.rule.name).map(|it| it.level) {
-        _ if settings.excludes(&path) => return None,
+        _ if settings.excludes(&path) || is_legacy() => return None,
         Some(Level::Off) => return None,
         Some(Level::Hint) => Severity::Hint,
         Some(Level::Warning) => Severity::Warning,

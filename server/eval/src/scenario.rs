@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tfeach_syntax::{FileId, Str};
 
+use crate::module::Variable;
 use crate::paths::id_of;
 use crate::settings::Environment;
 use crate::workspace::Workspace;
@@ -77,6 +78,14 @@ impl Scenario {
     pub fn given_outright(&self) -> Scenario {
         let inputs = self.inputs.iter().cloned().chain(self.picked.map(Input::File)).collect();
         Scenario { inputs, picked: None, contested: Arc::default(), ..self.clone() }
+    }
+
+    /// Whether the root needs values and has no file of them, so that a caller or a tool must supply its inputs.
+    pub fn is_supplied_elsewhere(&self, workspace: &Workspace) -> bool {
+        let is_given =
+            |name: &Str| self.inputs.iter().any(|it| matches!(it, Input::Text { name: own, .. } if own == name));
+        let lacks_value = |variable: &Variable| variable.declared().default.is_none() && !is_given(&variable.name);
+        self.files().next().is_none() && workspace.module(self.root).variables.values().any(lacks_value)
     }
 
     /// The values files, in the order they are loaded.

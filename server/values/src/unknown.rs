@@ -82,12 +82,14 @@ pub struct Record {
     pub schema: Option<Arc<Fields>>,
     /// Whether there are no attributes but those of `fields` and `schema`.
     pub is_complete: bool,
+    /// Whether a later release of the provider is likely to have more attributes than `schema`.
+    pub may_grow: bool,
 }
 
 impl Record {
     /// A record with these attributes and perhaps more.
     pub fn partial(fields: Arc<Fields>) -> Record {
-        Record { fields, schema: None, is_complete: false }
+        Record { fields, schema: None, is_complete: false, may_grow: false }
     }
 
     pub fn lacks(&self, name: &str) -> bool {

@@ -122,9 +122,10 @@ fn of_call(call: &Call, args: &[Value], error: &CallError) -> String {
     }
 }
 
-fn of_declarations(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+fn of_declarations(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     findings.extend(module.repeats.iter().map(|(first, second)| {
-        Finding::error(&RULE, *second, "this name is declared twice in the module").related(*first, "the first is here")
+        let message = format!("`{}` is declared twice in this module", show::printable(&workspace.text(*second)));
+        Finding::error(&RULE, *second, message).help("Rename one, or remove it.").related(*first, "the first is here")
     }));
     for problem in module.variables.values().flat_map(|variable| &variable.declared().problems) {
         match problem {

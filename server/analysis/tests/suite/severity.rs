@@ -138,3 +138,49 @@ resource "terraform_data" "a" {
 "#;
     assert_severities(fixture, &[]);
 }
+
+#[test]
+fn an_empty_default_is_a_placeholder_where_inputs_must_come_from_elsewhere() {
+    let needs_input = format!("variable \"name\" {{}}\n{FIRST_ZONE}");
+    assert_severities(&needs_input, &[]);
+    let project = Project::new(&needs_input);
+    assert!(matches!(&project.findings()[..], [hint] if hint.message.contains("only with the empty defaults")));
+    assert_severities(&format!("{needs_input}--- dev.tfvars\nname = \"a\"\n"), &[Warning]);
+    assert_severities(&needs_input.replace("= []", "= [\"a\"]").replace("[0]", "[1]"), &[Warning]);
+    let null_for_each =
+        "variable \"all\" {\n  default = null\n}\nresource \"terraform_data\" \"a\" {\n  for_each = var.all\n}\n";
+    assert_severities(&format!("{needs_input}{null_for_each}"), &[Warning]);
+}
+
+#[test]
+fn code_for_an_old_terraform_is_not_held_to_later_changes() {
+    let pinned = |constraint: &str, value: &str| {
+        format!("terraform {{\n  required_version = \"{constraint}\"\n}}\noutput \"a\" {{\n  value = {value}\n}}\n")
+    };
+    assert_severities(&pinned("~> 0.12.0", "list(\"a\")"), &[]);
+    assert_severities(&pinned(">= 0.12", "list(\"a\")"), &[Error]);
+    assert_severities(&pinned("~> 0.11.2", "compact([[\"a\"]])"), &[]);
+    assert_severities(&pinned("~> 0.12.0", "compact([[\"a\"]])"), &[Error]);
+}
+
+#[test]
+fn a_later_release_of_a_large_provider_may_have_an_attribute_that_is_no_slip() {
+    let read = |kind: &str, name: &str| {
+        format!("resource \"{kind}\" \"a\" {{}}\noutput \"a\" {{\n  value = {kind}.a.{name}\n}}\n")
+    };
+    assert_severities(&read("aws_vpc", "added_since"), &[]);
+    assert_severities(&read("aws_vpc", "cidr_blocks"), &[Warning]);
+    assert_severities(&read("random_pet", "added_since"), &[Warning]);
+}
+
+#[test]
+fn a_long_values_file_is_used_despite_some_undeclared_names() {
+    let declared: String = (0..24).map(|it| format!("variable \"v{it}\" {{}}\n")).collect();
+    let with_leftovers = |count: usize| {
+        let entries: String =
+            (0..24).map(|it| format!("v{it} = 1\n")).chain((0..count).map(|it| format!("old{it} = 1\n"))).collect();
+        format!("{declared}{FIRST_ZONE}--- dev.tfvars\nzones = []\n{entries}")
+    };
+    assert_severities(&with_leftovers(4), &[Warning]);
+    assert_severities(&with_leftovers(12), &[]);
+}

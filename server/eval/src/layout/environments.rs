@@ -18,6 +18,7 @@ use crate::workspace::Workspace;
 
 /// A values file still counts as a root's own with this many entries wrong.
 const MAX_SLIPS: usize = 2;
+const ENTRIES_PER_LEFTOVER: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fit {
@@ -87,7 +88,10 @@ pub(super) fn fit(workspace: &Workspace, root: &Module, file: FileId) -> Fit {
         if exact == entries.len() {
             return if exact > 0 { Fit::Exact } else { Fit::No };
         }
-        let is_near = entries.len() - exact <= MAX_SLIPS && {
+        // Terraform only warns of an undeclared name, so a long file tends to gather some.
+        let undeclared = entries.iter().filter(|it| !root.variables.contains_key(&it.name.name)).count();
+        let leftovers = undeclared.min(entries.len() / ENTRIES_PER_LEFTOVER);
+        let is_near = entries.len() - exact - leftovers <= MAX_SLIPS && {
             let foreign = count(Fit::No);
             (foreign == 0 || foreign < exact) && entries.iter().any(|it| root.variables.contains_key(&it.name.name))
         };

@@ -156,6 +156,12 @@ impl Module {
         !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
     }
 
+    /// Whether `required_version` rules out this release of Terraform and all later ones.
+    pub fn is_for_before(&self, release: (u64, u64)) -> bool {
+        let constraints: Vec<&str> = self.required_versions.iter().map(Str::as_str).collect();
+        crate::version::allows_below(&constraints, release) && !crate::version::allows_at_least(&constraints, release)
+    }
+
     pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
         let variables = (0..self.variables.len()).map(Item::Variable);
         variables

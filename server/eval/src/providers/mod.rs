@@ -62,6 +62,11 @@ pub fn takes_primitive(attribute_name: &str) -> bool {
     NAMES.binary_search(&attribute_name).is_ok()
 }
 
+/// Whether the type's provider adds attributes nearly every week, so that the bundled table soon lacks some.
+pub fn grows_often(type_name: &str) -> bool {
+    ["aws_", "azurerm_", "google_"].iter().any(|prefix| type_name.starts_with(prefix))
+}
+
 /// One spelling for each provider: `namespace/name` in lower case.
 fn provider_of(source: &str) -> String {
     let source = source.to_ascii_lowercase();

@@ -2,7 +2,7 @@
 
 use ecow::eco_format;
 use tfeach_syntax::{Call, Expr};
-use tfeach_values::functions::{self, CallError, CallProblem};
+use tfeach_values::functions::{self, CallError, CallProblem, Function};
 use tfeach_values::{Kind, Marks, Reason, Type, Unknown, Value, access, shape};
 
 use super::frame::Heed;
@@ -54,7 +54,9 @@ impl Frame<'_> {
             }
             _ => {
                 let is_terraform = self.module().dialect == Some(Dialect::Terraform);
-                let Some(function) = functions::lookup(name).filter(|it| !(it.only_in_opentofu && is_terraform)) else {
+                let is_not_yet_removed = matches!(name, "list" | "map") && self.module().is_for_before((0, 15));
+                let is_foreign = |it: &Function| it.only_in_opentofu && is_terraform || is_not_yet_removed;
+                let Some(function) = functions::lookup(name).filter(|it| !is_foreign(it)) else {
                     let secret = args.iter().any(|arg| arg.all_marks().intersects(Marks::SECRET));
                     let marks = if secret { Marks::MASKED } else { Marks::empty() };
                     return self.unseen(Reason::Function, eco_format!("{name}()"), expr.span).marked(marks);

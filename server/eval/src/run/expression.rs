@@ -7,6 +7,7 @@ use tfeach_values::{Fields, Marks, Number, Reason, Record, Shape, Type, Unknown,
 
 use super::frame::Heed;
 use super::{Binder, Event, Fault, Frame, Reach, budget, limits, with_stack};
+use crate::spelling::nearest;
 
 impl Frame<'_> {
     pub(super) fn value(&self, expr: &Expr) -> Value {
@@ -116,8 +117,13 @@ impl Frame<'_> {
         if base.is_unseen() && !base.as_unknown().is_some_and(is_set) {
             self.doubt();
         }
-        access::attribute(base, name)
-            .unwrap_or_else(|error| self.fail(Fault::Access { expr, base, key: &Value::string(name.clone()), error }))
+        access::attribute(base, name).unwrap_or_else(|error| {
+            let may_grow = base.as_unknown().and_then(Unknown::as_record).is_some_and(|record| record.may_grow);
+            if may_grow && nearest(name, access::names(base)).is_none() {
+                return self.unseen(Reason::Provider, name.clone(), expr.span).part_of(base);
+            }
+            self.fail(Fault::Access { expr, base, key: &Value::string(name.clone()), error })
+        })
     }
 
     fn index(&self, expr: &Expr, index: &Index) -> Value {

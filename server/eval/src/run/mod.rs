@@ -56,6 +56,7 @@ pub struct Run<'a> {
     observer: &'a dyn Observer,
     cancel: &'a Cancel,
     firm: bool,
+    doubts_placeholders: bool,
     hopeful: bool,
     narrow: bool,
     focus: Span,
@@ -106,6 +107,7 @@ impl<'a> Run<'a> {
             observer,
             cancel,
             firm: false,
+            doubts_placeholders: false,
             hopeful: false,
             narrow: false,
             focus: Span::NONE,
@@ -134,6 +136,11 @@ impl<'a> Run<'a> {
     /// that `terraform validate` would not know. A fault that is still reached is one that Terraform rejects.
     pub fn firm(self) -> Run<'a> {
         Run { firm: true, ..self }
+    }
+
+    /// Leaves unseen the defaults of root variables that hold nothing, such as `null`, `""` and `{}`.
+    pub fn doubting_placeholders(self) -> Run<'a> {
+        Run { doubts_placeholders: true, ..self }
     }
 
     /// Keeps the elements that a `for` filters out, and of several alternatives takes those that have a shape, so

@@ -10,7 +10,7 @@ use super::body::Arguments;
 use super::frame::{Heed, Repetition};
 use super::{Expansion, Frame, Reach};
 use crate::module::{Item, Module, Repeat, Resource, Target};
-use crate::providers::{Authority, Mode, Schema, Timing, unset_without_schema};
+use crate::providers::{Authority, Mode, Schema, Timing, grows_often, unset_without_schema};
 
 impl Frame<'_> {
     pub(super) fn resource(&self, resource: &Resource) -> Value {
@@ -141,7 +141,7 @@ impl ResourceBody<'_> {
     }
 
     fn record(&self, fields: Vec<Field>, timing: Timing) -> Value {
-        let Resource { mode, address, block, .. } = self.resource;
+        let Resource { mode, kind, address, block, .. } = self.resource;
         let unset: Arc<Fields> =
             self.schema.map_or_else(|| unset_without_schema(timing), |schema| schema.unset(timing));
         let reason = if *mode == Mode::Managed { Reason::Provider } else { Reason::DataSource };
@@ -149,6 +149,7 @@ impl ResourceBody<'_> {
             fields: Fields::new(fields),
             schema: Some(unset),
             is_complete: self.schema.is_some(),
+            may_grow: self.schema.is_some_and(|it| it.authority == Authority::Bundled) && grows_often(kind),
         });
         let unknown = Unknown::new(Type::Dynamic, Cause::new(reason, address.clone(), block.header()));
         let marks = if *mode == Mode::Ephemeral { Marks::EPHEMERAL } else { Marks::empty() };

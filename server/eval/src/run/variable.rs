@@ -109,7 +109,7 @@ impl Frame<'_> {
             )),
             Some(entry) => Some(self.failed(Type::Dynamic, entry.span).marked(declared.marks)),
             None if is_contested || given.incomplete || scenario.driven || self.run.firm => None,
-            None => declared.default.clone(),
+            None => declared.default.clone().filter(|it| !(self.run.doubts_placeholders && is_placeholder(it))),
         };
         value.unwrap_or_else(|| declared.unseen.clone())
     }
@@ -164,6 +164,11 @@ impl Frame<'_> {
         }
         value
     }
+}
+
+fn is_placeholder(default: &Value) -> bool {
+    let is_hollow = || default.kind().is_collection() && default.parts().all(is_placeholder);
+    default.is_null() || default.as_str().is_some_and(|text| text.is_empty()) || is_hollow()
 }
 
 /// An unknown given to a variable that may not be null.

@@ -142,7 +142,7 @@ fn merged_record(args: &[Value], result: &Unknown) -> Option<Value> {
     }
     let schema = described.and_then(|unknown| unknown.as_record()?.schema.clone());
     let cause = described.map_or(&result.cause, |unknown| &unknown.cause).clone();
-    let record = Record { fields: Fields::new(fields.into_iter().collect()), schema, is_complete: false };
+    let record = Record { schema, ..Record::partial(Fields::new(fields.into_iter().collect())) };
     let is_telling = !record.fields.is_empty() || record.schema.is_some();
     is_telling.then(|| Unknown { cause, ..result.clone() }.shaped(Shape::Record(record)).into())
 }
