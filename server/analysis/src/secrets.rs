@@ -150,7 +150,7 @@ fn lines_of(source: &Source, span: Span) -> RangeInclusive<usize> {
     source.lines().line(span.start as usize)..=source.lines().line(span.end as usize)
 }
 
-fn is_secret(variable: &Variable) -> bool {
+pub(crate) fn is_secret(variable: &Variable) -> bool {
     variable.declared().marks.intersects(Marks::SECRET)
 }
 

@@ -4,13 +4,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use memchr::memmem;
 use rustc_hash::FxHashSet;
-use tfeach_eval::{Cancel, Event, Frame, Module, Pass, Run};
+use tfeach_eval::{Cancel, Event, Frame, Item, Module, Pass, Run, Workspace};
 use tfeach_syntax::Span;
 use tfeach_values::{Marks, Value};
 
 use crate::analysis::Analysis;
-use crate::secrets::Origins;
+use crate::secrets::{Origins, is_secret};
 use crate::unit::Unit;
 
 #[derive(Default)]
@@ -38,7 +39,11 @@ impl Masks {
             }
         };
         for home in unchecked {
-            Run::new(analysis.workspace(), Pass::Open(home.clone()), &observer, cancel).evaluate_all();
+            let (workspace, words) = (analysis.workspace(), telling_words(home));
+            let wanted = |module: &Module, item: Item| {
+                words.iter().any(|word| module.touches(item, *word)) || has_secret_argument(workspace, module, item)
+            };
+            Run::new(workspace, Pass::Open(home.clone()), &observer, cancel).evaluate_some(&|_| false, &wanted);
         }
         Masks(known.take().spans)
     }
@@ -58,5 +63,29 @@ impl Masks {
             return value.clone().marked(Marks::MASKED);
         }
         value.map_parts(|part| self.apply(part))
+    }
+}
+
+/// Where the module's text may make a secret: by a flag, by `sensitive()`, or in a template that calls it.
+fn telling_words(module: &Module) -> Vec<Span> {
+    let mut places = Vec::new();
+    for word in ["sensitive", "ephemeral", "templatefile", "templatestring"] {
+        let finder = memmem::Finder::new(word);
+        for source in &module.sources {
+            places.extend(finder.find_iter(source.text.as_bytes()).map(|at| Span::new(source.id, at, at + word.len())));
+        }
+    }
+    places
+}
+
+/// Whether a provider or a called module may take one of the item's arguments as a secret.
+fn has_secret_argument(workspace: &Workspace, module: &Module, item: Item) -> bool {
+    match item {
+        Item::Resource(position) => module.schema(&module.resources[position]).is_some(),
+        Item::Call(position) => {
+            module.calls[position].directory.is_none_or(|it| workspace.module(it).variables.values().any(is_secret))
+        }
+        Item::Other(_) => true,
+        Item::Variable(_) | Item::Local(_) | Item::Output(_) => false,
     }
 }

@@ -144,6 +144,9 @@ fn secrets_are_masked_and_the_rest_is_shown() {
         "module \"m\" {\n  source = \"./m\"\n  key = \"hun‸ter2\"\n}\n",
         "module \"m\" {\n  source = \"./m\"\n  key = lower(\"HUN‸TER2\")\n}\n",
         "locals {\n  ‸key = \"hunter2\"\n}\nmodule \"m\" {\n  source = \"./m\"\n  key = local.key\n}\n",
+        "locals {\n  ‸key = \"hunter2\"\n  b = sensitive(local.key)\n}\n",
+        "locals {\n  ‸key = \"hunter2\"\n}\noutput \"a\" {\n  value = local.key\n  sensitive = true\n}\n",
+        "locals {\n  ‸key = \"hunter2\"\n}\nresource \"aws_db_instance\" \"a\" {\n  password = local.key\n}\n",
         "locals {\n  a = [for word in sensitive([\"hunter2\", \"swordfish\"]) : ‸word]\n}\n",
     ] {
         assert_hover(&[("m/main.tf", variable), ("main.tf", main)], masked);
