@@ -175,7 +175,7 @@ pub(super) fn cost_of_result(function: &str, args: &[Value], result: &Value) -> 
     let given: usize = args.iter().map(Value::weight).sum();
     let made = breadth(result).max(result.weight().saturating_sub(given));
     // Each row of a product is a container of its own.
-    if function == "setproduct" { made * 3 } else { made }
+    if function == "setproduct" { made * 5 } else { made }
 }
 
 fn breadth(value: &Value) -> usize {
