@@ -238,6 +238,9 @@ fn follows_from_types(fault: &Fault, frame: &Frame) -> bool {
         Fault::Access { base, key, error, expr } => match error {
             AccessError::WrongKind => is_typed(base),
             AccessError::WrongKeyType => is_typed(base) && key.kind().is_collection() || !key.is_known(),
+            AccessError::NoAttribute if expr.as_attr().is_some() && frame.module().has_outputs_at(base.origin()) => {
+                true
+            }
             AccessError::NoAttribute => is_typed(base) && (expr.as_attr().is_some() || !base.is_known()),
             AccessError::Null | AccessError::NullKey | AccessError::NoKey | AccessError::OutOfRange => false,
         },

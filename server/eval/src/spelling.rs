@@ -14,11 +14,21 @@ pub fn nearest<T: AsRef<str>>(written: &str, candidates: impl IntoIterator<Item 
         let comparable = name != written && name.len().abs_diff(written.len()) <= 4 * allowed && name.len() < 200;
         // `subnet_a1` and `subnet_a2` are two things, not one thing misspelt.
         let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-        let distance =
-            (comparable && digits(name) == digits(written)).then(|| strsim::osa_distance(&folded, &fold(name)))?;
-        (distance <= allowed).then_some((distance, candidate))
+        let name = (comparable && digits(name) == digits(written)).then(|| fold(name))?;
+        let distance = strsim::osa_distance(&folded, &name);
+        (distance <= allowed && !has_other_word(&folded, &name)).then_some((distance, candidate))
     });
     distances.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
+}
+
+/// `min_size` and `max_size`, or `alb_arn` and `nlb_arn`, are close only because the rest of each is the same.
+fn has_other_word(a: &str, b: &str) -> bool {
+    let is_other = |(a, b): (&str, &str)| {
+        let (length, distance) = (a.len().max(b.len()), strsim::osa_distance(a, b));
+        let starts_otherwise = a != b && a.get(1..) == b.get(1..);
+        length <= 4 && starts_otherwise || length <= 3 && distance > 1 || distance > 1 && a.get(..1) != b.get(..1)
+    };
+    a.split('_').count() == b.split('_').count() && a.split('_').zip(b.split('_')).any(is_other)
 }
 
 #[cfg(test)]
@@ -32,5 +42,9 @@ mod tests {
         assert_eq!(nearest("Instance-Type", ["instance_type"]), Some("instance_type"));
         assert_eq!(nearest("ipv4_cidr", ["ipv6_cidr"]), None);
         assert_eq!(nearest("id", ["ip"]), None);
+        for (one, other) in [("min_size", "max_size"), ("alb_arn", "nlb_arn"), ("ingress_rules", "egress_rules")] {
+            assert_eq!(nearest(one, [other]), None);
+        }
+        assert_eq!(nearest("size_bg", ["size_gb"]), Some("size_gb"));
     }
 }

@@ -34,7 +34,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (iterator, name) = (attr.base.as_name()?, &attr.name);
     let renamed = |part: &str| Candidate::new(format!("Use `{iterator}.{part}`"), [Edit::replace(name.span, part)]);
     if iterator == "count" {
-        candidates.push(renamed("index"));
+        candidates
+            .push(renamed(&name.name.strip_prefix("index-").map_or("index".into(), |it| format!("index - {it}"))));
         return Some(());
     }
     let slip = nearest(&name.name, ["key", "value"]).or((name.name == "index").then_some("key"));

@@ -1,10 +1,12 @@
+use tfeach_eval::module::{Repeat, Target};
 use tfeach_eval::spelling::nearest;
 use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::Span;
+use tfeach_syntax::{Expr, Span};
 use tfeach_values::access::{self, AccessError};
-use tfeach_values::{Reason, Type};
+use tfeach_values::{Kind, Reason, Type};
 
 use super::data::Miss;
+use super::reads::{Read, index_of, is_literal};
 use super::template_text::is_word_character;
 use crate::tree::Surroundings;
 use crate::{Finding, describe};
@@ -12,8 +14,9 @@ use crate::{Finding, describe};
 rule! {
     /// A `try`, `can` or `lookup` always falls back, because what it reads cannot be there.
     ///
-    /// The name is a slip for a declared attribute, or it is read from a list of objects. A read of an attribute
-    /// that is simply gone from the type, and that nobody sets, does not count.
+    /// The name is a slip for a declared attribute or a module's output, or it is read from a list of objects. Or a position is
+    /// read from a set, an object or a block with `for_each`, or a name from a block with `count`. A read of an attribute that
+    /// is simply gone from the type, and that nobody sets, does not count.
     ///
     /// ```hcl misleads
     /// variable "checks" {
@@ -40,10 +43,56 @@ rule! {
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let finding = match Miss::of_fallback(event) {
-        Some(miss) => misspelt(&miss, frame),
+        Some(miss) => misspelt(&miss, frame).or_else(|| misspelt_output(&miss, frame)),
         None => of_list(event, frame),
     };
-    findings.extend(finding);
+    findings.extend(finding.or_else(|| of_index(event, frame)));
+}
+
+fn misspelt_output(miss: &Miss, frame: &Frame) -> Option<Finding> {
+    let is_direct =
+        matches!(Target::of(miss.expr.as_attr().map(|it| &it.base).map(without_index)?), Some(Target::Module(_)));
+    let outputs = miss.base.as_fields().filter(|_| is_direct && frame.scenario().is_none())?;
+    let meant = nearest(miss.name, outputs.keys()).filter(|it| !is_tried_too(miss.expr.span, it, frame))?;
+    let finding = report(miss.expr.span, format!("the module has no output `{}`", miss.name));
+    frame
+        .module()
+        .has_outputs_at(miss.base.origin())
+        .then(|| finding.help(format!("Did you mean `{meant}`?")).meaning(meant))
+}
+
+fn without_index(expr: &Expr) -> &Expr {
+    index_of(expr).and(expr.base()).unwrap_or(expr)
+}
+
+/// A literal key of the wrong sort.
+fn of_index(event: &Event, frame: &Frame) -> Option<Finding> {
+    let Event::Caught(fault) = event else { return None };
+    let read = Read::of(fault).filter(|read| read.index().is_some_and(is_literal))?;
+    let is_position = read.key.kind() == Kind::Number;
+    let is_declared =
+        read.base.as_unknown().is_some_and(|it| it.cause.reason == Reason::Variable) && frame.scenario().is_none();
+    let has_only_names = || {
+        let keys = read.base.as_fields().filter(|it| !it.is_empty());
+        keys.is_some_and(|it| it.keys().all(|key| !key.starts_with(|c: char| c.is_ascii_digit())))
+    };
+    let (what, help) = match (read.block(frame).and_then(|it| it.1), read.error) {
+        (Some(Repeat::ForEach(_)), _) if is_position && has_only_names() => {
+            ("has `for_each`, so it goes by key", "Use a key, or `values()`.")
+        }
+        (Some(Repeat::Count(_)), AccessError::WrongKeyType) => ("has `count`, so it goes by number", "Use a number."),
+        (None, AccessError::WrongKind) if is_declared && read.base.kind() == Kind::Set => {
+            ("is a set, which has no positions", "Convert it with `tolist()` first.")
+        }
+        (None, AccessError::NoAttribute) if is_declared && is_position => {
+            ("is one object, not a list", "Remove the index.")
+        }
+        _ => return None,
+    };
+    let text = frame.workspace().text(read.from.span);
+    // `try(a[0].id, a["x"].id)` is written for either form.
+    (!is_tried_too(read.expr.span, &text, frame))
+        .then(|| report(read.expr.span, format!("{} {what}", read.subject(frame))).help(help))
 }
 
 fn misspelt(miss: &Miss, frame: &Frame) -> Option<Finding> {

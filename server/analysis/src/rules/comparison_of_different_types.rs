@@ -45,7 +45,13 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::String(_) | ExprKind::Bool(_) | ExprKind::Number(_));
     let (operand, value, other) =
         if is_literal(&binary.left) { (&binary.right, right, left) } else { (&binary.left, left, right) };
-    if is_compared_both_ways(expr, operand, value, frame) {
+    // `x == tostring(x)` asks which type `x` has.
+    let is_cast_of = |cast: &Expr, plain: &Expr| {
+        let only = cast.as_call().filter(|it| it.name.name.starts_with("to")).and_then(|it| it.args.first());
+        only.is_some_and(|only| frame.workspace().text(only.span) == frame.workspace().text(plain.span))
+    };
+    let is_type_test = is_cast_of(&binary.left, &binary.right) || is_cast_of(&binary.right, &binary.left);
+    if is_type_test || is_compared_both_ways(expr, operand, value, frame) {
         return;
     }
     let outcome = if binary.op == BinaryOp::Equal { "never" } else { "always" };

@@ -1,4 +1,4 @@
-use tfeach_eval::module::Target;
+use tfeach_eval::module::{Repeat, Target};
 use tfeach_eval::settings::Dialect;
 use tfeach_eval::{Item, Module, Workspace};
 use tfeach_syntax::{Attribute, Expr, ExprKind};
@@ -7,7 +7,7 @@ use super::reads::{index_of, is_literal};
 use crate::Finding;
 
 rule! {
-    /// `depends_on`, `provider`, `providers`, `source` or a `lifecycle` setting is given something to compute.
+    /// `depends_on`, `provider`, `providers`, `source`, a `lifecycle` setting or a `moved` address is given something to compute.
     ///
     /// Terraform reads these before it evaluates anything, so they cannot vary by instance. `depends_on` lists whole
     /// resources or modules, and naming a repeated one covers all its instances. OpenTofu's `provider = name.alias[key]` is
@@ -39,6 +39,13 @@ rule! {
 }
 
 fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    for block in module.others.iter().filter(|it| it.kind.name == "moved" && Repeat::of(it).is_none()) {
+        let ends = ["from", "to"].into_iter().filter_map(|end| block.body.value(end));
+        findings.extend(ends.filter(|end| end.base().is_some() && is_parsed(end) && !is_fixed_path(end)).map(|end| {
+            Finding::error(&RULE, end.span, "a `moved` block takes fixed addresses, with nothing to compute")
+                .help("Write one block for each instance, with its number or its key in quotes.")
+        }));
+    }
     for item in module.items().filter(|item| matches!(item, Item::Resource(_) | Item::Call(_) | Item::Output(_))) {
         let body = &module.block(item).body;
         match body.value("depends_on").filter(|it| is_parsed(it)).map(|it| (it, &it.kind)) {
@@ -89,6 +96,11 @@ fn of_setting(setting: &Attribute) -> Option<Finding> {
             "takes fixed attribute names, with nothing to compute",
             "Write each name out, or name the whole attribute.",
         ),
+        ("replace_triggered_by", ExprKind::Tuple(entries))
+            if let Some(splat) = entries.iter().find(|entry| matches!(entry.kind, ExprKind::Splat(_))) =>
+        {
+            (splat, "cannot take a splat", "Name the whole resource. A change to any of its instances then counts.")
+        }
         ("replace_triggered_by", ExprKind::Tuple(entries)) => {
             let steps = entries.iter().flat_map(|entry| std::iter::successors(Some(entry), |step| step.base()));
             let is_value = |step: &Expr| matches!(Target::of(step), Some(Target::Each(name)) if name.name == "value");

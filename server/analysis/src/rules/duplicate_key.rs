@@ -1,6 +1,8 @@
-use tfeach_eval::{Fault, Frame};
+use tfeach_eval::{Event, Fault, Frame, Reach};
+use tfeach_syntax::ExprKind;
 use tfeach_values::{Value, show};
 
+use crate::tree::Surroundings;
 use crate::{Finding, describe};
 
 rule! {
@@ -22,6 +24,21 @@ rule! {
     /// ```
     "duplicate-key",
     Fault(check),
+    Event(when_it_is_swallowed, [Caught]),
+}
+
+/// `try({ for … }, {})` is written for a missing collection, and turns a repeated key into no entries at all.
+fn when_it_is_swallowed(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Caught(fault @ Fault::DuplicateKey { expr, .. }) = event else { return };
+    let Ok(source) = frame.workspace().source(expr.span.file) else { return };
+    let around = Surroundings::of(&source, expr.span).expressions;
+    let guard = around.iter().rev().find_map(|it| it.as_call_of("try").or(it.as_call_of("can")));
+    let falls_back_on_nothing = guard.is_some_and(|it| {
+        matches!(it.args.as_slice(), [_, fallback] if matches!(&fallback.kind, ExprKind::Object(items) if items.is_empty()))
+    });
+    if falls_back_on_nothing && frame.scenario().is_some() && frame.reach() == Reach::Certain {
+        findings.extend(check(fault, frame).map(|it| it.into_warning().help("As it stands, `try` drops every entry.")));
+    }
 }
 
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {

@@ -1,5 +1,5 @@
 use tfeach_eval::{Event, Frame, Module, Source, Workspace};
-use tfeach_syntax::Span;
+use tfeach_syntax::{Block, Span};
 
 use super::template_text::{InText, MAX_PLACES, is_set_by_script, leading_path, passes_by_name, root_of};
 use crate::Finding;
@@ -52,7 +52,15 @@ fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>)
             let Some(place) = InText::at(source, span) else { continue };
             let has_meaning = place.is_loop_variable(root_of(path)) || place.is_reference(module, path);
             let is_pattern = place.around.expressions.iter().any(|expr| expr.as_call_of("replace").is_some());
-            if has_meaning && !is_pattern && !is_for_later(source.slice(place.string.span), path) {
+            // As in `environment = { host = host }` beside a command.
+            let is_passed = |block: &&Block| {
+                let after = source.slice(block.span()).split_once("environment").map_or("", |it| it.1);
+                let entries = after.split(['\n', '{', ',']).filter_map(|it| it.split_once('='));
+                entries.into_iter().any(|(key, _)| key.trim().trim_matches('"') == path)
+            };
+            let is_in_environment = place.around.blocks.first().is_some_and(is_passed);
+            let text = source.slice(place.string.span).replace("\\\"", "\"");
+            if has_meaning && !is_pattern && !is_in_environment && !is_for_later(&text, path) {
                 findings.push(report(span, path));
             }
         }

@@ -125,8 +125,10 @@ impl Search<'_> {
     fn first_match(&self, folder: &str, pattern: &str) -> Option<String> {
         let args = [Value::string(folder), Value::string(pattern)];
         let found = functions::lookup("fileset")?.call(&args, self.call.span, self.frame).ok()?;
-        // Hidden files, such as a linter's settings, are not data.
-        let name = found.as_items()?.iter().filter_map(Value::as_str).find(|name| !name.starts_with('.'))?;
+        // Hidden files, such as a linter's settings, are not data. One that the module names has another use.
+        let is_named = |name: &str| self.frame.module().sources.iter().any(|it| it.text.contains(&format!("{name}\"")));
+        let name =
+            found.as_items()?.iter().filter_map(Value::as_str).find(|it| !it.starts_with('.') && !is_named(it))?;
         Some(shown(&format!("{folder}/{name}"), self.frame))
     }
 }

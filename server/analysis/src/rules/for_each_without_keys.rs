@@ -1,5 +1,5 @@
 use tfeach_eval::{Fault, Frame};
-use tfeach_values::Kind;
+use tfeach_values::{Kind, Reason, access};
 
 use super::repeats::ForEach;
 use crate::{Finding, describe};
@@ -37,7 +37,13 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         )));
     }
     let names = describe::visible_names(&element);
-    let key = ["name", "key", "id"].into_iter().find(|key| names.iter().any(|name| name == key)).unwrap_or("NAME");
+    // A resource's `id` would only swap this fault for a pending key.
+    let is_at_hand = |key: &str| {
+        access::attribute(&element, key)
+            .is_ok_and(|it| it.as_unknown().is_none_or(|it| it.cause.reason == Reason::Variable))
+    };
+    let usable = |key: &&str| names.iter().any(|name| name == key) && is_at_hand(key);
+    let key = ["name", "key", "id"].into_iter().find(usable).unwrap_or("NAME");
     let finding = for_each.wrong_type(&RULE, frame, &format!("a {container} of objects"));
     Some(finding.help(format!("Give each object a key of its own: `{{ for item in {code} : item.{key} => item }}`.")))
 }

@@ -1,11 +1,14 @@
+use std::sync::Arc;
+
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 use tfeach_eval::{Event, Frame, Module, Source, Workspace};
-use tfeach_syntax::Span;
+use tfeach_syntax::{Expr, Span};
 use tfeach_values::access;
 
 use super::template_text::{InText, MAX_PLACES, leading_path, passes_by_name, root_of};
 use crate::Finding;
+use crate::tree::Surroundings;
 
 rule! {
     /// A template uses another language's syntax for a value that Terraform was meant to fill in.
@@ -50,11 +53,11 @@ struct Tag<'a> {
     path: &'a str,
 }
 
-fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
+fn in_template(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Rendering { call, template, variables } = event else { return };
     let mut tags = tags(template);
     tags.retain(|tag| variables.as_fields().is_some() && access::attribute(variables, root_of(tag.path)).is_ok());
-    if tags.is_empty() || !template.template().errors.is_empty() {
+    if tags.is_empty() || !template.template().errors.is_empty() || is_filled_in_later(call, template, frame) {
         return;
     }
     let mut read = FxHashSet::default();
@@ -65,6 +68,14 @@ fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
             findings.push(tag.report().related(call.span, format!("this call passes `{name}`, which nothing reads")));
         }
     }
+}
+
+/// By cloud-init, or by a `replace()` around the call.
+fn is_filled_in_later(call: &Expr, template: &Source, frame: &Frame) -> bool {
+    let is_replaced = |caller: Arc<Source>| {
+        Surroundings::of(&caller, call.span).expressions.iter().any(|it| it.as_call_of("replace").is_some())
+    };
+    template.text.starts_with("## template:") || frame.workspace().source(call.span.file).is_ok_and(is_replaced)
 }
 
 fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use tfeach_eval::module::{Repeat, Target};
 use tfeach_eval::providers::Mode;
 use tfeach_eval::{Event, Frame, Item, Module};
-use tfeach_syntax::{Expr, ExprKind, Ident};
+use tfeach_syntax::{Block, Expr, ExprKind, Ident};
 use tfeach_values::{Kind, Marks, Value, show};
 
 use super::reads::index_of;
@@ -43,11 +43,15 @@ rule! {
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Imported { block, target } = *event else { return };
     let Some(finding) = of_target(frame, target).filter(|_| !block.body.damaged) else { return };
+    findings.push(in_import(finding.failing_at(target.span), block, frame));
+}
+
+pub(super) fn in_import(finding: Finding, block: &Block, frame: &Frame) -> Finding {
     // Only the open pass shows what holds whatever the inputs, and an import with no rounds is not checked.
     let has_round = |for_each| frame.peek(for_each).is_some_and(|it| it.parts().next().is_some());
     let is_certain = frame.scenario().is_none() && block.body.value("for_each").is_none_or(has_round);
-    let finding = finding.failing_at(target.span).related(block.header(), "in this import");
-    findings.push(if is_certain { finding } else { finding.into_warning() });
+    let finding = finding.related(block.header(), "in this import");
+    if is_certain { finding } else { finding.into_warning() }
 }
 
 fn of_target(frame: &Frame, target: &Expr) -> Option<Finding> {

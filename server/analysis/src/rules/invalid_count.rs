@@ -1,7 +1,8 @@
 use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, RepeatProblem};
+use tfeach_eval::{Fault, Frame, Module, RepeatProblem, Workspace};
 use tfeach_values::Kind;
 
+use super::repeats::null_branches;
 use super::trail;
 use crate::{Finding, describe};
 
@@ -23,6 +24,11 @@ rule! {
     /// ```
     "invalid-count",
     Fault(check),
+    Module(of_branches),
+}
+
+fn of_branches(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    null_branches(module, "count", &RULE, "For no instances, write `0`.", findings);
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -38,6 +38,10 @@ fn of_each_or_count(used: &Use, _: &Site) -> Option<Finding> {
         Target::Each(name) if !matches!(name.name.as_str(), "key" | "value" | "") => {
             Some(lacks(used.expr, "each", &name.name))
         }
+        Target::Count(name) if name.name.starts_with("index-") => Some(
+            Finding::error(&RULE, span, format!("a name may hold dashes, so `{}` is read as one name", name.name))
+                .help("To subtract, put spaces around the minus."),
+        ),
         Target::Count(name) if !matches!(name.name.as_str(), "index" | "") => Some(
             Finding::error(&RULE, span, format!("`count` has only `index`, not `{}`", name.name))
                 .help("Use `count.index`, by itself or as an index into the list."),

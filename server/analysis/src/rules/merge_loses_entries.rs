@@ -1,6 +1,7 @@
 use rustc_hash::FxHashMap;
+use tfeach_eval::module::Target;
 use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Expr, ExprKind, For, Span};
+use tfeach_syntax::{Expr, ExprKind, For, Span, Str};
 use tfeach_values::{Kind, Value, operators, show};
 
 use super::data::is_secret;
@@ -110,8 +111,12 @@ fn key_in_round(body: &Expr, outer: &For) -> Option<Span> {
             None => key_in_round(&inner.value, inner),
         },
         ExprKind::Object(items) => {
-            items.iter().map(|it| &it.key).find(|key| key.as_string().is_none()).map(|it| it.span)
+            // A bare loop variable as a key is only its name, for lack of parentheses.
+            let is_meant_to_vary = |name: &Str| outer.clause.variables.iter().any(|it| it.name == *name);
+            items.iter().map(|it| &it.key).find(|key| key.as_string().is_none_or(is_meant_to_vary)).map(|it| it.span)
         }
+        // Each instance of a module builds a map of its own.
+        ExprKind::Attr(_) if matches!(Target::of(&outer.clause.collection), Some(Target::Module(_))) => Some(body.span),
         ExprKind::Call(call) if call.name.name == "zipmap" => call.args.first().map(|keys| keys.span),
         ExprKind::Call(call) if call.name.name == "merge" && call.expands_last => {
             key_in_round(call.args.first()?, outer)
@@ -128,5 +133,10 @@ fn is_layer(inner: &For, outer: &For) -> bool {
     let is_written_out = matches!(outer.clause.collection.kind, ExprKind::Tuple(_));
     let is_whole =
         outer.clause.key_variable().is_none() && is(Some(&inner.clause.collection), outer.clause.value_variable());
-    is(inner.key.as_ref(), inner.clause.key_variable()) && (is_whole || is_written_out)
+    // As in `lower(k)`.
+    let key = inner.key.as_ref().map(|key| match key.as_call().map(|call| call.args.as_slice()) {
+        Some([only]) => only,
+        _ => key,
+    });
+    is(key, inner.clause.key_variable()) && (is_whole || is_written_out)
 }

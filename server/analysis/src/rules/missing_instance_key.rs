@@ -33,6 +33,7 @@ rule! {
     /// ```
     "missing-instance-key",
     Reference(of_resource),
+    Reference(of_module_with_unseen_keys),
     Fault(of_module),
 }
 
@@ -40,6 +41,23 @@ rule! {
 fn of_resource(used: &Use, site: &Site) -> Option<Finding> {
     let parent = site.module.resolve(&used.target).filter(|item| matches!(item, Item::Resource(_)))?;
     report(site, parent, used.step?)
+}
+
+/// Where the keys come from variables alone, the name of an output is hardly one of them.
+fn of_module_with_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
+    let (step, Target::Module(_)) = (used.step?, used.target) else { return None };
+    let parent @ Item::Call(position) = site.module.resolve(&used.target)? else { return None };
+    let call = &site.module.calls[position];
+    let (name, for_each) = (&step.as_attr()?.name.name, call.block.body.attribute("for_each")?);
+    let callee = site.workspace.module(call.directory?);
+    let goes_on_to_output =
+        used.next_step.and_then(Expr::as_attr).is_some_and(|it| callee.outputs.contains_key(&it.name.name));
+    let mut from_variables = None;
+    site.module.uses_in(parent, for_each, &mut |it| {
+        from_variables = Some(from_variables.unwrap_or(true) && matches!(it.target, Target::Variable(_)));
+    });
+    let is_slip = callee.outputs.contains_key(name) && !goes_on_to_output && from_variables == Some(true);
+    Some(report(site, parent, step).filter(|_| is_slip)?.into_warning().failing_at(step.span))
 }
 
 /// For a module it is an ordinary failed read: `try()` absorbs it, and under `for_each` the name may be a key.

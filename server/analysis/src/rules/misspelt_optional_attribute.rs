@@ -6,13 +6,15 @@ use tfeach_values::{Fields, ObjectType, Shape, Type, Value};
 
 use super::data::written_key;
 use super::rendered::MAX_FINDINGS;
+use super::template_text::is_word_character;
 use crate::Finding;
 
 rule! {
     /// An object has an attribute that its type drops, and lacks an optional one with nearly that name.
     ///
     /// Conversion to a variable's type drops what the type does not declare, without a word, and the optional attribute
-    /// takes its default. An object that just has more attributes than the type does not count.
+    /// takes its default. An object that just has more attributes than the type does not count, nor does a name that the
+    /// caller reads, that another variable's type declares, or that is a module's output.
     ///
     /// ```hcl misleads
     /// variable "volumes" {
@@ -36,7 +38,8 @@ rule! {
 
 fn of_given_value(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     if let Event::Assigned { variable, span, given } = *event {
-        Search { workspace: frame.workspace(), variable, span, findings }.value(given, &variable.declared().ty);
+        let (workspace, giver) = (frame.workspace(), &**frame.module());
+        Search { workspace, giver, variable, span, findings }.value(given, &variable.declared().ty);
     }
 }
 
@@ -46,7 +49,7 @@ fn of_defaults(workspace: &Workspace, module: &Module, findings: &mut Vec<Findin
             && let Ok(default) = constant(expr)
         {
             let mut own = Vec::new();
-            Search { workspace, variable, span: expr.span, findings: &mut own }
+            Search { workspace, giver: module, variable, span: expr.span, findings: &mut own }
                 .value(&default, &variable.declared().ty);
             findings.append(&mut own);
         }
@@ -55,13 +58,40 @@ fn of_defaults(workspace: &Workspace, module: &Module, findings: &mut Vec<Findin
 
 struct Search<'a> {
     workspace: &'a Workspace,
+    /// The module that passes the value, or whose default or values file it is.
+    giver: &'a Module,
     variable: &'a Variable,
     /// Where the variable is given the value.
     span: Span,
     findings: &'a mut Vec<Finding>,
 }
 
+fn declares(ty: &Type, name: &str) -> bool {
+    let attributes = ty.as_object().into_iter().flat_map(ObjectType::attributes);
+    attributes.into_iter().any(|it| it.name == name || declares(&it.ty, name))
+        || ty.element().is_some_and(|it| declares(it, name))
+}
+
 impl Search<'_> {
+    /// Whether the name has a meaning of its own, so that the object is only wider than this variable needs.
+    fn is_in_use(&self, whole: &Value, name: &str) -> bool {
+        let is_other = |it: &&Variable| it.block.span() != self.variable.block.span();
+        let is_declared_in =
+            |module: &Module| module.variables.values().filter(is_other).any(|it| declares(&it.declared().ty, name));
+        let mut callees = self.giver.calls.values().filter_map(|call| call.directory);
+        let read = format!(".{name}");
+        let is_read_in = |text: &str| {
+            text.match_indices(&read).any(|(at, _)| !text[at + read.len()..].starts_with(is_word_character))
+        };
+        let is_caller = !self.giver.files().any(|file| file == self.variable.block.span().file);
+        // An object that is written in the argument itself serves nothing else.
+        is_caller
+            && !self.span.contains(whole.origin())
+            && (self.giver.has_outputs_at(whole.origin())
+                || self.giver.sources.iter().any(|source| is_read_in(&source.text))
+                || is_declared_in(self.giver)
+                || callees.any(|callee| is_declared_in(&self.workspace.module(callee))))
+    }
     fn value(&mut self, value: &Value, ty: &Type) {
         if !ty.has_optional() || self.findings.len() >= MAX_FINDINGS {
             return;
@@ -85,7 +115,9 @@ impl Search<'_> {
             }
             let unset = object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none());
             let near = (!value.is_null()).then(|| nearest(name, unset.map(|it| &it.name))).flatten();
-            let Some(meant) = near.and_then(|name| object.get(name)) else { continue };
+            let Some(meant) = near.and_then(|name| object.get(name)).filter(|_| !self.is_in_use(whole, name)) else {
+                continue;
+            };
             let written = written_key(self.workspace, whole, name).unwrap_or(value.origin());
             let variable = &self.variable.name;
             let message =

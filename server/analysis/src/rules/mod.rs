@@ -147,7 +147,9 @@ rules! {
     self_reference,
     cycle,
     import_target,
+    import_id,
     import_with_count,
+    ambiguous_move,
     computed_reference,
     destroy_provisioner_reference,
     repeated_module_provider,
@@ -250,6 +252,7 @@ rules! {
 }
 
 pub(crate) mod always_falls_back;
+pub(crate) mod ambiguous_move;
 pub(crate) mod argument_type;
 pub(crate) mod attribute_dropped_by_type;
 pub(crate) mod branch_types;
@@ -280,6 +283,7 @@ pub(crate) mod for_each_non_strings;
 pub(crate) mod for_each_null_element;
 pub(crate) mod for_each_without_keys;
 pub(crate) mod foreign_template_syntax;
+pub(crate) mod import_id;
 pub(crate) mod import_target;
 pub(crate) mod import_with_count;
 pub(crate) mod indented_directive;

@@ -1,6 +1,7 @@
 use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, LoopSite, RepeatProblem};
+use tfeach_eval::{Fault, Frame, LoopSite, Module, RepeatProblem, Workspace};
 
+use super::repeats::null_branches;
 use super::trail;
 use crate::{Finding, describe};
 
@@ -34,6 +35,12 @@ rule! {
     /// ```
     "null-collection",
     Fault(check),
+    Module(of_branches),
+}
+
+fn of_branches(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
+    let help = "Use an empty collection of the same sort as the other branch.";
+    null_branches(module, "for_each", &RULE, help, findings);
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -72,13 +72,14 @@ fn first_inversion(collection: &Value) -> Option<(&str, &str)> {
         _ => None,
     };
     let mut previous = (key(0)?, numbered(key(0)?)?);
-    let mut inversion = None;
+    let (mut inversion, mut least) = (None, previous.1.1);
     for next in (1..).map_while(key) {
         let (prefix, number) = numbered(next).filter(|(prefix, _)| *prefix == previous.1.0)?;
         inversion = inversion.or((number < previous.1.1).then_some((previous.0, next)));
-        previous = (next, (prefix, number));
+        (previous, least) = ((next, (prefix, number)), least.min(number));
     }
-    inversion
+    // Bare numbers that start high, such as ports, do not count anything off.
+    inversion.filter(|_| least <= 10 || !previous.1.0.is_empty())
 }
 
 fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) -> bool {

@@ -36,6 +36,10 @@ rule! {
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let for_each = ForEach::of(fault).filter(|it| it.problem == RepeatProblem::Pending)?;
+    if frame.item().is_some_and(|item| frame.module().block(item).kind.name == "import") {
+        let advice = "Import only what exists already, by IDs that are written down or read from a data source.";
+        return report(&RULE, frame, for_each.expr, for_each.value, "all of an import's `for_each`", advice);
+    }
     let advice = "Use a map whose keys are written in the configuration, and put what comes later in its values.";
     report(&RULE, frame, for_each.expr, for_each.value, "the keys of `for_each`", advice)
 }

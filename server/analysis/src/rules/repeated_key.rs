@@ -105,11 +105,13 @@ fn in_data(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
 }
 
 fn in_zipmap(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
-    let Event::Called { expr, args: [keys, values], result, .. } = event else { return };
+    let Event::Called { expr, call, args: [keys, values], result } = event else { return };
     let (Some(names), Some(items), Some(kept)) = (keys.as_items(), values.as_items(), result.as_fields()) else {
         return;
     };
-    if kept.len() == names.len() {
+    // `concat(keys(defaults), keys(overrides))` lays one map over another.
+    let joined = call.args.first().and_then(|it| it.as_call_of("concat"));
+    if kept.len() == names.len() || joined.is_some_and(|it| it.args.iter().all(|it| it.as_call_of("keys").is_some())) {
         return;
     }
     let lost = names.iter().zip(items).find_map(|(name, item)| {

@@ -1,11 +1,11 @@
-//! What the rules about a rejected `for_each` share.
+//! What the rules about a rejected `for_each` or `count` share.
 
 use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, RepeatProblem};
-use tfeach_syntax::Expr;
+use tfeach_eval::{Fault, Frame, Module, RepeatProblem};
+use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::{Kind, Value, shape};
 
-use super::{Rule, trail};
+use super::{Rule, nested, trail};
 use crate::{Finding, describe};
 
 pub(super) struct ForEach<'a> {
@@ -45,4 +45,19 @@ impl<'a> ForEach<'a> {
     pub fn container(&self) -> &'static str {
         if self.value.kind() == Kind::Set { "set" } else { "list" }
     }
+}
+
+/// `on ? all : null` fails as soon as it is switched off.
+pub(super) fn null_branches(module: &Module, word: &str, rule: &'static Rule, help: &str, findings: &mut Vec<Finding>) {
+    nested::walk(module, &mut |it| {
+        let is_repeated = it.is_resource() || it.kind() == "module" || it.kind() == "dynamic" && word == "for_each";
+        if let Some(value) = it.block.body.value(word).filter(|_| is_repeated)
+            && let ExprKind::Conditional(choice) = &value.without_parens().kind
+            && let Some(null) =
+                [&choice.then, &choice.otherwise].into_iter().find(|it| matches!(it.kind, ExprKind::Null))
+        {
+            let message = format!("`{word}` cannot be null, so it fails when this branch is taken");
+            findings.push(Finding::warning(rule, null.span, message).help(help).failing_at(value.span));
+        }
+    });
 }

@@ -1,6 +1,6 @@
 use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::{Call, Expr};
-use tfeach_values::{Value, shape};
+use tfeach_syntax::{Call, Expr, ExprKind};
+use tfeach_values::{Kind, Value, shape};
 
 use super::comparison::{conversion_advice, has_fixed_type, is_collection_against_single, only_types_differ};
 use crate::{Finding, describe};
@@ -52,7 +52,15 @@ fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, 
             || is_collection_against_single(element, wanted)
             || is_collection_against_single(wanted, element)
     };
+    let is_bracketed =
+        |position: usize| call.args.get(position).is_some_and(|it| matches!(it.kind, ExprKind::Tuple(_)));
+    let is_plain = |it: &Value| it.kind().is_primitive() && !it.is_null();
+    let is_list = |it: &Value| matches!(it.kind(), Kind::Sequence | Kind::Set) && !it.is_null();
     let element = match list.as_items() {
+        // Brackets too many: `contains([names], name)` and `contains(names, [name])`.
+        Some([only]) if is_bracketed(0) && is_list(only) && is_plain(wanted) => only.clone(),
+        Some(items @ [first, ..]) if is_bracketed(1) && items.iter().all(is_plain) => first.clone(),
+        None if is_bracketed(1) && has_fixed_type(list) => Some(shape::element(list)).filter(is_plain)?,
         // `[true, "true"]` is written for a value that may be either.
         Some(items)
             if list.has_exact_type()

@@ -1,5 +1,6 @@
 use tfeach_eval::{Fault, Frame};
 use tfeach_values::Kind;
+use tfeach_values::convert::Problem;
 use tfeach_values::functions::CallProblem;
 
 use super::trail;
@@ -35,7 +36,9 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (subject, code) = (describe::subject(workspace, expr), describe::inline(workspace, expr));
     let wanted = match &error.problem {
         CallProblem::WrongKind { wanted } => wanted.to_string(),
-        CallProblem::Mismatch(it) if it.path.is_empty() && it.wanted.kind() != value.kind() => {
+        CallProblem::Mismatch(it)
+            if it.path.is_empty() && it.wanted.kind() != value.kind() && matches!(it.problem, Problem::WrongType) =>
+        {
             describe::a_type(&it.wanted)
         }
         CallProblem::Mismatch(it) => {
@@ -50,6 +53,9 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let help = match value.kind() {
         Kind::Mapping if wants(&["list", "set", "tuple"]) => format!("Give it `values({code})` or `keys({code})`."),
         Kind::Set if wants(&["list", "tuple"]) => format!("A set has no order. Give it `tolist({code})`."),
+        Kind::Sequence | Kind::Set if matches!(name.as_str(), "max" | "min") => {
+            format!("Make its elements the arguments: `{name}({code}...)`.")
+        }
         Kind::Sequence | Kind::Set if wants(&["map", "object"]) => {
             "Pick one element, or make a map with a `for` expression that gives each element a key.".into()
         }

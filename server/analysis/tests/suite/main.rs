@@ -2,6 +2,7 @@
 
 mod project;
 
+mod addresses;
 mod cases;
 mod configuration;
 mod fixes;
@@ -14,3 +15,4 @@ mod secrets;
 mod severity;
 mod silent;
 mod templates;
+mod unseen;

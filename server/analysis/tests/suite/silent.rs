@@ -153,3 +153,66 @@ fn a_position_among_numbered_keys() {
     assert_rule("any", &format!("{nodes}[2]"), Some("numbered-keys-out-of-order"));
     assert_rule("any", &format!("{nodes}[0]"), None);
 }
+
+#[test]
+fn a_fallback_that_hides_a_key_of_the_wrong_sort() {
+    let rule = Some("always-falls-back");
+    assert_rule("set(string)", "try(var.v[0], null)", rule);
+    assert_rule("object({ a = string })", "try(var.v[0].a, null)", rule);
+    assert_rule("object({ a = string })", "try(var.v[0].a, var.v.a)", None);
+    assert_rule("any", "try(var.v[0], null)", None);
+    let reading = |repeat: &str, key: &str| {
+        format!(
+            "output \"o\" {{\n  value = try(terraform_data.a[{key}].id, null)\n}}\nresource \"terraform_data\" \"a\" {{\n  {repeat}\n}}\n"
+        )
+    };
+    assert_found(&reading("for_each = { a = 1 }", "0"), &["always-falls-back main.tf:2"]);
+    assert_found(&reading("count = 1", "\"a\""), &["always-falls-back main.tf:2"]);
+    assert_found(&reading("for_each = { 1 = 1 }", "0"), &[]);
+    assert_found(&reading("for_each = {}", "0"), &[]);
+}
+
+#[test]
+fn a_fallback_that_hides_a_duplicate_key() {
+    let keyed = "{ for it in [1, 2] : \"a\" => it }";
+    assert_rule("any", &format!("try({keyed}, {{}})"), Some("duplicate-key"));
+    assert_rule("any", &format!("can({keyed})"), None);
+    assert_rule("any", &format!("try({keyed}, {{ for it in [1, 2] : \"a\" => it... }})"), None);
+}
+
+#[test]
+fn a_search_with_brackets_too_many() {
+    assert_rule("list(string)", "contains([var.v], \"a\")", Some("search-of-different-type"));
+    assert_rule("list(string)", "contains(var.v, [\"a\"])", Some("search-of-different-type"));
+    assert_rule("list(list(string))", "contains(var.v, [\"a\"])", None);
+}
+
+#[test]
+fn a_loop_variable_as_a_bare_key() {
+    assert_rule("any", "merge([for name in [\"a\", \"b\"] : { name = upper(name) }]...)", Some("merge-loses-entries"));
+}
+
+#[test]
+fn idioms_that_do_what_they_say() {
+    for value in [
+        "[for it in [1, \"2\"] : it == tostring(it)]",
+        "merge([for tags in [{ A = 1 }, { a = 2 }] : { for k, it in tags : lower(k) => it }]...)",
+        "zipmap(concat(keys({ a = 1 }), keys({ a = 2 })), [1, 2])",
+        "\"provider \\\"aws\\\" { region = \\\"$${var.v}\\\" }\"",
+        "[for host in [\"a\"] : { command = \"ping $${host}\", environment = { host = host } }]",
+        "values({ 80 = \"a\", 443 = \"b\", 8080 = \"c\" })[1]",
+    ] {
+        assert_rule("string", value, None);
+    }
+    let replaced = "output \"o\" {\n  value = replace(templatefile(\"a.txt\", { name = 1 }), \"{{name}}\", \"b\")\n}\n";
+    assert_found(&format!("{replaced}--- a.txt\n{{{{name}}}}\n"), &[]);
+}
+
+#[test]
+fn a_name_with_a_use_of_its_own_is_no_slip_for_an_optional_attribute() {
+    let child = "--- m/main.tf\nvariable \"o\" {\n  type = object({ tag = optional(string) })\n}\n";
+    let main = "locals {\n  o = { tags = 1 }\n}\nmodule \"m\" {\n  source = \"./m\"\n  o = local.o\n}\n";
+    assert_found(&format!("{main}{child}"), &["misspelt-optional-attribute main.tf:2"]);
+    assert_found(&format!("{main}output \"a\" {{\n  value = local.o.tags\n}}\n{child}"), &[]);
+    assert_found(&format!("{main}variable \"a\" {{\n  type = object({{ tags = number }})\n}}\n{child}"), &[]);
+}

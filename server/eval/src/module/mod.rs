@@ -162,6 +162,11 @@ impl Module {
         crate::version::allows_below(&constraints, release) && !crate::version::allows_at_least(&constraints, release)
     }
 
+    /// Whether an object with this origin holds the outputs of one of the module's calls.
+    pub fn has_outputs_at(&self, origin: Span) -> bool {
+        self.calls.values().any(|call| call.block.header() == origin)
+    }
+
     pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
         let variables = (0..self.variables.len()).map(Item::Variable);
         variables

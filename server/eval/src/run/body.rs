@@ -1,7 +1,7 @@
 //! Arguments, nested blocks and `dynamic` blocks.
 
 use tfeach_syntax::{Attribute, Block, Body};
-use tfeach_values::convert::{Mismatch, Problem, convert};
+use tfeach_values::convert::{Mismatch, Problem, convert, mismatch_of_elements};
 use tfeach_values::{Field, Kind, Marks, Type, Value};
 
 use super::frame::Heed;
@@ -134,6 +134,9 @@ impl Frame<'_> {
         }
         if schema.required && value.is_null() {
             return self.reject(attribute, &value, schema.ty.clone(), rule);
+        }
+        if let Some(mismatch) = self.run.is_open().then(|| mismatch_of_elements(&value, &schema.ty)).flatten() {
+            self.perhaps(|frame| frame.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule }));
         }
         convert(&value, &schema.ty).unwrap_or_else(|mismatch| {
             self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })

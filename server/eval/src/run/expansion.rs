@@ -3,7 +3,7 @@
 use std::fmt;
 
 use tfeach_syntax::{Block, Span, Str};
-use tfeach_values::{Cause, Data, Kind, Marks, Reason, Type, Unknown, Value, access, show};
+use tfeach_values::{Cause, Data, Kind, Marks, Reason, Type, Unknown, Value, access, shape, show};
 
 use super::frame::Repetition;
 use super::{Event, Fault, Frame, RepeatProblem, limits};
@@ -140,6 +140,12 @@ impl Frame<'_> {
             Repeat::Count(_) => self.count(&value),
             Repeat::ForEach(_) => for_each(&value),
         };
+        if matches!(repeat, Repeat::ForEach(_)) && expansion.is_ok() && is_unseen_set_of_non_strings(&value) {
+            // Terraform lets an empty set of any type pass.
+            self.perhaps(|frame| {
+                frame.fail(Fault::Repeat { repeat, value: &value, problem: RepeatProblem::ElementType })
+            });
+        }
         expansion.unwrap_or_else(|problem| {
             let failed = self.fail(Fault::Repeat { repeat, value: &value, problem });
             Expansion::Unknown(if problem == RepeatProblem::Pending { value } else { failed })
@@ -187,6 +193,14 @@ fn stand_in_for_count(count: Option<&Value>, span: Span) -> Repetition {
     let unseen = count.and_then(Value::as_unknown).filter(|unknown| !unknown.is_pending());
     let cause = unseen.map_or_else(|| Cause::new(Reason::Varies, "count.index", span), |it| it.cause.clone());
     Repetition { instance: None, key: Unknown::new(Type::Number, cause).never_null().into(), value: None }
+}
+
+fn is_unseen_set_of_non_strings(value: &Value) -> bool {
+    value.is_unseen() && value.kind() == Kind::Set && {
+        let element = shape::element(value);
+        let is_exact_primitive = matches!(element.kind(), Kind::Number | Kind::Bool) && !element.is_loose();
+        !element.is_null() && (element.kind().is_collection() || is_exact_primitive)
+    }
 }
 
 fn for_each(value: &Value) -> Result<Expansion, RepeatProblem> {

@@ -176,7 +176,7 @@ impl Frame<'_> {
                 return Unknown::from_operands(Type::Dynamic, Some(count).filter(|it| it.has_unseen())).into();
             }
             let outputs = module.as_ref().filter(|_| !self.run.firm).and_then(|module| self.run.open_outputs(module));
-            outputs.unwrap_or_else(|| {
+            outputs.map(|outputs| outputs.at(call.block.header())).unwrap_or_else(|| {
                 self.unseen(Reason::Module, eco_format!("module.{}", call.name), call.block.header())
             })
         };

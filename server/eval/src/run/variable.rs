@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tfeach_syntax::{Block, FileId, Span, Str};
-use tfeach_values::convert::{assign, convert};
+use tfeach_values::convert::{assign, convert, mismatch_of_elements};
 use tfeach_values::{Marks, Reason, Type, Unknown, Value};
 
 use super::{Event, Fault, Frame, Run};
@@ -134,6 +134,11 @@ impl Frame<'_> {
             Ok(value) => value,
             Err(mismatch) => return reject(Some(&mismatch)),
         };
+        if let Some(mismatch) = self.run.is_open().then(|| mismatch_of_elements(&given, &declared.ty)).flatten() {
+            self.perhaps(|frame| {
+                frame.fail(Fault::Assignment { variable, span, given: &given, mismatch: Some(&mismatch) })
+            });
+        }
         // Defaults can make a value much larger.
         self.run.charge(value.weight().saturating_sub(given.weight()) / 8);
         self.tell(Event::Assigned { variable, span, given: &given });

@@ -3,6 +3,7 @@
 mod collection;
 mod defaults;
 mod rules;
+mod stand_in;
 mod structure;
 mod unknown;
 
@@ -13,6 +14,7 @@ use crate::{Cause, Data, Kind, Marks, Number, NumberError, Reason, Type, Value};
 pub use defaults::with_defaults;
 pub use rules::convertible;
 pub(crate) use rules::{conforms, may_be_same};
+pub use stand_in::mismatch_of_elements;
 
 #[derive(Clone, Debug)]
 pub struct Mismatch {

@@ -142,7 +142,17 @@ fn merged_record(args: &[Value], result: &Unknown) -> Option<Value> {
     }
     let schema = described.and_then(|unknown| unknown.as_record()?.schema.clone());
     let cause = described.map_or(&result.cause, |unknown| &unknown.cause).clone();
-    let record = Record { schema, ..Record::partial(Fields::new(fields.into_iter().collect())) };
+    let has_fixed_names = |arg: &Value| {
+        let is_closed = |it: &Unknown| {
+            it.ty.as_object().is_some() || it.as_record().is_some_and(|it| it.is_complete && it.schema.is_none())
+        };
+        !arg.is_loose() && arg.as_unknown().map_or(arg.is_null() || arg.as_fields().is_some(), is_closed)
+    };
+    let record = Record {
+        schema,
+        is_complete: args.iter().all(has_fixed_names),
+        ..Record::partial(Fields::new(fields.into_iter().collect()))
+    };
     let is_telling = !record.fields.is_empty() || record.schema.is_some();
     is_telling.then(|| Unknown { cause, ..result.clone() }.shaped(Shape::Record(record)).into())
 }

@@ -1,0 +1,69 @@
+//! Mistakes that follow from declared types or from the text, in code whose inputs are not at hand.
+
+use crate::project::assert_found;
+
+const CHILD: &str = "--- m/main.tf\noutput \"vpc_id\" {\n  value = \"a\"\n}\n";
+
+fn variable(ty: &str) -> String {
+    format!("variable \"v\" {{\n  type = {ty}\n}}\n")
+}
+
+#[track_caller]
+fn assert_resource(ty: &str, body: &str, expected: &[&str]) {
+    assert_found(&format!("resource \"terraform_data\" \"a\" {{\n  {body}\n}}\n{}", variable(ty)), expected);
+}
+
+#[test]
+fn a_set_of_non_strings_fails_once_it_has_an_element() {
+    assert_resource("set(object({ a = string }))", "for_each = var.v", &["for-each-without-keys main.tf:2"]);
+    assert_resource("list(number)", "for_each = toset(var.v)", &["for-each-non-strings main.tf:2"]);
+    let product = "for_each = toset(setproduct(var.v, var.v))";
+    assert_resource("list(string)", product, &["for-each-without-keys main.tf:2"]);
+    assert_resource("list(number)", "for_each = toset([for it in var.v : tostring(it)])", &[]);
+    assert_resource("list(number)", "for_each = toset(concat(var.v, [\"a\"]))", &[]);
+    assert_resource("set(any)", "for_each = var.v", &[]);
+}
+
+#[test]
+fn a_null_branch_fails_once_it_is_taken() {
+    assert_resource("bool", "count = var.v ? 1 : null", &["invalid-count main.tf:2"]);
+    assert_resource("bool", "for_each = var.v ? { a = 1 } : null", &["null-collection main.tf:2"]);
+    assert_resource("bool", "count = false ? 1 : null", &["invalid-count main.tf:2"]);
+    assert_resource("bool", "input = var.v ? 1 : null", &[]);
+}
+
+#[test]
+fn a_merge_of_declared_objects_has_no_other_attributes() {
+    let reading = |name: &str| format!("input = [for k, it in var.v : merge(it, {{ key = k }}).{name}]");
+    assert_resource("map(object({ name = string }))", &reading("nmae"), &["missing-attribute main.tf:2"]);
+    assert_resource("map(object({ name = string }))", &reading("key"), &[]);
+    assert_resource("map(map(string))", &reading("nmae"), &[]);
+}
+
+#[test]
+fn the_elements_that_a_loop_builds_must_fit() {
+    let passing = |element: &str| {
+        let call = format!("module \"m\" {{\n  source = \"./m\"\n  v = [for it in var.v : {element}]\n}}\n");
+        format!(
+            "{call}{}--- m/main.tf\n{}",
+            variable("list(string)"),
+            variable("list(object({ a = string, b = string }))")
+        )
+    };
+    assert_found(&passing("{ a = it }"), &["variable-type main.tf:3"]);
+    assert_found(&passing("{ a = it, b = 1 }"), &[]);
+}
+
+#[test]
+fn the_outputs_of_a_repeated_module_are_known_without_its_keys() {
+    let reading = |value: &str| {
+        let call = "module \"m\" {\n  source = \"./m\"\n  for_each = var.v\n}\n";
+        format!("output \"o\" {{\n  value = {value}\n}}\n{call}{}{CHILD}", variable("map(string)"))
+    };
+    assert_found(&reading("module.m.vpc_id"), &["missing-instance-key main.tf:2"]);
+    assert_found(&reading("[for it in module.m : it.vpc]"), &["missing-attribute main.tf:2"]);
+    assert_found(&reading("try(module.m[\"a\"].vpcid, null)"), &["always-falls-back main.tf:2"]);
+    for sound in ["module.m.main.vpc_id", "module.m.vpc_id.vpc_id", "[for it in module.m : it.vpc_id]"] {
+        assert_found(&reading(sound), &[]);
+    }
+}
