@@ -53,11 +53,10 @@ pub(super) fn null_branches(module: &Module, word: &str, rule: &'static Rule, he
         let is_repeated = it.is_resource() || it.kind() == "module" || it.kind() == "dynamic" && word == "for_each";
         if let Some(value) = it.block.body.value(word).filter(|_| is_repeated)
             && let ExprKind::Conditional(choice) = &value.without_parens().kind
-            && let Some(null) =
-                [&choice.then, &choice.otherwise].into_iter().find(|it| matches!(it.kind, ExprKind::Null))
+            && [&choice.then, &choice.otherwise].into_iter().any(|it| matches!(it.kind, ExprKind::Null))
         {
-            let message = format!("`{word}` cannot be null, so it fails when this branch is taken");
-            findings.push(Finding::warning(rule, null.span, message).help(help).failing_at(value.span));
+            let message = format!("`{word}` cannot be null, so it fails whenever the `null` branch is taken");
+            findings.push(Finding::warning(rule, value.span, message).help(help).failing_at(value.span));
         }
     });
 }

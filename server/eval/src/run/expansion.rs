@@ -140,9 +140,10 @@ impl Frame<'_> {
             Repeat::Count(_) => self.count(&value),
             Repeat::ForEach(_) => for_each(&value),
         };
-        if matches!(repeat, Repeat::ForEach(_)) && expansion.is_ok() && is_unseen_set_of_non_strings(&value) {
-            // Terraform lets an empty set of any type pass.
-            self.perhaps(|frame| {
+        // Terraform lets an empty set of any type pass, so this is left alone where a scenario may show it to be empty.
+        let counts = matches!(repeat, Repeat::ForEach(_)) && !self.run.is_open() && !self.run.firm;
+        if counts && expansion.is_ok() && is_unseen_set_of_non_strings(&value) {
+            self.aside(|frame| {
                 frame.fail(Fault::Repeat { repeat, value: &value, problem: RepeatProblem::ElementType })
             });
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -196,8 +197,15 @@ fn the_server_shows_what_a_fresh_check_finds() {
                 let uri = project.uri(&relative(&path_of(finding.span.file), &project.root));
                 expected.entry(uri).or_default().push(finding.message);
             }
-            println!("seed {seed}: after {:#?}\nwaiting for {expected:#?}", history.steps.rchunks(3).next());
-            client.wait_until(|client| (messages_on_show(client) == expected).then_some(()));
+            let waited = catch_unwind(AssertUnwindSafe(|| {
+                client.wait_until(|client| (messages_on_show(client) == expected).then_some(()))
+            }));
+            assert!(
+                waited.is_ok(),
+                "seed {seed}: {:#?}\n{:#?}\nis not {expected:#?}",
+                history.steps,
+                messages_on_show(&client)
+            );
         }
     }
 }
