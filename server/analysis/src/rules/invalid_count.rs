@@ -1,8 +1,8 @@
 use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, Module, RepeatProblem, Workspace};
+use tfeach_eval::{Event, Fault, Frame, RepeatProblem};
 use tfeach_values::Kind;
 
-use super::repeats::null_branches;
+use super::repeats::null_branch;
 use super::trail;
 use crate::{Finding, describe};
 
@@ -24,11 +24,12 @@ rule! {
     /// ```
     "invalid-count",
     Fault(check),
-    Module(of_branches),
+    Event(of_branches, [Expanded]),
 }
 
-fn of_branches(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    null_branches(module, "count", &RULE, "For no instances, write `0`.", findings);
+fn of_branches(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let finding = frame.scenario().is_none().then(|| null_branch(event, "count", &RULE)).flatten();
+    findings.extend(finding.map(|it| it.help("For no instances, write `0`.")));
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -1,7 +1,7 @@
 use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, LoopSite, Module, RepeatProblem, Workspace};
+use tfeach_eval::{Event, Fault, Frame, LoopSite, RepeatProblem};
 
-use super::repeats::null_branches;
+use super::repeats::null_branch;
 use super::trail;
 use crate::{Finding, describe};
 
@@ -35,12 +35,12 @@ rule! {
     /// ```
     "null-collection",
     Fault(check),
-    Module(of_branches),
+    Event(of_branches, [Expanded, Iterated]),
 }
 
-fn of_branches(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    let help = "Use an empty collection of the same sort as the other branch.";
-    null_branches(module, "for_each", &RULE, help, findings);
+fn of_branches(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let finding = frame.scenario().is_none().then(|| null_branch(event, "for_each", &RULE)).flatten();
+    findings.extend(finding.map(|it| it.help("Use an empty collection of the same sort as the other branch.")));
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

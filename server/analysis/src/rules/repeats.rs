@@ -1,11 +1,11 @@
 //! What the rules about a rejected `for_each` or `count` share.
 
 use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, Module, RepeatProblem};
+use tfeach_eval::{Event, Fault, Frame, LoopSite, RepeatProblem};
 use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::{Kind, Value, shape};
 
-use super::{Rule, nested, trail};
+use super::{Rule, trail};
 use crate::{Finding, describe};
 
 pub(super) struct ForEach<'a> {
@@ -47,16 +47,15 @@ impl<'a> ForEach<'a> {
     }
 }
 
-/// `on ? all : null` fails as soon as it is switched off.
-pub(super) fn null_branches(module: &Module, word: &str, rule: &'static Rule, help: &str, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| {
-        let is_repeated = it.is_resource() || it.kind() == "module" || it.kind() == "dynamic" && word == "for_each";
-        if let Some(value) = it.block.body.value(word).filter(|_| is_repeated)
-            && let ExprKind::Conditional(choice) = &value.without_parens().kind
-            && [&choice.then, &choice.otherwise].into_iter().any(|it| matches!(it.kind, ExprKind::Null))
-        {
-            let message = format!("`{word}` cannot be null, so it fails whenever the `null` branch is taken");
-            findings.push(Finding::warning(rule, value.span, message).help(help).failing_at(value.span));
-        }
-    });
+/// `on ? all : null` fails as soon as it is switched off. `word` is `count` or `for_each`.
+pub(super) fn null_branch(event: &Event, word: &str, rule: &'static Rule) -> Option<Finding> {
+    let (Event::Expanded { block, .. } | Event::Iterated { site: LoopSite::Dynamic { block, .. }, .. }) = *event else {
+        return None;
+    };
+    let value = block.body.value(word)?;
+    let ExprKind::Conditional(choice) = &value.without_parens().kind else { return None };
+    [&choice.then, &choice.otherwise].iter().any(|branch| matches!(branch.kind, ExprKind::Null)).then(|| {
+        let message = format!("`{word}` cannot be null, so it fails whenever the `null` branch is taken");
+        Finding::warning(rule, value.span, message).failing_at(value.span)
+    })
 }
