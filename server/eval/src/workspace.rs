@@ -283,11 +283,21 @@ impl Workspace {
         again
     }
 
+    /// Whether the file is in the listing of its folder, if that has been made.
+    fn is_listed(&self, path: &Path) -> bool {
+        let listing = path.parent().and_then(|folder| self.listings.get(&id_of(folder)));
+        listing.is_none_or(|entries| entries.is_ok_and(|it| it.iter().any(|entry| entry.path == path)))
+    }
+
     /// Returns whether the change may have added or removed a file.
     fn mark_stale(&self, next: &Workspace, change: &Change, stale: &mut Stale) -> bool {
         let path = change.path();
         let file = id_of(path);
-        if let Some(Ok(before)) = self.sources.get(&file)
+        let on_disk = |path| self.host.resolve(path).is_some();
+        // An earlier snapshot, which had no buffer for the file, may have listed its folder while it was not there.
+        let may_be_unlisted = matches!(change, Change::Disk(_)) && !(on_disk(path) && self.is_listed(path));
+        if !may_be_unlisted
+            && let Some(Ok(before)) = self.sources.get(&file)
             && let Ok(after) = next.read_text(file)
         {
             if before.text != after {
@@ -296,7 +306,6 @@ impl Workspace {
             return false;
         }
         stale.dependencies.insert(Dependency::File(file));
-        let on_disk = |path| self.host.resolve(path).is_some();
         if matches!(change, Change::Text(..)) && (self.unsaved.contains_key(&file) || on_disk(path)) {
             // An open file in an ignored folder still has to be found.
             let mut found = true;

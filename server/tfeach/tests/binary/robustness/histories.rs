@@ -179,6 +179,18 @@ fn the_next_snapshot_finds_what_a_fresh_one_does() {
 }
 
 #[test]
+fn a_file_that_is_removed_just_as_it_is_opened_still_counts() {
+    let project = Project::new(&[("main.tf", CLEAN)]);
+    let (path, root) = (project.path("main.tf"), &project.root);
+    let first = Workspace::new(Arc::new(Disk::new(root, Vec::new())), root);
+    let (opened, _) = first.changed(&[Change::Text(path.clone(), FAULTY.into())]);
+    fs::remove_file(&path).unwrap();
+    assert!(!first.module(first.resolve(root)).exists() && opened.source(opened.resolve(&path)).is_ok());
+    let (last, _) = opened.changed(&[Change::Disk(path)]);
+    assert!(last.module(last.resolve(root)).exists());
+}
+
+#[test]
 fn the_server_shows_what_a_fresh_check_finds() {
     for seed in 0..8 {
         let project = Project::new(&[]);
