@@ -9,6 +9,7 @@ use serde::Deserialize;
 use tfeach_syntax::{FileId, Span, Str};
 use toml::Spanned;
 
+use crate::cache::{Dependencies, Dependency};
 use crate::providers::Providers;
 use crate::workspace::Workspace;
 
@@ -18,6 +19,8 @@ pub const FILE_NAME: &str = "tfeach.toml";
 pub struct Settings {
     /// The settings file first, then the schema files that it names.
     pub files: Vec<FileId>,
+    /// The values files and folders that it names. Only whether they are there matters.
+    pub(crate) named: Dependencies,
     pub dialect: Option<Dialect>,
     pub providers: Providers,
     pub rules: Vec<RuleSetting>,
@@ -112,7 +115,9 @@ impl Settings {
         for (name, environment) in written.environments {
             let root =
                 workspace.resolve(&self.directory.join(environment.root.as_ref().map_or(".", |it| it.get_ref())));
+            self.named.insert(Dependency::File(root));
             if let Some(written) = environment.root.filter(|_| workspace.list(root).is_err()) {
+                self.named.insert(Dependency::Tree(root));
                 self.note(written.span(), format!("there is no directory `{}` in the workspace", written.get_ref()));
             }
             let values_files =
@@ -125,6 +130,7 @@ impl Settings {
     fn existing_file(&mut self, workspace: &Workspace, path: &Spanned<String>) -> Option<FileId> {
         let file = workspace.resolve(&self.directory.join(path.get_ref()));
         if workspace.source(file).is_ok() {
+            self.named.insert(Dependency::File(file));
             return Some(file);
         }
         self.files.push(file);

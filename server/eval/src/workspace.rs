@@ -247,6 +247,7 @@ impl Workspace {
         });
         self.settings.for_each(|_, settings| {
             stale.everything |= settings.files.iter().any(|file| stale.has(Dependency::File(*file)));
+            stale.everything |= reshaped && stale.affects(&settings.named);
         });
         let decides_scenarios = |change: &Change| {
             let kind = FileKind::of(change.path());

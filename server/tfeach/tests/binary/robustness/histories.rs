@@ -191,6 +191,16 @@ fn a_file_that_is_removed_just_as_it_is_opened_still_counts() {
 }
 
 #[test]
+fn settings_notice_that_a_file_they_name_is_gone() {
+    let project = Project::new(&[("main.tf", CLEAN), ("envs/prod.tfvars", ""), ("tfeach.toml", SETTINGS[2])]);
+    let mut client = Client::start(&project);
+    client.open("tfeach.toml");
+    client.expect("tfeach.toml", &[]);
+    fs::remove_file(project.path("envs/prod.tfvars")).unwrap();
+    client.expect("tfeach.toml", &["invalid-setting"]);
+}
+
+#[test]
 fn the_server_shows_what_a_fresh_check_finds() {
     for seed in 0..8 {
         let project = Project::new(&[]);
