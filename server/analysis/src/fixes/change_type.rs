@@ -1,11 +1,12 @@
+use tfeach_eval::Item;
 use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::convert::{Problem, Step};
 use tfeach_values::{Kind, Marks, show};
 
 use super::site::{empty_of, expression_at, retarget};
 use super::{Candidate, Context};
-use crate::describe;
 use crate::edit::{Edit, Feature, write};
+use crate::{describe, rules};
 
 fix! {
     /// Changes a variable's type to fit its value: an attribute becomes optional, or a level is added, removed or
@@ -29,7 +30,7 @@ fix! {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (mismatch, declaration) = cx.mismatch()?;
+    let (mismatch, declaration) = cx.mismatch().filter(|_| !passes_on_a_mistyped_variable(cx))?;
     let source = cx.workspace().source(declaration?.file).ok()?;
     let mut levels = vec![expression_at(&source, declaration?)?];
     if let Some(optional) = cx.around().expressions.iter().rev().find_map(|it| it.as_call_of("optional")) {
@@ -96,6 +97,16 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => {}
     }
     Some(())
+}
+
+/// Where the value is a variable whose own type is at fault, the type that it is checked against is not.
+fn passes_on_a_mistyped_variable(cx: &Context) -> bool {
+    let steps = std::iter::successors(cx.given(), |it| it.base());
+    let variable = steps.filter_map(|it| cx.resolve(it)).find(|it| matches!(it, Item::Variable(_)));
+    let Some(block) = variable.zip(cx.module()).map(|(item, module)| module.span(item)) else { return false };
+    let findings = cx.analysis.check_files(&[block.file], cx.cancel).unwrap_or_default();
+    let mut mistyped = findings.iter().filter(|it| it.rule.name == rules::single_object_for_map::RULE.name);
+    mistyped.any(|finding| finding.related.iter().any(|it| block.contains(it.span)))
 }
 
 /// The type of an element or attribute, without any `optional()` around it.

@@ -1,4 +1,4 @@
-use tfeach_syntax::ExprKind;
+use tfeach_syntax::{ExprKind, For};
 use tfeach_values::{Kind, shape};
 
 use super::site::key_variable;
@@ -8,7 +8,7 @@ use crate::rules;
 
 fix! {
     /// Gives a `for` a key that is a string: the source's own, or what tells the elements apart. Or gives it the
-    /// brackets that fit its result.
+    /// brackets that fit its result. A list of strings that is used as the key gives one entry for each of them.
     ///
     /// ```hcl before
     /// output "users" {
@@ -40,6 +40,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new("Build a map, in braces", place::rebracket(whole.span, "{", "}")).wary());
         let key = it.key.as_ref()?.span.to(it.value.span.at_start());
         candidates.push(Candidate::new("Remove the key", [Edit::delete(key)]));
+        return Some(());
+    }
+    if let Some(candidate) = one_for_each_member(cx, it) {
+        candidates.push(candidate);
         return Some(());
     }
     let is_null = cx.finding.rule.name == rules::null_key::RULE.name;
@@ -75,4 +79,24 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.insert(if is_iterated || is_whole { candidates.len() } else { 0 }, list);
     }
     Some(())
+}
+
+/// `{ for team, users in teams : users => team }` is an index by user, which any other key would lose.
+fn one_for_each_member(cx: &Context, it: &For) -> Option<Candidate> {
+    let (key, members) = (it.key.as_ref()?, cx.refused_value()?);
+    let is_list = matches!(members.kind(), Kind::Sequence | Kind::Set) && !members.is_null();
+    let mut is_kept = false;
+    it.value.walk(&mut |part| is_kept |= cx.code(part) == cx.code(key));
+    // The element of `setproduct()` is one pair, and no list of members.
+    let is_row = key.as_name() == it.clause.value_variable().map(|it| &it.name) && it.clause.key_variable().is_none();
+    let is_written_out = matches!(key.kind, ExprKind::Tuple(_));
+    if !is_list || shape::element(&members).kind().is_collection() || is_kept || is_row || is_written_out {
+        return None;
+    }
+    let member = cx.names().element_of(key);
+    let clause = Edit::after(it.clause.span, format!(" for {member} in {}", cx.term(key)));
+    let candidate =
+        Candidate::new("Make an entry for each element of the key", [clause, Edit::replace(key.span, member)]);
+    // The language has no second clause, but the fix for one writes the nested loops.
+    Some(candidate.then_fixing(&rules::second_for_clause::RULE))
 }

@@ -1,6 +1,7 @@
 use tfeach_syntax::Str;
 use tfeach_values::{Kind, Value, access, shape};
 
+use super::list_order::{Listed, takes_positions};
 use super::site::retarget;
 use super::{Candidate, Context, keys};
 use crate::describe;
@@ -56,9 +57,19 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             candidates.push(Candidate::new("Use merge()", [Edit::replace(call.name.span, "merge")]).wary());
             candidates.push(wrap_alike("values"));
         }
-        (Kind::Mapping, "contains" | "setproduct" | "toset" | "index") => {
-            candidates.extend(["keys", "values"].map(wrap_alike))
+        // A map can be walked as it is, and then `each.key` and `each.value` both keep their meaning.
+        (Kind::Mapping, "toset") => {
+            let removed = Candidate::new("Remove toset()", retarget(cx, expr, given, "", "")).wary();
+            let is_walked =
+                cx.parent(expr).is_none() && cx.around().attribute.is_some_and(|it| it.name.name == "for_each");
+            candidates.extend(["keys", "values"].map(wrap_alike));
+            candidates.insert(if is_walked || element.kind() == Kind::Mapping { 0 } else { 2 }, removed);
         }
+        (Kind::Mapping, _) if takes_positions(call) => {
+            candidates.extend(Listed::of(cx, given).and_then(|it| it.read_all(given, Vec::new())).map(Candidate::wary));
+            candidates.extend(["values", "keys"].map(wrap_alike));
+        }
+        (Kind::Mapping, "contains" | "setproduct" | "index") => candidates.extend(["keys", "values"].map(wrap_alike)),
         (Kind::Mapping, _) => candidates.extend(["values", "keys"].map(wrap_alike)),
         (Kind::Set, "concat") => {
             let set = cx.parent(expr).filter(|it| it.as_call_of("toset").is_some());

@@ -1,5 +1,5 @@
 use super::site::{is_empty_literal, retarget, without_calls};
-use super::{Candidate, Context};
+use super::{Candidate, Context, key_by_position};
 use crate::rules;
 
 fix! {
@@ -21,7 +21,7 @@ fix! {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let expr = cx.expr()?;
+    let expr = cx.expr().filter(|_| !key_by_position::is_wanted(cx))?;
     if cx.finding.rule.name == rules::for_each_list::RULE.name {
         let list = without_calls(expr, &["distinct", "tolist", "sort"]);
         // Any other list may hold a string twice, and `toset` would hide that.

@@ -1,6 +1,7 @@
 use tfeach_syntax::ExprKind;
 use tfeach_values::Kind;
 
+use super::list_order::Listed;
 use super::{Candidate, Context, keys};
 use crate::describe;
 use crate::edit::{Edit, write};
@@ -71,6 +72,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             candidates.push(Candidate::new("Give the set an order with tolist()", write::wrap(from, "tolist(", ")")))
         }
         (Kind::Mapping, Kind::Number) => {
+            // `values()` is sorted by key, so the same position would pick another element of the list.
+            if let Some(listed) = Listed::of(cx, from) {
+                candidates.push(by(&listed.key_at(&index.key)?));
+                return Some(());
+            }
             let names = describe::visible_names(&base);
             let is_literal = matches!(index.key.kind, ExprKind::Number(_));
             candidates

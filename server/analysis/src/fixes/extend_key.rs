@@ -3,12 +3,15 @@ use tfeach_syntax::{ExprKind, For, Span};
 use tfeach_values::{Kind, Value};
 
 use super::site::{CHANGES_ADDRESSES, key_variable};
-use super::{Candidate, Context, keys};
+use super::{Candidate, Context, keys, old_key};
 use crate::edit::{Edit, write};
 use crate::{describe, rules};
 
 fix! {
     /// Adds to a key what tells its elements apart. Equal elements are dropped, and `...` groups the others.
+    ///
+    /// Code that reads the key, such as `each.key`, gets the old one from the entry's value. Where it cannot, the key is
+    /// left alone.
     ///
     /// ```hcl before
     /// locals {
@@ -61,7 +64,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         .iter()
         .filter_map(|it| if let ExprKind::For(it) = &it.kind { Some(&**it) } else { None })
         .collect();
+    let readers = old_key::keep(cx, key);
     let mut extend = |what: &str, parts: &[String], mut edits: Vec<Edit>| {
+        let Some(readers) = &readers else { return };
+        edits.extend(readers.iter().cloned());
         let prefix: String = parts.iter().map(|it| format!("${{{it}}}/")).collect();
         match &key.kind {
             ExprKind::Template(_) if cx.code(key).starts_with('"') => {

@@ -18,20 +18,34 @@ pub(super) enum OldKey {
     After(&'static str),
 }
 
-/// `for_each` is the expression that the edits make a `merge` of.
-pub(super) fn candidates(module: &Module, item: Item, for_each: Span, edits: Vec<Edit>, old: OldKey) -> Vec<Candidate> {
+/// `items` are the blocks that get the new keys, and `for_each` is the expression that the edits make a `merge` of.
+pub(super) fn candidates(
+    module: &Module,
+    items: &[Item],
+    for_each: Span,
+    edits: Vec<Edit>,
+    old: OldKey,
+) -> Vec<Candidate> {
     // With no key lost, there is an instance for every pair.
     let candidate =
         |title| Candidate::new(title, edits.clone()).provided(move |it| conditions::merges_lose_nothing(it, for_each));
     let directory = module.directory;
-    let moving =
-        moved::has_state(module, item).then(|| candidate(MOVING_TITLE).then(move |it| moves(it, directory, item, old)));
+    let kept = items.iter().copied().filter(|item| moved::has_state(module, *item));
+    let steps: Vec<_> = kept.map(|item| move |draft: &Draft| moves(draft, directory, item, old)).collect();
+    let moving = (!steps.is_empty()).then(|| steps.into_iter().fold(candidate(MOVING_TITLE), Candidate::then));
     [candidate(TITLE)].into_iter().chain(moving).collect()
 }
 
-/// Has the code that picks an instance by its old key pick the first pair, whose key starts with the template text
-/// `first`. Returns nothing for `replace_triggered_by`, where a wrong guess would replace a live resource.
-pub(super) fn readers(workspace: &Workspace, module: &Module, item: Item, first: &str) -> Option<Vec<Edit>> {
+/// Has the code that picks an instance by its old key pick a pair, whose key starts with the template text that `start`
+/// gives for the code's declaration. The blocks in `family` get the new keys themselves, and are left alone.
+/// Returns nothing for `replace_triggered_by`, where a wrong guess would replace a live resource.
+pub(super) fn readers(
+    workspace: &Workspace,
+    module: &Module,
+    item: Item,
+    family: &[Item],
+    start: &dyn Fn(Item) -> Option<String>,
+) -> Option<Vec<Edit>> {
     // What also reads the whole block takes its keys from there, as in `for key in keys(block) : block[key]`.
     let mut followers = Vec::new();
     nest::readers(module, item, &mut |user, used| {
@@ -41,16 +55,20 @@ pub(super) fn readers(workspace: &Workspace, module: &Module, item: Item, first:
     nest::readers(module, item, &mut |user, used| {
         let Some((step, ExprKind::Index(index))) = used.step.map(|step| (step, &step.kind)) else { return };
         match (used.attribute.name.name.as_str(), &index.key.kind) {
+            _ if family.contains(&user) => {}
             _ if matches!(user, Item::Other(_)) && module.block(user).kind.name == "moved" => {}
             ("replace_triggered_by" | "to", _) => is_possible &= followers.contains(&user),
             ("depends_on", _) => edits.push(Edit::delete(used.expr.span.at_end().to(step.span))),
-            (_, ExprKind::String(key)) => {
-                edits.push(Edit::replace(index.key.span, format!("\"{first}{}\"", write::string_part(key))));
-            }
-            _ if followers.contains(&user) => {}
-            _ => {
-                let key = write::code(workspace, &index.key, Precedence::Conditional);
-                edits.push(Edit::replace(index.key.span, format!("\"{first}${{{key}}}\"")));
+            (_, key) if followers.contains(&user) && !matches!(key, ExprKind::String(_)) => {}
+            (_, key) => {
+                let rest = match key {
+                    ExprKind::String(key) => write::string_part(key),
+                    _ => format!("${{{}}}", write::code(workspace, &index.key, Precedence::Conditional)),
+                };
+                match start(user) {
+                    Some(start) => edits.push(Edit::replace(index.key.span, format!("\"{start}{rest}\""))),
+                    None => is_possible = false,
+                }
             }
         }
     });

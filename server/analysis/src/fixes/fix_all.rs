@@ -1,12 +1,12 @@
 //! Fixing a whole workspace in memory, until nothing changes.
 
-use tfeach_eval::Cancel;
+use tfeach_eval::{Cancel, Item};
 use tfeach_syntax::{FileId, Span};
 
 use super::candidate::may_plan;
 use super::{Candidate, Fix, batch};
 use crate::edit::{Draft, Edit};
-use crate::{Analysis, Finding, Rule, Severity};
+use crate::{Analysis, Finding, Rule, Severity, rules};
 
 /// A fix can uncover a fault, whose fix can uncover another. This many rounds end even a circle of them.
 const ROUNDS: usize = 24;
@@ -45,9 +45,9 @@ impl Analysis {
     pub fn fix_all(&self, files: Option<&[FileId]>, level: FixLevel, cancel: &Cancel) -> Repair {
         let mut fixing = Fixing { draft: Draft::new(self, cancel), files, level, fixed: Vec::new() };
         for _ in 0..ROUNDS {
-            let problems = fixing.problems();
-            let has_changed = problems.len() > FEW && fixing.together(&problems) || fixing.one_by_one(problems);
-            if !has_changed {
+            let mut problems = fixing.problems();
+            problems.sort_by_key(stage);
+            if !problems.chunk_by(|one, other| stage(one) == stage(other)).any(|stage| fixing.fix(stage)) {
                 break;
             }
         }
@@ -55,7 +55,22 @@ impl Analysis {
     }
 }
 
+/// Where a value does not fit its variable, the code that reads the variable is checked against the declared type,
+/// which may be the very thing that is wrong. So its findings wait, and so does a module call that passes it on.
+fn stage(finding: &Finding) -> usize {
+    let is_of_type = [&rules::single_object_for_map::RULE, &rules::variable_type::RULE].map(|it| it.name);
+    match finding.origin.as_ref().map(|it| it.item) {
+        _ if !is_of_type.contains(&finding.rule.name) => 2,
+        Some(Item::Call(_)) => 1,
+        _ => 0,
+    }
+}
+
 impl Fixing<'_> {
+    fn fix(&mut self, problems: &[Finding]) -> bool {
+        problems.len() > FEW && self.together(problems) || self.one_by_one(problems.to_vec())
+    }
+
     fn problems(&self) -> Vec<Finding> {
         let (now, cancel) = (self.draft.after(), self.draft.cancel);
         let found = self.files.map_or_else(|| now.check(cancel), |files| now.check_files(files, cancel));

@@ -6,7 +6,7 @@ use tfeach_eval::module::Repeat;
 use tfeach_syntax::{Expr, ExprKind, FileId, Str};
 use tfeach_values::{Kind, Marks, Type, Value, access, shape};
 
-use super::Context;
+use super::{Context, walked};
 use crate::describe;
 use crate::edit::write;
 use crate::tree::Surroundings;
@@ -121,7 +121,12 @@ fn in_scope(cx: &Context, frame: &Frame, wanted: Kind) -> Vec<(String, Value)> {
     }
     match cx.block().and_then(Repeat::of) {
         Some(Repeat::ForEach(_)) => roots.extend(["each.key".into(), "each.value".into()]),
-        Some(Repeat::Count(_)) => roots.push("count.index".into()),
+        Some(Repeat::Count(count)) => {
+            roots.push("count.index".into());
+            let list = walked::counted(&count.value).filter(|_| wanted == Kind::String);
+            roots
+                .extend(list.filter(|it| cx.repeat_of(it).is_none()).map(|it| format!("{}[count.index]", cx.term(it))));
+        }
         None => {}
     }
     let mut found = Vec::new();

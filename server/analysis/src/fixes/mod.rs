@@ -11,10 +11,13 @@ mod context;
 mod first_pair;
 mod fix_all;
 mod keys;
+mod list_order;
 mod nest;
+mod old_key;
 mod site;
 mod uncovered;
 mod verify;
+mod walked;
 
 pub use candidate::{Candidate, Refusal};
 pub(crate) use context::Context;
@@ -67,6 +70,7 @@ fixes! {
     drop_encoding,
     add_key_variable,
     switch_with_count,
+    key_by_position,
     convert_to_set,
     key_by_attribute,
     iterate_public_keys,
@@ -87,7 +91,9 @@ fixes! {
     refactor,
 
     // Instances and iterators.
+    use_own_element,
     pick_instance,
+    read_elements,
     composite_key,
     distinct_lookup,
     nested_composite_key,
@@ -95,7 +101,6 @@ fixes! {
     iterate_with_for_each,
     correct_lookup,
     correct_name,
-    read_elements,
     guard_index,
     break_cycle,
     correct_import,
@@ -114,6 +119,7 @@ fixes! {
     terraform_markers,
     escape_marker,
     unescape_marker,
+    pick_attribute,
     write_collection,
     guard_null_text,
     indent_value,
@@ -189,6 +195,7 @@ mod iterate_public_keys;
 mod iterate_with_for_each;
 mod keep_length_known;
 mod key_by_attribute;
+mod key_by_position;
 mod key_by_source;
 mod leave_out_nulls;
 mod make_collection;
@@ -202,6 +209,7 @@ mod nested_composite_key;
 mod pad_numbers;
 mod parallel_lists;
 mod pass_template_name;
+mod pick_attribute;
 mod pick_instance;
 mod put_under_key;
 mod quote_key;
@@ -217,6 +225,7 @@ mod terraform_markers;
 mod trim_byte_order_mark;
 mod unescape_marker;
 mod use_iterator;
+mod use_own_element;
 mod wrap_type_in_object;
 mod write_collection;
 mod write_plain_value;

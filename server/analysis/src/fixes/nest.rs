@@ -8,6 +8,7 @@ use tfeach_syntax::{Attribute, Block, Expr, ExprKind, Part, Span, TemplateForm};
 use tfeach_values::{Data, Kind, Marks, Type, Value, access, shape};
 
 use super::Context;
+use super::site::{expression_at, is_instance};
 use crate::edit::names::{self, Names};
 use crate::edit::write::{self, Precedence};
 use crate::edit::{self, Edit};
@@ -34,6 +35,8 @@ pub(super) struct Nest<'a> {
     /// Every single value, in each scenario and then with no inputs.
     pub leaves: Vec<Value>,
     pub is_secret: bool,
+    /// The code reads `last_step` from the inner collection itself, as in `each.value.disks.size`.
+    is_read_through: bool,
 }
 
 /// One loop.
@@ -69,13 +72,25 @@ pub(super) fn is_each(expr: &Expr, part: &str) -> bool {
     matches!(Target::of(expr), Some(Target::Each(name)) if name.name == part)
 }
 
+/// What the expression at the span is the index of.
+pub(super) fn indexed(source: &Source, key: Span) -> Option<&Expr> {
+    Surroundings::of(source, key).expressions.into_iter().rev().find_map(|expr| match &expr.kind {
+        ExprKind::Index(index) if index.key.span == key => Some(&index.base),
+        _ => None,
+    })
+}
+
 impl<'a> Nest<'a> {
-    /// For an argument that takes one value and is given a collection out of `each`.
+    /// For an argument that takes one value and is given a collection out of `each`, or reads one as if it were its
+    /// own element.
     pub fn of_argument(cx: &'a Context<'a>, module: &'a Module, item: Item) -> Option<Nest<'a>> {
         let argument: &Attribute = cx.around().attribute?;
+        if cx.failed_read().is_some() {
+            return Nest::of_read(cx, module, item);
+        }
         let (marks, inner) = cx.with_fault(|fault, _| {
             let (marks, mismatch) = match fault {
-                Fault::Interpolation { expr, value } if is_name_like(&argument.value) => {
+                Fault::Interpolation { expr, value } if is_one_name(cx, expr) => {
                     return Some((value.all_marks(), expr.span));
                 }
                 Fault::Call { call, args: [value, ..], error, .. }
@@ -92,7 +107,7 @@ impl<'a> Nest<'a> {
         let inner = Surroundings::of(&cx.source, inner).expression().filter(|it| it.span == inner)?;
         let (mut nest, mut names) = Nest::of_two(cx, module, item, inner)?;
         let name = argument.name.name.as_str();
-        if !nest.inner_reads("value") && !nest.inner_reads("key") || are_records(&nest.levels[1].collections, name) {
+        if !nest.is_inside_entry() || nest.is_inner_an_instance() || are_records(&nest.levels[1].collections, name) {
             return None;
         }
         while nest.leaves.iter().any(|leaf| leaf.kind().is_collection()) && nest.levels.len() < MOST_LEVELS {
@@ -100,17 +115,55 @@ impl<'a> Nest<'a> {
             let step = if is_nested { None } else { Some(wanted_attribute(&nest.leaves, name)?) };
             match step {
                 Some(step) => {
-                    nest.leaves = nest.leaves.iter().filter_map(|it| access::attribute(it, &step).ok()).collect();
-                    nest.last_step = write::attribute(&step);
+                    nest.read_leaves(&step);
                     break;
                 }
                 None => nest.descend(&mut names, if name == "name" { "item" } else { name }),
             }
         }
-        let noun = names::collection_noun(nest.inner).unwrap_or_default();
-        nest.is_secret |= marks.intersects(Marks::SECRET)
-            || SECRET_WORDS.iter().any(|word| name.ends_with(word) || names::singular(noun).ends_with(word));
-        nest.leaves.iter().all(|leaf| !leaf.kind().is_collection()).then_some(nest)
+        nest.is_secret |= marks.intersects(Marks::SECRET);
+        nest.finished(name)
+    }
+
+    fn of_read(cx: &'a Context<'a>, module: &'a Module, item: Item) -> Option<Nest<'a>> {
+        let read = cx.expr()?.as_attr()?;
+        let (mut nest, _) = Nest::of_two(cx, module, item, &read.base)?;
+        let is_element_read = nest.leaves.iter().any(|it| access::names(it).contains(&read.name.name));
+        // A list that never has a second element, such as a resource's nested block, only lacks `[0]`.
+        let inner = &nest.levels[1];
+        let sizes: Vec<usize> = inner.collections.iter().filter_map(|it| Some(access::entries(it)?.len())).collect();
+        let is_single = inner.kind != Kind::Mapping && sizes.iter().max() == Some(&1);
+        let is_of_resource = nest.levels[0].collections.iter().any(|it| is_instance(&shape::element(it)));
+        if !nest.is_inside_entry() || !is_element_read || is_single || is_of_resource || nest.is_inner_an_instance() {
+            return None;
+        }
+        nest.read_leaves(&read.name.name);
+        nest.is_read_through = true;
+        nest.finished(&read.name.name)
+    }
+
+    fn is_inside_entry(&self) -> bool {
+        self.inner_reads("value") || self.inner_reads("key")
+    }
+
+    /// The outputs of a module may all be strings, and still they are no collection.
+    fn is_inner_an_instance(&self) -> bool {
+        match &self.inner.kind {
+            ExprKind::Index(it) => self.cx.repeat_of(&it.base).is_some(),
+            _ => is_each(self.inner, "value") && self.cx.repeat_of(self.outer).is_some(),
+        }
+    }
+
+    fn read_leaves(&mut self, name: &str) {
+        self.leaves = self.leaves.iter().filter_map(|it| access::attribute(it, name).ok()).collect();
+        self.last_step = write::attribute(name);
+    }
+
+    /// `name` is what the code calls one of the single values.
+    fn finished(mut self, name: &str) -> Option<Nest<'a>> {
+        let noun = names::singular(names::collection_noun(self.inner).unwrap_or_default());
+        self.is_secret |= SECRET_WORDS.iter().any(|word| name.ends_with(word) || noun.ends_with(word));
+        self.leaves.iter().all(|leaf| !leaf.kind().is_collection()).then_some(self)
     }
 
     /// The block's `for_each` and one more collection, with the names that are then taken.
@@ -121,8 +174,19 @@ impl<'a> Nest<'a> {
             return None;
         }
         let mut names = Names::at(&cx.source, inner.span);
-        let (levels, last_step, is_secret) = Default::default();
-        let mut nest = Nest { cx, module, item, outer, inner, levels, last_step, leaves: cx.values(outer), is_secret };
+        let (levels, last_step, is_secret, is_read_through) = Default::default();
+        let mut nest = Nest {
+            cx,
+            module,
+            item,
+            outer,
+            inner,
+            levels,
+            last_step,
+            leaves: cx.values(outer),
+            is_secret,
+            is_read_through,
+        };
         nest.descend(&mut names, &names::element_noun(outer).unwrap_or_else(|| "entry".into()));
         nest.leaves = cx.values(inner);
         nest.is_secret = nest.leaves.iter().any(|value| value.all_marks().intersects(Marks::SECRET));
@@ -187,17 +251,25 @@ impl<'a> Nest<'a> {
         self.levels[1].or_empty(if is_loose { format!("({code})") } else { code })
     }
 
-    /// The argument, and each other place in the block where the same code fails.
-    pub fn failing_places(&self) -> Vec<Span> {
+    /// The argument, and each other place in the block where the same code fails. Each comes with the step that it
+    /// wants of an element.
+    pub fn failing_places(&self) -> Vec<(Span, String)> {
         let (source, block) = (&self.cx.source, self.module.block(self.item).span());
         let findings = self.cx.analysis.check_files(&[source.id], self.cx.cancel).unwrap_or_default();
-        let mut places = vec![self.inner.span];
-        for site in findings.iter().flat_map(|it| [it.site, it.span]).filter(|site| block.contains(*site)) {
-            if !places.contains(&site) && source.slice(site) == source.slice(self.inner.span) {
-                places.push(site);
+        let is_inner = |span: Span| source.slice(span) == source.slice(self.inner.span);
+        let step = |site: Span| match self.is_read_through {
+            true => {
+                let read = expression_at(source, site)?.as_attr().filter(|it| is_inner(it.base.span))?;
+                Some(write::attribute(&read.name.name))
             }
-        }
-        places
+            false => is_inner(site).then(|| self.last_step.clone()),
+        };
+        let own = if self.is_read_through { self.cx.site } else { self.inner.span };
+        let mut sites: Vec<Span> = findings.iter().flat_map(|it| [it.site, it.span]).chain([own]).collect();
+        sites.retain(|site| block.contains(*site));
+        sites.sort();
+        sites.dedup();
+        sites.into_iter().filter_map(|site| Some((site, step(site)?))).collect()
     }
 }
 
@@ -227,20 +299,31 @@ pub(super) fn is_same_code(source: &Source, one: &Expr, other: &str) -> bool {
 }
 
 /// Whether a string is a name, a path or an address, which holds one element. A sentence or a setting may list all.
-fn is_name_like(expr: &Expr) -> bool {
+pub(super) fn is_name_like(expr: &Expr) -> bool {
     let ExprKind::Template(template) = &expr.kind else { return false };
     let fits = |part: &Part| match part {
-        Part::Literal { text, .. } => text.chars().all(|it| it.is_alphanumeric() || "-_./:@*".contains(it)),
+        Part::Literal { text, .. } => is_name_text(text),
         Part::Interpolation { .. } => true,
         _ => false,
     };
     template.form == TemplateForm::Quoted && template.parts.iter().all(fits)
 }
 
+pub(super) fn is_name_text(text: &str) -> bool {
+    text.chars().all(|it| it.is_alphanumeric() || "-_./:@*".contains(it))
+}
+
+/// Whether a value is put into a name that is the argument, or an attribute of it. In a list, several would fit.
+fn is_one_name(cx: &Context, value: &Expr) -> bool {
+    let around = Surroundings::of(&cx.source, value.span).expressions;
+    let mut inner = around.into_iter().skip_while(|it| matches!(it.kind, ExprKind::Object(_)));
+    inner.next().is_some_and(is_name_like)
+}
+
 /// Whether the values are objects whose attributes mean different things. A literal map is an object too.
 fn are_records(values: &[Value], argument: &str) -> bool {
     values.iter().any(|value| match value.data() {
-        Data::Unknown(unknown) => matches!(unknown.ty, Type::Object(_)),
+        Data::Unknown(unknown) => matches!(unknown.ty, Type::Object(_)) || is_instance(value),
         Data::Object(fields) => {
             let mut kinds = fields.values().map(Value::kind).filter(|kind| *kind != Kind::Any);
             let is_mixed = kinds.next().is_some_and(|first| kinds.any(|kind| kind != first));

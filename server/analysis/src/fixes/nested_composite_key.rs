@@ -1,14 +1,13 @@
 use tfeach_eval::Change;
 use tfeach_eval::module::Use;
-use tfeach_syntax::{Expr, ExprKind, Span, SyntaxErrorKind};
+use tfeach_syntax::{Expr, ExprKind, SyntaxErrorKind};
 use tfeach_values::{Kind, Value, access};
 
 use super::first_pair::{self, OldKey};
 use super::nest::{self, Level, Nest, is_each};
-use super::{Candidate, Context, composite_key};
+use super::{Candidate, Context, composite_key, keys};
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
-use crate::tree::Surroundings;
 
 fix! {
     /// Gives a block one instance for each element of a collection inside its `for_each`, to any depth, or for each
@@ -49,7 +48,7 @@ fix! {
     ///   permission = each.value.team.role
     /// }
     /// ```
-    [collection_for_single_value, variable_type, second_for_each, collection_interpolated, wrong_collection],
+    [collection_for_single_value, variable_type, second_for_each, collection_interpolated, wrong_collection, wrong_access, missing_key],
     propose,
 }
 
@@ -78,18 +77,22 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (places, outer) = (nest.failing_places(), &nest.levels[0]);
     let mut body = Rewriting::default();
     nest.each_uses(&mut |used| match is_each(used.expr, "key") {
-        _ if places.iter().any(|place| place.contains(used.expr.span)) => {}
-        true if names_instance(used) && !places.iter().any(|it| used.attribute.value.span.contains(*it)) => {}
+        _ if places.iter().any(|(place, _)| place.contains(used.expr.span)) => {}
+        true if names_instance(used) && !places.iter().any(|it| used.attribute.value.span.contains(it.0)) => {}
         true => body.read(used, &outer.key),
         false => body.read(used, &outer.value),
     });
     let leaf = &nest.levels.last()?.value;
-    let is_alone = body.read.is_empty();
-    let code = if is_alone { "each.value".into() } else { format!("each.value.{leaf}{}", nest.last_step) };
-    body.edits.extend(places.into_iter().map(|place| Edit::replace(place, &code)));
+    let is_one_step = places.iter().all(|(_, step)| *step == nest.last_step);
+    let is_alone = body.read.is_empty() && is_one_step;
+    let code = |step: &str| if is_alone { "each.value".into() } else { format!("each.value.{leaf}{step}") };
+    body.edits.extend(places.iter().map(|(place, step)| Edit::replace(*place, code(step))));
     body.read.push(leaf.clone());
     let element = if is_alone { format!("{leaf}{}", nest.last_step) } else { body.element(&nest) };
-    add_candidates(&nest, &body, &element, candidates)
+    // Where several attributes are read, the one that happens to fail first need not tell the elements apart.
+    let naming = || keys::unique(cx, &nest.levels[1].collections).into_iter().find(|it| it.len() == 1)?.pop();
+    let step = if is_one_step { Some(nest.last_step.clone()) } else { naming() };
+    add_candidates(&nest, &body, &element, step, candidates)
 }
 
 /// The parser keeps only the first `for_each`, so the second is read under another name.
@@ -108,7 +111,7 @@ fn propose_product(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> 
         let is_in = |value: &Value| attribute.is_some_and(|name| access::names(value).contains(name));
         let is_outers =
             || outer.collections.iter().flat_map(elements).any(|it| is_in(&it)) && !nest.leaves.iter().any(is_in);
-        match indexed(&cx, used.expr.span) {
+        match nest::indexed(&cx.source, used.expr.span) {
             _ if second.span().contains(used.expr.span) => {}
             _ if is_each(used.expr, "value") => body.read(used, if is_outers() { &outer.value } else { &inner.value }),
             // Only an index needs one part of the key. Anywhere else, the whole of it tells the instances apart.
@@ -117,20 +120,12 @@ fn propose_product(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> 
             None => {}
         }
     });
-    add_candidates(&nest, &body, &body.element(&nest), candidates)
+    add_candidates(&nest, &body, &body.element(&nest), Some(String::new()), candidates)
 }
 
 fn elements(collection: &Value) -> Vec<Value> {
     let known = access::entries(collection).map(|entries| entries.map(|(_, value)| value).collect());
     known.unwrap_or_else(|| vec![tfeach_values::shape::element(collection)])
-}
-
-/// What the expression at the span is the index of.
-fn indexed<'a>(cx: &'a Context, key: Span) -> Option<&'a Expr> {
-    Surroundings::of(&cx.source, key).expressions.into_iter().rev().find_map(|expr| match &expr.kind {
-        ExprKind::Index(index) if index.key.span == key => Some(&index.base),
-        _ => None,
-    })
 }
 
 fn has_keys_of(maps: &[Value], level: &Level) -> bool {
@@ -139,7 +134,7 @@ fn has_keys_of(maps: &[Value], level: &Level) -> bool {
 }
 
 /// As in `name = "disk-${each.key}"`.
-fn names_instance(used: &Use) -> bool {
+pub(super) fn names_instance(used: &Use) -> bool {
     let (name, value) = (used.attribute.name.name.as_str(), &used.attribute.value);
     // A bare `name = each.key` may as well name what the instances belong to, as a DNS record's does.
     let ExprKind::Template(template) = &value.kind else { return name == "filename" && value.span == used.expr.span };
@@ -162,7 +157,14 @@ impl Rewriting {
     }
 }
 
-fn add_candidates(nest: &Nest, body: &Rewriting, element: &str, candidates: &mut Vec<Candidate>) -> Option<()> {
+/// `step` leads from an element of a list to what may be its key.
+fn add_candidates(
+    nest: &Nest,
+    body: &Rewriting,
+    element: &str,
+    step: Option<String>,
+    candidates: &mut Vec<Candidate>,
+) -> Option<()> {
     // With no instances, verifying cannot tell that a reader's key is no longer there.
     let mut is_indexed = false;
     nest::readers(nest.module, nest.item, &mut |_, used| is_indexed |= used.step.is_some());
@@ -178,8 +180,8 @@ fn add_candidates(nest: &Nest, body: &Rewriting, element: &str, candidates: &mut
     let keys: Vec<_> = above.iter().flat_map(|level| composite_key::known_keys(&level.collections)).collect();
     let separator = composite_key::separator_for(&keys)?;
     let is_plain = !nest.is_secret && nest.leaves.iter().all(|leaf| !leaf.kind().is_collection());
-    let by_value = format!("{}{}", last.value, nest.last_step);
-    let by_value = (matches!(last.kind, Kind::Sequence | Kind::Set) && is_plain).then_some(by_value);
+    let by_value = step.filter(|_| matches!(last.kind, Kind::Sequence | Kind::Set) && is_plain);
+    let by_value = by_value.map(|step| format!("{}{step}", last.value));
     for last_key in by_value.into_iter().chain([last.key.clone()]) {
         let parts: Vec<String> =
             above.iter().map(|level| &level.key).chain([&last_key]).map(|it| format!("${{{it}}}")).collect();
@@ -198,7 +200,7 @@ fn add_candidates(nest: &Nest, body: &Rewriting, element: &str, candidates: &mut
         let edits = write::wrap(nest.outer, &head, &tail).into_iter().chain(body.edits.clone());
         candidates.extend(first_pair::candidates(
             nest.module,
-            nest.item,
+            &[nest.item],
             nest.outer.span,
             edits.collect(),
             OldKey::Before(separator),

@@ -1,8 +1,9 @@
 use tfeach_eval::module::Repeat;
 
-use super::site::{is_single, retarget, switch_of, without_calls};
-use super::{Candidate, Context, keys};
+use super::site::{retarget, switch_of, without_calls};
+use super::{Candidate, Context, keys, list_order, walked, write_collection};
 use crate::edit::{Edit, Feature, write};
+use crate::rules;
 
 fix! {
     /// Says which instance is read: the one with the matching key, the only one, or all of them.
@@ -59,6 +60,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     match (own, repeat) {
         (Some(Repeat::ForEach(_)), Repeat::ForEach(_)) if is_twin => candidates.push(keyed("each.key")),
         (Some(Repeat::Count(_)), Repeat::Count(_)) if is_twin => candidates.push(keyed("count.index")),
+        (Some(own @ Repeat::ForEach(it)), Repeat::Count(_)) if walked::is_shared(cx, own, repeat) => {
+            candidates.extend(walked::position(cx, &it.value).map(|key| keyed(&key)));
+        }
         _ => {}
     }
     let is_guarded = cx.around().expressions.iter().any(|it| it.as_call_of("try").or(it.as_call_of("can")).is_some());
@@ -83,26 +87,28 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         return Some(());
     }
     let whole = cx.with_steps(step);
-    let list = cx.parent(whole).filter(|it| is_single(it)).unwrap_or(whole);
-    let mut as_list = retarget(cx, list, whole, "", "");
+    let list = cx.sole_list(whole).unwrap_or(whole);
+    let unwrapped = retarget(cx, list, whole, "", "");
+    let as_list = |edits: &[Edit]| {
+        let candidate = Candidate::new("Read every instance, as a list", [&unwrapped, edits].concat()).wary();
+        match write_collection::listed_pattern(cx, whole) {
+            Some(_) => candidate.then_fixing(&rules::collection_interpolated::RULE),
+            None => candidate,
+        }
+    };
     if let Repeat::Count(_) = repeat {
-        as_list.push(Edit::after(reference.span, "[*]"));
-        candidates.extend([Candidate::new("Read every instance, as a list", as_list).wary(), keyed("0")]);
+        candidates.extend([as_list(&[Edit::after(reference.span, "[*]")]), keyed("0")]);
         return Some(());
     }
     let mut names = cx.names();
     let (item, key) = (names.element_of(reference), names.fresh(&["key"]));
     let open = format!("{{ for {key}, {item} in {} : {key} => {item}", cx.code(reference));
-    if list.span == whole.span {
-        candidates.push(
-            Candidate::new(
-                "Read every instance, as a map",
-                [Edit::replace(reference.span, open), Edit::after(whole.span, " }")],
-            )
-            .wary(),
-        );
-    }
-    as_list.extend(write::wrap(reference, "values(", ")[*]"));
-    candidates.push(Candidate::new("Read every instance, as a list", as_list).wary());
+    let edits = [Edit::replace(reference.span, open), Edit::after(whole.span, " }")];
+    let as_map = (list.span == whole.span).then(|| Candidate::new("Read every instance, as a map", edits).wary());
+    // A map would be given to such a function as its `values()` next, in the order of its keys.
+    let is_positional = cx.parent(whole).and_then(|it| it.as_call()).is_some_and(list_order::takes_positions);
+    candidates.extend(as_map.filter(|_| !is_positional));
+    let by_key = as_list(&write::wrap(reference, "values(", ")[*]"));
+    candidates.extend(list_order::choices(cx, reference, (whole, list), unwrapped, by_key));
     Some(())
 }

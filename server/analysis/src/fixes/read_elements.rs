@@ -1,14 +1,17 @@
 use tfeach_syntax::ExprKind;
 use tfeach_values::Kind;
 
-use super::nest::is_each;
-use super::site::{is_single, retarget};
-use super::{Candidate, Context};
+use super::nest::{self, Nest, is_each};
+use super::site::{retarget, splat_marker};
+use super::{Candidate, Context, list_order};
 use crate::edit::{Edit, write};
 use crate::rules;
 
 fix! {
     /// Reads an attribute from the elements of a collection, instead of from the collection itself.
+    ///
+    /// `values()` sorts by key. Where the keys come from a list and positions can matter, the elements are read in the
+    /// order of that list.
     ///
     /// ```hcl before
     /// resource "terraform_data" "bucket" {
@@ -38,7 +41,10 @@ fix! {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if cx.finding.rule.name == rules::splat_on_map::RULE.name {
         let splat = cx.around().expressions.into_iter().rfind(|it| matches!(it.kind, ExprKind::Splat(_)))?;
-        candidates.push(Candidate::new("Splat over its values()", write::wrap(splat.base()?, "values(", ")")).safe());
+        let ExprKind::Splat(it) = &splat.kind else { return None };
+        let by_key = Candidate::new("Splat over its values()", write::wrap(&it.source, "values(", ")")).safe();
+        let edits = vec![Edit::delete(splat_marker(it)?)];
+        candidates.extend(list_order::choices(cx, &it.source, (splat, splat), edits, by_key));
         return Some(());
     }
     let expr = cx.expr()?;
@@ -51,7 +57,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new("Use the string itself", [Edit::delete(from.span.at_end().to(expr.span))]));
     }
     if matches!(kind, Kind::Sequence | Kind::Set) {
-        let list = cx.parent(whole).filter(|it| is_single(it));
+        let list = cx.sole_list(whole);
         let mut edits = retarget(cx, list.unwrap_or(whole), whole, "", "");
         edits.push(Edit::after(from.span, "[*]"));
         let first = if kind == Kind::Set { write::wrap(from, "one(", ")").into() } else { write::append(from, "[0]") };
@@ -63,7 +69,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         if list.is_none() && cx.finding.rule.name == rules::always_falls_back::RULE.name {
             both.reverse();
         }
-        candidates.extend(both);
+        // Under `for_each`, each of the entry's elements is meant to get an instance.
+        let is_nested = nest::block_at(cx).is_some_and(|(module, item)| Nest::of_argument(cx, &module, item).is_some());
+        candidates.extend(both.into_iter().take(if is_nested { 1 } else { 2 }));
     }
     Some(())
 }

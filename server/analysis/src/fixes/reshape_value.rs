@@ -2,10 +2,10 @@ use tfeach_eval::spelling::nearest;
 use tfeach_syntax::{Expr, ExprKind, ObjectItem, Str};
 use tfeach_values::convert::{Problem, Step};
 
-use super::site::{empty_of, is_empty_literal, is_single, retarget, without_calls};
+use super::site::{empty_of, is_empty_literal, is_instance, is_single, retarget, unquoted};
 use super::{Candidate, Context, keys};
 use crate::edit::{Edit, place, write};
-use crate::{describe, rules};
+use crate::rules;
 
 fix! {
     /// Adds or removes a level of a value, so that it fits the type that it is given to.
@@ -38,19 +38,15 @@ fix! {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (given, mismatch) = (cx.expr().or(cx.around().attribute.map(|it| &it.value))?, cx.mismatch()?.0);
+    let (given, mismatch) = (cx.given()?, cx.mismatch()?.0);
     let (expr, rest) = written_part(given, &mismatch.path);
     let (found, wanted) = (&mismatch.found, &mismatch.wanted);
     let mut propose = |title: &str, edits: Vec<Edit>| candidates.push(Candidate::new(title, edits).wary());
-    let for_each = cx.block().and_then(|it| it.body.value("for_each"));
-    if for_each.is_some_and(|it| cx.code(without_calls(it, &["toset"])) == cx.code(expr)) {
-        propose("Use `each.value`", vec![Edit::replace(expr.span, "each.value")]);
-    }
     if let Some(list) =
         cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Tuple(_)) && empty_of(found.kind()) == Some("[]"))
     {
         if is_single(list) {
-            propose("Remove the outer brackets", retarget(cx, list, expr, "", ""));
+            propose("Remove the outer brackets", retarget(cx, list, unquoted(expr), "", ""));
         }
         propose("Flatten the list", write::wrap(list, "flatten(", ")").into());
     }
@@ -79,17 +75,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
                 .unwrap_or_else(|| write::wrap(expr, &format!("{{ for {item} in "), &close).into());
             propose(&format!("Key by {}", keys::title(&steps)), edits);
         }
-        (Some(_), None, _) if cx.finding.rule.name == rules::argument_type::RULE.name => {
+        (Some(_), None, _) if cx.finding.rule.name == rules::argument_type::RULE.name && !is_instance(found) => {
             propose("Join the elements with commas", write::wrap(expr, "join(\",\", ", ")").into());
             propose("Encode with jsonencode()", write::wrap(expr, "jsonencode(", ")").into());
-        }
-        (Some("{}"), None, _) => {
-            let (argument, names) = (&cx.around().attribute?.name.name, describe::visible_names(found));
-            let name = names
-                .iter()
-                .find(|it| *it == argument)
-                .or_else(|| names.iter().find(|it| argument.ends_with(&format!("_{it}"))))?;
-            propose(&format!("Use its `{}`", name.escape_debug()), write::append(expr, &write::attribute(name)));
         }
         _ => {}
     }
@@ -107,7 +95,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 }
 
 /// Follows a path into a literal for as long as it is written out, and returns the steps that are left.
-fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Expr, &'p [Step]) {
+pub(super) fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Expr, &'p [Step]) {
     let inner = match (&expr.kind, path.first()) {
         (ExprKind::Tuple(items), Some(Step::Index(position))) => items.get(*position),
         (ExprKind::Tuple(items), Some(Step::Element)) if items.len() == 1 => items.first(),

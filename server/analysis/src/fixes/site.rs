@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use tfeach_eval::module::{DeclarationProblem, Repeat, Target, Variable};
 use tfeach_eval::{Fault, Frame, Item, Module, Source};
-use tfeach_syntax::{BinaryOp, Block, Body, Bound, Expr, ExprKind, For, ForClause, Span, UnaryOp};
+use tfeach_syntax::{
+    BinaryOp, Block, Body, Bound, Expr, ExprKind, For, ForClause, Part, Span, Splat, TemplateForm, UnaryOp,
+};
 use tfeach_values::convert::Mismatch;
-use tfeach_values::{Kind, Value};
+use tfeach_values::{Kind, Shape, Value, access};
 
 use super::Context;
 use crate::edit::names::Names;
@@ -21,6 +23,11 @@ impl Context<'_> {
     /// The expression at the site.
     pub(super) fn expr(&self) -> Option<&Expr> {
         expression_at(&self.source, self.site)
+    }
+
+    /// The same, or the value where the site is a whole argument.
+    pub(super) fn given(&self) -> Option<&Expr> {
+        self.expr().or(self.around().attribute.map(|it| &it.value))
     }
 
     /// The expression around one in the site's file.
@@ -89,13 +96,30 @@ impl Context<'_> {
         write::code(self.workspace(), expr, Precedence::Conditional)
     }
 
-    /// The code at a span of the site's file, with other text in some places inside it.
+    /// The code at a span, with other text in some places inside it.
     pub(super) fn rewritten(&self, span: Span, changes: impl Iterator<Item = (Span, String)>) -> Option<String> {
         let shifted = |at: Span| Span { start: at.start - span.start, end: at.end - span.start, ..at };
         let inside = changes.filter(|it| span.contains(it.0));
         let mut edits: Vec<Edit> = inside.map(|(at, text)| Edit::replace(shifted(at), text)).collect();
         edits.sort_by_key(|edit| edit.span);
-        crate::edit::apply(self.source.slice(span), &edits)
+        crate::edit::apply(&self.workspace().text(span), &edits)
+    }
+
+    /// Code from inside a loop, with other code for the loop's variables.
+    pub(super) fn substituted(&self, expr: &Expr, clause: &ForClause, key: &str, value: &str) -> Option<String> {
+        let variables = [(clause.key_variable(), key), (clause.value_variable(), value)];
+        let mut reads = Vec::new();
+        expr.free_names(&mut |name, at| {
+            let variable = variables.iter().find(|it| it.0.is_some_and(|it| it.name == *name));
+            reads.extend(variable.map(|it| (at.span, it.1.to_string())));
+        });
+        self.rewritten(expr.span, reads.into_iter())
+    }
+
+    /// The list whose only element is this expression, bare or as `"${…}"`.
+    pub(super) fn sole_list<'e>(&'e self, expr: &Expr) -> Option<&'e Expr> {
+        let parent = self.parent(expr)?;
+        if unquoted(parent).span == expr.span { self.sole_list(parent) } else { is_single(parent).then_some(parent) }
     }
 
     /// The user's code, to have a step after it.
@@ -288,4 +312,27 @@ pub(super) fn switch_of(count: &Expr) -> Option<(&Expr, bool)> {
         return None;
     };
     matches!((then.as_str(), otherwise.as_str()), ("1", "0") | ("0", "1")).then_some((&it.condition, then == "1"))
+}
+
+/// The `x` of `"${x}"`, which has the same value. Any other expression stays as it is.
+pub(super) fn unquoted(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Template(it) if it.form == TemplateForm::Quoted => match &it.parts[..] {
+            [Part::Interpolation { value, .. }] => value,
+            _ => expr,
+        },
+        _ => expr,
+    }
+}
+
+/// The `[*]` or `.*` of a splat.
+pub(super) fn splat_marker(splat: &Splat) -> Option<Span> {
+    let item = std::iter::successors(Some(&splat.each), |step| step.base()).last()?;
+    Some(splat.source.span.at_end().to(item.span))
+}
+
+/// Whether this is an instance of a resource, whose attributes are no collection.
+pub(super) fn is_instance(value: &Value) -> bool {
+    value.as_unknown().is_some_and(|it| matches!(it.shape, Shape::Record(_)))
+        && access::names(value).iter().any(|name| name == "id")
 }

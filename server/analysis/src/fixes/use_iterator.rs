@@ -4,7 +4,7 @@ use tfeach_syntax::{Expr, ExprKind, ForClause, Str};
 use tfeach_values::{Kind, shape};
 
 use super::site::without_calls;
-use super::{Candidate, Context};
+use super::{Candidate, Context, walked};
 use crate::edit::write::Precedence;
 use crate::edit::{Edit, write};
 use crate::rules;
@@ -93,40 +93,22 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 
 /// What stands for `count.index` under `for_each`, or for `each` under `count`.
 fn from_own_repeat<'a>(cx: &'a Context, expr: &'a Expr, part: &str) -> Option<(&'a Expr, String)> {
-    match Repeat::of(cx.block()?).filter(|it| !it.attribute().span().contains(cx.site))? {
+    match walked::own_repeat(cx)? {
         Repeat::ForEach(it) => {
             let list = without_calls(&it.value, &["toset"]);
             if let Some(read) = cx.parent(expr).filter(|it| it.base().is_some_and(|it| cx.code(it) == cx.code(list))) {
                 return Some((read, "each.value".into()));
             }
-            Some((
-                expr,
-                match (&list.kind, cx.values(list).first()?.kind()) {
-                    (ExprKind::For(it), Kind::Mapping)
-                        if it.value.as_name().is_some()
-                            && cx.values(&it.clause.collection).first()?.kind() == Kind::Sequence =>
-                    {
-                        format!("index({}, each.value)", cx.code(&it.clause.collection))
-                    }
-                    (_, Kind::Mapping) => format!("index(keys({}), each.key)", cx.code(list)),
-                    (_, Kind::Set) => format!("index(sort({}), each.key)", cx.code(list)),
-                    _ => format!("index({}, each.key)", cx.code(list)),
-                },
-            ))
+            Some((expr, walked::position(cx, &it.value)?))
         }
         Repeat::Count(it) => {
-            let Some(list) = it.value.as_call_of("length").and_then(|it| it.args.first()) else {
-                return Some((expr, "count.index".into()));
-            };
+            let Some(list) = walked::counted(&it.value) else { return Some((expr, "count.index".into())) };
             let value = cx.values(list).into_iter().next()?;
+            let has_keys =
+                matches!(value.kind(), Kind::Mapping | Kind::Set) || shape::element(&value).kind() == Kind::String;
             Some((
                 expr,
-                match value.kind() {
-                    Kind::Mapping => format!("{part}s({})[count.index]", cx.code(list)),
-                    Kind::Set => format!("tolist({})[count.index]", cx.code(list)),
-                    _ if part == "key" && shape::element(&value).kind() != Kind::String => "count.index".into(),
-                    _ => format!("{}[count.index]", cx.term(list)),
-                },
+                if part == "key" && !has_keys { "count.index".into() } else { walked::at_count(cx, list, part)? },
             ))
         }
     }

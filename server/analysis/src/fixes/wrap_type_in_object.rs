@@ -7,8 +7,9 @@ use tfeach_values::convert::assign;
 use tfeach_values::{AttributeType, Kind, ObjectType, Type};
 
 use super::{Candidate, Context};
-use crate::edit::{Edit, Feature, place, write};
-use crate::rules::single_object_for_map::single_object;
+use crate::edit::{Draft, Edit, Feature, place, write};
+use crate::rules::single_object_for_map::{self, single_object};
+use crate::tree::Surroundings;
 
 fix! {
     /// Declares the one object that a variable is given, in place of a map of such objects.
@@ -51,9 +52,19 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => None,
     })?;
     if !is_ever_given_a_map(cx, header) {
-        candidates.extend(alternatives.into_iter().map(|edits| Candidate::new(TITLE, edits).wary()));
+        // A module that is passed the variable may have copied its type.
+        let candidate = |edits| Candidate::new(TITLE, edits).wary().then_fixing(&single_object_for_map::RULE);
+        candidates.extend(alternatives.into_iter().map(|edits| candidate(edits).provided(edits_only_variables)));
     }
     Some(())
+}
+
+/// A module that must be passed a map shows that the map is meant.
+fn edits_only_variables(draft: &Draft) -> bool {
+    draft.written().iter().all(|span| {
+        let Ok(source) = draft.after().workspace().source(span.file) else { return false };
+        Surroundings::of(&source, *span).blocks.first().is_some_and(|it| it.kind.name == "variable")
+    })
 }
 
 /// Verification alone would miss this: where every attribute is optional, a map converts, and loses its entries.

@@ -58,7 +58,7 @@ fix! {
     ///   }
     /// }
     /// ```
-    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection],
+    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key],
     propose,
 }
 
@@ -70,8 +70,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (module, item) = nest::block_at(cx)?;
     let nest = Nest::of_argument(cx, &module, item).filter(|nest| !nest.is_secret)?;
     let places = nest.failing_places();
-    let mut reads_entry = false;
-    nest.each_uses(&mut |used| reads_entry |= !places.iter().any(|place| place.contains(used.expr.span)));
+    let mut reads_entry = places.iter().any(|(_, step)| *step != nest.last_step);
+    nest.each_uses(&mut |used| reads_entry |= !places.iter().any(|(place, _)| place.contains(used.expr.span)));
     if reads_entry {
         return None;
     }
@@ -102,7 +102,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let code = others.iter().fold(first.1.clone(), |code, (name, value)| format!("{code}\n{name} = {value}"));
     let mut edits = place::add_local(&cx.source, nest.outer.span, &first.0, &code)?;
     edits.push(Edit::replace(nest.outer.span, format!("local.{name}")));
-    edits.extend(places.into_iter().map(|place| Edit::replace(place, "each.value")));
+    edits.extend(places.into_iter().map(|(place, _)| Edit::replace(place, "each.value")));
     edits.extend(consumers::rewrite(&nest, &outer)?);
     candidates.push(Candidate::new(TITLE, edits));
     Some(())

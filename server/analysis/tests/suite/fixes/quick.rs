@@ -79,3 +79,18 @@ fn a_fix_that_replaces_a_fallback_needs_review() {
     assert_eq!(grades("terraform_data.a[*].id"), [true]);
     assert_eq!(grades("try(terraform_data.a[*].id, [])"), [false]);
 }
+
+#[test]
+fn values_is_safe_only_where_order_cannot_matter() {
+    for (for_each, value, is_safe) in [
+        ("toset([\"web\", \"db\"])", "toset(terraform_data.a[*].id)", true),
+        ("toset([\"web\", \"db\"])", "terraform_data.a[*].id", false),
+        ("{ web = 1, db = 2 }", "zipmap([\"web\", \"db\"], terraform_data.a[*].id)", false),
+    ] {
+        let fixture = format!(
+            "resource \"terraform_data\" \"a\" {{\n  for_each = {for_each}\n}}\noutput \"ids\" {{\n  value = {value}\n}}\n"
+        );
+        let offers = offers(&Project::of_files(&split_files(&fixture)));
+        assert!(!offers.is_empty() && offers.iter().any(|(_, fix)| fix.safe) == is_safe, "{value} over {for_each}");
+    }
+}

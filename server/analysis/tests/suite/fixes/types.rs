@@ -91,3 +91,12 @@ fn a_module_that_iterates_the_map_keeps_the_type() {
     let fixture = variable("map(object({ engine = string, ports = list(number) }))", "") + reader + VALUES;
     assert_no_fix(&fixture, WRAP);
 }
+
+#[test]
+fn a_module_with_the_right_type_keeps_it() {
+    let object = "object({ engine = string, ports = list(number) })";
+    let call = "module \"db\" {\n  source = \"./db\"\n  db     = var.db\n}\n";
+    let fixture = variable(&format!("map({object})"), "") + call + VALUES + "--- db/main.tf\n" + &variable(object, "");
+    assert_no_fix(&fixture, "Wrap the type in map()");
+    assert_fix(&fixture, WRAP, &(variable(object, "") + call));
+}

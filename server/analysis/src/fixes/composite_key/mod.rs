@@ -1,11 +1,15 @@
+mod family;
+
 use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
 use tfeach_eval::{Item, Module};
 use tfeach_syntax::{Block, Expr, ExprKind, Span, Str};
 use tfeach_values::{Kind, Marks, Value, access};
 
 use super::first_pair::{self, OldKey};
+use super::nest::is_each;
+use super::nested_composite_key::names_instance;
 use super::site::switch_of;
-use super::{Candidate, Context};
+use super::{Candidate, Context, walked};
 use crate::edit::names::{self, Names};
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
@@ -18,7 +22,11 @@ fix! {
     /// blocks that are repeated in step with it get the same key. The two parts of the composite key are joined by
     /// a separator that no known key of the parent holds, so no two pairs can get the same one. A second action also
     /// writes `moved` blocks, which keep the existing instances under the first parent. Code that picks an
-    /// instance by its old key gets that one too. A `count` beside the `for_each` stands in for the parent.
+    /// instance by its old key gets the pair of the parent that it reads, or else of the first.
+    /// A `count` beside the `for_each` stands in for the parent.
+    ///
+    /// Blocks that walk the same collection and read the same parent, or read such a block by `each.key`, are converted
+    /// together, with the pairs in a local. It is not offered where the parent walks that collection too.
     ///
     /// ```hcl before
     /// resource "terraform_data" "node" {
@@ -61,6 +69,7 @@ struct Child<'a> {
     cx: &'a Context<'a>,
     module: &'a Module,
     item: Item,
+    /// Its own `for_each`.
     collection: &'a Expr,
 }
 
@@ -77,13 +86,16 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let block: &Block = module.block(item);
     let collection = &block.body.attribute("for_each").filter(|it| !it.value.span.contains(cx.site))?.value;
     let child = Child { cx, module: &module, item, collection };
-    // A block that has one instance for each of the parent's lacks only `[each.key]`.
     let count = block.body.attribute("count");
-    let parent = if count.is_some() { None } else { Some(child.parent().filter(|it| !child.is_in_step(item, *it))?) };
+    let parent = if count.is_some() { None } else { Some(child.parent().filter(|it| !child.has_one_for_each(*it))?) };
     let repeat = match parent {
         Some(parent) => Repeat::of(module.block(parent))?,
         None => Repeat::Count(count.filter(|it| child.makes_copies(&it.value))?),
     };
+    let family = family::of(&child, parent)?;
+    let items: Vec<Item> = family.iter().map(|it| it.item).collect();
+    let (leaders, followers): (Vec<&Child>, Vec<&Child>) = family.iter().partition(|it| !it.follows(&items));
+    let (block, collection) = (module.block(leaders.first()?.item), leaders.first()?.collection);
     let (own_values, parent_values) = (cx.values(collection), cx.values(&repeat.attribute().value));
     // A `for` would take a list, and so hide that fault behind keys that are mere positions.
     if own_values.iter().any(|value| value.kind() == Kind::Sequence && !value.marks().contains(Marks::LOOSE)) {
@@ -101,13 +113,38 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         value,
     };
     let separator = if matches!(repeat, Repeat::Count(_)) { "-" } else { separator_for(&known_keys(&parent_values))? };
-    let (mut rewritten, read) = child.rewrite(parent, &variables, separator)?;
+    let plural = names::plural(&own_noun);
+    let local = Names::of_locals(&module)
+        .fresh(&[&format!("{parent_noun}_{plural}"), &format!("{parent_noun}_{own_noun}_pairs")]);
+    let (mut rewritten, mut read, mut is_shared) = (Vec::new(), Vec::new(), leaders.len() > 1);
+    for member in &family {
+        let is_follower = followers.iter().any(|it| it.item == member.item);
+        let pair = if is_follower { format!("local.{local}[each.key]") } else { "each.value".into() };
+        let (edits, variables) = member.rewrite(parent, &items, &pair, &variables, separator)?;
+        is_shared |= is_follower && !edits.is_empty();
+        rewritten.extend(edits);
+        read.extend(variables);
+    }
     rewritten.extend(count.map(|count| place::remove(&cx.source, count.span())));
     let first = match repeat {
         Repeat::Count(_) => format!("0{separator}"),
         Repeat::ForEach(_) => format!("${{keys({})[0]}}{separator}", module.address(parent?)),
     };
-    rewritten.extend(first_pair::readers(cx.workspace(), &module, item, &first)?);
+    let start = |user: Item| {
+        let Some(parent) = parent else { return Some(first.clone()) };
+        // Any span outside the reader will do for the `for_each` of one that has none.
+        let for_each = module.block(user).body.value("for_each");
+        let reader = Child { cx, module: &module, item: user, collection: for_each.unwrap_or(collection) };
+        match reader.key_for(parent) {
+            // It gets pairs of its own first, and then it has a key for the parent.
+            _ if for_each.is_some() && reader.wants_pairs(parent) => None,
+            Some(key) => Some(format!("${{{}}}{separator}", cx.code(key))),
+            None => Some(first.clone()),
+        }
+    };
+    for item in &items {
+        rewritten.extend(first_pair::readers(cx.workspace(), &module, *item, &items, &start)?);
+    }
 
     let Variables { parent: outer, key, value } = &variables;
     let mut fields = vec![outer, key, value];
@@ -124,14 +161,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     for clause in clauses {
         let head = format!("merge([\nfor {clause} : {{\nfor {inner} in {open}");
         let tail = format!("{close} :\n\"${{{outer}}}{separator}${{{key}}}\" => {element}\n}}\n]...)");
-        let edits = write::wrap(collection, &head, &tail).into_iter().chain(rewritten.clone());
-        candidates.extend(first_pair::candidates(
-            &module,
-            item,
-            collection.span,
-            edits.collect(),
-            OldKey::After(separator),
-        ));
+        let mut edits = write::wrap(collection, &head, &tail).to_vec();
+        if is_shared {
+            let (source, code) = (cx.workspace().source(collection.span.file).ok()?, cx.code(collection));
+            edits = place::add_local(&source, collection.span, &local, &format!("{head}{code}{tail}"))?;
+            edits.extend(leaders.iter().map(|it| Edit::replace(it.collection.span, format!("local.{local}"))));
+        }
+        edits.extend(rewritten.clone());
+        candidates.extend(first_pair::candidates(&module, &items, collection.span, edits, OldKey::After(separator)));
     }
     Some(())
 }
@@ -261,6 +298,12 @@ impl<'a> Child<'a> {
         }
     }
 
+    /// Whether the block has one instance for each of the parent's already, and so lacks only the key to read it by.
+    fn has_one_for_each(&self, parent: Item) -> bool {
+        let repeats = Repeat::of(self.module.block(self.item)).zip(Repeat::of(self.module.block(parent)));
+        self.is_in_step(self.item, parent) || repeats.is_some_and(|(own, other)| walked::is_shared(self.cx, own, other))
+    }
+
     /// Whether two blocks have the same instance keys, by what their `count` or `for_each` says.
     fn is_in_step(&self, one: Item, other: Item) -> bool {
         let said = |item| {
@@ -275,47 +318,75 @@ impl<'a> Child<'a> {
         word == other_word && (text == other_text || follows(&text, other) || follows(&other_text, one))
     }
 
-    /// The edits to the block's body, and the variables that it then reads.
+    /// The edits to the block's body, and the variables that it then reads. `pair` is the code for its pair.
     fn rewrite<'v>(
         &self,
         parent: Option<Item>,
+        family: &[Item],
+        pair: &str,
         variables: &'v Variables,
         separator: &str,
     ) -> Option<(Vec<Edit>, Vec<&'v str>)> {
         let is_counted = parent.is_none_or(|it| matches!(Repeat::of(self.module.block(it)), Some(Repeat::Count(_))));
-        let parent_key = format!("each.value.{}", variables.parent);
+        let parent_key = format!("{pair}.{}", variables.parent);
+        let (is_follower, reads_parent) = (self.follows(family), parent.is_none_or(|it| self.wants_pairs(it)));
         let (mut edits, mut read, mut is_possible) = (Vec::new(), Vec::new(), !self.picks_provider_by_key());
-        let mut parent_keys = Vec::new();
+        let mut settled_keys = Vec::new();
         self.uses(&mut |used| {
             let partner = self.repeated(used).filter(|item| parent.is_some_and(|it| self.is_in_step(*item, it)));
+            let is_relative = self.repeated(used).is_some_and(|item| family.contains(&item));
             let is_dependency = used.nesting.is_empty() && used.attribute.name.name == "depends_on";
+            let brackets = used.expr.span.at_end().to(used.step.map_or(used.expr.span, |step| step.span));
             let edit = match (used.target, used.step.map(|step| &step.kind)) {
+                _ if settled_keys.contains(&used.expr.span) => return,
                 (Target::Each(name), _) if name.name == "key" && runs_on_destroy(used) => {
                     // Terraform gives such a provisioner `each.key`, but not `each.value`.
                     Edit::replace(used.expr.span, format!("regex(\"{separator}(.*)\", each.key)[0]"))
                 }
-                (Target::Each(name), _) if matches!(name.name.as_str(), "key" | "value") => {
+                // With nothing else of the parent in the block, only the whole key keeps its names apart.
+                (Target::Each(name), _) if name.name == "key" && !reads_parent && names_instance(used) => return,
+                (Target::Each(name), _) if name.name == "key" || name.name == "value" && !is_follower => {
                     let variable = if name.name == "key" { &variables.key } else { &variables.value };
                     read.push(variable.as_str());
-                    Edit::replace(name.span, format!("value.{variable}"))
+                    Edit::replace(used.expr.span, format!("{pair}.{variable}"))
+                }
+                (_, Some(ExprKind::Index(_))) if is_relative && is_dependency => Edit::delete(brackets),
+                (_, Some(ExprKind::Index(index))) if is_relative && self.is_own_key(&index.key) => {
+                    settled_keys.push(index.key.span);
+                    if is_each(&index.key, "key") {
+                        return;
+                    }
+                    Edit::replace(index.key.span, "each.key")
+                }
+                (_, Some(ExprKind::Index(index))) if is_relative => {
+                    let head = format!("\"${{{parent_key}}}{separator}");
+                    match index.key.as_string() {
+                        Some(key) => Edit::replace(index.key.span, format!("{head}{}\"", write::string_part(key))),
+                        None => {
+                            edits.push(Edit::after(index.key.span, "}\""));
+                            Edit::before(index.key.span, format!("{head}${{"))
+                        }
+                    }
                 }
                 (_, Some(ExprKind::Index(index))) if partner.is_some() && is_count_index(&index.key) => {
-                    parent_keys.push(index.key.span);
-                    let brackets = used.expr.span.at_end().to(used.step.map_or(used.expr.span, |step| step.span));
+                    settled_keys.push(index.key.span);
                     if is_dependency { Edit::delete(brackets) } else { Edit::replace(index.key.span, &parent_key) }
                 }
                 _ if partner.is_some_and(|item| self.lacks_key(used, item)) && !is_dependency => {
                     Edit::after(used.expr.span, format!("[{parent_key}]"))
                 }
-                _ if is_counted && is_count_index(used.expr) && !parent_keys.contains(&used.expr.span) => {
-                    Edit::replace(used.expr.span, &parent_key)
-                }
+                _ if is_counted && is_count_index(used.expr) => Edit::replace(used.expr.span, &parent_key),
                 _ => return,
             };
-            is_possible &= !edit.text.contains("value.") || can_read_each_value(used);
+            is_possible &= !edit.text.contains(pair) || can_read_each_value(used);
             edits.push(edit);
         });
         is_possible.then_some((edits, read))
+    }
+
+    /// Whether this is `each.key`, or the `each.value` of a set, which is the same.
+    fn is_own_key(&self, key: &Expr) -> bool {
+        is_each(key, "key") || is_each(key, "value") && are_all(&self.cx.values(self.collection), Kind::Set)
     }
 
     /// OpenTofu's `provider = aws.region[each.key]`, which is not among the block's references.

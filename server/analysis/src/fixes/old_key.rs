@@ -1,0 +1,170 @@
+//! Keeping the meaning of code that reads a map's keys, when a fix adds a part to them.
+
+use tfeach_eval::module::{Target, dynamic_iterator};
+use tfeach_eval::{Item, Module};
+use tfeach_syntax::{Block, Expr, ExprKind, For, Span};
+
+use super::site::iterator_reads;
+use super::{Context, nest};
+use crate::edit::{Edit, names, write};
+use crate::tree::Surroundings;
+
+const WIDEST_VALUE: usize = 60;
+
+/// The code that walks the map, wherever the map goes.
+struct Readers<'a> {
+    cx: &'a Context<'a>,
+    /// Each read of a key, with the code for its entry's value there if that is at hand.
+    keys: Vec<(Span, Option<String>)>,
+    values: Vec<Span>,
+    /// The declarations that have the map's keys.
+    carriers: Vec<(tfeach_syntax::FileId, Item)>,
+    /// Other code sees the values, or other entries are among them, so they must keep their shape.
+    is_shape_fixed: bool,
+}
+
+/// The edits after which every reader of `key` gets what it did. Returns nothing if one of them cannot.
+pub(super) fn keep(cx: &Context, key: &Expr) -> Option<Vec<Edit>> {
+    let map = cx.parent(key)?;
+    let (value, own) = match &map.kind {
+        ExprKind::For(it) => (Some(&it.value), Some(&**it)),
+        ExprKind::Object(items) => (items.iter().find(|it| it.key.span == key.span).map(|it| &it.value), None),
+        _ => (None, None),
+    };
+    let mut readers = Readers { cx, keys: Vec::new(), values: Vec::new(), carriers: Vec::new(), is_shape_fixed: false };
+    if let Some(module) = cx.module() {
+        readers.follow(module, map.span, value.is_some());
+    }
+    let mut keys = std::mem::take(&mut readers.keys);
+    keys.retain(|(span, _)| !readers.picks_entry(*span));
+    // A position tells the entries apart and means nothing else, and the new key does that in its stead.
+    let is_position = |it: &For| {
+        it.clause.key_variable().is_some_and(|it| key.as_name() == Some(&it.name))
+            && cx.values(&it.clause.collection).iter().any(|it| it.kind() == tfeach_values::Kind::Sequence)
+    };
+    if keys.is_empty() || own.is_some_and(is_position) {
+        return Some(Vec::new());
+    }
+    let value = value?;
+    let rewritten = |old_key: &dyn Fn(&str) -> Option<String>| -> Option<Vec<Edit>> {
+        keys.iter().map(|(span, entry)| Some(Edit::replace(*span, old_key(entry.as_ref()?)?))).collect()
+    };
+    if let Some(edits) = rewritten(&|entry| from_value(cx, key, value, entry)) {
+        return Some(edits);
+    }
+    let mut fields = names::Names::default();
+    let mut field = |expr: &Expr, fallback| {
+        let name = expr.as_name().or(expr.as_attr().map(|it| &it.name.name));
+        fields.fresh(&[name.map_or(fallback, |it| it.as_str()), fallback])
+    };
+    let (key_field, value_field) = (field(key, "key"), field(value, "value"));
+    let mut edits = rewritten(&|entry| Some(format!("{entry}.{key_field}"))).filter(|_| !readers.is_shape_fixed)?;
+    edits.extend(readers.values.iter().map(|span| Edit::after(*span, format!(".{value_field}"))));
+    let both = write::object([(&*key_field, &*cx.code(key)), (&*value_field, &*cx.code(value))], WIDEST_VALUE);
+    edits.push(Edit::replace(value.span, both));
+    Some(edits)
+}
+
+/// The old key in terms of the entry's value, where that holds all of it.
+fn from_value(cx: &Context, key: &Expr, value: &Expr, entry: &str) -> Option<String> {
+    if let ExprKind::Object(items) = &value.kind {
+        let field = items.iter().find(|it| cx.code(&it.value) == cx.code(key))?.key.as_string()?;
+        return Some(format!("{entry}{}", write::attribute(field)));
+    }
+    let (element, mut reads, mut is_whole) = (value.as_name()?, Vec::new(), true);
+    key.free_names(&mut |name, at| match name.as_str() {
+        _ if name == element => reads.push((at.span, entry.to_string())),
+        "var" | "local" => {}
+        _ => is_whole = false,
+    });
+    let code = cx.rewritten(key.span, reads.into_iter()).filter(|_| is_whole)?;
+    Some(if write::Precedence::of(key) < write::Precedence::Term { format!("({code})") } else { code })
+}
+
+impl Readers<'_> {
+    /// Follows the map outwards from the expression at the span. `has_values` tells whether they are still its own.
+    fn follow(&mut self, module: &Module, span: Span, mut has_values: bool) -> Option<()> {
+        let source = self.cx.workspace().source(span.file).ok()?;
+        let around = Surroundings::of(&source, span);
+        for pair in around.expressions.windows(2).rev() {
+            let (outer, inner) = (pair[0], pair[1]);
+            match &outer.kind {
+                ExprKind::Paren(_) | ExprKind::Conditional(_) => {}
+                ExprKind::Tuple(items) => self.is_shape_fixed |= has_values && items.len() > 1,
+                ExprKind::Call(call) if matches!(call.plain_name(), "merge" | "flatten" | "tomap" | "nonsensitive") => {
+                    self.is_shape_fixed |= has_values && call.args.len() > 1;
+                }
+                ExprKind::For(it) if it.value.span == inner.span && it.key.is_none() => {}
+                ExprKind::For(it) if it.clause.collection.span == inner.span => {
+                    has_values = self.walk(it, has_values)?
+                }
+                _ => {
+                    self.is_shape_fixed |= has_values;
+                    return None;
+                }
+            }
+        }
+        let (item, argument, block) = (module.item_at(span)?, &around.attribute?.name.name, *around.blocks.last()?);
+        match item {
+            Item::Local(_) => self.carry(module, item, has_values),
+            _ if argument == "for_each" && block.kind.name == "dynamic" => {
+                self.iterate(block, dynamic_iterator(block)?, has_values);
+            }
+            _ if argument == "for_each" => {
+                self.iterate(block, "each", has_values);
+                self.carry(module, item, false);
+            }
+            Item::Call(position) => {
+                self.is_shape_fixed |= has_values;
+                // Another caller's values need not hold the key.
+                let callee = self.cx.workspace().module(module.calls[position].directory?);
+                self.carry(&callee, Item::Variable(callee.variables.get_index_of(argument)?), false);
+            }
+            _ => self.is_shape_fixed |= has_values,
+        }
+        Some(())
+    }
+
+    fn carry(&mut self, module: &Module, item: Item, has_values: bool) {
+        if !self.carriers.contains(&(module.directory, item)) {
+            self.carriers.push((module.directory, item));
+            nest::readers(module, item, &mut |_, used| {
+                self.follow(module, used.expr.span, has_values);
+            });
+        }
+    }
+
+    fn iterate(&mut self, block: &Block, iterator: &str, has_values: bool) {
+        for (read, part) in iterator_reads(&block.body, iterator) {
+            match part {
+                "key" => self.keys.push((read.span, has_values.then(|| format!("{iterator}.value")))),
+                _ => self.values.extend(has_values.then_some(read.span)),
+            }
+        }
+    }
+
+    /// Notes the reads in a loop over the map. If its result has the same keys, returns whether it has the values too.
+    fn walk(&mut self, it: &For, has_values: bool) -> Option<bool> {
+        let (key, value) = (it.clause.key_variable().map(|it| &it.name), &it.clause.value_variable()?.name);
+        let keeps_keys = key.is_some() && it.key.as_ref().and_then(Expr::as_name) == key;
+        let keeps_values = keeps_keys && it.value.as_name() == Some(value);
+        let parts = [it.key.as_ref().filter(|_| !keeps_keys), Some(&it.value).filter(|_| !keeps_values)];
+        for part in parts.into_iter().flatten().chain(&it.condition) {
+            part.free_names(&mut |name, at| match name {
+                _ if Some(name) == key => self.keys.push((at.span, has_values.then(|| value.to_string()))),
+                _ => self.values.extend((has_values && name == value).then_some(at.span)),
+            });
+        }
+        keeps_keys.then_some(has_values && keeps_values)
+    }
+
+    /// Whether the key at the span indexes something that gets the new keys too.
+    fn picks_entry(&self, key: Span) -> bool {
+        let Ok(source) = self.cx.workspace().source(key.file) else { return false };
+        let is_carrier = |expr: &Expr| {
+            let module = self.cx.analysis.layout().modules_with(key.file).next()?;
+            Some(self.carriers.contains(&(module.directory, module.resolve(&Target::of(expr)?)?)))
+        };
+        nest::indexed(&source, key).and_then(is_carrier) == Some(true)
+    }
+}
