@@ -74,7 +74,7 @@ pub struct Run<'a> {
     /// The results of `fileset`, by directory and pattern.
     searches: Cache<[Str; 2], Result<Value, FileError>>,
     /// The files below a directory, to a depth. Many searches go through the same ones.
-    trees: Cache<(FileId, usize), Result<Arc<[Str]>, FileError>>,
+    trees: Cache<(FileId, usize), Listing>,
     /// Where each path that the configuration gives leads.
     located: Cache<Str, FileId>,
     renderings: RefCell<FxHashMap<FileId, LastRendering>>,
@@ -246,3 +246,5 @@ impl<'a> Run<'a> {
 fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 4 << 20, work)
 }
+
+type Listing = Result<Arc<[Str]>, FileError>;
