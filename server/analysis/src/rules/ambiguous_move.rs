@@ -47,7 +47,7 @@ rule! {
 
 fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     let blocks = module.others.iter().filter(|block| block.kind.name == "moved");
-    let moves: Vec<[&Expr; 2]> = blocks.filter_map(|it| Some([it.body.value("from")?, it.body.value("to")?])).collect();
+    let moves: Vec<_> = blocks.filter_map(|it| Some((it, [it.body.value("from")?, it.body.value("to")?]))).collect();
     if moves.len() < 2 || module.is_damaged() {
         return;
     }
@@ -56,11 +56,12 @@ fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     let bare = |end: &Expr| text(end).replace(" ", "").replace("[", ".").replace("]", "");
     for (shared, problem) in [(0, "is moved to two places"), (1, "is the target of two moves")] {
         let mut first = FxHashMap::default();
-        for ends in &moves {
+        for (block, ends) in &moves {
             let earlier = *first.entry(text(ends[shared])).or_insert(ends);
             if bare(earlier[1 - shared]) != bare(ends[1 - shared]) {
                 let message = format!("`{}` {problem}", show::printable(&text(ends[shared])));
-                let finding = Finding::error(&RULE, ends[shared].span, message).help("Give each instance one move.");
+                let finding = Finding::error(&RULE, block.header().to(ends[shared].span), message)
+                    .help("Give each instance one move.");
                 findings.push(finding.related(earlier[shared].span, "the other move is here"));
             }
         }

@@ -24,11 +24,12 @@ rule! {
     Fault(check),
 }
 
-fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
+fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::Argument { attribute, mismatch, .. } = fault else { return None };
     let message = format!("`{}` {}", describe::path(&attribute.name.name, mismatch), describe::mismatch(mismatch));
-    Some(
-        Finding::error(&RULE, attribute.value.span, message)
-            .related(mismatch.found.origin(), "this is the value at fault"),
-    )
+    let finding = Finding::error(&RULE, attribute.value.span, message)
+        .related(mismatch.found.origin(), "this is the value at fault");
+    // Terraform takes a null for a missing argument, and says so at the block.
+    let block = frame.item().filter(|_| mismatch.found.is_null()).map(|item| frame.module().header(item));
+    Some(block.into_iter().fold(finding, |finding, header| finding.related(header, "this block requires it")))
 }

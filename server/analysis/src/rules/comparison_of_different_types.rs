@@ -47,7 +47,10 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         if is_literal(&binary.left) { (&binary.right, right, left) } else { (&binary.left, left, right) };
     // `x == tostring(x)` asks which type `x` has.
     let is_cast_of = |cast: &Expr, plain: &Expr| {
-        let only = cast.as_call().filter(|it| it.name.name.starts_with("to")).and_then(|it| it.args.first());
+        let only = cast
+            .as_call()
+            .filter(|it| matches!(it.plain_name(), "tostring" | "tonumber" | "tobool"))
+            .and_then(|it| it.args.first());
         only.is_some_and(|only| frame.workspace().text(only.span) == frame.workspace().text(plain.span))
     };
     let is_type_test = is_cast_of(&binary.left, &binary.right) || is_cast_of(&binary.right, &binary.left);

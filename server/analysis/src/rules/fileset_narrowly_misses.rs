@@ -66,6 +66,9 @@ struct Search<'a> {
 impl Search<'_> {
     fn with_other_pattern(&self, span: Span) -> Option<Finding> {
         let (stem, extension) = self.pattern.rsplit_once('.').filter(|_| self.pattern.contains('*'))?;
+        // A space in braces is part of the name, `**` crosses folders only by itself, and `.*` is no regular expression.
+        let respelt =
+            [(", ", ","), ("**.", "**/*."), (".*.", "*.")].map(|(slip, meant)| self.pattern.replace(slip, meant));
         let twin = match extension {
             "yaml" => Some("yml"),
             "yml" => Some("yaml"),
@@ -78,6 +81,7 @@ impl Search<'_> {
             |twin: &&str| self.frame.module().sources.iter().any(|it| it.text.contains(&format!("*.{twin}\"")));
         let mut others: Vec<String> =
             twin.filter(|it| !is_searched(it)).map(|it| format!("{stem}.{it}")).into_iter().collect();
+        others.extend(respelt.into_iter().filter(|other| self.is_empty && other != self.pattern));
         if self.is_empty {
             others.push(format!("{stem}.{}", extension.to_uppercase()));
             // Below the module's own directory lie other modules, examples and downloads.

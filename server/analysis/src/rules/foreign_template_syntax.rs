@@ -75,7 +75,8 @@ fn is_filled_in_later(call: &Expr, template: &Source, frame: &Frame) -> bool {
     let is_replaced = |caller: Arc<Source>| {
         Surroundings::of(&caller, call.span).expressions.iter().any(|it| it.as_call_of("replace").is_some())
     };
-    template.text.starts_with("## template:") || frame.workspace().source(call.span.file).is_ok_and(is_replaced)
+    template.text.trim_start().starts_with("## template:")
+        || frame.workspace().source(call.span.file).is_ok_and(is_replaced)
 }
 
 fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {

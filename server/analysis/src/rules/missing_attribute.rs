@@ -1,10 +1,10 @@
 use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Fault, Frame, Item};
+use tfeach_eval::{Event, Fault, Frame, Item};
 use tfeach_syntax::Span;
 use tfeach_values::access::AccessError;
 use tfeach_values::show;
 
-use super::reads::{Read, has_attribute};
+use super::reads::{Read, has_attribute, index_of, is_literal};
 use super::trail;
 use crate::{Finding, describe};
 
@@ -31,6 +31,24 @@ rule! {
     /// ```
     "missing-attribute",
     Fault(check),
+    Event(despite_try, [Caught]),
+}
+
+/// Terraform holds a reference to a resource against its schema before it evaluates anything.
+fn despite_try(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Caught(fault) = event else { return };
+    let is_of_resource = |read: &Read| {
+        let instance = read.from.base().filter(|_| index_of(read.from).is_some_and(is_literal)).unwrap_or(read.from);
+        let has_schema = read.base.as_unknown().and_then(|it| it.as_record()).is_some_and(|it| it.schema.is_some());
+        has_schema && matches!(Read { from: instance, ..*read }.block(frame), Some((Item::Resource(_), _)))
+    };
+    let finding = Read::of(fault)
+        .filter(|it| it.expr.as_attr().is_some())
+        .filter(is_of_resource)
+        .and_then(|_| check(fault, frame));
+    findings.extend(
+        finding.map(|it| it.into_warning().help("`try` and `can` do not cover this.").failing_at(fault.span())),
+    );
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -10,7 +10,7 @@ use super::template_text::is_word_character;
 use crate::Finding;
 
 rule! {
-    /// An object has an attribute that its type drops, and lacks an optional one with nearly that name.
+    /// An object has an attribute that its type drops, and lacks an optional one with nearly that name or that holds it.
     ///
     /// Conversion to a variable's type drops what the type does not declare, without a word, and the optional attribute
     /// takes its default. An object that just has more attributes than the type does not count, nor does a name that the
@@ -73,6 +73,17 @@ fn declares(ty: &Type, name: &str) -> bool {
 }
 
 impl Search<'_> {
+    /// An attribute that is written one level above the optional object that declares it.
+    fn misplaced(&self, whole: &Value, name: &str, fields: &Fields, object: &ObjectType) -> Option<Finding> {
+        let mut unset = object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none());
+        let (holder, declared) = unset.find_map(|it| Some((&it.name, it.ty.as_object()?.get(name)?)))?;
+        let written = written_key(self.workspace, whole, name).filter(|it| self.span.contains(*it))?;
+        let message =
+            format!("`var.{}` has `{name}` only inside `{holder}`, so here it is dropped", self.variable.name);
+        let finding = Finding::warning(&RULE, written, message).help(format!("Write `{holder} = {{ {name} = … }}`."));
+        Some(finding.related(declared.origin, "the attribute is declared here"))
+    }
+
     /// Whether the name has a meaning of its own, so that the object is only wider than this variable needs.
     fn is_in_use(&self, whole: &Value, name: &str) -> bool {
         let is_other = |it: &&Variable| it.block.span() != self.variable.block.span();
@@ -113,6 +124,7 @@ impl Search<'_> {
                 self.value(value, &declared.ty);
                 continue;
             }
+            self.findings.extend(self.misplaced(whole, name, fields, object).filter(|_| !value.is_null()));
             let unset = object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none());
             let near = (!value.is_null()).then(|| nearest(name, unset.map(|it| &it.name))).flatten();
             let Some(meant) = near.and_then(|name| object.get(name)).filter(|_| !self.is_in_use(whole, name)) else {

@@ -1,6 +1,8 @@
-use tfeach_eval::{Fault, Frame, RepeatProblem};
+use tfeach_eval::module::Resource;
+use tfeach_eval::providers::Mode;
+use tfeach_eval::{Event, Expansion, Fault, Frame, RepeatProblem};
 use tfeach_syntax::Expr;
-use tfeach_values::{Reason, Value};
+use tfeach_values::{Kind, Reason, Value, shape};
 
 use super::repeats::ForEach;
 use super::{Rule, trail};
@@ -32,6 +34,31 @@ rule! {
     /// ```
     "pending-for-each",
     Fault(check),
+    Event(of_unseen_instances, [Expanded]),
+}
+
+const WHENEVER_NEW: &str = "This fails whenever that resource is new or is replaced.";
+const SET_ON_CREATION: &str = "it is set when this is created";
+const ADVICE: &str = "Use a map whose keys are written in the configuration, and put what comes later in its values.";
+
+/// A set of the IDs of a resource fails as soon as that has a new instance, however many it has.
+fn of_unseen_instances(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Expanded { block, expansion: Expansion::Unknown(keys) } = *event else { return };
+    let is_set = keys.kind() == Kind::Set && frame.hangs_on_required_variable(keys);
+    let Some(expr) = block.body.value("for_each").filter(|_| is_set) else { return };
+    let element = shape::element(keys);
+    let Some(cause) = element.as_unknown().map(|it| &it.cause) else { return };
+    let is_id_of = |it: &Resource| {
+        let attribute = cause.subject.strip_prefix(it.address.as_str());
+        it.mode == Mode::Managed && it.block.header() == cause.span && matches!(attribute, Some(".id" | ".arn"))
+    };
+    let module = frame.module();
+    if module.resources.values().any(is_id_of) && module.others.iter().all(|it| it.kind.name != "import") {
+        let message =
+            format!("the plan needs the keys of `for_each`, but `{}` is known only after apply", cause.subject);
+        let finding = Finding::warning(&RULE, expr.span, message).help(WHENEVER_NEW).help(ADVICE);
+        findings.push(finding.related(cause.span, SET_ON_CREATION).failing_at(expr.span));
+    }
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
@@ -40,8 +67,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         let advice = "Import only what exists already, by IDs that are written down or read from a data source.";
         return report(&RULE, frame, for_each.expr, for_each.value, "all of an import's `for_each`", advice);
     }
-    let advice = "Use a map whose keys are written in the configuration, and put what comes later in its values.";
-    report(&RULE, frame, for_each.expr, for_each.value, "the keys of `for_each`", advice)
+    report(&RULE, frame, for_each.expr, for_each.value, "the keys of `for_each`", ADVICE)
 }
 
 /// `needed` is what the plan cannot do without.
@@ -56,9 +82,7 @@ pub(super) fn report(
     let cause = &value.first_pending()?.cause;
     let finding = Finding::error(rule, expr.span, format!("the plan needs {needed}, but {}", describe::cause(cause)));
     let (finding, source) = match cause.reason {
-        Reason::Computed => {
-            (finding.help("This fails whenever that resource is new or is replaced."), "it is set when this is created")
-        }
+        Reason::Computed => (finding.help(WHENEVER_NEW), SET_ON_CREATION),
         Reason::DeferredData => (
             finding
                 .help("A data source waits if it, or a module around it, depends on a resource with changes to make."),

@@ -30,7 +30,7 @@ fn a_move_is_fixed_and_has_one_start_and_one_end() {
     for key in ["[each.key]", "[x]", "[*]"] {
         assert_found(&moving(&[("[0]", key)]), &["computed-reference main.tf:3"]);
     }
-    assert_found(&moving(&[("[0]", "[\"x\"]"), ("[1]", "[\"x\"]")]), &["ambiguous-move main.tf:7"]);
+    assert_found(&moving(&[("[0]", "[\"x\"]"), ("[1]", "[\"x\"]")]), &["ambiguous-move main.tf:5"]);
     assert_found(&moving(&[("[0]", "[\"x\"]"), (".0", "[\"x\"]")]), &[]);
 }
 

@@ -216,3 +216,21 @@ fn a_name_with_a_use_of_its_own_is_no_slip_for_an_optional_attribute() {
     assert_found(&format!("{main}output \"a\" {{\n  value = local.o.tags\n}}\n{child}"), &[]);
     assert_found(&format!("{main}variable \"a\" {{\n  type = object({{ tags = number }})\n}}\n{child}"), &[]);
 }
+
+#[test]
+fn an_attribute_one_level_too_high() {
+    let variable = "variable \"v\" {\n  type = object({ disk = optional(object({ size = optional(number) })) })\n}\n";
+    assert_found(
+        &format!("{variable}--- terraform.tfvars\nv = {{ size = 1 }}\n"),
+        &["misspelt-optional-attribute terraform.tfvars:1"],
+    );
+    assert_found(&format!("{variable}--- terraform.tfvars\nv = {{ disk = {{ size = 1 }} }}\n"), &[]);
+}
+
+#[test]
+fn a_glob_in_another_dialect() {
+    for pattern in ["a/*.{yaml, json}", "**.json", "a/.*.json"] {
+        let main = format!("output \"o\" {{\n  value = fileset(path.module, \"{pattern}\")\n}}\n--- a/b.json\n{{}}\n");
+        assert_found(&main, &["fileset-narrowly-misses main.tf:2"]);
+    }
+}

@@ -67,3 +67,28 @@ fn the_outputs_of_a_repeated_module_are_known_without_its_keys() {
         assert_found(&reading(sound), &[]);
     }
 }
+
+#[test]
+fn a_set_of_ids_is_pending_however_many_there_are() {
+    let keyed_by =
+        |keys: &str| format!("for_each = toset({keys})\n}}\nresource \"terraform_data\" \"b\" {{\n  for_each = var.v");
+    for keys in ["[for it in terraform_data.b : it.id]", "values(terraform_data.b)[*].id"] {
+        assert_resource("map(string)", &keyed_by(keys), &["pending-for-each main.tf:2"]);
+    }
+    assert_resource("map(string)", &keyed_by("keys(terraform_data.b)"), &[]);
+}
+
+#[test]
+fn flattened_objects_make_no_keys() {
+    let pairs = "for_each = toset(flatten([for k, all in var.v : [for it in all : { k = k, it = it }]]))";
+    assert_resource("map(list(string))", pairs, &["for-each-without-keys main.tf:2"]);
+    assert_resource("map(list(string))\n  default = {}", pairs, &[]);
+}
+
+#[test]
+fn try_does_not_cover_an_attribute_that_a_resource_lacks() {
+    let reading =
+        |read: &str| format!("input = try({read}, null)\n}}\nresource \"terraform_data\" \"b\" {{\n  count = var.v");
+    assert_resource("number", &reading("terraform_data.b[0].idd"), &["missing-attribute main.tf:2"]);
+    assert_resource("number", &reading("one(terraform_data.b).other"), &[]);
+}

@@ -140,10 +140,10 @@ impl Frame<'_> {
             Repeat::Count(_) => self.count(&value),
             Repeat::ForEach(_) => for_each(&value),
         };
-        // Terraform lets an empty set of any type pass, so this is left alone where a scenario may show it to be empty.
-        let counts = matches!(repeat, Repeat::ForEach(_)) && !self.run.is_open() && !self.run.firm;
-        if counts && expansion.is_ok() && is_unseen_set_of_non_strings(&value) {
-            self.aside(|frame| {
+        // Terraform lets an empty set of any type pass, and a default may be just that.
+        let counts = || matches!(repeat, Repeat::ForEach(_)) && self.hangs_on_required_variable(&value);
+        if expansion.is_ok() && is_unseen_set_of_non_strings(&value) && counts() {
+            self.perhaps(|frame| {
                 frame.fail(Fault::Repeat { repeat, value: &value, problem: RepeatProblem::ElementType })
             });
         }
@@ -151,6 +151,13 @@ impl Frame<'_> {
             let failed = self.fail(Fault::Repeat { repeat, value: &value, problem });
             Expansion::Unknown(if problem == RepeatProblem::Pending { value } else { failed })
         })
+    }
+
+    /// Whether this is the open pass, and the value is unseen for want of a variable that has no default.
+    pub fn hangs_on_required_variable(&self, value: &Value) -> bool {
+        let cause = value.as_unknown().map(|it| &it.cause).filter(|it| it.reason == Reason::Variable);
+        let variable = cause.and_then(|it| self.module().variables.get(it.subject.strip_prefix("var.")?));
+        self.run.is_open() && variable.is_some_and(|it| it.declared().default.is_none())
     }
 
     fn count(&self, value: &Value) -> Result<Expansion, RepeatProblem> {
