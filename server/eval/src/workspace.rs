@@ -295,8 +295,10 @@ impl Workspace {
         let path = change.path();
         let file = id_of(path);
         let on_disk = |path| self.host.resolve(path).is_some();
-        // An earlier snapshot, which had no buffer for the file, may have listed its folder while it was not there.
-        let may_be_unlisted = matches!(change, Change::Disk(_)) && !(on_disk(path) && self.is_listed(path));
+        // A link may have taken the file's place. Or an earlier snapshot, which had no buffer for the file, may have
+        // listed its folder while it was not there.
+        let is_in_place = || self.host.resolve(path).as_ref() == Some(path) && self.is_listed(path);
+        let may_be_unlisted = matches!(change, Change::Disk(_)) && !is_in_place();
         if !may_be_unlisted
             && let Some(Ok(before)) = self.sources.get(&file)
             && let Ok(after) = next.read_text(file)

@@ -154,7 +154,8 @@ fn findings(analysis: &Analysis) -> Vec<Finding> {
 #[test]
 fn the_next_snapshot_finds_what_a_fresh_one_does() {
     let seeds = std::env::var("HISTORIES").map_or(30, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    // In the last history, a link takes the place of a file with the same text.
+    for seed in (0..seeds).chain([1545]) {
         let project = Project::new(&[]);
         let mut history = History::new(&project, seed);
         let mut analysis = history.fresh();
