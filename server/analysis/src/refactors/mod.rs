@@ -3,6 +3,7 @@
 //! A refactoring says cheaply where it is on offer, and proposes [`Rewrite`]s when asked. The engine evaluates each
 //! in every scenario, and takes the first that keeps all instances, arguments and outputs.
 
+mod comments;
 pub(crate) mod count_to_for_each;
 mod extract_local;
 mod infer_type;
@@ -130,7 +131,8 @@ impl Rewrite {
     }
 
     fn verify(self, analysis: &Analysis, cancel: &Cancel) -> Result<Fix, Reason> {
-        let fix = Candidate::new(self.title, self.edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
+        let edits = comments::kept(analysis.workspace(), self.edits);
+        let fix = Candidate::new(self.title, edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
         let mut draft = Draft::new(analysis, cancel);
         draft.apply(fix.edits.clone()).ok_or_else(|| Refusal::Malformed.to_string())?;
         if adds_findings(&draft) {

@@ -24,7 +24,7 @@ pub(super) enum Compared {
     Everything,
     /// Not what passes between local modules, which Terraform does not keep.
     WhatIsKept,
-    /// Not what was wholly unknown before, since the edit makes parts of it known.
+    /// What was not wholly known before is compared only with made-up values, since the edit makes parts of it known.
     WhatWasKnown,
 }
 
@@ -54,8 +54,21 @@ pub(super) fn scenarios_using(analysis: &Analysis, files: &[FileId]) -> Vec<Arc<
 pub(super) fn require_same(draft: &Draft, renames: &Renames, compared: Compared) -> Result<(), Reason> {
     let (before, after, cancel) = (draft.before, draft.after(), draft.cancel);
     let difference_in = |scenario: &Arc<Scenario>| {
-        let old = plan(before, scenario, renames, compared, cancel);
-        let found = difference(old, plan(after, scenario, &Renames::default(), compared, cancel), compared)?;
+        let plans = |truth| {
+            let of =
+                |analysis: &Analysis, renames: &Renames| plan(analysis, scenario, renames, compared, truth, cancel);
+            (of(before, renames), of(after, &Renames::default()))
+        };
+        let (old, new) = plans(None);
+        // Any two unknowns pass for equal, so the plans are compared again with values made up for them.
+        let with_invention = |truth| {
+            let (mut old, mut new) = plans(Some(truth));
+            // Which instances there are has been compared with the real values.
+            old.retain(|address, _| new.contains_key(address));
+            new.retain(|address, _| old.contains_key(address));
+            Some(difference(old, new, Compared::Everything)? + " with values that are not known yet")
+        };
+        let found = difference(old, new, compared).or_else(|| [true, false].into_iter().find_map(with_invention))?;
         Some(if scenario.name.is_empty() { found } else { format!("{found} in `{}`", scenario.name) })
     };
     match scenarios_using(before, &draft.files()).par_iter().find_map_first(difference_in) {
@@ -64,7 +77,15 @@ pub(super) fn require_same(draft: &Draft, renames: &Renames, compared: Compared)
     }
 }
 
-fn plan(analysis: &Analysis, scenario: &Arc<Scenario>, renames: &Renames, compared: Compared, cancel: &Cancel) -> Plan {
+/// With a `truth`, the run is one that invents.
+fn plan(
+    analysis: &Analysis,
+    scenario: &Arc<Scenario>,
+    renames: &Renames,
+    compared: Compared,
+    truth: Option<bool>,
+    cancel: &Cancel,
+) -> Plan {
     let plan = RefCell::new(Plan::new());
     let in_body = |address: String, change: &dyn Fn(&mut Vec<Body>)| {
         change(plan.borrow_mut().entry(address).or_insert_with(|| vec![Body::default()]));
@@ -95,7 +116,12 @@ fn plan(analysis: &Analysis, scenario: &Arc<Scenario>, renames: &Renames, compar
         Event::Set { name, value } => set(frame, name, value),
         _ => {}
     };
-    Run::new(analysis.workspace(), Pass::Scenario(scenario.clone()), &observer, cancel).evaluate_all();
+    let address_of = |frame: &Frame| address(frame, frame.instance_key(), renames);
+    let run = Run::new(analysis.workspace(), Pass::Scenario(scenario.clone()), &observer, cancel);
+    match truth {
+        Some(truth) => run.inventing(truth, &address_of).evaluate_all(),
+        None => run.evaluate_all(),
+    }
     plan.take()
 }
 

@@ -1,8 +1,8 @@
 //! The code that reads a block or names its instances, and the block's own uses of its key.
 
-use tfeach_eval::module::{Target, Use};
+use tfeach_eval::module::{Target, Use, dynamic_iterator};
 use tfeach_eval::{InstanceKey, Item, Module};
-use tfeach_syntax::{Attribute, Expr, ExprKind};
+use tfeach_syntax::{Attribute, Bound, Expr, ExprKind};
 
 use super::{Reason, Site};
 use crate::Analysis;
@@ -131,6 +131,18 @@ pub(super) fn readdress(
     Ok(edits)
 }
 
+/// Whether a loop variable or an iterator around the use is called `each`.
+fn is_each_hidden(used: &Use) -> bool {
+    // An iterator is not in scope in its block's own `for_each`.
+    let outer = used.nesting.split_last().map_or(used.nesting, |(_, outer)| outer);
+    let mut is_hidden = outer.iter().any(|block| dynamic_iterator(block).is_some_and(|name| name == "each"));
+    used.attribute.value.walk_scoped(&Bound::NONE, &mut |expr, bound| {
+        is_hidden |= expr.span == used.expr.span && bound.find("each").is_some();
+        true
+    });
+    is_hidden
+}
+
 /// The block's uses of `count.index` or `each.key`, each with its argument. Fails for one in a place that takes no
 /// other expression.
 pub(super) fn key_uses<'a>(site: &'a Site) -> Result<Vec<(&'a Expr, &'a Attribute)>, Reason> {
@@ -148,6 +160,7 @@ pub(super) fn key_uses<'a>(site: &'a Site) -> Result<Vec<(&'a Expr, &'a Attribut
                 "a provisioner that runs on destroy"
             }
             _ if holds_addresses(used) => "`replace_triggered_by`",
+            _ if is_each_hidden(used) => "a loop that has its own `each`",
             _ => return found.push((used.expr, used.attribute)),
         };
         let key = site.source.slice(used.expr.span);

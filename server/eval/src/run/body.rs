@@ -138,8 +138,10 @@ impl Frame<'_> {
         if let Some(mismatch) = self.run.is_open().then(|| mismatch_of_elements(&value, &schema.ty)).flatten() {
             self.perhaps(|frame| frame.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule }));
         }
-        convert(&value, &schema.ty).unwrap_or_else(|mismatch| {
-            self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })
+        convert(&value, &schema.ty).unwrap_or_else(|mismatch| match self.run.invention {
+            // What is made up need not fit, and is still to be compared.
+            Some(_) => value.marked(Marks::LOOSE),
+            None => self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule }),
         })
     }
 

@@ -27,7 +27,11 @@ impl Frame<'_> {
         let nesting = self.run.nesting.get();
         self.run.nesting.set(nesting + 1);
         // Nesting deepens by one level at a time, so an occasional look at it and at the stack is enough.
-        let value = if nesting % 16 == 15 { self.compute_deep(expr, nesting) } else { self.compute(expr) };
+        let compute = || if nesting % 16 == 15 { self.compute_deep(expr, nesting) } else { self.compute(expr) };
+        let value = match &self.run.invention {
+            Some(invention) => self.invented(invention, expr, compute),
+            None => compute(),
+        };
         self.run.nesting.set(nesting);
         value
     }
@@ -191,7 +195,7 @@ impl Frame<'_> {
         if value.kind() == ty.kind() {
             return Some(value.clone());
         }
-        let converted = convert(value, ty).ok()?;
+        let converted = convert(value, ty).ok().or_else(|| self.word_as(value, ty))?;
         self.run.charge(budget::cost_of_recasting(value, &converted));
         Some(converted)
     }

@@ -132,7 +132,7 @@ impl Run<'_> {
         }
         self.chain.set(self.chain.get() + 1);
         // A repeated block is only as large as its instances, which have limits of their own.
-        let checked = || match evaluate() {
+        let checked = || match frame.invented_item(evaluate) {
             value if matches!(item, Item::Resource(_) | Item::Call(_)) || !value.is_past_limits() => value,
             value => frame.within_limits(instance.module.header(item), value),
         };

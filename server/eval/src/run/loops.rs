@@ -20,7 +20,7 @@ pub(super) enum Rounds {
 impl Frame<'_> {
     /// The collection of a loop, or the value to go on with if it cannot be iterated.
     pub(super) fn collection(&self, site: LoopSite) -> Result<Value, Value> {
-        let collection = self.value(site.collection());
+        let collection = self.without_word(self.value(site.collection()));
         if collection.is_null() || collection.kind().is_primitive() {
             return Err(self.fail(Fault::NotIterable { site, value: &collection }));
         }
@@ -51,7 +51,7 @@ impl Frame<'_> {
             if collection.has_unseen() {
                 self.doubt();
             }
-            if wants_stand_in || self.run.is_open() || self.has_focus_in(span) {
+            if wants_stand_in || self.run.is_open() || self.run.invention.is_some() || self.has_focus_in(span) {
                 stand_in(self, round);
             }
             return Rounds::StandIn;

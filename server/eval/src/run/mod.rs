@@ -10,6 +10,7 @@ mod files;
 mod frame;
 mod hopeful;
 mod instance;
+mod invention;
 mod loops;
 mod module_call;
 mod open_outputs;
@@ -29,6 +30,7 @@ pub use event::{ArgumentRule, Event, Fault, LoopSite, Observer, RepeatProblem};
 pub use expansion::{Expansion, InstanceKey};
 pub use frame::{Binder, Binding, Frame, Reach};
 use instance::Instance;
+use invention::Invention;
 pub use open_outputs::open_outputs;
 pub(crate) use renderings::LastRendering;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,6 +61,7 @@ pub struct Run<'a> {
     doubts_placeholders: bool,
     hopeful: bool,
     narrow: bool,
+    invention: Option<Invention<'a>>,
     focus: Span,
     /// The modules whose open runs wait for this one.
     waiting: Vec<FileId>,
@@ -110,6 +113,7 @@ impl<'a> Run<'a> {
             doubts_placeholders: false,
             hopeful: false,
             narrow: false,
+            invention: None,
             focus: Span::NONE,
             waiting: Vec::new(),
             root: Instance::root(module),
@@ -148,6 +152,13 @@ impl<'a> Run<'a> {
     /// only: its values are not Terraform's.
     pub fn hopeful(self) -> Run<'a> {
         Run { hopeful: true, ..self }
+    }
+
+    /// Makes up a value for whatever is not known, equal where it is computed alike. Every test of such a value
+    /// gives `truth`, and `address_of` tells resource instances apart. For comparing two versions of a configuration
+    /// only: its values and faults are not Terraform's.
+    pub fn inventing(self, truth: bool, address_of: &'a dyn Fn(&Frame) -> String) -> Run<'a> {
+        Run { invention: Some(Invention::new(truth, address_of)), ..self }
     }
 
     /// Skips the other arguments of the block that holds the focus, and all that only they need.

@@ -117,7 +117,7 @@ impl ResourceBody<'_> {
         if self.resource.kind == "terraform_data" && self.schema.is_some() {
             fields.push(("output".into(), self.echoed_input(&fields, timing)));
         }
-        self.record(fields, timing)
+        frame.told_apart(self.record(fields, timing))
     }
 
     /// `terraform_data.output` has the type of the input, and is null at once if that is.

@@ -2,7 +2,7 @@
 
 use tfeach_eval::module::Target;
 use tfeach_eval::{Item, Module, Workspace};
-use tfeach_syntax::{Expr, ExprKind};
+use tfeach_syntax::{BinaryOp, Expr, ExprKind};
 
 use crate::edit::write::{self, Precedence};
 
@@ -20,17 +20,18 @@ pub(super) struct Counted<'a> {
 impl<'a> Counted<'a> {
     pub fn of(module: &'a Module, count: &'a Expr) -> Option<Counted<'a>> {
         let count = followed(module, count);
-        let ExprKind::Conditional(it) = &count.kind else {
-            return Some(Counted { collection: measured(count)?, condition: None });
+        let under = |length, condition| Some(Counted { collection: measured(followed(module, length))?, condition });
+        let switched = |length, switch| {
+            let (_, condition) = unless_zero(followed(module, switch)).filter(|(factor, _)| is_number(factor, "1"))?;
+            under(length, Some(condition))
         };
-        let is_zero =
-            |branch: &Expr| matches!(&branch.without_parens().kind, ExprKind::Number(digits) if digits == "0");
-        let (branch, wanted) = match (is_zero(&it.then), is_zero(&it.otherwise)) {
-            (false, true) => (&it.then, true),
-            (true, false) => (&it.otherwise, false),
-            _ => return None,
-        };
-        Some(Counted { collection: measured(followed(module, branch))?, condition: Some((&it.condition, wanted)) })
+        match (&count.kind, unless_zero(count)) {
+            (_, Some((length, condition))) => under(length, Some(condition)),
+            (ExprKind::Binary(it), _) if it.op == BinaryOp::Multiply => {
+                switched(&it.left, &it.right).or_else(|| switched(&it.right, &it.left))
+            }
+            _ => under(count, None),
+        }
     }
 
     /// `code` where there are instances, and `otherwise` where there are none.
@@ -52,6 +53,20 @@ impl<'a> Counted<'a> {
     pub fn has_condition(&self) -> bool {
         self.condition.is_some()
     }
+}
+
+/// The other branch of a conditional that has 0 as one, and the condition with the value that chooses it.
+fn unless_zero(expr: &Expr) -> Option<(&Expr, (&Expr, bool))> {
+    let ExprKind::Conditional(it) = &expr.kind else { return None };
+    match (is_number(&it.then, "0"), is_number(&it.otherwise, "0")) {
+        (false, true) => Some((&it.then, (&it.condition, true))),
+        (true, false) => Some((&it.otherwise, (&it.condition, false))),
+        _ => None,
+    }
+}
+
+fn is_number(expr: &Expr, wanted: &str) -> bool {
+    matches!(&expr.without_parens().kind, ExprKind::Number(digits) if digits == wanted)
 }
 
 fn followed<'a>(module: &'a Module, expr: &'a Expr) -> &'a Expr {

@@ -106,9 +106,24 @@ impl<'a> Keyed<'a> {
 
     /// A map from each old key to `value`, which may read the loop's variables.
     pub fn by_old_key(&self, value: &str) -> String {
+        self.filtered(&self.old_key(&self.key_name, &self.value_name), value)
+    }
+
+    /// A map from each new key to the old one, where positions in the collection cannot tell it: an element that the
+    /// loop leaves out may have the same new key, or none.
+    pub fn old_keys_if_filtered(&self, new_key: &str) -> Option<String> {
+        let (_, it, _) = self.written.filter(|(_, it, _)| it.condition.is_some())?;
+        let mut needs_position = false;
+        it.key.as_ref()?.free_names(&mut |name, _| {
+            needs_position |= *name == self.key_name || *name == self.value_name && !self.yields_element();
+        });
+        needs_position.then(|| self.filtered(new_key, &self.old_key(&self.key_name, &self.value_name)))
+    }
+
+    fn filtered(&self, key: &str, value: &str) -> String {
         let condition = self.written.and_then(|(_, it, _)| it.condition.as_ref());
         let filter = condition.map(|it| format!(" if {}", self.code(it))).unwrap_or_default();
-        self.object(&format!("{} => {value}{filter}", self.old_key(&self.key_name, &self.value_name)))
+        self.object(&format!("{key} => {value}{filter}"))
     }
 
     fn object(&self, body: &str) -> String {

@@ -172,7 +172,16 @@ impl Rekeying<'_> {
 
     /// In terms of the new `each`.
     fn old_key(&self) -> String {
-        let Data { site, keyed, elements, kind, had_string_keys, .. } = self.data;
+        let table = self.data.keyed.old_keys_if_filtered(&self.new_key());
+        let code = match table.filter(|_| !self.data.takes_own_keys(self.attribute)) {
+            Some(table) => format!("{table}[each.key]"),
+            None => self.old_key_from_collection(),
+        };
+        if self.data.had_string_keys { code } else { format!("tostring({code})") }
+    }
+
+    fn old_key_from_collection(&self) -> String {
+        let Data { site, keyed, elements, kind, .. } = self.data;
         let collection = write::code(site.workspace(), keyed.collection, Precedence::Term);
         let (key, value) = match self.data.takes_own_keys(self.attribute) {
             true => ("each.key".into(), format!("{collection}[each.key]")),
@@ -189,8 +198,7 @@ impl Rekeying<'_> {
                 (if *kind == Kind::Mapping { format!("keys({collection})[{position}]") } else { position }, value)
             }
         };
-        let code = keyed.old_key(&key, if keyed.yields_element() { "each.value" } else { &value });
-        if *had_string_keys { code } else { format!("tostring({code})") }
+        keyed.old_key(&key, if keyed.yields_element() { "each.value" } else { &value })
     }
 
     fn reader(&self, reader: &Reader, looked_up: &mut dyn FnMut(&Expr) -> Vec<Edit>) -> Vec<Edit> {
