@@ -8,6 +8,7 @@ mod batch;
 mod candidate;
 pub mod conditions;
 mod context;
+mod entry;
 mod first_pair;
 mod fix_all;
 mod keys;
@@ -76,6 +77,8 @@ fixes! {
     iterate_public_keys,
     make_count_whole,
     fold_count,
+    filter_entries,
+    repeat_entries,
     match_branches,
     make_collection,
 
@@ -98,6 +101,8 @@ fixes! {
     distinct_lookup,
     nested_composite_key,
     drop_instance_key,
+    follow_instances,
+    flatten_entries,
     iterate_with_for_each,
     correct_lookup,
     correct_name,
@@ -105,7 +110,9 @@ fixes! {
     break_cycle,
     correct_import,
     read_through_self,
+    read_from_entry,
     use_iterator,
+    collect_instances,
     insert_value,
     carry_iterator,
     complete_dynamic,
@@ -148,6 +155,7 @@ fixes! {
     // Syntax.
     nest_for_clauses,
     parallel_lists,
+    index_lists,
 
     // Code that plans and does not do what it says.
     compare_alike,
@@ -163,6 +171,7 @@ mod carry_iterator;
 mod change_separator;
 mod change_type;
 mod choose_key;
+mod collect_instances;
 mod compare_alike;
 mod complete_dynamic;
 mod composite_key;
@@ -185,11 +194,15 @@ mod encode_value;
 mod escape_marker;
 mod expand_merge;
 mod extend_key;
+mod filter_entries;
 mod flatten_dynamic;
+mod flatten_entries;
 mod fold_count;
+mod follow_instances;
 mod guard_index;
 mod guard_null_text;
 mod indent_value;
+mod index_lists;
 mod insert_value;
 mod iterate_public_keys;
 mod iterate_with_for_each;
@@ -214,10 +227,12 @@ mod pick_instance;
 mod put_under_key;
 mod quote_key;
 mod read_elements;
+mod read_from_entry;
 mod read_through_self;
 mod refactor;
 mod remove_conversion;
 mod repair_directive;
+mod repeat_entries;
 mod reshape_value;
 mod split_documents;
 mod switch_with_count;

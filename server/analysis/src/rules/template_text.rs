@@ -21,7 +21,7 @@ pub(crate) fn first_word(marker: &str) -> (&str, &str) {
 }
 
 /// Whether the text, read as a script, gives a variable of this name a value.
-pub(super) fn is_set_by_script(text: &str, name: &str) -> bool {
+pub(crate) fn is_set_by_script(text: &str, name: &str) -> bool {
     text.match_indices(name).any(|(start, _)| {
         let (before, after) = (&text[..start], &text[start + name.len()..]);
         if before.ends_with(is_word_character) || after.starts_with(is_word_character) {

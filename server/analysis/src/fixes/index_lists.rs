@@ -1,0 +1,58 @@
+use tfeach_syntax::{Bound, ExprKind, Part};
+
+use super::{Candidate, Context};
+use crate::edit::names::Names;
+use crate::edit::{Edit, template};
+use crate::rules::{indented_directive, invalid_data};
+
+fix! {
+    /// Walks the first of several lists with an index, and reads the others at that index.
+    ///
+    /// ```hcl before
+    /// output "hosts" {
+    ///   value = templatefile("${path.module}/hosts.tftpl", { names = ["web"], addresses = ["192.0.2.10"] })
+    /// }
+    /// --- hosts.tftpl
+    /// %{ for name, address in names, addresses ~}
+    /// ${address} ${name}
+    /// %{ endfor ~}
+    /// ```
+    ///
+    /// ```hcl after
+    /// output "hosts" {
+    ///   value = templatefile("${path.module}/hosts.tftpl", { names = ["web"], addresses = ["192.0.2.10"] })
+    /// }
+    /// --- hosts.tftpl
+    /// %{ for index, name in names ~}
+    /// ${addresses[index]} ${name}
+    /// %{ endfor ~}
+    /// ```
+    [too_many_loop_variables, malformed_directive],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
+    let (whole, template) = template::around(source, span)?;
+    let clause = template::parts(template).into_iter().find_map(|part| match part {
+        Part::For(it) if it.clause.span.contains(span) => Some(&it.clause),
+        _ => None,
+    })?;
+    let ExprKind::Invalid(lists) = &clause.collection.kind else { return None };
+    let ([first, others @ ..], [walked, indexed @ ..]) = (&clause.variables[..], &lists[..]) else { return None };
+    let last = others.last().filter(|_| others.len() == indexed.len())?;
+    let index = Names::at(source, span).fresh(&["index", "position"]);
+    let mut edits = vec![
+        Edit::replace(first.span.to(last.span), format!("{index}, {}", first.name)),
+        Edit::delete(walked.span.at_end().to(clause.collection.span)),
+    ];
+    whole.walk_scoped(&Bound::NONE, &mut |expr, bound| {
+        let variable = expr.as_name().and_then(|name| bound.find(name));
+        let list = others.iter().zip(indexed).find(|(other, _)| variable.is_some_and(|it| it.span == other.span));
+        edits.extend(list.map(|(_, list)| Edit::replace(expr.span, format!("{}[{index}]", cx.term(list)))));
+        true
+    });
+    let candidate = Candidate::new("Walk the first list, and index the others", edits);
+    candidates.push(candidate.then_fixing(&indented_directive::RULE).then_fixing(&invalid_data::RULE));
+    Some(())
+}
