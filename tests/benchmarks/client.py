@@ -12,13 +12,20 @@ from typing import Any
 
 Json = dict[str, Any]
 PATIENCE = 120.0
+# terraform-ls-rs runs any Terraform that it finds, and overflows a default stack on some of the repositories.
+SURROUNDINGS = {"PATH": "", "RUST_MIN_STACK": str(64 << 20)}
 
 
 class Client:
     def __init__(self, command: list[str], folder: Path) -> None:
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            command,
+            cwd=folder,
+            env=os.environ | SURROUNDINGS,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         )
         self.inbox: queue.Queue[tuple[float, bytes]] = queue.Queue()
         self.last_id = 0
