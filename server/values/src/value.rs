@@ -118,7 +118,11 @@ impl Fields {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let position = self.fields.binary_search_by(|field| field.0.as_str().cmp(key));
+        // Most keys differ in their first byte, which is far quicker to compare than the whole.
+        let first = key.as_bytes().first();
+        let position = self
+            .fields
+            .binary_search_by(|(own, _)| own.as_bytes().first().cmp(&first).then_with(|| own.as_str().cmp(key)));
         position.ok().map(|position| &self.fields[position].1)
     }
 

@@ -221,6 +221,8 @@ impl Frame<'_> {
         }
         let cost = budget::cost_of_converting(&then) + budget::cost_of_converting(&otherwise);
         if cost > 0
+            && !then.is_null()
+            && !otherwise.is_null()
             && then.ty() != otherwise.ty()
             && let Err(unseen) = self.afford(cost, expr.span)
         {

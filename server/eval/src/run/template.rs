@@ -83,6 +83,9 @@ impl Frame<'_> {
             }
             return self.unseen(Reason::Failed, "", expr.span);
         }
+        // Most texts come out about as long as they are written.
+        output.text.reserve(expr.span.range().len() + 32);
+        output.pieces.iter_mut().for_each(|pieces| pieces.reserve(template.parts.len()));
         self.render(&template.parts, &mut output);
         output.finish().at(expr.span)
     }

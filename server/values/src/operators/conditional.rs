@@ -12,6 +12,14 @@ pub fn choose(condition: &Value, then: &Value, otherwise: &Value) -> Result<Valu
         let (first, second) = innermost_clash(then, otherwise);
         Box::new(BranchMismatch { first, second })
     };
+    let secret = (condition.marks() | then.marks() | otherwise.marks()) & Marks::SECRET;
+    // Beside a bare null a value stays as it is, which spares working out the type of a large one.
+    if let Some((chosen, other)) =
+        condition.as_bool().map(|truth| if truth { (then, otherwise) } else { (otherwise, then) })
+        && is_bare_null(other)
+    {
+        return Ok(chosen.clone().marked(secret));
+    }
     let branches = Branches::new(then, otherwise).ok_or_else(mismatch)?;
     let result = match (condition.as_bool(), condition.as_unknown()) {
         (Some(true), _) => branches.converted(then, otherwise).ok_or_else(mismatch)?,
@@ -20,7 +28,7 @@ pub fn choose(condition: &Value, then: &Value, otherwise: &Value) -> Result<Valu
         (_, Some(unknown)) if !unknown.is_pending() => branches.either(unknown),
         _ => branches.undecided(condition),
     };
-    Ok(result.marked((condition.marks() | then.marks() | otherwise.marks()) & Marks::SECRET))
+    Ok(result.marked(secret))
 }
 
 struct Branches<'a> {
