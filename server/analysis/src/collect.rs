@@ -1,6 +1,6 @@
 //! From a run's events to findings: which count, how severe they are, and one for each cause.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -84,9 +84,14 @@ pub(crate) struct Collector {
     unmet: RefCell<FxHashSet<Span>>,
     coverage: RefCell<Coverage>,
     ignores: Ignores,
+    /// Faults and findings, which name their instances. All else that is kept is the same for any instance.
+    notes: Cell<usize>,
 }
 
 impl Observer for Collector {
+    fn count_notes(&self) -> Option<usize> {
+        Some(self.notes.get())
+    }
     fn observe(&self, event: &Event, frame: &Frame) {
         match event {
             Event::Fault(fault) => return self.fault(fault, frame),
@@ -111,11 +116,13 @@ impl Observer for Collector {
 
 impl Collector {
     pub fn new(pass: Pass) -> Collector {
-        let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores) = Default::default();
-        Collector { pass, sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores }
+        let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, notes) =
+            Default::default();
+        Collector { pass, sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, notes }
     }
 
     fn fault(&self, fault: &Fault, frame: &Frame) {
+        self.notes.update(|count| count + 1);
         if let Fault::Limit { what, .. } = fault {
             return self.limit(what, fault, frame);
         }
@@ -148,6 +155,7 @@ impl Collector {
     }
 
     fn add(&self, mut sighting: Sighting, frame: &Frame) {
+        self.notes.update(|count| count + 1);
         if self.ignores.cover_call(&sighting.finding, frame) {
             return;
         }

@@ -100,7 +100,10 @@ pub fn index(whole: &Value, key: &Value) -> Result<Value, AccessError> {
 }
 
 fn by_unknown_key(whole: &Value, key: &Value) -> Value {
-    let marks = if key.is_pending() || whole.is_pending() { whole.marks() } else { whole.marks() | key.marks() };
+    // What may be an object forgets that its key was secret.
+    let may_be_object = whole.kind() != Kind::Sequence && (whole.ty().element().is_none() || whole.is_loose());
+    let of_key = if may_be_object { key.marks() - (Marks::SECRET - Marks::MASKED) } else { key.marks() };
+    let marks = if key.is_pending() || whole.is_pending() { whole.marks() } else { whole.marks() | of_key };
     let Some(unknown_key) = key.as_unknown() else { return shape::element(whole).marked(marks) };
     let element_type = || whole.ty().element().cloned().unwrap_or(Type::Dynamic);
     let value = if unknown_key.is_pending() {

@@ -3,6 +3,7 @@ use tfeach_eval::{Module, Workspace};
 use tfeach_syntax::Expr;
 use tfeach_values::show;
 
+use super::reads::index_of;
 use crate::Finding;
 
 rule! {
@@ -57,7 +58,9 @@ fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     for (shared, problem) in [(0, "is moved to two places"), (1, "is the target of two moves")] {
         let mut first = FxHashMap::default();
         for (block, ends) in &moves {
-            let earlier = *first.entry(text(ends[shared])).or_insert(ends);
+            // With no key at either end it moves the whole block, which is another thing than the instance with no key.
+            let is_of_instance = ends.iter().any(|end| index_of(end).is_some());
+            let earlier = *first.entry((text(ends[shared]), is_of_instance)).or_insert(ends);
             if bare(earlier[1 - shared]) != bare(ends[1 - shared]) {
                 let message = format!("`{}` {problem}", show::printable(&text(ends[shared])));
                 let finding = Finding::error(&RULE, block.header().to(ends[shared].span), message)

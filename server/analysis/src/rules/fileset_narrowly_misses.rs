@@ -70,6 +70,8 @@ impl Search<'_> {
         let respelt =
             [(", ", ","), ("**.", "**/*."), (".*.", "*.")].map(|(slip, meant)| self.pattern.replace(slip, meant));
         let twin = match extension {
+            // As in `"*.${extension}"`, which a loop may try with each spelling.
+            _ if self.frame.workspace().text(span).contains(".${") => None,
             "yaml" => Some("yml"),
             "yml" => Some("yaml"),
             "tpl" | "tmpl" if self.is_empty => Some("tftpl"),

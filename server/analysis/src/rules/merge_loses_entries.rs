@@ -4,8 +4,9 @@ use tfeach_eval::{Event, Frame};
 use tfeach_syntax::{Expr, ExprKind, For, Span, Str};
 use tfeach_values::{Kind, Value, operators, show};
 
-use super::data::is_secret;
+use super::data::{is_secret, mentions};
 use crate::Finding;
+use crate::tree::Surroundings;
 
 rule! {
     /// Maps that a loop builds share a key, and `merge` keeps only the last of the entries.
@@ -49,7 +50,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         [maps] if call.expands_last => generated_key(maps, frame, MAX_STEPS),
         maps => maps.iter().map(|map| position_key(map, frame, MAX_STEPS)).reduce(Option::and).flatten(),
     };
-    let Some(key_code) = key_code else { return };
+    let Some(key_code) = key_code.filter(|_| !is_for_keys_alone(expr, frame)) else { return };
     let (makers, help) = match call.expands_last {
         true => {
             ("several rounds of the loop", "Put the outer loop's key into this key, so that each entry has its own.")
@@ -81,11 +82,24 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     );
 }
 
+fn is_for_keys_alone(merge: &Expr, frame: &Frame) -> bool {
+    let Ok(source) = frame.workspace().source(merge.span.file) else { return false };
+    let around = Surroundings::of(&source, merge.span).expressions;
+    around.iter().rev().nth(1).is_some_and(|parent| parent.as_call_of("keys").is_some())
+}
+
+/// As in `for layer in ["defaults", "prod"]`.
+fn names_layers(collection: &Expr) -> bool {
+    let ExprKind::Tuple(items) = &collection.kind else { return false };
+    let words = ["default", "global", "base", "common", "override"];
+    items.iter().filter_map(Expr::as_string).any(|name| mentions(name, &words))
+}
+
 /// The code for the keys, if the expression is a loop that builds maps with keys of its own making.
 fn generated_key(maps: &Expr, frame: &Frame, steps: usize) -> Option<Span> {
     let steps = steps.checked_sub(1)?;
     match &maps.without_parens().kind {
-        ExprKind::For(outer) => key_in_round(&outer.value, outer),
+        ExprKind::For(outer) => key_in_round(&outer.value, outer).filter(|_| !names_layers(&outer.clause.collection)),
         ExprKind::Call(call) if matches!(call.name.name.as_str(), "flatten" | "values") => {
             generated_key(call.args.first()?, frame, steps)
         }

@@ -14,7 +14,7 @@ rule! {
     ///
     /// Conversion to a variable's type drops what the type does not declare, without a word, and the optional attribute
     /// takes its default. An object that just has more attributes than the type does not count, nor does a name that the
-    /// caller reads, that another variable's type declares, or that is a module's output.
+    /// caller or another of its modules reads, that another variable's type declares, or that is a module's output.
     ///
     /// ```hcl misleads
     /// variable "volumes" {
@@ -87,21 +87,24 @@ impl Search<'_> {
     /// Whether the name has a meaning of its own, so that the object is only wider than this variable needs.
     fn is_in_use(&self, whole: &Value, name: &str) -> bool {
         let is_other = |it: &&Variable| it.block.span() != self.variable.block.span();
-        let is_declared_in =
-            |module: &Module| module.variables.values().filter(is_other).any(|it| declares(&it.declared().ty, name));
-        let mut callees = self.giver.calls.values().filter_map(|call| call.directory);
-        let read = format!(".{name}");
-        let is_read_in = |text: &str| {
-            text.match_indices(&read).any(|(at, _)| !text[at + read.len()..].starts_with(is_word_character))
+        let (step, quoted) = (format!(".{name}"), format!(", \"{name}\""));
+        let reads = |text: &str| {
+            let is_whole = |(at, _): (usize, &str)| !text[at + step.len()..].starts_with(is_word_character);
+            text.match_indices(&step).any(is_whole) || text.contains(&quoted)
         };
+        let is_used_in = |module: &Module| {
+            let is_taker = module.files().any(|file| file == self.variable.block.span().file);
+            module.variables.values().filter(is_other).any(|it| declares(&it.declared().ty, name))
+                || !is_taker && module.sources.iter().any(|source| reads(&source.text))
+        };
+        let mut callees = self.giver.calls.values().filter_map(|call| call.directory);
         let is_caller = !self.giver.files().any(|file| file == self.variable.block.span().file);
         // An object that is written in the argument itself serves nothing else.
         is_caller
             && !self.span.contains(whole.origin())
             && (self.giver.has_outputs_at(whole.origin())
-                || self.giver.sources.iter().any(|source| is_read_in(&source.text))
-                || is_declared_in(self.giver)
-                || callees.any(|callee| is_declared_in(&self.workspace.module(callee))))
+                || is_used_in(self.giver)
+                || callees.any(|callee| is_used_in(&self.workspace.module(callee))))
     }
     fn value(&mut self, value: &Value, ty: &Type) {
         if !ty.has_optional() || self.findings.len() >= MAX_FINDINGS {

@@ -11,6 +11,7 @@ mod manual;
 mod messages;
 mod patterns;
 mod resources;
+mod reuse;
 mod secrets;
 mod severity;
 mod silent;

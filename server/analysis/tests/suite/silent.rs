@@ -197,6 +197,8 @@ fn idioms_that_do_what_they_say() {
     for value in [
         "[for it in [1, \"2\"] : it == tostring(it)]",
         "merge([for tags in [{ A = 1 }, { a = 2 }] : { for k, it in tags : lower(k) => it }]...)",
+        "keys(merge([for team in [\"a\", \"b\"] : { for user in [\"c\"] : user => team }]...))",
+        "merge([for layer in [\"defaults\", \"prod\"] : { for name in [\"c\"] : name => layer }]...)",
         "zipmap(concat(keys({ a = 1 }), keys({ a = 2 })), [1, 2])",
         "\"provider \\\"aws\\\" { region = \\\"$${var.v}\\\" }\"",
         "[for host in [\"a\"] : { command = \"ping $${host}\", environment = { host = host } }]",

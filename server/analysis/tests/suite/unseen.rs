@@ -92,3 +92,10 @@ fn try_does_not_cover_an_attribute_that_a_resource_lacks() {
     assert_resource("number", &reading("terraform_data.b[0].idd"), &["missing-attribute main.tf:2"]);
     assert_resource("number", &reading("one(terraform_data.b).other"), &[]);
 }
+
+#[test]
+fn only_an_object_forgets_that_its_key_was_secret() {
+    let secret = "string\n  sensitive = true\n  default = \"a\"";
+    assert_resource(secret, "for_each = toset({ a = [\"b\"] }[var.v])", &[]);
+    assert_resource(secret, "for_each = toset(tomap({ a = [\"b\"] })[var.v])", &["sensitive-for-each main.tf:2"]);
+}

@@ -15,6 +15,12 @@ use crate::source::Source;
 /// An observer may evaluate more through the frame, and so be called again before it returns.
 pub trait Observer {
     fn observe(&self, event: &Event, frame: &Frame);
+
+    /// How many events have told it something about one instance in particular. An observer that keeps this count may
+    /// hear nothing of a local that told it nothing in another instance, and reads the same values in this one.
+    fn count_notes(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl<F: Fn(&Event, &Frame)> Observer for F {

@@ -121,6 +121,7 @@ impl<'a> Frame<'a> {
 
     /// Such as `module.a["x"].module.b`. Empty in the root.
     pub fn module_address(&self) -> String {
+        self.run.forbid_reuse();
         self.instance.address()
     }
 

@@ -9,6 +9,7 @@ use tfeach_values::{Cause, Reason, Type, Value};
 
 use super::frame::Repetition;
 use super::module_call::Called;
+use super::reuse::Evaluations;
 use super::{Run, limits, with_stack};
 use crate::module::{Item, Module, ModuleCall};
 
@@ -18,6 +19,8 @@ pub(super) struct Instance {
     /// `path.module`.
     pub path: Str,
     pub installed_by: Option<Span>,
+    /// Shared with the module's other instances.
+    pub evaluations: Option<Evaluations>,
     values: Box<[Slot<Value>]>,
     calls: Box<[Slot<Called>]>,
 }
@@ -51,12 +54,26 @@ impl<T> Slot<T> {
 
 impl Instance {
     pub fn root(module: Arc<Module>) -> Rc<Instance> {
-        Instance::new(module, None, ".".into(), None)
+        Instance::new(module, None, ".".into(), None, None)
     }
 
-    pub fn new(module: Arc<Module>, caller: Option<Caller>, path: Str, installed_by: Option<Span>) -> Rc<Instance> {
+    pub fn new(
+        module: Arc<Module>,
+        caller: Option<Caller>,
+        path: Str,
+        installed_by: Option<Span>,
+        evaluations: Option<Evaluations>,
+    ) -> Rc<Instance> {
         let values = Slot::many(Instance::size(&module));
-        Rc::new(Instance { values, calls: Slot::many(module.calls.len()), module, caller, path, installed_by })
+        Rc::new(Instance {
+            values,
+            calls: Slot::many(module.calls.len()),
+            module,
+            caller,
+            path,
+            installed_by,
+            evaluations,
+        })
     }
 
     /// How many values an instance of the module keeps.
@@ -114,13 +131,21 @@ impl Run<'_> {
     /// The value that a reference to the item has.
     pub(super) fn value_of(&self, instance: &Rc<Instance>, item: Item) -> Value {
         let slot = &instance.values[Instance::position(&instance.module, item)];
-        if let Some(value) = slot.value.get() {
-            return value.clone();
-        }
+        let value = slot.value.get().cloned().unwrap_or_else(|| {
+            let reads = self.reads.take();
+            let value = self.fill(instance, item, slot);
+            self.reads.replace(reads);
+            value
+        });
+        self.note_read(instance, item, &value);
+        value
+    }
+
+    fn fill(&self, instance: &Rc<Instance>, item: Item, slot: &Slot<Value>) -> Value {
         let frame = self.frame(instance, Some(item));
         let evaluate = || match item {
             Item::Variable(position) => frame.variable(&instance.module.variables[position]),
-            Item::Local(position) => frame.value(instance.module.locals[position].value()),
+            Item::Local(position) => frame.local(position),
             Item::Resource(position) => frame.resource(&instance.module.resources[position]),
             Item::Call(position) => frame.module_value(position),
             Item::Output(position) => frame.output(&instance.module.outputs[position]),

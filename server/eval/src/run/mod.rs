@@ -18,6 +18,7 @@ mod other_blocks;
 mod reference;
 mod renderings;
 mod resource;
+mod reuse;
 mod template;
 mod variable;
 
@@ -83,6 +84,9 @@ pub struct Run<'a> {
     renderings: RefCell<FxHashMap<FileId, LastRendering>>,
     /// The regular expressions whose compiling has been charged for.
     patterns: RefCell<FxHashSet<Str>>,
+    evaluations: RefCell<FxHashMap<reuse::Place, Option<reuse::Evaluations>>>,
+    /// Absent unless the item in hand is a local that may yet be reused.
+    reads: RefCell<Option<reuse::Reads>>,
     given: OnceCell<variable::Given>,
     installed: OnceCell<module_call::Installed>,
     imported: OnceCell<FxHashSet<String>>,
@@ -129,6 +133,8 @@ impl<'a> Run<'a> {
             located: Cache::default(),
             renderings: RefCell::default(),
             patterns: RefCell::default(),
+            evaluations: RefCell::default(),
+            reads: RefCell::default(),
             given: OnceCell::new(),
             installed: OnceCell::new(),
             imported: OnceCell::new(),

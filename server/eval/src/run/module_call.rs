@@ -48,6 +48,7 @@ struct Manifest {
 impl Run<'_> {
     /// Absent while the call's own `count` or `for_each` is being evaluated.
     fn called<'i>(&self, instance: &'i Rc<Instance>, position: usize) -> Option<&'i Called> {
+        self.forbid_reuse();
         let frame = self.frame(instance, Some(Item::Call(position)));
         instance.call_slot(position).get_or_fill(|| self.with_fresh_budget(|| frame.instantiate(position)))
     }
@@ -101,6 +102,7 @@ impl Run<'_> {
 impl Frame<'_> {
     /// Calls `visit` in the frame of the call that made this module instance, unless this is the root.
     pub fn in_caller<T>(&self, visit: impl FnOnce(&Frame, &ModuleCall) -> T) -> Option<T> {
+        self.run.forbid_reuse();
         let (parent, caller) = self.instance.parent()?;
         let frame =
             Frame { repetition: caller.repetition.as_ref(), ..self.run.frame(&parent, Some(Item::Call(caller.call))) };
@@ -157,9 +159,11 @@ impl Frame<'_> {
             }
         }
         let installed_by = self.instance.installed_by.or(call.directory.is_none().then(|| call.block.header()));
+        let count = expansion.count().filter(|_| !self.run.is_open());
+        let evaluations = count.and_then(|count| self.run.evaluations(&module, &path, installed_by, count));
         let child = |repetition| {
             let caller = Caller { parent: Rc::downgrade(self.instance), call: position, repetition };
-            Instance::new(module.clone(), Some(caller), path.clone(), installed_by)
+            Instance::new(module.clone(), Some(caller), path.clone(), installed_by, evaluations.clone())
         };
         let children =
             if self.run.is_open() { Vec::new() } else { expansion.repetitions().into_iter().map(child).collect() };

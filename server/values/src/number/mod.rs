@@ -221,7 +221,7 @@ impl Number {
         }
     }
 
-    fn bits(&self) -> u32 {
+    pub(crate) fn bits(&self) -> u32 {
         let (Form::Small { bits, .. }
         | Form::Large { bits, .. }
         | Form::NegativeZero { bits }

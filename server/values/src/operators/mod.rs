@@ -2,6 +2,7 @@
 
 mod conditional;
 mod equality;
+mod sameness;
 mod set_order;
 
 use tfeach_syntax::{BinaryOp, UnaryOp};
@@ -10,6 +11,7 @@ use crate::convert::convert;
 use crate::{Marks, Number, NumberError, Type, Unknown, Value};
 pub use conditional::choose;
 pub use equality::{equal, identical};
+pub use sameness::are_interchangeable;
 pub(crate) use set_order::{fingerprint, in_set_order};
 
 #[derive(Clone, Debug)]

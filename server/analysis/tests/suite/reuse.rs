@@ -1,0 +1,35 @@
+//! Instances of a module share a local only where nothing could tell the difference.
+
+use crate::project::{Project, assert_found};
+
+fn called_for_each(keys: &str, module: &str) -> String {
+    let call = format!("module \"m\" {{\n  source = \"./m\"\n  for_each = {keys}\n  v = each.value\n}}\n");
+    format!("{call}--- m/main.tf\nvariable \"v\" {{}}\n{module}")
+}
+
+#[test]
+fn costly_work_that_all_instances_share_is_done_once() {
+    let module = "locals {\n  all = [for x in range(200) : [for y in range(200) : x + y]]\n}\n";
+    assert_found(&called_for_each("{ for it in range(500) : it => it }", module), &[]);
+}
+
+#[test]
+fn a_local_follows_each_instances_own_inputs() {
+    let module = "locals {\n  a = var.v\n  b = [1, 2][local.a]\n}\n";
+    let project = Project::new(&called_for_each("{ a = 0, b = 0, c = 2, d = 1 }", module));
+    let [only] = &project.problems()[..] else { panic!("there is not one finding") };
+    assert!(only.message.ends_with("This affects `module.m[\"c\"].local.b`."), "{}", only.message);
+}
+
+#[test]
+fn a_fault_that_all_instances_share_names_them_all() {
+    let project = Project::new(&called_for_each("{ a = 0, b = 0 }", "locals {\n  a = [][0]\n}\n"));
+    let [only] = &project.problems()[..] else { panic!("there is not one finding") };
+    assert!(only.message.contains("`module.m[\"a\"].local.a` and `module.m[\"b\"].local.a`"), "{}", only.message);
+}
+
+#[test]
+fn a_local_that_reads_a_resource_is_its_instances_own() {
+    let module = "resource \"terraform_data\" \"a\" {\n  count = var.v\n}\nlocals {\n  a = terraform_data.a[0]\n}\n";
+    assert_found(&called_for_each("{ a = 1, b = 0 }", module), &["index-into-empty m/main.tf:6"]);
+}
