@@ -7,7 +7,7 @@ use super::nested::{self, Nested};
 use crate::Finding;
 
 rule! {
-    /// `for_each` or `count` is set on a block that cannot be repeated that way.
+    /// `for_each` or `count` is set on a block that cannot be repeated that way, or is used as a name.
     ///
     /// Resources and modules take them. A nested block is repeated with `dynamic`, and an output with a `for` expression.
     /// Only OpenTofu has `for_each` on a provider, so that is reported only where the dialect is set to Terraform.
@@ -36,7 +36,27 @@ rule! {
 }
 
 fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| findings.extend(of_block(module, it)));
+    nested::walk(module, &mut |it| findings.extend(of_block(module, it).or_else(|| of_name(it))));
+}
+
+/// The two words as the name of a variable, or of a block for want of `=`.
+fn of_name(nested: &Nested) -> Option<Finding> {
+    let is_reserved = |word: &&str| matches!(*word, "count" | "for_each");
+    let (word, problem, help) = match nested.parent {
+        None if nested.kind() == "variable" => (
+            nested.block.label(0).filter(is_reserved)?,
+            "cannot name a variable, since on a `module` block it repeats the module",
+            "Rename the variable, and the arguments that set it.",
+        ),
+        // A provider may well have a block called `count`.
+        Some(parent) if parent.is_resource() || parent.kind() == "module" && parent.parent.is_none() => (
+            Some(nested.kind()).filter(|it| *it == "for_each")?,
+            "is an argument, not a block",
+            "Put `=` before the brace.",
+        ),
+        _ => return None,
+    };
+    Some(Finding::error(&RULE, nested.block.header(), format!("`{word}` {problem}")).help(help))
 }
 
 fn of_block(module: &Module, nested: &Nested) -> Option<Finding> {

@@ -43,3 +43,9 @@ fn a_replacement_trigger_takes_no_splat() {
         &["computed-reference main.tf:3"],
     );
 }
+
+#[test]
+fn count_and_for_each_name_nothing_else() {
+    assert_found("variable \"count\" {}\nvariable \"counts\" {}\n", &["misplaced-for-each main.tf:1"]);
+    assert_found("resource \"terraform_data\" \"a\" {\n  for_each {\n  }\n}\n", &["misplaced-for-each main.tf:2"]);
+}
