@@ -72,9 +72,12 @@ impl Declared {
             let unknown = Unknown::new(ty, Cause::new(reason, subject.clone(), block.header()));
             Value::from(Unknown { not_null: !nullable, ..unknown }).marked(marks)
         };
+        // A type that a block follows has ended, even while that block is still being typed.
+        let has_ended = |ty: &Expr| block.body.blocks.iter().any(|it| it.span().start > ty.span.end);
+        let whole_type = ty.clone().filter(|_| block.body.value("type").is_some_and(has_ended));
         let Some(ty) = ty.filter(|_| !block.body.damaged) else {
             // Without its whole type, no value of this variable is what it seems.
-            let unseen = unknown(Type::Dynamic, Reason::Failed);
+            let unseen = unknown(whole_type.map_or(Type::Dynamic, |ty| ty.plain()), Reason::Failed);
             return Declared { ty: Type::Dynamic, default: None, nullable, marks, unseen, problems };
         };
         let default = block.body.value("default").map(|expr| {

@@ -281,3 +281,11 @@ fn nothing_is_offered_in_comments_text_or_what_others_complete() {
         });
     }
 }
+
+#[test]
+fn a_validation_that_is_still_open_knows_its_variable() {
+    let main = "variable \"w\" {\n  type = list(object({ a = string }))\n  validation {\n    condition = alltrue([for e in var.w : e.‸";
+    for end in ["", "\n", "\n  }\n"] {
+        assert_offers(&[("main.tf", &format!("{main}{end}"))], &["a"]);
+    }
+}
