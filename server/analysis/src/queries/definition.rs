@@ -6,7 +6,7 @@ use tfeach_eval::{Cancel, Item, Module, Source};
 use tfeach_syntax::{Attr, Bound, Expr, ExprKind, Span};
 use tfeach_values::access;
 
-use super::symbols::{is_template, occurrences};
+use super::symbols::{is_template, occurrences, without_quotes};
 use crate::analysis::Analysis;
 use crate::survey::{Effort, Gain};
 use crate::tree::Surroundings;
@@ -98,7 +98,10 @@ impl Analysis {
             let whole = reached.value;
             let declared = whole.ty().as_object().and_then(|object| object.get(name)).map(|it| it.origin);
             let part = access::attribute(whole, name).ok().filter(|_| access::names(whole).iter().any(|it| it == name));
-            for place in declared.into_iter().chain(part.map(|part| part.origin())) {
+            // A value that is passed on keeps its first origin, which is not under this key.
+            let key = part.as_ref().and_then(|_| self.key_in(whole.origin(), name));
+            let written = part.map(|part| part.origin());
+            for place in declared.filter(|it| Some(*it) != written).into_iter().chain(key).chain(written) {
                 if place.is_in_file() && places.len() < MAX_PLACES && !places.contains(&place) {
                     places.push(place);
                 }
@@ -125,7 +128,7 @@ impl Analysis {
             }
             expr.span.contains(value)
         });
-        key
+        key.map(|key| without_quotes(&source, key))
     }
 
     /// The files that the path of `templatefile`, `file` and the like leads to.

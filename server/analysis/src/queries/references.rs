@@ -38,6 +38,8 @@ pub(super) enum PassedPart {
     Key {
         name: Str,
         span: Span,
+        /// It is in a branch, so it may not be passed.
+        is_conditional: bool,
     },
     /// Names that are not written out in the call.
     Other(Span),
@@ -77,7 +79,7 @@ impl Analysis {
         let call = around.expressions.iter().rfind(|expr| expr.as_call_of("templatefile").is_some())?;
         let passed = self.passed_by(call.span)?;
         let mut symbol = passed.parts.iter().find_map(|part| match part {
-            PassedPart::Key { name, span } if span.contains(at) => Some(Symbol::new(name, *span)),
+            PassedPart::Key { name, span, .. } if span.contains(at) => Some(Symbol::new(name, *span)),
             _ => None,
         })?;
         symbol.templates = self.rendered_by(call.span, effort, cancel);
@@ -115,7 +117,7 @@ impl Analysis {
     /// Finds where a name is written, in the call or in the locals that it passes.
     fn keys_named(&self, part: &PassedPart, wanted: &str, locals: usize, found: &mut Vec<Span>) {
         match part {
-            PassedPart::Key { name, span } if name == wanted => found.push(*span),
+            PassedPart::Key { name, span, .. } if name == wanted => found.push(*span),
             PassedPart::Other(span) if locals > 0 => {
                 for part in self.parts_of_local(*span).unwrap_or_default() {
                     self.keys_named(&part, wanted, locals - 1, found);
@@ -128,10 +130,21 @@ impl Analysis {
     fn parts_of_local(&self, reference: Span) -> Option<Vec<PassedPart>> {
         let (source, home) = (self.workspace().source(reference.file).ok()?, self.home(reference.file)?);
         let Target::Local(name) = Target::of(expression(&source, reference)?)? else { return None };
-        let value = home.locals.get(&name.name)?.value();
+        self.parts_of(home.locals.get(&name.name)?.value().span)
+    }
+
+    fn parts_of(&self, object: Span) -> Option<Vec<PassedPart>> {
+        let source = self.workspace().source(object.file).ok().filter(|source| source.kind().is_some())?;
         let mut parts = Vec::new();
-        split(&self.workspace().source(value.span.file).ok()?, value, &mut parts);
+        split(&source, expression(&source, object)?, &mut parts);
         Some(parts)
+    }
+
+    /// The key that gives a name its value, in the object or the `merge` that is written at a span.
+    pub(super) fn key_in(&self, object: Span, name: &str) -> Option<Span> {
+        let mut found = Vec::new();
+        self.parts_of(object)?.iter().for_each(|part| self.keys_named(part, name, MAX_LOCALS, &mut found));
+        found.pop()
     }
 
     fn passed_by(&self, call: Span) -> Option<Passed> {
@@ -164,11 +177,23 @@ fn expression(source: &Source, span: Span) -> Option<&Expr> {
 fn split(source: &Arc<Source>, expr: &Expr, parts: &mut Vec<PassedPart>) {
     match &expr.kind {
         ExprKind::Object(items) => parts.extend(items.iter().map(|item| match item.key.as_string() {
-            Some(name) => PassedPart::Key { name: name.clone(), span: without_quotes(source, item.key.span) },
+            Some(name) => PassedPart::Key {
+                name: name.clone(),
+                span: without_quotes(source, item.key.span),
+                is_conditional: false,
+            },
             None => PassedPart::Other(expr.span),
         })),
         ExprKind::Paren(inner) => split(source, inner, parts),
-        ExprKind::Conditional(it) => [&it.then, &it.otherwise].into_iter().for_each(|it| split(source, it, parts)),
+        ExprKind::Conditional(it) => {
+            let before = parts.len();
+            [&it.then, &it.otherwise].into_iter().for_each(|it| split(source, it, parts));
+            for part in &mut parts[before..] {
+                if let PassedPart::Key { is_conditional, .. } = part {
+                    *is_conditional = true;
+                }
+            }
+        }
         ExprKind::Call(call) if matches!(&*call.name.name, "merge" | "tomap") && !call.expands_last => {
             call.args.iter().for_each(|argument| split(source, argument, parts));
         }

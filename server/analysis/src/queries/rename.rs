@@ -127,7 +127,9 @@ impl Analysis {
         if passed.parts.iter().any(|part| is_key(part, name)) {
             return Err(format!("The call at {place} already passes `{name}`."));
         }
-        let first = passed.parts.iter().position(|part| is_key(part, &symbol.name));
+        // Only a key that is always passed hides what comes before it.
+        let is_certain = |part: &PassedPart| matches!(part, PassedPart::Key { is_conditional: false, .. });
+        let first = passed.parts.iter().position(|part| is_key(part, &symbol.name) && is_certain(part));
         let merged = passed.parts[first.unwrap_or_default()..].iter().filter_map(|part| match part {
             PassedPart::Other(span) => Some(*span),
             PassedPart::Key { .. } => None,

@@ -179,3 +179,40 @@ output "o" {
     }
     assert_leads(&[("main.tf", main), ("dev.tfvars", "‸v = {}\n")], &["main.tf: ‸variable \"v\" {}"]);
 }
+
+#[test]
+fn a_rename_edits_every_branch_or_none() {
+    let main = |names: &str| {
+        format!(
+            "variable \"c\" {{\n  default = true\n}}\nlocals {{\n  v = {{ aa = 1 }}\n  t = templatefile(\"t.txt\", {names})\n}}\n"
+        )
+    };
+    for names in [
+        "var.c ? local.v : { aa = 2 }",
+        "var.c ? { aa = 2 } : local.v",
+        "var.c ? { (\"aa\") = 1 } : { aa = 2 }",
+        "merge(local.v, var.c ? {} : { aa = 2 })",
+    ] {
+        assert_refused(&[("main.tf", &main(names)), ("t.txt", "${a‸a}")], "bb", "other code may read");
+    }
+    let (before, after) = (main("var.c ? { aa = 1 } : { aa = 2 }"), main("var.c ? { bb = 1 } : { bb = 2 }"));
+    assert_renames(&[("main.tf", &before), ("t.txt", "${a‸a}")], "bb", &[("main.tf", &after)]);
+}
+
+#[test]
+fn an_attribute_that_is_passed_on_leads_first_to_its_key() {
+    let variables = "variable \"t\" {}\nvariable \"w\" {\n  type = list(object({ a = string }))\n}\n";
+    let child = ("m/main.tf", "variable \"t\" {}\noutput \"o\" {\n  value = { nm = var.t }\n}\n");
+    for main in [
+        "locals {\n  o = { nm = var.t }\n  p = local.o.n‸m\n}\n",
+        "locals {\n  o = merge({ b = 1 }, { nm = var.t })\n  p = local.o.n‸m\n}\n",
+        "resource \"a\" \"b\" {\n  for_each = { for i, x in var.w : i => { nm = x.a } }\n  p = each.value.n‸m\n}\n",
+        "locals {\n  l = [for x in var.w : { nm = x.a }]\n}\nresource \"a\" \"b\" {\n  for_each = { for i, x in local.l : i => x }\n  p = each.value.n‸m\n}\n",
+        "module \"m\" {\n  source = \"./m\"\n  t = var.t\n}\nlocals {\n  p = module.m.o.n‸m\n}\n",
+    ] {
+        at_cursor(&[("main.tf", main), ("variables.tf", variables), child], |cursor| {
+            let places = cursor.places("definition", json!({}));
+            assert!(places.first().is_some_and(|first| first.contains("{ ‸nm = ")), "{main}{places:?}");
+        });
+    }
+}
