@@ -93,9 +93,10 @@ impl Observer for Collector {
         Some(self.notes.get())
     }
     fn observe(&self, event: &Event, frame: &Frame) {
+        self.secrets.borrow_mut().observe(event);
         match event {
             Event::Fault(fault) => return self.fault(fault, frame),
-            Event::Concealed(value) => return self.secrets.borrow_mut().add(value),
+            Event::Concealed(_) => return,
             Event::Rendering { call, template, .. } => {
                 let call = frame.template_calls().last().unwrap_or(call).span;
                 self.template_calls.borrow_mut().insert(TemplateCall { template: template.id, call });
@@ -207,7 +208,7 @@ impl Collector {
         outcome.unmet = self.unmet.into_inner().into_iter().collect();
         outcome.coverage = self.coverage.into_inner();
         outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
-        outcome.secrets = self.secrets.into_inner().spans.into_iter().collect();
+        outcome.secrets = self.secrets.into_inner().into_spans().into_iter().collect();
     }
 }
 

@@ -2,42 +2,44 @@
 //! output, so it is known by its origin.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use memchr::memmem;
-use rustc_hash::FxHashSet;
 use tfeach_eval::{Cancel, Event, Frame, Item, Module, Pass, Run, Workspace};
-use tfeach_syntax::Span;
+use tfeach_syntax::{FileId, Span};
 use tfeach_values::{Marks, Value};
 
+use super::symbols::is_template;
 use crate::analysis::Analysis;
 use crate::secrets::{Origins, is_secret};
 use crate::unit::Unit;
 
 #[derive(Default)]
-pub(super) struct Masks(FxHashSet<Span>);
+pub(super) struct Masks {
+    spans: BTreeSet<Span>,
+    /// The question is about a template whose rendering is secret, so whatever it reads may be the secret.
+    pub is_in_secret_template: bool,
+}
 
 impl Masks {
     /// Checks the whole workspace, for text that outlives the request.
     pub fn complete(analysis: &Analysis) -> Masks {
-        Masks(analysis.secrets().origins().collect())
+        Masks { spans: analysis.secrets().origins().collect(), ..Masks::default() }
     }
 
     /// Adds to `known` what earlier checks found, and what these modules show by themselves.
-    pub fn at_hand(analysis: &Analysis, homes: &[Arc<Module>], mut known: Origins, cancel: &Cancel) -> Masks {
+    pub fn at_hand(analysis: &Analysis, homes: &[Arc<Module>], known: Origins, cancel: &Cancel) -> Masks {
+        let mut spans = BTreeSet::new();
         let mut unchecked: Vec<&Arc<Module>> = homes.iter().collect();
         analysis.each_outcome(|outcome, is_current| {
-            known.spans.extend(&outcome.secrets);
+            spans.extend(&outcome.secrets);
             if let (Unit::Open(module), true) = (&outcome.unit, is_current) {
                 unchecked.retain(|home| home.directory != module.directory);
             }
         });
         let known = RefCell::new(known);
-        let observer = |event: &Event, _: &Frame| {
-            if let Event::Concealed(value) = event {
-                known.borrow_mut().add(value);
-            }
-        };
+        let observer = |event: &Event, _: &Frame| known.borrow_mut().observe(event);
         for home in unchecked {
             let (workspace, words) = (analysis.workspace(), telling_words(home));
             let wanted = |module: &Module, item: Item| {
@@ -45,24 +47,49 @@ impl Masks {
             };
             Run::new(workspace, Pass::Open(home.clone()), &observer, cancel).evaluate_some(&|_| false, &wanted);
         }
-        Masks(known.take().spans)
+        spans.extend(known.take().into_spans());
+        Masks { spans, ..Masks::default() }
+    }
+
+    /// The masks for a question about a place in this file.
+    pub fn seen_from(self, analysis: &Analysis, file: FileId) -> Masks {
+        let is_template = analysis.workspace().source(file).is_ok_and(|source| is_template(&source));
+        let is_in_secret_template = is_template && self.starting_in(file, 0, u32::MAX).next().is_some();
+        Masks { is_in_secret_template, ..self }
     }
 
     /// Whether the span is part of the code that makes a secret.
     pub fn covers(&self, span: Span) -> bool {
-        self.0.iter().any(|secret| secret.contains(span))
+        self.starting_in(span.file, 0, span.start).any(|secret| secret.contains(span))
     }
 
     /// The value with a mark on each part that is secret somewhere.
     pub fn apply(&self, value: &Value) -> Value {
-        if self.0.is_empty() || !value.is_known() || value.is_null() {
+        if self.spans.is_empty() || !value.is_known() || value.is_null() {
             return value.clone();
         }
-        let pieces = value.as_text().into_iter().flat_map(|text| &text.pieces).map(|piece| piece.source);
-        if pieces.chain([value.origin()]).any(|origin| self.0.contains(&origin)) {
+        let mut pieces = value.as_text().into_iter().flat_map(|text| &text.pieces);
+        if self.is_in_secret_template && value.depth() == 0
+            || self.is_secret(value.origin())
+            || pieces.any(|piece| self.is_secret(piece.source) || piece.literal && self.has_secret(piece.source))
+        {
             return value.clone().marked(Marks::MASKED);
         }
         value.map_parts(|part| self.apply(part))
+    }
+
+    /// Whether a secret was written just there, or the whole file is one.
+    fn is_secret(&self, origin: Span) -> bool {
+        self.spans.contains(&origin) || self.starting_in(origin.file, 0, 0).any(|whole| whole.contains(origin))
+    }
+
+    /// Whether a secret was decoded from some of this text.
+    fn has_secret(&self, text: Span) -> bool {
+        self.starting_in(text.file, text.start, text.end.max(text.start)).any(|secret| text.contains(*secret))
+    }
+
+    fn starting_in(&self, file: FileId, first: u32, last: u32) -> impl Iterator<Item = &Span> {
+        self.spans.range(Span { file, start: first, end: 0 }..=Span { file, start: last, end: u32::MAX })
     }
 }
 

@@ -108,9 +108,7 @@ impl<'a> Tour<'a> {
             if !stop.is_cancelled() {
                 observe(event, frame);
             }
-            if let Event::Concealed(value) = event {
-                self.concealed.borrow_mut().add(value);
-            }
+            self.concealed.borrow_mut().observe(event);
             self.spend(1);
         };
         let run = Run::new(self.analysis.workspace(), pass, &observer, &stop).focused(self.focus);
@@ -153,6 +151,7 @@ impl<'a> Tour<'a> {
     /// What must not be shown, from the runs so far and from all else that is quick to learn.
     pub fn masks(&self) -> Masks {
         Masks::at_hand(self.analysis, &self.homes, self.concealed.take(), self.cancel)
+            .seen_from(self.analysis, self.focus.file)
     }
 
     /// The shortest name that tells a scenario from the others here. It is empty if there is nothing to tell.

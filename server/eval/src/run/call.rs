@@ -27,7 +27,12 @@ impl Frame<'_> {
         let failures = self.failures();
         let args = self.arguments(call);
         if self.failures() != failures {
-            return self.failed(Type::Dynamic, expr.span);
+            let failed = self.failed(Type::Dynamic, expr.span);
+            if name == "sensitive" {
+                // What failed was meant to be secret, so the finding must not quote it.
+                args.iter().flatten().chain([&failed]).for_each(|it| self.tell(Event::Concealed(it)));
+            }
+            return failed;
         }
         let mut args = match args {
             Ok(args) => args,

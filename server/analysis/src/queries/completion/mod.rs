@@ -113,6 +113,7 @@ impl Cursor<'_> {
         let masks = self.masks[usize::from(is_moved)].get_or_init(|| {
             let homes = Vec::from_iter(is_moved.then(|| self.analysis.home(self.source.id)).flatten());
             Masks::at_hand(self.analysis, &homes, Default::default(), self.cancel)
+                .seen_from(self.analysis, self.source.id)
         });
         masks.apply(value)
     }

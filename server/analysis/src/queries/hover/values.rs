@@ -72,19 +72,21 @@ pub(super) fn describe(analysis: &Analysis, asked: Asked, page: &mut Hover, canc
         any(&passes, |it| it.value.is_known() || it.value.as_unknown().is_some_and(|it| it.as_record().is_some()));
     let masks = if has_data { tour.masks() } else { Masks::default() };
     // A literal may be worked into a secret, which then has another origin.
-    let is_secret = matches!(asked, Asked::Expression(expr) if masks.covers(expr.span) && constant(expr).is_ok());
+    let is_secret = masks.is_in_secret_template
+        || matches!(asked, Asked::Expression(expr) if masks.covers(expr.span) && constant(expr).is_ok());
     let (mut groups, ungrouped) = group(&passes);
     for group in &mut groups {
         group.value = if is_secret { group.value.clone().marked(Marks::MASKED) } else { masks.apply(&group.value) };
     }
     show_groups(&groups, ungrouped, &passes, &masks, page);
-    explain(analysis, &groups, page);
     // Half-typed code is skipped too, for being that.
     let is_damaged = |source: Arc<Source>| match source.kind() {
         Some(FileKind::Config) => !source.body().errors.is_empty(),
         _ => !source.template().errors.is_empty(),
     };
-    if was_met && !is_reached && !analysis.workspace().source(place.file).is_ok_and(is_damaged) {
+    let is_unused = was_met && !is_reached && !analysis.workspace().source(place.file).is_ok_and(is_damaged);
+    explain(analysis, &groups, is_unused, page);
+    if is_unused {
         page.say("With the current inputs, no instance, round or branch uses this.");
     }
     if !is_whole {
@@ -255,10 +257,11 @@ fn text(value: &Value, room: usize) -> String {
 }
 
 /// Says why the values, or parts of them, are not known.
-fn explain(analysis: &Analysis, groups: &[Group], page: &mut Hover) {
+fn explain(analysis: &Analysis, groups: &[Group], is_unused: bool, page: &mut Hover) {
     let unknowns = groups.iter().flat_map(|group| [group.value.first_pending(), group.value.first_unknown()]);
     let mut sentences = Vec::new();
-    for unknown in unknowns.flatten() {
+    // In unused code, a stand-in is unknown only because there is nothing for it to stand for.
+    for unknown in unknowns.flatten().filter(|it| !is_unused || it.cause.reason != Reason::Varies) {
         let state = match unknown.cause.reason {
             Reason::Failed | Reason::Discarded => "No value",
             reason if reason.is_pending() => "Pending",

@@ -19,6 +19,7 @@ use crate::tree::Surroundings;
 const MOST_BYTES: usize = 4 << 20;
 const MOST_ROUNDS: usize = 200_000;
 const MOST_RENDERINGS: usize = 200;
+const SECRET: &str = "(sensitive value)";
 const FAILS: &str = "(fails)";
 
 /// One evaluation of a `templatefile` call.
@@ -81,7 +82,7 @@ impl Analysis {
         tour.is_unbounded = true;
         let scenario = tour.scenarios.iter().find(|it| id.starts_with(&start_of_id(self, Some(it))));
         let passes = scenario.map_or_else(|| tour.open_passes().collect(), |it| vec![Pass::Scenario(it.clone())]);
-        let (masks, text) = (Masks::complete(self), RefCell::new(None));
+        let (masks, text) = (Masks::complete(self).seen_from(self, template), RefCell::new(None));
         for pass in passes {
             let (ids, is_next) = (Ids::default(), Cell::new(false));
             let observe = |event: &Event, frame: &Frame| match *event {
@@ -90,7 +91,11 @@ impl Analysis {
                 }
                 Event::Reached { .. } if is_next.take() => {
                     let mut writer = Writer { masks: &masks, text: String::new(), rounds: 0 };
-                    writer.parts(&whole.parts, frame);
+                    // Even the template's own text is part of a secret rendering.
+                    match masks.is_in_secret_template {
+                        true => writer.text.push_str(SECRET),
+                        false => writer.parts(&whole.parts, frame),
+                    }
                     text.replace(Some(writer.finish()));
                     tour.stop();
                 }

@@ -172,3 +172,9 @@ fn the_work_is_bounded_and_says_so() {
         assert!(text.lines().count() < 25 && text.contains("stopped early"), "{text}");
     });
 }
+
+#[test]
+fn the_index_of_no_instance_is_not_called_unseen() {
+    let main = "resource \"x_vm\" \"a\" {\n  count = 0\n  name  = count.in‸dex\n}\n";
+    assert_hover(&[("main.tf", main)], "`number`\n\nWith the current inputs, no instance, round or branch uses this.");
+}

@@ -185,3 +185,60 @@ fn in_a_values_file_that_lies_elsewhere() {
     assert!(output.stdout.contains("live.tfvars.json"), "{output:?}");
     assert_hidden("check", &output.stdout);
 }
+
+/// Each way to make the value of an expression secret, for a project that has `SECRET_TAKER`.
+fn concealments(value: &str) -> [String; 6] {
+    [
+        format!("locals {{\n  a = sensitive({value})\n}}\n"),
+        format!("locals {{\n  a = sensitive(base64encode(jsonencode({value})))\n}}\n"),
+        format!("locals {{\n  a = {value}\n  b = sensitive(local.a)\n}}\n"),
+        format!("output \"a\" {{\n  value = {value}\n  sensitive = true\n}}\n"),
+        format!("module \"m\" {{\n  source = \"./m\"\n  secret = {value}\n}}\n"),
+        format!("resource \"aws_db_instance\" \"a\" {{\n  password = {value}\n}}\n"),
+    ]
+}
+
+const SECRET_TAKER: (&str, &str) = ("m/main.tf", "variable \"secret\" {\n  sensitive = true\n}\n");
+
+/// Asks for a hover just inside the text.
+fn hover_at(client: &mut Client, project: &Project, name: &str, text: &str) -> String {
+    client.open(name);
+    let place =
+        json!({ "textDocument": { "uri": project.uri(name) }, "position": client.range_of(name, text)["start"] });
+    client.request("textDocument/hover", place).to_string()
+}
+
+#[test]
+fn in_a_rendering_that_becomes_secret() {
+    let call = r#"templatefile("t.tftpl", { k = file("key.pem"), more = ["c4nary1", "c4nary2"] })"#;
+    for template in ["key=${k}\n%{ for it in more }${upper(it)}%{ endfor }", "${uuid()}${k}${upper(more[0])}"] {
+        for main in concealments(call) {
+            let project = Project::new(&[("main.tf", &main), ("t.tftpl", template), ("key.pem", CANARY), SECRET_TAKER]);
+            let mut client = Client::start(&project);
+            for (name, text) in [("t.tftpl", "k}"), ("t.tftpl", "upper"), ("main.tf", "file(\"key")] {
+                assert_hidden(&main, &hover_at(&mut client, &project, name, text).to_lowercase());
+            }
+            let start = json!({ "line": 0, "character": 0 });
+            let place = json!({ "textDocument": { "uri": project.uri("t.tftpl") }, "position": start });
+            let rendering = client.request("tfeach/renderings", place)[0].take();
+            assert_eq!(client.request("tfeach/render", rendering), "(sensitive value)", "{main}");
+        }
+    }
+}
+
+#[test]
+fn in_a_file_that_is_decoded() {
+    for (format, sound, broken) in [
+        ("yaml", "pass: c4nary\n", "pass: c4nary: x\n"),
+        ("json", r#"{"pass": "c4nary"}"#, r#"{"pass": "c4nary",}"#),
+        ("csv", "pass\nc4nary\n", "pass\nc4nary,x\n"),
+    ] {
+        for main in concealments(&format!("{format}decode(file(\"data\"))")) {
+            let project = Project::new(&[("main.tf", &main), ("data", sound), SECRET_TAKER]);
+            assert_hidden(&main, &hover_at(&mut Client::start(&project), &project, "main.tf", "file("));
+            let output = Project::new(&[("main.tf", &main), ("data", broken), SECRET_TAKER]).run(&["check"]);
+            assert_eq!(output.status, 1, "{output:?}");
+            assert_hidden(&main, &output.stdout);
+        }
+    }
+}
