@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-PATIENCE = 120.0
-# terraform-ls-rs runs any Terraform that it finds, and overflows a default stack on some of the repositories.
-SURROUNDINGS = {"PATH": "", "RUST_MIN_STACK": str(64 << 20)}
+PATIENCE = 60.0
+# terraform-ls-rs runs any Terraform that it finds.
+SURROUNDINGS = {"PATH": ""}
 
 
 class Client:
@@ -117,9 +117,9 @@ class Client:
             return self.cpu_seconds()
 
     def settle(self, quiet: float = 0.03) -> None:
-        """Waits until the server stops working, and forgets what it sent."""
-        before = -1.0
-        while abs((now := self.cpu_seconds()) - before) > quiet / 20:
+        """Waits until the server stops working, if it ever does, and forgets what it sent."""
+        before, deadline = -1.0, time.perf_counter() + PATIENCE
+        while abs((now := self.cpu_seconds()) - before) > quiet / 20 and time.perf_counter() < deadline:
             before = now
             time.sleep(quiet)
         while not self.inbox.empty():

@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import queue
 import random
 import re
 import shutil
@@ -108,7 +109,12 @@ def edits(bench: Bench) -> None:
         for name, command in bench.servers.items():
             # tflint's server checks only the folder that it is started in.
             with closing(Client(command, file.parent if name == "tflint" else repository)) as client:
-                cells.append(milliseconds(time_edits(client, file, FAULT, 3 if name == "tflint" else 15)))
+                try:
+                    cells.append(milliseconds(time_edits(client, file, FAULT, 3 if name == "tflint" else 15)))
+                except (BrokenPipeError, queue.Empty):
+                    if name == "tfeach":
+                        raise
+                    cells.append("no answer" if client.process.poll() is None else "crashed")
         row(file.relative_to(repository.parent), f"{lines:,}", *cells)
 
 

@@ -137,6 +137,8 @@ fn fix_label(fix: &Fix) -> &'static str {
 const FINDINGS_WITH_FIXES: usize = 100;
 /// A file is parsed again for each fix to it, so the findings in a huge file count for several.
 const BYTES_PER_FINDING: usize = 200_000;
+/// Each core holds a second analysis of the file while it verifies a fix.
+const MAX_BYTES_WITH_FIXES: usize = 2_000_000;
 
 fn add_fixes(entries: &mut [Entry]) {
     let folder = |entry: &Entry| path_of(entry.finding.span.file).parent().map(Path::to_path_buf);
@@ -147,7 +149,7 @@ fn add_fixes(entries: &mut [Entry]) {
         let bytes = entry.analysis.workspace().source(entry.finding.span.file).map_or(0, |source| source.text.len());
         let count = tried.entry(folder(entry)).or_default();
         *count += 1 + bytes / BYTES_PER_FINDING;
-        *count <= FINDINGS_WITH_FIXES
+        *count <= FINDINGS_WITH_FIXES && bytes <= MAX_BYTES_WITH_FIXES
     };
     let mut entries: Vec<&mut Entry> = entries.iter_mut().filter(is_tried).collect();
     let (done, total) = (AtomicUsize::new(0), entries.len());
