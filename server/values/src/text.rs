@@ -65,8 +65,10 @@ impl Text {
     /// Where the bytes `start..end` of the string were written. Escapes and normalisation can shift
     /// the result by a few bytes, so it need not lie on character boundaries.
     pub fn source_of(&self, start: usize, end: usize) -> Span {
-        let Some(first) = self.piece_at(start) else { return Span::NONE };
-        let last = self.piece_at(end.saturating_sub(1).max(start)).unwrap_or(first);
+        let after = self.pieces.partition_point(|piece| piece.offset as usize <= start);
+        let Some(first) = after.checked_sub(1).map(|position| &self.pieces[position]) else { return Span::NONE };
+        let is_one_piece = self.pieces.get(after).is_none_or(|next| end <= next.offset as usize);
+        let last = if is_one_piece { first } else { self.piece_at(end - 1).unwrap_or(first) };
         let inside = |piece: &Piece, offset: usize| {
             piece.literal.then(|| (piece.source.start + offset as u32 - piece.offset).min(piece.source.end))
         };

@@ -319,6 +319,7 @@ impl Value {
         }
     }
 
+    #[inline(always)]
     fn summary(&self) -> Summary {
         let leaf = Summary { weight: 1, ..Summary::default() };
         let text = |length: usize| Summary { weight: 1 + (length / Value::BYTES_PER_WEIGHT) as u32, ..leaf };

@@ -41,6 +41,6 @@ pub(super) fn conversion_advice(a: &Value, b: &Value) -> String {
 pub(super) fn is_collection_against_single(collection: &Value, single: &Value) -> bool {
     let is_declared = has_fixed_type(collection) && !collection.ty().is_dynamic() && collection.kind().is_collection();
     let is_single =
-        single.kind().is_primitive() && (has_fixed_type(single) || single.is_known() && single.has_exact_type());
-    is_declared && is_single && !single.is_null() && single.as_str().is_none_or(|text| !text.is_empty())
+        || single.kind().is_primitive() && (has_fixed_type(single) || single.is_known() && single.has_exact_type());
+    is_declared && is_single() && !single.is_null() && single.as_str().is_none_or(|text| !text.is_empty())
 }

@@ -1,6 +1,6 @@
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 use tfeach_eval::{Event, Frame, Module, Source, Workspace};
 use tfeach_syntax::{Expr, Span};
@@ -108,8 +108,11 @@ fn tags(source: &Source) -> Vec<Tag<'_>> {
         let span = Span::new(source.id, start, start + opener.len() + content.len() + closer.len());
         Some(Tag { span, opener, closer, directive, path: leading_path(read.trim_start_matches(['.', '@'])) })
     };
-    let starts = |opener| memmem::find_iter(text.as_bytes(), opener);
-    DELIMITERS.into_iter().flat_map(|pair| starts(pair.0).filter_map(move |start| tag(start, pair))).collect()
+    static FINDERS: LazyLock<[Finder; 4]> = LazyLock::new(|| DELIMITERS.map(|(opener, _)| Finder::new(opener)));
+    let searches = FINDERS.iter().zip(DELIMITERS);
+    searches
+        .flat_map(|(finder, pair)| finder.find_iter(text.as_bytes()).filter_map(move |start| tag(start, pair)))
+        .collect()
 }
 
 impl Tag<'_> {

@@ -132,8 +132,14 @@ pub(super) fn inspect_failed_yaml(fault: &Fault, frame: &Frame, inspect: Inspect
 
 /// Whether the call renders a template with this among the extensions of its name, as in `values.yaml.tftpl`.
 pub(super) fn renders(call: &Call, args: &[Value], extension: &str) -> bool {
-    let name = args.first().and_then(Value::as_str).and_then(|path| path.rsplit('/').next());
-    call.name.name == "templatefile" && name.is_some_and(|name| name.split('.').skip(1).any(|it| it == extension))
+    let Some(path) = args.first().and_then(Value::as_str).filter(|_| call.name.name == "templatefile") else {
+        return false;
+    };
+    let name = &path.as_bytes()[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..];
+    let starts_extension = |dot: usize| {
+        name[dot + 1..].strip_prefix(extension.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+    };
+    memchr::memchr_iter(b'.', name).any(starts_extension)
 }
 
 /// The text of a template that says it is YAML, by its file's name or by cloud-init's first line.

@@ -36,8 +36,8 @@ pub use open_outputs::open_outputs;
 pub(crate) use renderings::LastRendering;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{Expr, FileId, Span, Str};
-use tfeach_values::Value;
 use tfeach_values::functions::FileError;
+use tfeach_values::{Fields, Value};
 pub use variable::from_command_line;
 
 use crate::cache::{Cache, Cancel, Dependencies, Dependency};
@@ -82,6 +82,8 @@ pub struct Run<'a> {
     /// Where each path that the configuration gives leads.
     located: Cache<Str, FileId>,
     renderings: RefCell<FxHashMap<FileId, LastRendering>>,
+    /// The last variables of a template whose names were found valid. A loop over files passes the same to each.
+    template_names: RefCell<Option<Arc<Fields>>>,
     /// The regular expressions whose compiling has been charged for.
     patterns: RefCell<FxHashSet<Str>>,
     evaluations: RefCell<FxHashMap<reuse::Place, Option<reuse::Evaluations>>>,
@@ -132,6 +134,7 @@ impl<'a> Run<'a> {
             trees: Cache::default(),
             located: Cache::default(),
             renderings: RefCell::default(),
+            template_names: RefCell::default(),
             patterns: RefCell::default(),
             evaluations: RefCell::default(),
             reads: RefCell::default(),

@@ -267,8 +267,14 @@ impl Frame<'_> {
         if args[1].is_null() || !matches!(args[1].kind(), Kind::Mapping | Kind::Any) {
             return Err(wrong(1, "a map or an object"));
         }
-        if args[1].as_fields().is_some_and(|fields| !fields.keys().all(|name| tfeach_syntax::is_identifier(name))) {
-            return Err(CallError::bad_value(1, "each key must be a name that a template can use"));
+        let mut checked = self.run.template_names.borrow_mut();
+        if let Some(fields) =
+            args[1].as_fields().filter(|it| !checked.as_ref().is_some_and(|last| Arc::ptr_eq(last, it)))
+        {
+            if !fields.keys().all(|name| tfeach_syntax::is_identifier(name)) {
+                return Err(CallError::bad_value(1, "each key must be a name that a template can use"));
+            }
+            *checked = Some(fields.clone());
         }
         self.required(&args[0], &Type::String).ok_or_else(|| wrong(0, "a string"))
     }

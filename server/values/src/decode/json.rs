@@ -24,7 +24,10 @@ pub(super) fn read(document: &mut Document) -> Result<Value, Stop> {
     if string.starts_with(BYTE_ORDER_MARK) {
         return Err(Stop::new(DecodeErrorKind::ByteOrderMark, 0, "JSON cannot start with a byte order mark"));
     }
-    let mut reader = Reader { scanner: Scanner::new(string, &STRICT), document, weight: 0, entries: Vec::new() };
+    let may_have_odd_space =
+        string.bytes().fold(false, |any, byte| any | (byte >= 0x80) | (byte == 0x0B) | (byte == 0x0C));
+    let scanner = Scanner::new(string, &STRICT);
+    let mut reader = Reader { scanner, document, weight: 0, may_have_odd_space, entries: Vec::new() };
     let first = reader.token()?;
     let value = reader.value(first, reader.scanner.token_start(), 0)?;
     let rest = string[reader.scanner.token_end()..].trim_start_matches(WHITESPACE);
@@ -43,6 +46,7 @@ struct Reader<'a, 'b> {
     scanner: Scanner<'a>,
     document: &'b mut Document<'a>,
     weight: usize,
+    may_have_odd_space: bool,
     /// Those of all the objects that are open.
     entries: Vec<Entry>,
 }
@@ -50,12 +54,11 @@ struct Reader<'a, 'b> {
 impl<'a> Reader<'a, '_> {
     fn token(&mut self) -> Result<Token<'a>, Stop> {
         let (string, previous) = (self.document.string, self.scanner.token_end());
-        let is_space = |byte: &&u8| WHITESPACE.contains(&char::from(**byte));
-        let expected = previous + string.as_bytes()[previous..].iter().take_while(is_space).count();
+        let expected = || string.len() - string[previous..].trim_start_matches(WHITESPACE).len();
         match self.scanner.scan().map_err(|error| rejected(&error))? {
             // The scanner passes over more kinds of space than JSON has.
-            Some(_) if self.scanner.token_start() != expected => {
-                Err(Stop::syntax(expected, "this kind of space is not allowed in JSON"))
+            Some(_) if self.may_have_odd_space && self.scanner.token_start() != expected() => {
+                Err(Stop::syntax(expected(), "this kind of space is not allowed in JSON"))
             }
             Some(Token::CommentLine(_) | Token::CommentBlock(_)) => Err(self.wrong("JSON has no comments")),
             Some(token) => Ok(token),
