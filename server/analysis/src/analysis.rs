@@ -216,7 +216,8 @@ impl Analysis {
         let mut missing: Vec<_> = outcomes.iter_mut().zip(units).filter(|(slot, _)| slot.is_none()).collect();
         match missing.len() {
             0 | 1 => missing.drain(..).for_each(run),
-            _ => missing.into_par_iter().with_max_len(1).for_each(run),
+            // In order, so that the short units at the end fill the time that a core would wait for the last scenario.
+            _ => missing.into_iter().par_bridge().for_each(run),
         }
         outcomes.into_iter().collect()
     }

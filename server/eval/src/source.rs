@@ -9,7 +9,7 @@ use tfeach_values::{Piece, Text, Value};
 use crate::constant::{ConstantError, constant};
 use crate::module::Declared;
 use crate::paths::{self, FileKind};
-use crate::run::LastRendering;
+use crate::run::Renderings;
 
 pub struct Source {
     pub id: FileId,
@@ -21,7 +21,7 @@ pub struct Source {
     template: OnceLock<Parsed<Expr>>,
     assignments: OnceLock<Vec<Assignment>>,
     string: OnceLock<Value>,
-    pub(crate) last_rendering: LastRendering,
+    pub(crate) renderings: Renderings,
 }
 
 /// A file read as a body.
@@ -57,7 +57,7 @@ impl Source {
             template: OnceLock::new(),
             assignments: OnceLock::new(),
             string: OnceLock::new(),
-            last_rendering: LastRendering::default(),
+            renderings: Renderings::default(),
         }
     }
 

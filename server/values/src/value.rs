@@ -56,6 +56,8 @@ struct Summary {
     marks: Marks,
     pending: bool,
     unseen: bool,
+    /// Whether the type has `Dynamic` in it.
+    dynamic: bool,
     depth: u16,
     weight: u32,
 }
@@ -66,16 +68,22 @@ impl Summary {
             marks: sum.marks | next.marks,
             pending: sum.pending | next.pending,
             unseen: sum.unseen | next.unseen,
+            dynamic: sum.dynamic | next.dynamic,
             depth: sum.depth.max(next.depth.saturating_add(1)),
             weight: sum.weight.saturating_add(next.weight),
         })
+    }
+
+    /// A type that is given outright has the last word, as an empty collection has no part to show it.
+    fn typed(self, ty: &OnceLock<Type>) -> Summary {
+        Summary { dynamic: ty.get().map_or(self.dynamic, Type::has_dynamic), ..self }
     }
 }
 
 impl Items {
     fn new(items: Vec<Value>, ty: OnceLock<Type>) -> Arc<Items> {
         let extent = Extent::around(items.iter().map(Value::extent));
-        Arc::new(Items { summary: Summary::of(items.iter()), extent, items, ty })
+        Arc::new(Items { summary: Summary::of(items.iter()).typed(&ty), extent, items, ty })
     }
 
     pub(crate) fn extent(&self) -> Extent {
@@ -109,7 +117,7 @@ impl Fields {
             });
         }
         let values = fields.iter().map(|field| &field.1);
-        let (summary, extent) = (Summary::of(values.clone()), Extent::around(values.map(Value::extent)));
+        let (summary, extent) = (Summary::of(values.clone()).typed(&ty), Extent::around(values.map(Value::extent)));
         Arc::new(Fields { summary, extent, fields, ty })
     }
 
@@ -326,11 +334,15 @@ impl Value {
         let inner = match &self.data {
             Data::List(items) | Data::Set(items) | Data::Tuple(items) => items.summary,
             Data::Map(fields) | Data::Object(fields) => fields.summary,
-            Data::Unknown(unknown) => Summary { pending: unknown.is_pending(), unseen: !unknown.is_pending(), ..leaf },
+            Data::Unknown(unknown) => {
+                let pending = unknown.is_pending();
+                Summary { pending, unseen: !pending, dynamic: unknown.ty.has_dynamic(), ..leaf }
+            }
             Data::String(string) => text(string.len()),
             Data::Text(it) => text(it.string.len()),
             Data::Number(number) => Summary { weight: 1 + number.excess_bits() as u32, ..leaf },
-            Data::Null(_) | Data::Bool(_) => leaf,
+            Data::Null(ty) => Summary { dynamic: ty.has_dynamic(), ..leaf },
+            Data::Bool(_) => leaf,
         };
         Summary { marks: inner.marks | self.marks, ..inner }
     }
@@ -383,7 +395,12 @@ impl Value {
     /// Whether Terraform's type for this value is certainly [`Value::ty`].
     pub fn has_exact_type(&self) -> bool {
         let summary = self.summary();
-        !(summary.marks.contains(Marks::LOOSE) || summary.unseen && self.ty().has_dynamic())
+        !(summary.marks.contains(Marks::LOOSE) || summary.unseen && summary.dynamic)
+    }
+
+    /// The same as asking [`Value::ty`], without making the type of a large tuple or object.
+    pub fn has_dynamic_type(&self) -> bool {
+        self.summary().dynamic
     }
 
     /// The first unseen part, or failing that the first pending one.

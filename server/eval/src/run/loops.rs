@@ -291,7 +291,7 @@ impl Frame<'_> {
                 max: list.max.clone(),
                 ..unknown.never_null()
             },
-            (_, Type::Tuple(types)) if !element.ty().has_dynamic() => {
+            (_, Type::Tuple(types)) if !element.has_dynamic_type() => {
                 Unknown { ty: Type::tuple(vec![element.ty(); types.len()]), ..unknown.never_null() }
             }
             _ if unknown.is_pending() => unknown,

@@ -33,7 +33,7 @@ pub use frame::{Binder, Binding, Frame, Reach};
 use instance::Instance;
 use invention::Invention;
 pub use open_outputs::open_outputs;
-pub(crate) use renderings::LastRendering;
+pub(crate) use renderings::Renderings;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{Expr, FileId, Span, Str};
 use tfeach_values::functions::FileError;
@@ -81,7 +81,6 @@ pub struct Run<'a> {
     trees: Cache<(FileId, usize), Listing>,
     /// Where each path that the configuration gives leads.
     located: Cache<Str, FileId>,
-    renderings: RefCell<FxHashMap<FileId, LastRendering>>,
     /// The last variables of a template whose names were found valid. A loop over files passes the same to each.
     template_names: RefCell<Option<Arc<Fields>>>,
     /// The regular expressions whose compiling has been charged for.
@@ -133,7 +132,6 @@ impl<'a> Run<'a> {
             searches: Cache::default(),
             trees: Cache::default(),
             located: Cache::default(),
-            renderings: RefCell::default(),
             template_names: RefCell::default(),
             patterns: RefCell::default(),
             evaluations: RefCell::default(),

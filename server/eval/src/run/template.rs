@@ -10,7 +10,6 @@ use super::frame::Heed;
 use super::loops::{Rounds, with_marks_on_whole};
 use super::{Binder, Event, Fault, Frame, LoopSite, Reach, limits, with_stack};
 use crate::settings::Dialect;
-use crate::source::Source;
 
 const MAX_BYTES: usize = Value::MAX_WEIGHT * Value::BYTES_PER_WEIGHT / 2;
 /// Terraform keeps no more than this of the start of an unknown string.
@@ -216,16 +215,9 @@ impl Frame<'_> {
                 return Ok(failed);
             }
         }
-        self.render_call(call, &parsed.tree, args).map(|rendering| self.shared(&source, rendering))
-    }
-
-    /// The run keeps a rendering of its own, since others that go on beside it pass other values.
-    fn shared(&self, template: &Source, rendering: Value) -> Value {
-        let Some(text) = rendering.as_text() else { return rendering };
-        let mut renderings = self.run.renderings.borrow_mut();
-        let of_any_run = || template.last_rendering.or_else(text, || text.clone());
-        Value::from(Data::Text(renderings.entry(template.id).or_default().or_else(text, of_any_run)))
-            .part_of(&rendering)
+        let rendering = self.render_call(call, &parsed.tree, args)?;
+        let shared = |text| Value::from(Data::Text(source.renderings.shared(text))).part_of(&rendering);
+        Ok(rendering.as_text().map(shared).unwrap_or(rendering))
     }
 
     pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {

@@ -105,7 +105,7 @@ impl Any {
         // An empty or null result has no part to carry the doubt about its type.
         let hides_doubt = is_open && (in_doubt || !value.has_exact_type()) && converted.has_exact_type();
         let stays_loose = value.is_loose() && (is_open || !converted.is_known());
-        let loose = if stays_loose || hides_doubt && (value.is_loose() || converted.ty().has_dynamic()) {
+        let loose = if stays_loose || hides_doubt && (value.is_loose() || converted.has_dynamic_type()) {
             Marks::LOOSE
         } else {
             Marks::empty()

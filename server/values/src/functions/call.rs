@@ -32,8 +32,11 @@ impl Function {
         let result = call.run().or_else(|error| call.excuse(error))?;
         allow_weight(result.weight())?;
         // An empty or null result has no part to show that it came from a collection whose type is in doubt.
-        let is_in_doubt = |arg: &Value| !arg.has_exact_type() && arg.ty().element().is_some_and(Type::has_dynamic);
-        let hides_doubt = args.iter().any(is_in_doubt) && result.has_exact_type() && result.ty().has_dynamic();
+        let is_in_doubt = |arg: &Value| {
+            let is_structure = matches!(arg.data(), Data::Tuple(_) | Data::Object(_));
+            !is_structure && !arg.has_exact_type() && arg.ty().element().is_some_and(Type::has_dynamic)
+        };
+        let hides_doubt = result.has_dynamic_type() && result.has_exact_type() && args.iter().any(is_in_doubt);
         let result = result.marked(if hides_doubt { marks | Marks::LOOSE } else { marks });
         let exact = result.as_str().is_some() || self.never_loose && result.is_known();
         Ok(if exact { result.without_own(Marks::LOOSE) } else { result })
