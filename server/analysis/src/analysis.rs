@@ -1,5 +1,6 @@
 //! A snapshot of the workspace with its findings, worked out on demand and kept across edits.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -11,6 +12,7 @@ use tfeach_eval::{Cache, Cancel, Change, Dependency, Inputs, Layout, Workspace};
 use tfeach_syntax::FileId;
 
 use crate::collect::merge;
+use crate::effort::Efforts;
 use crate::finding::Finding;
 use crate::gaps::{self, Gap};
 use crate::secrets::Secrets;
@@ -216,8 +218,12 @@ impl Analysis {
         let mut missing: Vec<_> = outcomes.iter_mut().zip(units).filter(|(slot, _)| slot.is_none()).collect();
         match missing.len() {
             0 | 1 => missing.drain(..).for_each(run),
-            // In order, so that the short units at the end fill the time that a core would wait for the last scenario.
-            _ => missing.into_iter().par_bridge().for_each(run),
+            _ => {
+                let mut efforts = Efforts::new(&self.workspace);
+                missing.sort_by_cached_key(|(_, unit)| Reverse(efforts.of(unit)));
+                // A bridge hands the units out in order, where a parallel iterator would split them in halves.
+                missing.into_iter().par_bridge().for_each(run);
+            }
         }
         outcomes.into_iter().collect()
     }

@@ -9,6 +9,7 @@ mod deployments;
 pub mod describe;
 mod early;
 pub mod edit;
+mod effort;
 mod finding;
 pub mod fixes;
 mod gaps;

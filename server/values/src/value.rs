@@ -1,5 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
+use once_cell::race::OnceBox;
 use tfeach_syntax::{Span, Str};
 
 use crate::extent::Extent;
@@ -46,6 +47,8 @@ pub struct Fields {
     summary: Summary,
     extent: Extent,
     ty: OnceLock<Type>,
+    /// One policy or manifest is often encoded in every instance and environment.
+    pub(crate) json: OnceBox<Str>,
 }
 
 pub type Field = (Str, Value);
@@ -118,7 +121,7 @@ impl Fields {
         }
         let values = fields.iter().map(|field| &field.1);
         let (summary, extent) = (Summary::of(values.clone()).typed(&ty), Extent::around(values.map(Value::extent)));
-        Arc::new(Fields { summary, extent, fields, ty })
+        Arc::new(Fields { summary, extent, fields, ty, json: OnceBox::new() })
     }
 
     pub(crate) fn extent(&self) -> Extent {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tfeach_syntax::{Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm, normalized};
 use tfeach_values::functions::{CallError, CallProblem, FileError};
-use tfeach_values::{Data, Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
+use tfeach_values::{Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
 
 use super::frame::Heed;
 use super::loops::{Rounds, with_marks_on_whole};
@@ -215,9 +215,9 @@ impl Frame<'_> {
                 return Ok(failed);
             }
         }
-        let rendering = self.render_call(call, &parsed.tree, args)?;
-        let shared = |text| Value::from(Data::Text(source.renderings.shared(text))).part_of(&rendering);
-        Ok(rendering.as_text().map(shared).unwrap_or(rendering))
+        self.render_call(call, args, || {
+            self.shared_rendering(&source, &args[1], || self.render_with(call, &parsed.tree, &args[1]))
+        })
     }
 
     pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {
@@ -245,7 +245,7 @@ impl Frame<'_> {
         if !parsed.errors.is_empty() {
             return Err(bad_template("the string is not a valid template"));
         }
-        let rendered = self.render_call(call, &parsed.tree, args)?;
+        let rendered = self.render_call(call, args, || self.render_with(call, &parsed.tree, &args[1]))?;
         let string = self.required(&rendered, &Type::String);
         string.ok_or_else(|| bad_template("the template's result is not a string"))
     }
@@ -271,7 +271,7 @@ impl Frame<'_> {
         self.required(&args[0], &Type::String).ok_or_else(|| wrong(0, "a string"))
     }
 
-    fn render_call(&self, call: &Expr, template: &Expr, args: &[Value]) -> Result<Value, CallError> {
+    fn render_call(&self, call: &Expr, args: &[Value], render: impl FnOnce() -> Value) -> Result<Value, CallError> {
         let variables = &args[1];
         match self.template_calls().count() {
             0 => {}
@@ -291,6 +291,17 @@ impl Frame<'_> {
             return Ok(unknown_rendering(Type::Dynamic, variables, args));
         }
         let failures = self.failures();
+        let rendered = render();
+        if self.failures() != failures {
+            return Ok(self.failed(Type::Dynamic, call.span));
+        }
+        if rendered.is_null() && self.module().dialect == Some(Dialect::Terraform) {
+            return Err(bad_template("the template's result is null"));
+        }
+        Ok(rendered.marked((args[0].marks() | variables.all_marks()) & Marks::SECRET))
+    }
+
+    fn render_with(&self, call: &Expr, template: &Expr, variables: &Value) -> Value {
         let frame = if variables.is_known() { *self } else { self.reached(Reach::Possible) };
         // Every name must be passed, even one in a branch that is not taken.
         self.run.charge(template.span.range().len() / 256);
@@ -300,15 +311,7 @@ impl Frame<'_> {
             }
         });
         let no_key = Value::null(Type::Dynamic);
-        let rendered =
-            frame.bind(Binder::Template { call }, no_key, variables.clone(), false, |frame| frame.value(template));
-        if self.failures() != failures {
-            return Ok(self.failed(Type::Dynamic, call.span));
-        }
-        if rendered.is_null() && self.module().dialect == Some(Dialect::Terraform) {
-            return Err(bad_template("the template's result is null"));
-        }
-        Ok(rendered.marked((args[0].marks() | variables.all_marks()) & Marks::SECRET))
+        frame.bind(Binder::Template { call }, no_key, variables.clone(), false, |frame| frame.value(template))
     }
 }
 

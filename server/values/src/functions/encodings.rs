@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
+use tfeach_syntax::normalized;
 
 use super::strings::{STRING, text};
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty, allow_bytes};
@@ -31,8 +32,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("jsondecode", &[STRING], Ty::Any, |call| decoded(decode::json(&call.args[0])))
         .when_unknown(decode_unknown_json)
         .nullable(),
-    Function::new("jsonencode", &[anything("val")], Ty::String, |call| text(&encode::json(&call.args[0])?))
-        .when_unknown(encode_unknown_json),
+    Function::new("jsonencode", &[anything("val")], Ty::String, encode_json).when_unknown(encode_unknown_json),
     Function::new("urldecode", &[STRING], Ty::String, url_decode).opentofu_only(),
     Function::new("urlencode", &[STRING], Ty::String, url_encode),
     Function::new("yamldecode", &[Parameter::string("src")], Ty::Any, |call| decoded(decode::yaml(&call.args[0])))
@@ -93,6 +93,15 @@ fn decode_unknown_json(call: &Call) -> Outcome {
         Some(_) => return Err(CallError::bad_value(0, "no JSON starts as this string does")),
     };
     Ok(call.unknown(ty).into())
+}
+
+fn encode_json(call: &Call) -> Outcome {
+    let encoded = || encode::json(&call.args[0]).map(|json| normalized(&json));
+    let json = match call.args[0].as_fields() {
+        Some(fields) => fields.json.get_or_try_init(|| encoded().map(Box::new))?.clone(),
+        None => encoded()?,
+    };
+    Ok(Value::string(json))
 }
 
 fn encode_unknown_json(call: &Call) -> Outcome {

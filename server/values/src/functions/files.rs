@@ -12,6 +12,8 @@ use crate::{Cause, Marks, Reason, Value};
 /// The bodies see the marks, so that a secret path is not named as the cause of an unseen result.
 pub(super) const PATH: Parameter = Parameter::string("path").or_marked().or_unknown();
 
+const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
+
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("file", &[PATH], Ty::String, |call| with_file(call, |path| call.environment.read_text(path).map(Ok))),
     Function::new("filebase64", &[PATH], Ty::String, |call| with_bytes(call, base64)),
@@ -64,7 +66,7 @@ fn file_set(call: &Call) -> Result<Value, FileError> {
     let (path, pattern) = (call.string(0), call.string(1));
     let whole = format!("{}/{pattern}", if path.is_empty() { "." } else { path });
     let (base, whole) = (parts(path), parts(&whole));
-    let first_wild = whole.iter().position(|part| part.contains(['*', '?', '[', '{', '\\']));
+    let first_wild = whole.iter().position(|part| part.contains(SPECIAL));
     let (directory, globs) = whole.split_at(first_wild.unwrap_or(whole.len().saturating_sub(1)));
     let depth = if globs.contains(&"**") { usize::MAX } else { globs.len() };
     let files = match call.environment.files_below(&joined(directory), depth) {
@@ -76,7 +78,10 @@ fn file_set(call: &Call) -> Result<Value, FileError> {
         let pattern = glob_pattern(globs).and_then(|source| Pattern::get(&source).ok());
         let regex = pattern.as_deref().and_then(Pattern::regex);
         let regex = regex.ok_or_else(|| FileError::Unseen(call.cause(Reason::Function)))?;
-        for file in files.iter().filter(|file| regex.is_match(file)) {
+        // The start of the name rules out most files, far sooner than the regular expression does.
+        let start = globs.last().and_then(|glob| glob.split(SPECIAL).next()).unwrap_or_default();
+        let starts_alike = |file: &str| file.rsplit('/').next().is_some_and(|name| name.starts_with(start));
+        for file in files.iter().filter(|file| starts_alike(file) && regex.is_match(file)) {
             let file: Vec<&str> = directory.iter().copied().chain(file.split('/')).collect();
             found.push(Value::string(normalized(&relative(&base, &file))));
         }
