@@ -6,8 +6,8 @@ use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, path_of};
 use tfeach_syntax::{FileId, Span};
 
-use super::Fix;
 use super::verify::{self, Extent};
+use super::{Fix, Fixer, further};
 use crate::edit::{Draft, Edit};
 use crate::{Analysis, Finding, Rule, refactors};
 
@@ -21,6 +21,8 @@ type Condition = Box<dyn Fn(&Draft) -> bool>;
 /// Candidates with the same title are alternatives: the first that works is kept.
 pub struct Candidate {
     pub title: String,
+    /// Absent for a refactoring.
+    pub(super) fixer: Option<&'static Fixer>,
     safe: bool,
     writes_json: bool,
     is_wary: bool,
@@ -53,7 +55,7 @@ impl Candidate {
     pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Candidate {
         let (safe, writes_json, is_wary, steps, follow_ups, conditions) = Default::default();
         let (title, edits) = (title.into(), edits.into_iter().collect());
-        Candidate { title, safe, writes_json, is_wary, edits, steps, follow_ups, conditions }
+        Candidate { title, fixer: None, safe, writes_json, is_wary, edits, steps, follow_ups, conditions }
     }
 
     /// There is one possible reading, and no existing address or value changes.
@@ -113,7 +115,10 @@ impl Candidate {
             let edits = step(&draft).ok_or(Refusal::Malformed)?;
             self.apply(&mut draft, edits)?;
         }
-        let extent = self.settle(&mut draft, finding, depth)?;
+        let extent = match (self.settle(&mut draft, finding, depth), finding) {
+            (Err(Refusal::StillFails(next)), Some(target)) => self.go_further(&mut draft, target, next, depth)?,
+            (verdict, _) => verdict?,
+        };
         let is_met = self.is_met(&draft);
         self.safe = self.safe && (!finding.is_some_and(may_plan) || refactors::plans_the_same(&draft));
         match draft.edits() {
@@ -150,10 +155,48 @@ impl Candidate {
             let is_wanted = self.follow_ups.iter().any(|rule| rule.name == next.rule.name);
             let follow_up = is_wanted.then(|| draft.after().first_fixes(next, 1, depth + 1, draft.cancel).pop());
             let Some(fix) = follow_up.flatten() else { return verdict };
-            self.safe &= fix.safe;
-            draft.apply(fix.edits).ok_or(Refusal::Malformed)?;
+            self.take_in(draft, fix)?;
         }
         verify::check(draft, finding, self.is_wary)
+    }
+
+    /// Mends the other parts of the target's code for as long as only they make it fail.
+    fn go_further(
+        &mut self,
+        draft: &mut Draft,
+        target: &Finding,
+        mut next: Box<Finding>,
+        depth: usize,
+    ) -> Result<Extent, Refusal> {
+        for alike in 0..further::most_parts(draft, target) {
+            if !further::is_further_part(draft, target, &next) {
+                break;
+            }
+            let (fix, title) = match further::likewise(draft, self, &next) {
+                Some(fix) => (fix, further::title(&self.title, alike + 1, None)),
+                None => match (depth < FOLLOW_UP_DEPTH).then(|| further::otherwise(draft, &next, depth)).flatten() {
+                    Some(fix) => (fix.clone(), further::title(&self.title, alike, Some(&fix.title))),
+                    None => break,
+                },
+            };
+            self.take_in(draft, fix)?;
+            match self.settle(draft, Some(target), depth) {
+                Err(Refusal::StillFails(later)) => next = later,
+                verdict => return verdict.inspect(|_| self.title = title),
+            }
+        }
+        Err(Refusal::StillFails(next))
+    }
+
+    fn take_in(&mut self, draft: &mut Draft, fix: Fix) -> Result<(), Refusal> {
+        self.safe &= fix.safe;
+        draft.apply(fix.edits).ok_or(Refusal::Malformed)
+    }
+
+    /// Its edits, unverified, if there is no more to it than those.
+    pub(super) fn into_plain_fix(self, analysis: &Analysis) -> Option<Fix> {
+        let is_plain = self.steps.is_empty() && self.conditions.is_empty() && self.edited_spans(analysis).is_some();
+        is_plain.then_some(Fix { title: self.title, safe: self.safe, edits: self.edits })
     }
 }
 

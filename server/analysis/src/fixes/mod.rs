@@ -11,6 +11,7 @@ mod context;
 mod entry;
 mod first_pair;
 mod fix_all;
+mod further;
 mod keys;
 mod list_order;
 mod nest;
@@ -72,6 +73,7 @@ fixes! {
     add_key_variable,
     switch_with_count,
     key_by_position,
+    iterate_map,
     convert_to_set,
     key_by_attribute,
     iterate_public_keys,
@@ -204,6 +206,7 @@ mod guard_null_text;
 mod indent_value;
 mod index_lists;
 mod insert_value;
+mod iterate_map;
 mod iterate_public_keys;
 mod iterate_with_for_each;
 mod keep_length_known;
@@ -255,6 +258,19 @@ impl Fixer {
     pub fn explanation(&self) -> String {
         crate::rules::markdown(self.docs)
     }
+
+    fn candidates(&'static self, context: &Context) -> Vec<Candidate> {
+        let mut candidates = Vec::<Candidate>::new();
+        (self.propose)(context, &mut candidates);
+        let (secrets, is_unsafe) = (&context.finding.secrets, !candidates.is_empty() && context.is_under_try());
+        for candidate in &mut candidates {
+            candidate.fixer = Some(self);
+            if !secrets.is_empty() {
+                candidate.title = crate::redaction::redacted(context.workspace(), secrets, &candidate.title);
+            }
+        }
+        candidates.into_iter().map(|it| if is_unsafe { it.safe_if(false) } else { it }).collect()
+    }
 }
 
 pub fn all() -> &'static [&'static Fixer] {
@@ -281,27 +297,22 @@ impl Analysis {
     fn candidates<'a>(&'a self, finding: &'a Finding, cancel: &'a Cancel) -> impl Iterator<Item = Candidate> {
         let serving = FIXERS.iter().filter(|fixer| fixer.rules.iter().any(|rule| rule.name == finding.rule.name));
         let context = Context::new(self, finding, cancel);
-        let may_be_safe = !context.as_ref().is_some_and(Context::is_under_try);
-        serving.flat_map(move |fixer| {
-            let mut candidates = Vec::<Candidate>::new();
-            context.as_ref().and_then(|context| (fixer.propose)(context, &mut candidates));
-            for candidate in candidates.iter_mut().filter(|_| !finding.secrets.is_empty()) {
-                candidate.title = crate::redaction::redacted(self.workspace(), &finding.secrets, &candidate.title);
-            }
-            candidates.into_iter().map(move |it| if may_be_safe { it } else { it.safe_if(false) })
-        })
+        serving.flat_map(move |fixer| context.as_ref().map(|it| fixer.candidates(it)).unwrap_or_default())
     }
 
     /// `depth` counts the fixes that wait for this one as a step of their own.
     fn first_fixes(&self, finding: &Finding, most: usize, depth: usize, cancel: &Cancel) -> Vec<Fix> {
         let (mut fixes, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new());
+        let mut settled = Vec::new();
         for candidate in self.candidates(finding, cancel) {
-            if fixes.iter().any(|fix| fix.title == candidate.title) {
+            let proposed = candidate.title.clone();
+            if settled.contains(&proposed) {
                 continue;
             }
             let Ok((fix, extent)) = candidate.attempt(self, Some(finding), depth, cancel) else { continue };
             let kept = if extent == verify::Extent::Whole { &mut fixes } else { &mut partial };
             if kept.len() < most && kept.iter().all(|it| it.title != fix.title && it.edits != fix.edits) {
+                settled.extend((extent == verify::Extent::Whole).then_some(proposed));
                 kept.push(fix);
             }
             if fixes.len() == most {

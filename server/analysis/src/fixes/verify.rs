@@ -5,6 +5,7 @@
 //! only the declarations that the edits can affect are evaluated.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use tfeach_eval::module::Target;
@@ -55,24 +56,34 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> R
     let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
     let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
     let affected = Affected::of(draft, &comparison.starting_points());
-    let run = |unit: &Unit| {
+    let verdict = |unit: &Unit| {
         let walk = |run: &Run| affected.as_ref().map_or_else(|| run.evaluate_all(), |it| it.evaluate(run));
-        unit.run_part(draft.after().workspace(), draft.cancel, &walk).map(Arc::new)
-    };
-    let mut extent = Extent::Whole;
-    for units in [first, rest] {
-        for outcome in units.par_iter().map(run).collect::<Option<Vec<_>>>().ok_or(Refusal::Cancelled)? {
-            if let Unit::Open(module) = &outcome.unit {
-                check_references(draft, module)?;
-            }
-            for finding in findings_of(draft.after(), outcome.clone()) {
-                if let part @ Extent::Part(_) = comparison.judge(&outcome.unit, finding)? {
-                    extent = part;
-                }
-            }
+        let outcome = unit.run_part(draft.after().workspace(), draft.cancel, &walk).ok_or(Refusal::Cancelled)?;
+        if let Unit::Open(module) = unit {
+            check_references(draft, module)?;
         }
-    }
-    Ok(extent)
+        let findings = findings_of(draft.after(), Arc::new(outcome));
+        combined(findings.into_iter().map(|finding| comparison.judge(unit, finding)))
+    };
+    combined([first, rest].iter().map(|units| {
+        // The first refusal settles it, so no later unit is started.
+        let refused_at = AtomicUsize::new(usize::MAX);
+        let unless_refused = |(position, unit): (usize, &Unit)| {
+            let verdict = (position < refused_at.load(Ordering::Relaxed)).then(|| verdict(unit))?;
+            if verdict.is_err() {
+                refused_at.fetch_min(position, Ordering::Relaxed);
+            }
+            Some(verdict)
+        };
+        combined(units.par_iter().enumerate().filter_map(unless_refused).collect::<Vec<_>>())
+    }))
+}
+
+/// The first refusal, or else the last verdict that is not [`Extent::Whole`].
+fn combined(verdicts: impl IntoIterator<Item = Result<Extent, Refusal>>) -> Result<Extent, Refusal> {
+    verdicts
+        .into_iter()
+        .try_fold(Extent::Whole, |so_far, next| Ok(Some(next?).filter(|it| *it != Extent::Whole).unwrap_or(so_far)))
 }
 
 /// The callers of the edited modules, if none of them could tell the difference without inputs.

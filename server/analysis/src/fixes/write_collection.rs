@@ -41,7 +41,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (before, after) = template::line_around(&cx.source, marker);
     let in_text = || {
         // In a heredoc, a directive on a line of its own would change how much indentation is removed.
-        let in_yaml = || in_yaml(cx, value, marker).filter(|_| template.form == TemplateForm::File);
+        let in_yaml = || match template.form {
+            TemplateForm::File => in_yaml(cx, value, marker),
+            _ => as_flow_sequence(cx, value, marker),
+        };
         in_json(cx, value, marker).or_else(in_yaml).filter(|_| is_in_document)
     };
     let is_list = cx.values(value).iter().all(|it| it.kind() != Kind::Mapping);
@@ -165,4 +168,15 @@ fn in_yaml(cx: &Context, value: &Expr, marker: Span) -> Option<Vec<Edit>> {
     let mut edits = Edit::wrap(line, format!("%{{ for {item} in {} ~}}\n", cx.code(value)), "\n%{ endfor ~}").to_vec();
     edits.push(Edit::replace(value.span, item));
     is_name_text(pattern.trim_matches('"')).then_some(edits)
+}
+
+/// The same where the value is the only item: `key:` and `- ${list}` below it become `key: ${jsonencode(list)}`.
+fn as_flow_sequence(cx: &Context, value: &Expr, marker: Span) -> Option<Vec<Edit>> {
+    let text = &cx.source.text;
+    let key = text[..marker.start as usize].trim_end_matches(' ').strip_suffix('-')?.trim_end();
+    let (rest, later) = text[marker.end as usize..].split_once('\n')?;
+    let has_more_items = later.trim_start().starts_with(['-', '%', '$', '#']);
+    let dash = Edit::replace(Span::new(marker.file, key.len(), marker.start as usize), " ");
+    (key.ends_with(':') && rest.trim().is_empty() && !has_more_items)
+        .then(|| write::wrap(value, "jsonencode(", ")").into_iter().chain([dash]).collect())
 }

@@ -156,3 +156,13 @@ fn a_file_that_the_inputs_choose_is_not_translated() {
     assert!(translated(&with_name("var.name")).unwrap_err().contains("the inputs choose"));
     assert!(translated(&with_name("\"t.tpl\"")).unwrap()[0].1.contains("value = { a = 1 }"));
 }
+
+#[test]
+fn a_list_as_the_only_yaml_item_of_a_heredoc_becomes_the_whole_sequence() {
+    let output = |lines: &str| {
+        format!("output \"o\" {{\n  value = yamldecode(<<-EOT\n    hosts:{lines}\n    port: 1\n  EOT\n  )\n}}\n")
+    };
+    let title = "Write it once for each element";
+    assert_fix(&output("\n      - ${[\"a\", \"b\"]}"), title, &output(" ${jsonencode([\"a\", \"b\"])}"));
+    assert_no_fix(&output("\n      - ${[\"a\", \"b\"]}\n      - c"), title);
+}

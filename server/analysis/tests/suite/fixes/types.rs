@@ -100,3 +100,37 @@ fn a_module_with_the_right_type_keeps_it() {
     assert_no_fix(&fixture, "Wrap the type in map()");
     assert_fix(&fixture, WRAP, &(variable(object, "") + call));
 }
+
+fn with_values(attributes: &str, entries: &str) -> String {
+    variable(&format!("map(object({{ {attributes} }}))"), "") + &values(entries)
+}
+
+fn values(entries: &str) -> String {
+    format!("--- terraform.tfvars\ndb = {{ {entries} }}\n")
+}
+
+#[test]
+fn a_mistake_in_several_entries_is_mended_in_all() {
+    let fixture = with_values("ports = list(number)", "a = { ports = 1 }, b = { ports = [2] }, c = { ports = 3 }");
+    let expected = values("a = { ports = [1] }, b = { ports = [2] }, c = { ports = [3] }");
+    assert_fix(&fixture, "Put the value in a list, and likewise in 1 more place", &expected);
+    let fixture = with_values("port = number", "a = { prot = 1 }, b = { prot = 2 }, c = { prot = 3 }");
+    let expected = values("a = { port = 1 }, b = { port = 2 }, c = { port = 3 }");
+    assert_fix(&fixture, "Change to `port`, and likewise in 2 more places", &expected);
+}
+
+#[test]
+fn two_different_mistakes_in_one_value_are_mended_together() {
+    let attributes = "ports = list(number), tags = map(string)";
+    let fixture = with_values(attributes, "a = { ports = 1, tags = {} }, b = { ports = [2], tags = [] }");
+    let expected = values("a = { ports = [1], tags = {} }, b = { ports = [2], tags = {} }");
+    assert_fix(&fixture, "Put the value in a list; Use `{}`", &expected);
+}
+
+#[test]
+fn a_type_is_not_changed_at_the_cost_of_the_entries_that_fit() {
+    let fixture = with_values("ports = list(number)", "a = { ports = 1 }, b = { ports = [2] }");
+    let titles: Vec<String> =
+        super::offers(&crate::project::Project::new(&fixture)).into_iter().map(|it| it.1.title).collect();
+    assert_eq!(titles, ["Put the value in a list"]);
+}

@@ -1,0 +1,51 @@
+use tfeach_eval::module::Repeat;
+
+use super::site::{iterator_reads, retarget, without_calls};
+use super::{Candidate, Context};
+use crate::edit::Edit;
+use crate::tree::Surroundings;
+
+fix! {
+    /// Repeats a block over a map itself, where it is repeated over the keys and reads the values.
+    ///
+    /// The instances keep their keys. An `each.value` that stands for the key becomes `each.key`.
+    ///
+    /// ```hcl before
+    /// locals {
+    ///   queues = { mail = { size = 1 } }
+    /// }
+    ///
+    /// resource "terraform_data" "queue" {
+    ///   for_each = toset(keys(local.queues))
+    ///   input    = "${each.value}-${each.value.size}"
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// locals {
+    ///   queues = { mail = { size = 1 } }
+    /// }
+    ///
+    /// resource "terraform_data" "queue" {
+    ///   for_each = local.queues
+    ///   input    = "${each.key}-${each.value.size}"
+    /// }
+    /// ```
+    [for_each_list, wrong_access],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let block = cx.block()?;
+    let Repeat::ForEach(for_each) = Repeat::of(block)? else { return None };
+    let map = without_calls(&for_each.value, &["toset", "tolist", "sort"]).as_call_of("keys")?.args.first()?;
+    let values = iterator_reads(&block.body, "each").into_iter().filter(|(_, name)| *name == "value");
+    let (of_entry, of_key): (Vec<_>, Vec<_>) = values.map(|(read, _)| read).partition(|read| {
+        let around = Surroundings::of(&cx.source, read.span).expressions;
+        around.iter().any(|it| it.base().is_some_and(|base| base.span == read.span))
+    });
+    let mut edits = retarget(cx, &for_each.value, map, "", "");
+    edits.extend(of_key.iter().map(|read| Edit::replace(read.span, "each.key")));
+    candidates.extend((!of_entry.is_empty()).then(|| Candidate::new("Repeat over the map itself", edits)));
+    Some(())
+}
