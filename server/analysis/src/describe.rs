@@ -63,10 +63,9 @@ pub fn a_type(ty: &Type) -> String {
 
 /// What sort of value it is: `null`, `a string`, `a list(object)`.
 pub fn a_value(value: &Value) -> String {
-    let is_instance = value.as_unknown().and_then(|it| it.as_record()).is_some_and(|record| record.schema.is_some());
     match (value.ty(), value.kind()) {
         _ if value.is_null() => "null".into(),
-        _ if is_instance => "a whole resource".into(),
+        _ if value.has_schema() => "a whole resource".into(),
         (Type::Dynamic, Kind::Sequence) => "a list".into(),
         (Type::Dynamic, Kind::Set) => "a set".into(),
         (Type::Dynamic, Kind::Mapping) => "a map".into(),

@@ -168,6 +168,9 @@ impl Analysis {
     }
 
     fn declared_in(&self, module: &Module, source: &Source, spans: &mut Vec<Span>) {
+        if module.unreadable.iter().any(|(file, _)| *file == source.id) {
+            return spans.push(source.span());
+        }
         let body = &source.body().tree;
         // The file's own blocks are read, as an override or a repeat may keep one of them out of the module.
         for block in &body.blocks {

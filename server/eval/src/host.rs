@@ -37,6 +37,8 @@ pub enum ReadError {
     Refused,
     TooLarge,
     NotUtf8,
+    /// tfeach panicked while it loaded the file's module.
+    Internal,
 }
 
 /// A disk with nothing on it, for constants and for workspaces made of unsaved text alone.

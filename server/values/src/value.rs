@@ -387,6 +387,11 @@ impl Value {
         self.as_unknown().is_some_and(|unknown| !unknown.is_pending())
     }
 
+    /// Whether this is a whole instance of a resource whose schema is known.
+    pub fn has_schema(&self) -> bool {
+        self.as_unknown().and_then(Unknown::as_record).is_some_and(|record| record.schema.is_some())
+    }
+
     pub fn has_pending(&self) -> bool {
         self.summary().pending
     }

@@ -1,7 +1,6 @@
 //! Which parts of the language generated code may use.
 
 use tfeach_eval::{Module, version};
-use tfeach_syntax::Str;
 
 use crate::Analysis;
 
@@ -30,14 +29,15 @@ impl Feature {
     /// such a floor is seldom the release in use. `~> 1.0.0` does not, unless the module has the feature already.
     pub fn is_allowed(self, analysis: &Analysis, module: &Module) -> bool {
         let users = analysis.layout().with_callers([module.directory]);
-        let admits = |user| version::allows_at_least(&constraints(&analysis.workspace().module(user)), self.since());
+        let admits =
+            |user| version::allows_at_least(&analysis.workspace().module(user).version_constraints(), self.since());
         users.into_iter().all(admits) || self.is_used(module)
     }
 
     /// Whether using it breaks no promise that the module's `required_version` makes. Where it would, prefer a
     /// repair that does without.
     pub fn is_assured(self, module: &Module) -> bool {
-        let constraints = constraints(module);
+        let constraints = module.version_constraints();
         constraints.is_empty() || !version::allows_below(&constraints, self.since()) || self.is_used(module)
     }
 
@@ -50,8 +50,4 @@ impl Feature {
             Feature::Optional => variables.any(|variable| variable.declared().ty.has_optional()),
         }
     }
-}
-
-fn constraints(module: &Module) -> Vec<&str> {
-    module.required_versions.iter().map(Str::as_str).collect()
 }

@@ -28,7 +28,7 @@ rule! {
 }
 
 fn of_branches(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
-    let finding = frame.scenario().is_none().then(|| null_branch(event, "count", &RULE)).flatten();
+    let finding = null_branch(event, frame, "count", &RULE);
     findings.extend(finding.map(|it| it.help("For no instances, write `0`.")));
 }
 

@@ -45,6 +45,7 @@ fn of_reading(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
         let why = match error {
             ReadError::NotUtf8 => "it is not UTF-8 text; Terraform reads no other encoding, so save it as UTF-8".into(),
             ReadError::TooLarge => format!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            ReadError::Internal => "tfeach had an internal error in its module; please report it".into(),
             // A link that dangles or leaves the workspace is missing, and what is missing is merely unseen.
             ReadError::Missing | ReadError::Directory | ReadError::Refused => continue,
         };

@@ -39,8 +39,7 @@ fn despite_try(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Caught(fault) = event else { return };
     let is_of_resource = |read: &Read| {
         let instance = read.from.base().filter(|_| index_of(read.from).is_some_and(is_literal)).unwrap_or(read.from);
-        let has_schema = read.base.as_unknown().and_then(|it| it.as_record()).is_some_and(|it| it.schema.is_some());
-        has_schema && matches!(Read { from: instance, ..*read }.block(frame), Some((Item::Resource(_), _)))
+        read.base.has_schema() && matches!(Read { from: instance, ..*read }.block(frame), Some((Item::Resource(_), _)))
     };
     let finding = Read::of(fault)
         .filter(|it| it.expr.as_attr().is_some())

@@ -92,20 +92,20 @@ impl Search<'_> {
             let is_whole = |(at, _): (usize, &str)| !text[at + step.len()..].starts_with(is_word_character);
             text.match_indices(&step).any(is_whole) || text.contains(&quoted)
         };
+        let is_taker = |module: &Module| module.files().any(|file| file == self.variable.block.span().file);
         let is_used_in = |module: &Module| {
-            let is_taker = module.files().any(|file| file == self.variable.block.span().file);
             module.variables.values().filter(is_other).any(|it| declares(&it.declared().ty, name))
-                || !is_taker && module.sources.iter().any(|source| reads(&source.text))
+                || !is_taker(module) && module.sources.iter().any(|source| reads(&source.text))
         };
         let mut callees = self.giver.calls.values().filter_map(|call| call.directory);
-        let is_caller = !self.giver.files().any(|file| file == self.variable.block.span().file);
         // An object that is written in the argument itself serves nothing else.
-        is_caller
+        !is_taker(self.giver)
             && !self.span.contains(whole.origin())
             && (self.giver.has_outputs_at(whole.origin())
                 || is_used_in(self.giver)
                 || callees.any(|callee| is_used_in(&self.workspace.module(callee))))
     }
+
     fn value(&mut self, value: &Value, ty: &Type) {
         if !ty.has_optional() || self.findings.len() >= MAX_FINDINGS {
             return;

@@ -39,7 +39,7 @@ rule! {
 }
 
 fn of_branches(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
-    let finding = frame.scenario().is_none().then(|| null_branch(event, "for_each", &RULE)).flatten();
+    let finding = null_branch(event, frame, "for_each", &RULE);
     findings.extend(finding.map(|it| it.help("Use an empty collection of the same sort as the other branch.")));
 }
 

@@ -48,11 +48,11 @@ impl<'a> ForEach<'a> {
 }
 
 /// `on ? all : null` fails as soon as it is switched off. `word` is `count` or `for_each`.
-pub(super) fn null_branch(event: &Event, word: &str, rule: &'static Rule) -> Option<Finding> {
+pub(super) fn null_branch(event: &Event, frame: &Frame, word: &str, rule: &'static Rule) -> Option<Finding> {
     let (Event::Expanded { block, .. } | Event::Iterated { site: LoopSite::Dynamic { block, .. }, .. }) = *event else {
         return None;
     };
-    let value = block.body.value(word)?;
+    let value = block.body.value(word).filter(|_| frame.scenario().is_none())?;
     let ExprKind::Conditional(choice) = &value.without_parens().kind else { return None };
     [&choice.then, &choice.otherwise].iter().any(|branch| matches!(branch.kind, ExprKind::Null)).then(|| {
         let message = format!("`{word}` cannot be null, so it fails whenever the `null` branch is taken");

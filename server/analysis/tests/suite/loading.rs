@@ -283,3 +283,37 @@ fn the_defaults_of_a_module_that_terragrunt_drives_are_not_its_inputs() {
         assert_eq!(Project::new(&format!("{module}{driver}")).problems(), [], "{source}");
     }
 }
+
+#[test]
+fn a_panic_while_a_module_loads_costs_that_module_alone() {
+    use std::path::{Path, PathBuf};
+
+    use tfeach_eval::{Change, EmptyHost, Entry, Host, Inputs, ReadError, Workspace};
+
+    struct Panics;
+    impl Host for Panics {
+        fn resolve(&self, path: &Path) -> Option<PathBuf> {
+            EmptyHost.resolve(path)
+        }
+        fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+            static HAS_PANICKED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+            assert!(!path.ends_with("m/main.tf") || HAS_PANICKED.swap(true, std::sync::atomic::Ordering::Relaxed));
+            EmptyHost.read(path)
+        }
+        fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
+            let entry = Entry { name: "main.tf".into(), path: directory.join("main.tf"), is_directory: false };
+            Ok(Vec::from_iter(directory.ends_with("m").then_some(entry)))
+        }
+        fn discover(&self, _: &Path) -> Vec<PathBuf> {
+            Vec::new()
+        }
+    }
+    let root = crate::project::root();
+    let text = "module \"m\" {\n  source = \"./m\"\n}\nlocals {\n  a = module.m.any\n  b = [for x in 1 : x]\n}\n";
+    let changes = [Change::Text(root.join("main.tf"), text.into())];
+    let (workspace, _) = Workspace::new(std::sync::Arc::new(Panics), &root).changed(&changes);
+    let project = Project { analysis: tfeach_analysis::Analysis::new(workspace, vec![root], Inputs::default()) };
+    let findings = project.findings();
+    assert_eq!(findings.iter().map(|it| it.rule.name).collect::<Vec<_>>(), ["limit", "not-a-collection"]);
+    assert!(findings[0].message.contains("internal error"));
+}

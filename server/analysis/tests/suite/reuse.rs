@@ -33,3 +33,12 @@ fn a_local_that_reads_a_resource_is_its_instances_own() {
     let module = "resource \"terraform_data\" \"a\" {\n  count = var.v\n}\nlocals {\n  a = terraform_data.a[0]\n}\n";
     assert_found(&called_for_each("{ a = 1, b = 0 }", module), &["index-into-empty m/main.tf:6"]);
 }
+
+#[test]
+fn a_template_is_rendered_with_each_instances_own_values() {
+    let module = "locals {\n  a = jsondecode(templatefile(\"${path.module}/t.tftpl\", { v = var.v, unused = 1 }))\n}\n";
+    let values = "{ a = \"1\", b = \"1\", c = \"x\", d = \"1\", e = \"x\" }";
+    let project = Project::new(&called_for_each(values, &format!("{module}--- m/t.tftpl\n[${{v}}]\n")));
+    let [only] = &project.problems()[..] else { panic!("there is not one finding") };
+    assert!(only.message.ends_with("`module.m[\"c\"].local.a` and `module.m[\"e\"].local.a`."), "{}", only.message);
+}

@@ -1,6 +1,7 @@
 //! From a directory's files to its declarations.
 
 use std::hash::Hash;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use ecow::eco_format;
@@ -8,7 +9,7 @@ use indexmap::map::Entry;
 use tfeach_syntax::{Attribute, Block, Expr, ExprKind, FileId, Span, Str};
 
 use super::{Local, Module, ModuleCall, Resource, Table, Variable, overrides};
-use crate::host;
+use crate::host::{self, ReadError};
 use crate::paths::{FileKind, id_of, path_of};
 use crate::providers::Mode;
 use crate::settings::Dialect;
@@ -23,12 +24,12 @@ impl Module {
             |entry: &&host::Entry| !entry.is_directory && FileKind::of_name(&entry.name) == Some(FileKind::Config);
         let files: Vec<&host::Entry> = entries.iter().filter(is_config).collect();
         let dialect = settings.dialect.or(files.iter().any(|file| is_tofu(&file.name)).then_some(Dialect::OpenTofu));
-        let mut module = Module {
+        let empty = || Module {
             directory,
             path: path_of(directory),
             sources: Vec::new(),
             unreadable: Vec::new(),
-            settings,
+            settings: settings.clone(),
             dialect,
             variables: Table::default(),
             locals: Table::default(),
@@ -41,30 +42,39 @@ impl Module {
             has_backend: false,
             requirements: Table::default(),
         };
+        let read: Vec<&host::Entry> = files.iter().copied().filter(|it| is_read(&it.name, dialect, &files)).collect();
+        // A panic costs this module alone. To its callers it is then missing, and so unseen.
+        catch_unwind(AssertUnwindSafe(|| empty().with_files(workspace, &read))).unwrap_or_else(|_| Module {
+            unreadable: read.iter().map(|file| (id_of(&file.path), ReadError::Internal)).collect(),
+            ..empty()
+        })
+    }
+
+    fn with_files(mut self, workspace: &Workspace, files: &[&host::Entry]) -> Module {
         let (mut blocks, mut overriding) = (Vec::new(), Vec::new());
-        for file in files.iter().filter(|file| is_read(&file.name, dialect, &files)) {
+        for file in files {
             let id = id_of(&file.path);
             match workspace.source(id) {
                 Ok(source) => {
                     if overrides::is_override(&file.name) { &mut overriding } else { &mut blocks }
                         .extend(source.blocks());
-                    module.sources.push(source);
+                    self.sources.push(source);
                 }
-                Err(error) => module.unreadable.push((id, error)),
+                Err(error) => self.unreadable.push((id, error)),
             }
         }
         let unmatched = overrides::apply(&mut blocks, overriding);
-        blocks.into_iter().for_each(|block| module.declare(workspace, block));
-        let repeats = module.repeats.len();
+        blocks.into_iter().for_each(|block| self.declare(workspace, block));
+        let repeats = self.repeats.len();
         // An overriding `locals` or `terraform` block merges by name, so nothing in it is a repeat.
         for block in unmatched {
             for attribute in block.body.attributes.iter().filter(|_| block.kind.name == "locals") {
-                module.locals.shift_remove(&attribute.name.name);
+                self.locals.shift_remove(&attribute.name.name);
             }
-            module.declare(workspace, block);
+            self.declare(workspace, block);
         }
-        module.repeats.truncate(repeats);
-        module
+        self.repeats.truncate(repeats);
+        self
     }
 
     fn declare(&mut self, workspace: &Workspace, block: BlockRef) {

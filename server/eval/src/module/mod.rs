@@ -156,9 +156,14 @@ impl Module {
         !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
     }
 
+    /// Each `required_version`.
+    pub fn version_constraints(&self) -> Vec<&str> {
+        self.required_versions.iter().map(Str::as_str).collect()
+    }
+
     /// Whether `required_version` rules out this release of Terraform and all later ones.
     pub fn is_for_before(&self, release: (u64, u64)) -> bool {
-        let constraints: Vec<&str> = self.required_versions.iter().map(Str::as_str).collect();
+        let constraints = self.version_constraints();
         crate::version::allows_below(&constraints, release) && !crate::version::allows_at_least(&constraints, release)
     }
 

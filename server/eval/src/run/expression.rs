@@ -117,8 +117,7 @@ impl Frame<'_> {
         if name.is_empty() {
             return self.unseen(Reason::Failed, "", expr.span);
         }
-        let is_set = |unknown: &Unknown| unknown.not_null && unknown.as_record().is_some_and(|it| it.schema.is_some());
-        if base.is_unseen() && !base.as_unknown().is_some_and(is_set) {
+        if base.is_unseen() && !(base.is_not_null() && base.has_schema()) {
             self.doubt();
         }
         access::attribute(base, name).unwrap_or_else(|error| {

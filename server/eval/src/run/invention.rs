@@ -49,7 +49,7 @@ impl<'a> Invention<'a> {
     /// The value with each unknown in it made up, other than resource instances.
     fn filled(&self, value: &Value, seed: u64) -> Value {
         let filled = match value.data() {
-            _ if value.is_wholly_known() || is_instance(value) => return value.clone(),
+            _ if value.is_wholly_known() || value.has_schema() => return value.clone(),
             Data::Unknown(unknown) => self.of_type(&unknown.ty, hash((seed, &unknown.cause.subject)), 0),
             // The parts of an unknown have no position in their seed, since a refactoring may give them other keys.
             Data::Object(fields) => {
@@ -175,10 +175,6 @@ fn word(seed: u64) -> String {
 fn is_word(value: &Value) -> bool {
     let digits = value.as_str().and_then(|text| text.strip_prefix(WORD_START));
     digits.is_some_and(|it| it.len() == 8 && it.bytes().all(|digit| digit.is_ascii_hexdigit()))
-}
-
-fn is_instance(value: &Value) -> bool {
-    value.as_unknown().and_then(Unknown::as_record).is_some_and(|record| record.schema.is_some())
 }
 
 fn digest<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64 {

@@ -127,6 +127,7 @@ fn require_values(workspace: &Workspace, file: FileId) -> Result<()> {
             ReadError::Directory => "it is a directory".into(),
             ReadError::Refused => "it is not a regular file that you may read".into(),
             ReadError::TooLarge => format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20),
+            ReadError::Internal => "tfeach had an internal error".into(),
             ReadError::NotUtf8 => "it is not UTF-8 text".into(),
         };
         anyhow!("cannot read the values file `{}`: {reason}", relative(&path_of(file), &here))

@@ -1,5 +1,7 @@
 //! Strict JSON.
 
+use std::borrow::Cow;
+
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
@@ -120,7 +122,7 @@ impl<'a> Reader<'a, '_> {
         while let Some(token) = self.member(&Token::CloseBrace, self.entries.len() == outer)? {
             let Token::String(key) = token else { return Err(self.wrong("a key in double quotes must come here")) };
             let written = self.scanner.token_start()..self.scanner.token_end();
-            if !key.is_ascii() && nfc(&key) != key {
+            if matches!(nfc(&key), Cow::Owned(_)) {
                 return Err(self.wrong("Terraform cannot decode a key whose escapes spell a decomposed character"));
             }
             if self.token()? != Token::Colon {
