@@ -73,8 +73,9 @@ fn cause_key(finding: &Finding) -> (Span, &'static str) {
     (finding.site, if finding.is_failure { "" } else { finding.rule.name })
 }
 
-pub(crate) struct Collector {
+pub(crate) struct Collector<'a> {
     pass: Pass,
+    onlooker: Option<&'a dyn Observer>,
     sightings: RefCell<Vec<Sighting>>,
     positions: RefCell<FxHashMap<(Span, &'static str), usize>>,
     template_calls: RefCell<FxHashSet<TemplateCall>>,
@@ -88,11 +89,13 @@ pub(crate) struct Collector {
     notes: Cell<usize>,
 }
 
-impl Observer for Collector {
+impl Observer for Collector<'_> {
     fn count_notes(&self) -> Option<usize> {
         Some(self.notes.get())
     }
+
     fn observe(&self, event: &Event, frame: &Frame) {
+        self.onlooker.inspect(|onlooker| onlooker.observe(event, frame));
         self.secrets.borrow_mut().observe(event);
         match event {
             Event::Fault(fault) => return self.fault(fault, frame),
@@ -115,11 +118,23 @@ impl Observer for Collector {
     }
 }
 
-impl Collector {
-    pub fn new(pass: Pass) -> Collector {
+impl<'a> Collector<'a> {
+    pub fn new(pass: Pass, onlooker: Option<&'a dyn Observer>) -> Collector<'a> {
         let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, notes) =
             Default::default();
-        Collector { pass, sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, notes }
+        Collector {
+            pass,
+            onlooker,
+            sightings,
+            positions,
+            template_calls,
+            secrets,
+            limits,
+            unmet,
+            coverage,
+            ignores,
+            notes,
+        }
     }
 
     fn fault(&self, fault: &Fault, frame: &Frame) {
@@ -143,7 +158,7 @@ impl Collector {
         }
         let Some(finding) = rules::check_fault(fault, frame) else { return };
         let is_of_iteration = matches!(fault, Fault::Repeat { .. } | Fault::NotIterable { .. });
-        let sighting = Sighting::in_text(finding.failing_at(site));
+        let sighting = Sighting::in_text(Finding { is_of_fault: true, ..finding.failing_at(site) });
         self.add(Sighting { needs_proof, is_of_iteration, evidence: Evidence::Fault, ..sighting }, frame);
     }
 

@@ -22,6 +22,8 @@ pub struct Finding {
     pub(crate) site: Span,
     /// Whether Terraform fails here, as opposed to doing something unintended.
     pub(crate) is_failure: bool,
+    /// An expression gives no value here, as opposed to a fault in the text or in code that evaluates.
+    pub(crate) is_of_fault: bool,
     /// The secret text that it is about, which nothing may quote.
     pub(crate) secrets: Vec<Span>,
     /// A piece of the text that is shown, and what it was meant to be.
@@ -67,6 +69,7 @@ impl Finding {
             secrets: Vec::new(),
             site: span,
             is_failure,
+            is_of_fault: false,
             is_of_whole_module: false,
             respelling: None,
             origin: None,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tfeach_eval::paths::path_of;
-use tfeach_eval::{Cancel, Dependencies, Dependency, Module, Pass, Run, Scenario, Workspace};
+use tfeach_eval::{Cancel, Dependencies, Dependency, Module, Observer, Pass, Run, Scenario, Workspace};
 use tfeach_syntax::{FileId, Span, Str};
 
 use crate::collect::{Collector, Sighting};
@@ -85,7 +85,7 @@ impl Unit {
 
     /// A panic costs the findings of this unit alone, and leaves one that says so.
     fn run_guarded(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
-        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk))).unwrap_or_else(|_| {
+        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk, None))).unwrap_or_else(|_| {
             let files: Vec<FileId> = match self {
                 Unit::Open(module) => module.files().collect(),
                 Unit::Scenario(scenario) => workspace.module(scenario.root).files().chain(scenario.files()).collect(),
@@ -100,9 +100,15 @@ impl Unit {
         })
     }
 
-    /// The same, with the findings of only what `walk` evaluates.
-    pub fn run_part(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
-        self.run_within(workspace, cancel, walk, None)
+    /// The same, with the findings of only what `walk` evaluates. The onlooker is told of the events too.
+    pub fn run_part(
+        &self,
+        workspace: &Workspace,
+        cancel: &Cancel,
+        walk: &dyn Fn(&Run),
+        onlooker: Option<&dyn Observer>,
+    ) -> Option<Outcome> {
+        self.run_within(workspace, cancel, walk, onlooker, None)
     }
 
     /// The same, with the rules that need no evaluation kept to `part`.
@@ -111,14 +117,17 @@ impl Unit {
         workspace: &Workspace,
         cancel: &Cancel,
         walk: &dyn Fn(&Run),
+        onlooker: Option<&dyn Observer>,
         part: Option<&Part>,
     ) -> Option<Outcome> {
         if cancel.is_cancelled() {
             return None;
         }
         let mut outcome = match self {
-            Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel, walk),
-            Unit::Scenario(scenario) => self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel, walk),
+            Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel, walk, onlooker),
+            Unit::Scenario(scenario) => {
+                self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel, walk, onlooker)
+            }
             Unit::Template(file) => self.empty_outcome([Dependency::File(*file)].into_iter().collect()),
             Unit::Settings(directory) => {
                 self.empty_outcome(workspace.settings(*directory).files.iter().copied().map(Dependency::File).collect())
@@ -138,8 +147,15 @@ impl Unit {
         Outcome { unit: self.clone(), findings, dependencies, template_calls, secrets, unmet, coverage, steps: 0 }
     }
 
-    fn evaluate(&self, workspace: &Workspace, pass: Pass, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Outcome {
-        let collector = Collector::new(pass.clone());
+    fn evaluate(
+        &self,
+        workspace: &Workspace,
+        pass: Pass,
+        cancel: &Cancel,
+        walk: &dyn Fn(&Run),
+        onlooker: Option<&dyn Observer>,
+    ) -> Outcome {
+        let collector = Collector::new(pass.clone(), onlooker);
         let run = Run::new(workspace, pass, &collector, cancel);
         walk(&run);
         let mut outcome = Outcome { steps: run.steps(), ..self.empty_outcome(run.finish()) };

@@ -40,14 +40,31 @@ impl<'a> Affected<'a> {
         Some(affected)
     }
 
+    /// The same declarations in the original workspace, where they may have other positions.
+    pub fn in_original(&self) -> Affected<'a> {
+        let addresses: FxHashSet<_> =
+            self.items.iter().map(|(at, item)| (*at, self.module(*at).address(*item))).collect();
+        let directories: FxHashSet<FileId> = self.items.iter().map(|(directory, _)| *directory).collect();
+        let mut items = FxHashSet::default();
+        for module in directories.into_iter().map(|directory| self.draft.before.workspace().module(directory)) {
+            let is_affected = |item: &Item| addresses.contains(&(module.directory, module.address(*item)));
+            items.extend(module.items().filter(is_affected).map(|item| (module.directory, item)));
+        }
+        Affected { items, whole: self.whole.clone(), entered: self.entered.clone(), ..*self }
+    }
+
     pub fn evaluate(&self, run: &Run) {
-        let is_installed = |module| {
-            self.reaches_installed && self.draft.before.layout().modules.iter().all(|it| it.directory != module)
-        };
-        run.evaluate_some(&|module| self.entered.contains(&module) || is_installed(module), &|module, item| {
-            let module = module.directory;
-            self.items.contains(&(module, item)) || self.whole.contains(&module) || is_installed(module)
-        });
+        let enters = |module| self.entered.contains(&module) || self.is_installed(module);
+        run.evaluate_some(&enters, &|module, item| self.covers(module, item));
+    }
+
+    pub fn covers(&self, module: &Module, item: Item) -> bool {
+        let module = module.directory;
+        self.items.contains(&(module, item)) || self.whole.contains(&module) || self.is_installed(module)
+    }
+
+    fn is_installed(&self, module: FileId) -> bool {
+        self.reaches_installed && self.draft.before.layout().modules.iter().all(|it| it.directory != module)
     }
 
     fn module(&self, directory: FileId) -> std::sync::Arc<Module> {

@@ -6,6 +6,7 @@ use tfeach_eval::Cancel;
 use tfeach_syntax::Span;
 
 use super::verify::{self, Extent};
+use super::working::Care;
 use super::{Candidate, Refusal};
 use crate::edit::{Draft, Edit};
 use crate::{Analysis, Finding, Severity};
@@ -24,6 +25,12 @@ struct Member<'a, 'c> {
     position: usize,
     finding: &'a Finding,
     candidate: &'c Candidate,
+}
+
+impl Member<'_, '_> {
+    fn care(&self) -> Care {
+        Care::of(self.finding, &self.candidate.title)
+    }
 }
 
 /// Combines the best candidate of each finding. One that fails gives way to its finding's next.
@@ -77,9 +84,11 @@ fn independent<'a, 'c>(analysis: &Analysis, queues: &'c [(&'a Finding, VecDeque<
             let last = Span { start: span.end, end: u32::MAX, ..*span };
             taken.range(..=last).next_back().is_some_and(|it| it.touches(*span))
         };
-        if !spans.iter().any(is_taken) {
+        let member = Member { position, finding, candidate };
+        // What one member is free to change, another must leave alone.
+        if !spans.iter().any(is_taken) && members.first().is_none_or(|first: &Member| first.care() == member.care()) {
             taken.extend(spans);
-            members.push(Member { position, finding, candidate });
+            members.push(member);
         }
     }
     members
@@ -102,7 +111,7 @@ fn failures(draft: &Draft, members: &[Member]) -> Option<Vec<usize>> {
         return Some(failed);
     }
     let is_wary = members.iter().any(|member| member.candidate.is_wary());
-    match verify::check(draft, None, is_wary) {
+    match verify::check(draft, None, is_wary, members.first()?.care()) {
         Ok(Extent::Whole) => Some(Vec::new()),
         Err(Refusal::StillFails(finding)) => {
             let place = draft.backward(finding.site);

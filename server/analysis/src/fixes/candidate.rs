@@ -4,9 +4,10 @@ use std::fmt;
 
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, path_of};
-use tfeach_syntax::{FileId, Span};
+use tfeach_syntax::{FileId, Span, Str};
 
 use super::verify::{self, Extent};
+use super::working::Care;
 use super::{Fix, Fixer, further};
 use crate::edit::{Draft, Edit};
 use crate::{Analysis, Finding, Rule, refactors};
@@ -44,6 +45,8 @@ pub enum Refusal {
     StillFails(Box<Finding>),
     /// Other code that worked no longer does. The spans are those of the edited text.
     Breaks(Box<Finding>),
+    /// An instance of this block would change, in an environment or a call that works as it is.
+    Changes(Str),
     /// The new code refers to this, which is not declared.
     Undeclared(String),
     /// One of the candidate's own conditions does not hold.
@@ -119,6 +122,9 @@ impl Candidate {
             (Err(Refusal::StillFails(next)), Some(target)) => self.go_further(&mut draft, target, next, depth)?,
             (verdict, _) => verdict?,
         };
+        if let Extent::Changing(change) = &extent {
+            (self.title, self.safe) = (format!("{} {}", self.title, change.warning()), false);
+        }
         let is_met = self.is_met(&draft);
         self.safe = self.safe && (!finding.is_some_and(may_plan) || refactors::plans_the_same(&draft));
         match draft.edits() {
@@ -147,8 +153,9 @@ impl Candidate {
 
     /// Verifies the draft, taking in the fixes that it asked for until it passes.
     fn settle(&mut self, draft: &mut Draft, finding: Option<&Finding>, depth: usize) -> Result<Extent, Refusal> {
+        let care = finding.map_or(Care::None, |finding| Care::of(finding, &self.title));
         for _ in 0..if depth < FOLLOW_UP_DEPTH { FOLLOW_UPS } else { 0 } {
-            let verdict = verify::check(draft, finding, self.is_wary);
+            let verdict = verify::check(draft, finding, self.is_wary, care);
             let (Err(Refusal::StillFails(next) | Refusal::Breaks(next)) | Ok(Extent::Part(next))) = &verdict else {
                 return verdict;
             };
@@ -157,7 +164,7 @@ impl Candidate {
             let Some(fix) = follow_up.flatten() else { return verdict };
             self.take_in(draft, fix)?;
         }
-        verify::check(draft, finding, self.is_wary)
+        verify::check(draft, finding, self.is_wary, care)
     }
 
     /// Mends the other parts of the target's code for as long as only they make it fail.
@@ -255,6 +262,7 @@ impl fmt::Display for Refusal {
             }
             Refusal::StillFails(finding) => write!(out, "the result would fail: {}", finding.title()),
             Refusal::Breaks(finding) => write!(out, "it would break other code: {}", finding.title()),
+            Refusal::Changes(block) => write!(out, "it would change `{block}` where that works as it is"),
             Refusal::Undeclared(name) => write!(out, "the result would refer to `{name}`, which is not declared"),
             Refusal::Unmet => write!(out, "the result would not have the instances or values that it should"),
         }

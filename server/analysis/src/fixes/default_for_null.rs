@@ -1,11 +1,12 @@
 use tfeach_eval::Item;
 use tfeach_eval::module::Variable;
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::{Kind, Value};
+use tfeach_values::{Kind, Value, functions};
 
 use super::site::empty_of;
 use super::{Candidate, Context};
 use crate::edit::{Edit, Feature, place, write};
+use crate::refactors::plan::has_same_contents;
 
 fix! {
     /// Puts an empty value in place of null: as a default, with `nullable = false`, or where it is read.
@@ -55,13 +56,21 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     }
     subject.walk(&mut |part| candidates.extend(in_declaration(cx, part, empty)));
     if let Some(empty) = empty {
-        candidates.push(Candidate::new(
-            format!("Use `{empty}` when it is null"),
-            write::wrap(subject, "coalesce(", &format!(", {empty})")),
-        ));
-        let code = format!("{0} == null ? {empty} : {0}", cx.term(subject));
-        let code = if cx.is_operand(subject) { format!("({code})") } else { code };
-        candidates.push(Candidate::new(format!("Use `{empty}` when it is null"), [Edit::replace(subject.span, code)]));
+        let title = format!("Use `{empty}` when it is null");
+        let mut propose = |edits: Vec<Edit>| candidates.push(Candidate::new(&title, edits));
+        if others_survive(cx, subject, empty) {
+            propose(write::wrap(subject, "coalesce(", &format!(", {empty})")).into());
+            let code = format!("{0} == null ? {empty} : {0}", cx.term(subject));
+            propose(vec![Edit::replace(subject.span, if cx.is_operand(subject) { format!("({code})") } else { code })]);
+        }
+        // These convert nothing. With `try` they also stand in for an entry that leaves the value out.
+        let is_fit = |kind| cx.peek(subject).iter().all(|it| it.is_null() || [kind, Kind::Any].contains(&it.kind()));
+        if empty == "{}" && is_fit(Kind::Mapping) {
+            propose(write::wrap(subject, "merge({}, ", ")").into());
+            propose(write::wrap(subject, "try(merge({}, ", "), {})").into());
+        } else if is_fit(Kind::Sequence) {
+            propose(write::wrap(subject, "try(concat(", "), [])").into());
+        }
     }
     if subject.span != expr.span {
         let whole = cx.with_steps(expr);
@@ -70,6 +79,18 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new("Give null when it is null", edits));
     }
     Some(())
+}
+
+/// `coalesce` and `? :` give their operands one type. That turns `80` beside `"a"` into text, and Terraform makes an
+/// empty list of some tuples whose elements differ.
+fn others_survive(cx: &Context, subject: &Expr, empty: &str) -> bool {
+    let empty = if empty == "{}" { Value::object(Vec::new()) } else { Value::tuple(Vec::new()) };
+    let survives = cx.each_time(|frame| {
+        let value = frame.peek(subject).filter(|it| it.is_wholly_known() && !it.is_null())?;
+        let result = functions::lookup("coalesce")?.call(&[value.clone(), empty.clone()], subject.span, frame);
+        Some(result.is_ok_and(|result| has_same_contents(&value, &result)))
+    });
+    !survives.contains(&false)
 }
 
 /// A default for the variable or the `optional()` attribute that `read` names.

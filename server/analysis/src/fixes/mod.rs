@@ -20,6 +20,7 @@ mod site;
 mod uncovered;
 mod verify;
 mod walked;
+mod working;
 
 pub use candidate::{Candidate, Refusal};
 pub(crate) use context::Context;
@@ -302,7 +303,7 @@ impl Analysis {
 
     /// `depth` counts the fixes that wait for this one as a step of their own.
     fn first_fixes(&self, finding: &Finding, most: usize, depth: usize, cancel: &Cancel) -> Vec<Fix> {
-        let (mut fixes, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new());
+        let (mut fixes, mut changing, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new(), Vec::<Fix>::new());
         let mut settled = Vec::new();
         for candidate in self.candidates(finding, cancel) {
             let proposed = candidate.title.clone();
@@ -310,7 +311,11 @@ impl Analysis {
                 continue;
             }
             let Ok((fix, extent)) = candidate.attempt(self, Some(finding), depth, cancel) else { continue };
-            let kept = if extent == verify::Extent::Whole { &mut fixes } else { &mut partial };
+            let kept = match extent {
+                verify::Extent::Whole => &mut fixes,
+                verify::Extent::Changing(_) => &mut changing,
+                verify::Extent::Part(_) => &mut partial,
+            };
             if kept.len() < most && kept.iter().all(|it| it.title != fix.title && it.edits != fix.edits) {
                 settled.extend((extent == verify::Extent::Whole).then_some(proposed));
                 kept.push(fix);
@@ -319,6 +324,7 @@ impl Analysis {
                 break;
             }
         }
-        if fixes.is_empty() { partial } else { fixes }
+        let first = if fixes.is_empty() { partial } else { fixes };
+        first.into_iter().chain(changing).take(most).collect()
     }
 }

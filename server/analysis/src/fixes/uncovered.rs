@@ -78,7 +78,7 @@ fn is_spoiled(reached: &Reached) -> bool {
     is_spoiled
 }
 
-fn holds_failure(value: &Value) -> bool {
+pub(super) fn holds_failure(value: &Value) -> bool {
     match value.as_unknown() {
         Some(unknown) if unknown.cause.reason == Reason::Failed => true,
         Some(unknown) => matches!(&unknown.shape, Shape::Elements { element, .. } if holds_failure(element)),

@@ -8,14 +8,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use tfeach_eval::module::Target;
-use tfeach_eval::{Module, Pass, Run, Workspace, open_outputs};
+use tfeach_eval::{Module, Observer, Pass, Run, Workspace, open_outputs};
 use tfeach_syntax::{FileId, Span};
 use tfeach_values::shape;
 
 use super::Refusal;
 use super::affected::Affected;
 use super::uncovered::was_hidden;
+use super::working::{Care, Change, Instances};
 use crate::collect::merge;
 use crate::edit::Draft;
 use crate::rules::evaluation_failure;
@@ -29,6 +31,8 @@ pub(super) enum Extent {
     /// candidate. That is a separate fault, or a sign that the repair is the wrong one, so such a fix is offered only
     /// where there is no better.
     Part(Box<Finding>),
+    /// It works, and alters an instance that worked without it.
+    Changing(Change),
 }
 
 struct Comparison<'a> {
@@ -37,9 +41,11 @@ struct Comparison<'a> {
     is_wary: bool,
     /// Each unit of the original, with its findings.
     before: Vec<(Arc<Outcome>, Vec<Finding>)>,
+    /// The positions in `before` of the findings at each site, as it was and as it is.
+    at_site: FxHashMap<Span, Vec<(usize, usize)>>,
 }
 
-pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> Result<Extent, Refusal> {
+pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool, care: Care) -> Result<Extent, Refusal> {
     let mut files = draft.files();
     files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
     let mut outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
@@ -50,20 +56,36 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> R
         target.is_some_and(|it| found_by(it, unit)) || !is_spared && draft.after().outcome_at_hand(unit).is_none()
     });
     let with_findings = |outcome: Arc<Outcome>| (outcome.clone(), findings_of(draft.before, outcome));
-    let comparison = Comparison { draft, target, is_wary, before: outcomes.into_iter().map(with_findings).collect() };
+    let comparison = Comparison::new(draft, target, is_wary, outcomes.into_iter().map(with_findings).collect());
 
     // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
     let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
     let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
     let affected = Affected::of(draft, &comparison.starting_points());
+    let (originally, care) = (affected.as_ref().map(Affected::in_original), care.in_draft(draft));
+    let walk = |affected: &Option<Affected>, run: &Run| match affected {
+        Some(affected) => affected.evaluate(run),
+        None => run.evaluate_all(),
+    };
     let verdict = |unit: &Unit| {
-        let walk = |run: &Run| affected.as_ref().map_or_else(|| run.evaluate_all(), |it| it.evaluate(run));
-        let outcome = unit.run_part(draft.after().workspace(), draft.cancel, &walk).ok_or(Refusal::Cancelled)?;
+        let watched = unit
+            .scenario()
+            .filter(|_| care != Care::None)
+            .map(|scenario| (scenario, Instances::new(affected.as_ref())));
+        let onlooker = watched.as_ref().map(|(_, after)| after as &dyn Observer);
+        let outcome = unit.run_part(draft.after().workspace(), draft.cancel, &|run| walk(&affected, run), onlooker);
+        let outcome = Arc::new(outcome.ok_or(Refusal::Cancelled)?);
         if let Unit::Open(module) = unit {
             check_references(draft, module)?;
         }
-        let findings = findings_of(draft.after(), Arc::new(outcome));
-        combined(findings.into_iter().map(|finding| comparison.judge(unit, finding)))
+        let extent = combined(findings_of(draft.after(), outcome).into_iter().map(|it| comparison.judge(unit, it)))?;
+        let Some((scenario, after)) = watched else { return Ok(extent) };
+        let (before, pass) = (Instances::new(originally.as_ref()), Pass::Scenario(scenario.clone()));
+        walk(&originally, &Run::new(draft.before.workspace(), pass, &before, draft.cancel));
+        match before.change_to(after, care) {
+            Some(change) if change.is_bystander => Err(Refusal::Changes(change.block)),
+            change => Ok(change.map_or(extent, Extent::Changing)),
+        }
     };
     combined([first, rest].iter().map(|units| {
         // The first refusal settles it, so no later unit is started.
@@ -79,11 +101,11 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool) -> R
     }))
 }
 
-/// The first refusal, or else the last verdict that is not [`Extent::Whole`].
+/// The first refusal, or else the first change, or else the last verdict that is not [`Extent::Whole`].
 fn combined(verdicts: impl IntoIterator<Item = Result<Extent, Refusal>>) -> Result<Extent, Refusal> {
-    verdicts
-        .into_iter()
-        .try_fold(Extent::Whole, |so_far, next| Ok(Some(next?).filter(|it| *it != Extent::Whole).unwrap_or(so_far)))
+    verdicts.into_iter().try_fold(Extent::Whole, |so_far, next| match (so_far, next?) {
+        (kept @ Extent::Changing(_), _) | (kept, Extent::Whole) | (_, kept) => Ok(kept),
+    })
 }
 
 /// The callers of the edited modules, if none of them could tell the difference without inputs.
@@ -134,7 +156,24 @@ fn is_same_kind(one: &Finding, other: &Finding) -> bool {
     one.rule.name == other.rule.name || one.is_failure && other.is_failure
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    fn new(
+        draft: &'a Draft<'a>,
+        target: Option<&'a Finding>,
+        is_wary: bool,
+        before: Vec<(Arc<Outcome>, Vec<Finding>)>,
+    ) -> Comparison<'a> {
+        let mut at_site: FxHashMap<Span, Vec<(usize, usize)>> = FxHashMap::default();
+        for (unit, (_, findings)) in before.iter().enumerate() {
+            for (position, finding) in findings.iter().enumerate() {
+                for site in [finding.site, draft.forward(finding.site)] {
+                    at_site.entry(site).or_default().push((unit, position));
+                }
+            }
+        }
+        Comparison { draft, target, is_wary, before, at_site }
+    }
+
     /// The edited code and the finding's own, in the edited text. A template counts as the calls that render it.
     fn starting_points(&self) -> Vec<Span> {
         let draft = self.draft;
@@ -186,9 +225,17 @@ impl Comparison<'_> {
         };
         // What holds whatever the inputs are is no news in any scenario, nor the other way round.
         let is_comparable = |old: &Unit| old.key() == unit.key() || old.scenario().and(unit.scenario()).is_none();
-        let comparable = self.before.iter().filter(|(outcome, _)| is_comparable(&outcome.unit));
-        let mut findings = comparable.flat_map(|(_, findings)| findings).filter(|old| !is_target(old));
-        findings.any(|old| self.is_same(old, finding) || self.was_copied(old, finding))
+        let counts = |unit: &Unit, old: &Finding| is_comparable(unit) && !is_target(old);
+        let sites = [finding.site, self.draft.backward(finding.site)];
+        let mut here = sites.iter().filter_map(|site| self.at_site.get(site)).flatten();
+        let is_same = |&(unit, position): &(usize, usize)| {
+            let (outcome, findings) = &self.before[unit];
+            counts(&outcome.unit, &findings[position]) && self.is_same(&findings[position], finding)
+        };
+        let is_copy = |(outcome, findings): &(Arc<Outcome>, Vec<Finding>)| {
+            findings.iter().any(|old| counts(&outcome.unit, old) && self.was_copied(old, finding))
+        };
+        here.any(is_same) || self.draft.wrote(finding.site) && self.before.iter().any(is_copy)
     }
 
     fn is_same(&self, old: &Finding, new: &Finding) -> bool {
@@ -201,7 +248,6 @@ impl Comparison<'_> {
         let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
         let words = |text: &str| text.split_whitespace().collect::<String>();
         old.rule.name == new.rule.name
-            && self.draft.wrote(new.site)
             && words(&before.text(old.site)) == words(&after.text(new.site))
             && before.text(old.site) != after.text(self.draft.forward(old.site))
     }

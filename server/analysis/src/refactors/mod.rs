@@ -8,7 +8,7 @@ pub(crate) mod count_to_for_each;
 mod extract_local;
 mod infer_type;
 mod keys;
-mod plan;
+pub(crate) mod plan;
 mod readers;
 pub(crate) mod rekey;
 mod rename_key;

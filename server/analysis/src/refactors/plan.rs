@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tfeach_eval::{Cancel, Event, Expansion, Frame, InstanceKey, Item, Pass, Run, Scenario};
+use tfeach_eval::{Cancel, Event, Expansion, Frame, InstanceKey, Item, Observer, Pass, Run, Scenario};
 use tfeach_syntax::{FileId, Str};
 use tfeach_values::{Data, Marks, Value};
 
@@ -17,10 +17,10 @@ use crate::edit::moved::Moves;
 use crate::fixes::Refusal;
 
 /// The moves of each block, by its module and its address there.
-pub(super) type Renames = FxHashMap<(FileId, Str), Moves>;
+pub(crate) type Renames = FxHashMap<(FileId, Str), Moves>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Compared {
+pub(crate) enum Compared {
     Everything,
     /// Not what passes between local modules, which Terraform does not keep.
     WhatIsKept,
@@ -28,8 +28,17 @@ pub(super) enum Compared {
     WhatWasKnown,
 }
 
-/// The bodies of each instance and output, by address.
-type Plan = BTreeMap<String, Vec<Body>>;
+/// Each instance and output, by address.
+type Plan = BTreeMap<String, Planned>;
+
+/// Ends the address of a block whose instances are not known.
+const UNEXPANDED: &str = "[*]";
+
+struct Planned {
+    module: String,
+    block: Str,
+    bodies: Vec<Body>,
+}
 
 #[derive(Default)]
 struct Body {
@@ -86,43 +95,112 @@ fn plan(
     truth: Option<bool>,
     cancel: &Cancel,
 ) -> Plan {
-    let plan = RefCell::new(Plan::new());
-    let in_body = |address: String, change: &dyn Fn(&mut Vec<Body>)| {
-        change(plan.borrow_mut().entry(address).or_insert_with(|| vec![Body::default()]));
-    };
-    let set = |frame: &Frame, name: &str, value: &Value| {
+    let recorder = Recorder::new(Some(renames), compared);
+    let address_of = |frame: &Frame| address(frame, frame.instance_key(), renames);
+    let run = Run::new(analysis.workspace(), Pass::Scenario(scenario.clone()), &recorder, cancel);
+    match truth {
+        Some(truth) => run.inventing(truth, &address_of).evaluate_all(),
+        None => run.evaluate_all(),
+    }
+    recorder.plan.take()
+}
+
+/// Builds a plan from the events of a run.
+pub(crate) struct Recorder<'a> {
+    plan: RefCell<Plan>,
+    renames: Option<&'a Renames>,
+    compared: Compared,
+}
+
+/// An instance that another plan lacks, or has with another value for something that was known.
+pub(crate) struct Upset {
+    pub address: String,
+    /// The address of the module instance.
+    pub module: String,
+    pub block: Str,
+    pub address_of_block: String,
+    pub is_lost: bool,
+}
+
+impl Observer for Recorder<'_> {
+    fn observe(&self, event: &Event, frame: &Frame) {
+        match *event {
+            Event::Expanded { expansion: Expansion::Unknown(_), .. } => self.update(frame, None, UNEXPANDED, |_| {}),
+            Event::Expanded { expansion, .. } => {
+                expansion.keys().iter().for_each(|key| self.update(frame, key.as_ref(), "", |_| {}));
+            }
+            Event::Entered { kind } => self.update(frame, frame.instance_key(), "", |bodies| {
+                bodies.push(Body { kind: kind.into(), ..Body::default() });
+            }),
+            // An argument that is null is one that is not set.
+            Event::Set { name, value } if !value.is_null() && self.keeps(frame) => {
+                self.update(frame, frame.instance_key(), "", |bodies| {
+                    bodies.last_mut().map(|body| body.arguments.insert(name.into(), value.clone()));
+                });
+            }
+            _ => {}
+        }
+    }
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(renames: Option<&'a Renames>, compared: Compared) -> Recorder<'a> {
+        Recorder { plan: RefCell::default(), renames, compared }
+    }
+
+    fn keeps(&self, frame: &Frame) -> bool {
         let is_inner = match frame.item() {
             Some(Item::Call(position)) => frame.module().calls[position].directory.is_some(),
             Some(Item::Output(_)) => frame.in_caller(|_, _| ()).is_some(),
             _ => false,
         };
-        // An argument that is null is one that is not set.
-        if !value.is_null() && (compared != Compared::WhatIsKept || !is_inner) {
-            in_body(address(frame, frame.instance_key(), renames), &|bodies| {
-                bodies.last_mut().map(|body| body.arguments.insert(name.into(), value.clone()));
-            });
-        }
-    };
-    let observer = |event: &Event, frame: &Frame| match *event {
-        Event::Expanded { expansion: Expansion::Unknown(_), .. } => {
-            in_body(address(frame, None, renames) + "[*]", &|_| {});
-        }
-        Event::Expanded { expansion, .. } => {
-            expansion.keys().iter().for_each(|key| in_body(address(frame, key.as_ref(), renames), &|_| {}));
-        }
-        Event::Entered { kind } => in_body(address(frame, frame.instance_key(), renames), &|bodies| {
-            bodies.push(Body { kind: kind.into(), ..Body::default() });
-        }),
-        Event::Set { name, value } => set(frame, name, value),
-        _ => {}
-    };
-    let address_of = |frame: &Frame| address(frame, frame.instance_key(), renames);
-    let run = Run::new(analysis.workspace(), Pass::Scenario(scenario.clone()), &observer, cancel);
-    match truth {
-        Some(truth) => run.inventing(truth, &address_of).evaluate_all(),
-        None => run.evaluate_all(),
+        self.compared != Compared::WhatIsKept || !is_inner
     }
-    plan.take()
+
+    fn update(&self, frame: &Frame, key: Option<&InstanceKey>, suffix: &str, change: impl FnOnce(&mut Vec<Body>)) {
+        let address = address(frame, key, self.renames.unwrap_or(&Renames::default())) + suffix;
+        let new = || Planned {
+            module: frame.module_address(),
+            block: frame.item().map(|item| frame.module().address(item)).unwrap_or_default(),
+            bodies: vec![Body::default()],
+        };
+        change(&mut self.plan.borrow_mut().entry(address).or_insert_with(new).bodies);
+    }
+
+    /// What is unknown on either side counts as the same, and so does a tuple that becomes a list.
+    pub fn upset_by(self, other: Recorder) -> Vec<Upset> {
+        let other = other.plan.into_inner();
+        let differs = |(old, new): (&Body, &Body)| {
+            let is_changed = |(name, old): (&Str, &Value)| {
+                let is_changed = |new: &Value| new.is_wholly_known() && !has_same_contents(old, new);
+                old.is_wholly_known() && new.arguments.get(name).is_none_or(is_changed)
+            };
+            old.arguments.iter().any(is_changed)
+        };
+        let upset = |(address, old): (String, Planned)| {
+            let address_of_block =
+                format!("{}{}{}", old.module, if old.module.is_empty() { "" } else { "." }, old.block);
+            // An output is not there while it is null.
+            let nothing = old.block.starts_with("output.").then(|| [Body::default()]);
+            let new = other.get(&address).map(|it| &it.bodies[..]).or(nothing.as_ref().map(|it| &it[..]));
+            let is_changed = new.is_none_or(|new| {
+                // A `dynamic` block that failed had no rounds, and those that it has now are in among the others.
+                let is_aligned = old.bodies.iter().map(|it| &it.kind).eq(new.iter().map(|it| &it.kind));
+                let compared = if is_aligned { usize::MAX } else { 1 };
+                old.bodies.len() > new.len() || old.bodies.iter().zip(new).take(compared).any(differs)
+            });
+            let is_unexpanded = || other.contains_key(&format!("{address_of_block}{UNEXPANDED}"));
+            let is_lost = new.is_none();
+            (is_changed && !address.ends_with(UNEXPANDED) && !is_unexpanded()).then_some(Upset {
+                address,
+                module: old.module,
+                block: old.block,
+                address_of_block,
+                is_lost,
+            })
+        };
+        self.plan.into_inner().into_iter().filter_map(upset).collect()
+    }
 }
 
 /// The address that an instance of the frame's block has after the moves.
@@ -135,8 +213,10 @@ pub(super) fn address(frame: &Frame, key: Option<&InstanceKey>, renames: &Rename
 }
 
 fn difference(old: Plan, mut new: Plan, compared: Compared) -> Option<Reason> {
-    for (address, mut before) in old {
-        let Some(mut after) = new.remove(&address) else { return Some(format!("`{address}` would be lost")) };
+    for (address, Planned { bodies: mut before, .. }) in old {
+        let Some(mut after) = new.remove(&address).map(|it| it.bodies) else {
+            return Some(format!("`{address}` would be lost"));
+        };
         // Only blocks of one kind have an order.
         [&mut before, &mut after].into_iter().for_each(|bodies| bodies.sort_by(|a, b| a.kind.cmp(&b.kind)));
         if !before.iter().map(|body| &body.kind).eq(after.iter().map(|body| &body.kind)) {
@@ -161,6 +241,11 @@ fn difference(old: Plan, mut new: Plan, compared: Compared) -> Option<Reason> {
 /// Terraform plans a change even for a tuple that becomes a list, unless a provider converts both.
 pub(super) fn same(old: &Value, new: &Value) -> bool {
     is_equal(old, new, false)
+}
+
+/// As [`same`], where it does not matter whether a collection is a tuple or a list, an object or a map.
+pub(crate) fn has_same_contents(old: &Value, new: &Value) -> bool {
+    is_equal(old, new, true)
 }
 
 fn is_equal(old: &Value, new: &Value, is_converted: bool) -> bool {

@@ -32,7 +32,7 @@ impl<'a> MissingFile<'a> {
     /// `other` is the file that was meant.
     pub fn report(&self, rule: &'static Rule, other: &str, frame: &Frame) -> Finding {
         let message = format!("there is no file {}, but there is {}", shown(self.path, frame), shown(other, frame));
-        Finding::warning(rule, self.argument.span, message).failing_at(self.call.span)
+        Finding { is_of_fault: true, ..Finding::warning(rule, self.argument.span, message).failing_at(self.call.span) }
     }
 }
 

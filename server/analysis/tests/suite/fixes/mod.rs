@@ -7,6 +7,7 @@ mod instances;
 mod quick;
 mod templates;
 mod types;
+mod working;
 
 use tfeach_analysis::edit::{self, Edit};
 use tfeach_analysis::{Finding, Fix, fixes};
