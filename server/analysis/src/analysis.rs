@@ -54,6 +54,10 @@ impl Analysis {
         &self.workspace
     }
 
+    pub(crate) fn shared_workspace(&self) -> Arc<Workspace> {
+        self.workspace.clone()
+    }
+
     pub fn inputs(&self) -> &Inputs {
         &self.inputs
     }

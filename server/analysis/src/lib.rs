@@ -20,6 +20,7 @@ pub mod queries;
 mod redaction;
 pub mod refactors;
 pub mod rules;
+mod secret_names;
 mod secrets;
 mod survey;
 mod tree;

@@ -9,6 +9,7 @@ use tfeach_eval::paths::FileKind;
 use tfeach_syntax::{FileId, Span};
 
 use crate::finding::Finding;
+use crate::secret_names::named_in;
 use crate::unit::Outcome;
 
 pub(crate) fn redact(workspace: &Workspace, outcomes: &[Arc<Outcome>], findings: &mut [&mut Finding]) {
@@ -28,7 +29,9 @@ pub(crate) fn redact(workspace: &Workspace, outcomes: &[Arc<Outcome>], findings:
         spans.get(spans.partition_point(|it| it.end < place.start)).filter(|it| it.start <= place.end).copied()
     };
     for finding in findings {
-        finding.secrets = places(finding).into_iter().filter_map(touched).collect();
+        let places = places(finding);
+        finding.secrets = places.iter().copied().filter_map(touched).collect();
+        finding.secrets.extend(places.into_iter().flat_map(|place| named_near(workspace, place)));
         if !finding.secrets.is_empty() {
             finding.message = redacted(workspace, &finding.secrets, &finding.message);
             for related in &mut finding.related {
@@ -36,6 +39,16 @@ pub(crate) fn redact(workspace: &Workspace, outcomes: &[Arc<Outcome>], findings:
             }
         }
     }
+}
+
+/// The values with a secret's name that touch a place. A message quotes no more than the start of a large one.
+fn named_near(workspace: &Workspace, place: Span) -> Vec<Span> {
+    const BYTES_BEFORE: usize = 200;
+    const BYTES_QUOTED: usize = 4_096;
+    let (start, end) = (place.start as usize, place.end as usize);
+    let range = start.saturating_sub(BYTES_BEFORE)..end.min(start + BYTES_QUOTED);
+    let Ok(source) = workspace.source(place.file) else { return Vec::new() };
+    named_in(&source, range).filter(|value| value.touches(place)).collect()
 }
 
 /// The text without its quotations from these spans.

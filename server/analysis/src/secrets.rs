@@ -14,6 +14,7 @@ use tfeach_syntax::{Block, Body, Expr, FileId, Span, Str};
 use tfeach_values::{Data, Marks, Piece, Reason, Shape, Value};
 
 use crate::analysis::Analysis;
+use crate::secret_names::named_in;
 
 /// A value lighter than this is walked again sooner than it is remembered.
 const WORTH_REMEMBERING: usize = 64;
@@ -148,6 +149,7 @@ impl Analysis {
     fn secret_lines(&self, source: &Source) -> Arc<[RangeInclusive<usize>]> {
         let secrets = self.secrets();
         let mut spans = secrets.evaluated.get(&source.id).cloned().unwrap_or_default();
+        spans.extend(named_in(source, 0..source.text.len()));
         if source.kind() == Some(FileKind::Config) {
             for module in self.layout().modules_with(source.id) {
                 self.declared_in(module, source, &mut spans);

@@ -89,7 +89,13 @@ impl Workspace {
 
     fn look_up(&self, path: &Path) -> Resolution {
         let target = self.host.resolve(path);
-        Resolution { file: id_of(target.as_deref().unwrap_or(path)), is_direct: target.as_deref() == Some(path) }
+        // What is missing behind a link is missing where the link leads, which may be outside the workspace.
+        let behind_links = || {
+            let resolved = |above: &Path| Some(self.host.resolve(above)?.join(path.strip_prefix(above).ok()?));
+            path.ancestors().skip(1).find_map(resolved)
+        };
+        let is_direct = target.as_deref() == Some(path);
+        Resolution { file: id_of(target.or_else(behind_links).as_deref().unwrap_or(path)), is_direct }
     }
 
     pub fn source(&self, file: FileId) -> Result<Arc<Source>, ReadError> {

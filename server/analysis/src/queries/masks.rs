@@ -12,11 +12,14 @@ use tfeach_values::{Marks, Value};
 
 use super::symbols::is_template;
 use crate::analysis::Analysis;
+use crate::secret_names::is_named_secret;
 use crate::secrets::{Origins, is_secret};
 use crate::unit::Unit;
 
 #[derive(Default)]
-pub(super) struct Masks {
+pub(crate) struct Masks {
+    /// Absent where nothing is masked.
+    workspace: Option<Arc<Workspace>>,
     spans: BTreeSet<Span>,
     /// The question is about a template whose rendering is secret, so whatever it reads may be the secret.
     pub is_in_secret_template: bool,
@@ -25,7 +28,7 @@ pub(super) struct Masks {
 impl Masks {
     /// Checks the whole workspace, for text that outlives the request.
     pub fn complete(analysis: &Analysis) -> Masks {
-        Masks { spans: analysis.secrets().origins().collect(), ..Masks::default() }
+        Masks::of(analysis, analysis.secrets().origins().collect())
     }
 
     /// Adds to `known` what earlier checks found, and what these modules show by themselves.
@@ -48,7 +51,11 @@ impl Masks {
             Run::new(workspace, Pass::Open(home.clone()), &observer, cancel).evaluate_some(&|_| false, &wanted);
         }
         spans.extend(known.take().into_spans());
-        Masks { spans, ..Masks::default() }
+        Masks::of(analysis, spans)
+    }
+
+    fn of(analysis: &Analysis, spans: BTreeSet<Span>) -> Masks {
+        Masks { workspace: Some(analysis.shared_workspace()), spans, is_in_secret_template: false }
     }
 
     /// The masks for a question about a place in this file.
@@ -65,12 +72,13 @@ impl Masks {
 
     /// The value with a mark on each part that is secret somewhere.
     pub fn apply(&self, value: &Value) -> Value {
-        if self.spans.is_empty() || !value.is_known() || value.is_null() {
+        if !value.is_known() || value.is_null() {
             return value.clone();
         }
         let mut pieces = value.as_text().into_iter().flat_map(|text| &text.pieces);
         if self.is_in_secret_template && value.depth() == 0
             || self.is_secret(value.origin())
+            || value.as_str().is_some() && self.has_secret_name(value.origin())
             || pieces.any(|piece| self.is_secret(piece.source) || piece.literal && self.has_secret(piece.source))
         {
             return value.clone().marked(Marks::MASKED);
@@ -81,6 +89,11 @@ impl Masks {
     /// Whether a secret was written just there, or the whole file is one.
     fn is_secret(&self, origin: Span) -> bool {
         self.spans.contains(&origin) || self.starting_in(origin.file, 0, 0).any(|whole| whole.contains(origin))
+    }
+
+    fn has_secret_name(&self, origin: Span) -> bool {
+        let source = self.workspace.as_ref().and_then(|workspace| workspace.source(origin.file).ok());
+        source.is_some_and(|source| is_named_secret(&source, origin))
     }
 
     /// Whether a secret was decoded from some of this text.

@@ -6,7 +6,7 @@ mod definition;
 mod hints;
 mod hover;
 mod inputs;
-mod masks;
+pub(crate) mod masks;
 mod preview;
 mod references;
 mod rename;

@@ -1,6 +1,6 @@
 //! Arguments, nested blocks and `dynamic` blocks.
 
-use tfeach_syntax::{Attribute, Block, Body};
+use tfeach_syntax::{Attribute, Block, Body, Expr, ExprKind};
 use tfeach_values::convert::{Mismatch, Problem, convert, mismatch_of_elements};
 use tfeach_values::{Field, Kind, Marks, Type, Value};
 
@@ -128,6 +128,7 @@ impl Frame<'_> {
         let value = if schema.sensitive { value.marked(Marks::SENSITIVE) } else { value };
         if schema.sensitive {
             self.tell(Event::Concealed(&value));
+            self.conceal_alternatives(&attribute.value);
         }
         if !schema.ty.is_dynamic() {
             self.run.charge(super::budget::cost_of_converting(&value));
@@ -143,6 +144,23 @@ impl Frame<'_> {
             Some(_) => value.marked(Marks::LOOSE),
             None => self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule }),
         })
+    }
+
+    /// A literal that a secret falls back to is as secret, whether or not it is chosen.
+    pub(super) fn conceal_alternatives(&self, expr: &Expr) {
+        let mut waiting = vec![expr];
+        while let Some(expr) = waiting.pop() {
+            match &expr.kind {
+                ExprKind::String(text) if !text.is_empty() => {
+                    self.tell(Event::Concealed(&Value::string(text.clone()).at(expr.span)));
+                }
+                ExprKind::Paren(inner) => waiting.push(inner),
+                ExprKind::Conditional(it) => waiting.extend([&it.then, &it.otherwise]),
+                ExprKind::Call(call) if matches!(call.plain_name(), "coalesce" | "try") => waiting.extend(&call.args),
+                ExprKind::Call(call) if call.plain_name() == "lookup" => waiting.extend(call.args.get(2)),
+                _ => {}
+            }
+        }
     }
 
     fn reject(&self, attribute: &Attribute, value: &Value, wanted: Type, rule: ArgumentRule) -> Value {

@@ -39,6 +39,12 @@ impl Project {
     }
 }
 
+/// Whether the file's own directory is in a folder. If the file is a link, where it leads is no workspace.
+pub fn is_in_folder(folders: &[Folder], uri: &Uri) -> bool {
+    let directory = file_path(uri).and_then(|path| Some(disk::resolve_existing(path.parent()?)));
+    directory.is_some_and(|directory| folders.iter().any(|folder| directory.starts_with(&folder.resolved)))
+}
+
 /// The directories to analyse, by workspace root: the folders, and the modules of files that are open outside them.
 pub fn directories_by_root<'a>(
     folders: &[Folder],

@@ -143,7 +143,8 @@ impl Session {
             };
             Project { analysis: Arc::new(analysis), directories }
         };
-        let open = state.open.keys().map(PathBuf::as_path);
+        let open = state.open.iter().filter(|(_, it)| !projects::is_in_folder(&state.folders, &it.uri));
+        let open = open.map(|(path, _)| path.as_path());
         projects::directories_by_root(&state.folders, open).into_iter().map(project).collect()
     }
 }

@@ -15,6 +15,7 @@ use crate::edit::moved::{self, Moves, Seen};
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
+use crate::queries::masks::Masks;
 
 const TITLE: &str = "Convert count to for_each";
 
@@ -50,13 +51,14 @@ fn counted<'a>(site: &'a Site) -> Result<(&'a Attribute, Counted<'a>), Reason> {
 fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let (count, counted) = counted(site)?;
     let kind = std::cell::Cell::new(Kind::Sequence);
+    let masks = Masks::complete(site.analysis);
     let read = |expansion: &Expansion, frame: &Frame| {
         if expansion.count() == Some(0) {
             return Ok(Vec::new());
         }
         let collection = frame.peek(counted.collection).ok_or("the collection cannot be evaluated")?;
         kind.set(collection.kind());
-        elements(&collection)
+        elements(&masks.apply(&collection))
     };
     let all = moved::read_instances(site.analysis, &site.module, site.item, site.cancel, read)?;
     keys::require_some(&all, &site.address())?;

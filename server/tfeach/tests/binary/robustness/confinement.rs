@@ -83,3 +83,22 @@ fn a_fix_writes_nothing_there() {
     broken.run(&["check", "--fix", "--unsafe-fixes"]);
     assert_eq!(broken.read("../templates/gateway.yaml.tpl"), template);
 }
+
+#[test]
+fn a_link_does_not_tell_which_files_are_missing_there() {
+    let output =
+        beside_outside(&[("main.tf", CLEAN)]).run(&["eval", "--format", "json", "fileexists(\"link/absent\")"]);
+    assert_eq!(output.json()["unknown"], "unseen");
+}
+
+#[test]
+fn opening_a_link_does_not_make_a_workspace_of_its_target() {
+    let project = beside_outside(&[("main.tf", FAULTY)]);
+    symlink("../out/sizes.tfvars", project.path("terraform.tfvars")).unwrap();
+    let mut client = Client::start(&project);
+    client.open("terraform.tfvars");
+    client.expect("terraform.tfvars", &[]);
+    client.open("main.tf");
+    client.wait_for_diagnostics("main.tf", |found| !found.is_empty());
+    assert!(client.received.iter().all(|message| !message.to_string().contains("faulty.tf")));
+}

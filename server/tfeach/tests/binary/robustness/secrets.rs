@@ -242,3 +242,38 @@ fn in_a_file_that_is_decoded() {
         }
     }
 }
+
+#[test]
+fn that_a_fault_keeps_from_reaching_what_is_sensitive() {
+    let main = r#"variable "users" {}
+resource "aws_db_instance" "keyed" {
+  for_each = { for user in var.users : user.name => user }
+  password = coalesce(each.value.password, "c4nary_fallback")
+}
+locals {
+  settings = yamldecode(file("settings.yaml"))
+  host     = local.settings.hots
+}
+"#;
+    let values =
+        "users = [\n  { name = \"a\", password = \"c4nary1\" },\n  { name = \"a\", password = \"c4nary2\" },\n]\n";
+    let settings = "db_pw: c4nary3\nhost: a\ndb_pw: c4nary4\n";
+    let project = Project::new(&[("main.tf", main), ("terraform.tfvars", values), ("settings.yaml", settings)]);
+    assert_hidden_by_commands(&project, &[], "");
+    assert_hidden_by_server(&project, "main.tf");
+}
+
+#[test]
+fn that_would_make_a_unique_key() {
+    let main = r#"resource "aws_db_instance" "counted" {
+  count    = length(local.phrases)
+  password = local.phrases[count.index]
+}
+locals {
+  phrases = ["c4nary1", "c4nary2"]
+}
+"#;
+    let output = Project::new(&[("main.tf", main)]).run(&["refactor", "count-to-for-each", "main.tf:1", "--diff"]);
+    assert!(output.stderr.contains("a key would be a secret"), "{output:?}");
+    assert_hidden("the refactoring", &(output.stdout + &output.stderr));
+}
