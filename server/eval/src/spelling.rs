@@ -3,22 +3,36 @@
 /// The candidate that `written` is a slip for, if any is close enough to be sure of.
 pub fn nearest<T: AsRef<str>>(written: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let fold = |name: &str| name.to_lowercase().replace('-', "_");
-    let folded = fold(written);
-    let allowed = match folded.chars().count() {
+    let allowed = match written.chars().count() {
         0..=2 => 0,
         3..=7 => 1,
         _ => 2,
     };
+    let own = letters(written);
     let distances = candidates.into_iter().filter_map(|candidate| {
         let name = candidate.as_ref();
         let comparable = name != written && name.len().abs_diff(written.len()) <= 4 * allowed && name.len() < 200;
         // `subnet_a1` and `subnet_a2` are two things, not one thing misspelt.
-        let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-        let name = (comparable && digits(name) == digits(written)).then(|| fold(name))?;
+        let is_in_reach =
+            || digits(name).eq(digits(written)) && (letters(name) ^ own).count_ones() as usize <= 2 * allowed;
+        let name = (comparable && is_in_reach()).then(|| fold(name))?;
+        let folded = fold(written);
         let distance = strsim::osa_distance(&folded, &name);
         (distance <= allowed && !has_other_word(&folded, &name)).then_some((distance, candidate))
     });
     distances.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
+}
+
+fn digits(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_digit)
+}
+
+/// A bit for each letter that the name has an odd number of. One slip changes two at most, which rules out most
+/// candidates far sooner than their distance does.
+fn letters(name: &str) -> u32 {
+    name.bytes()
+        .filter(u8::is_ascii_alphabetic)
+        .fold(0, |bits, letter| bits ^ 1 << (letter.to_ascii_lowercase() - b'a'))
 }
 
 /// `min_size` and `max_size`, or `alb_arn` and `nlb_arn`, are close only because the rest of each is the same.

@@ -56,7 +56,8 @@ pub(super) fn respelt(path: &Path, frame: &Frame) -> Option<PathBuf> {
     if entries.binary_search_by(|entry| entry.name.as_str().cmp(name_of(part))).is_ok() {
         return None;
     }
-    let meant = entries.iter().find(|entry| is_slip(name_of(part), &entry.name))?;
+    let written = name_of(part);
+    let meant = entries.iter().find(|entry| is_slip(written, &entry.name))?;
     Some(
         part.with_file_name(meant.name.as_str())
             .components()
@@ -72,14 +73,11 @@ fn is_slip(written: &str, present: &str) -> bool {
         "tpl" | "tmpl" => "tftpl".to_string(),
         other => other.to_lowercase(),
     };
-    let parts = |name: &'_ str| {
-        let mut parts = name.split('.');
-        (parts.next().unwrap_or_default().to_string(), parts.map(kind).collect::<Vec<_>>())
-    };
-    let ((stem, extensions), (other_stem, other_extensions)) = (parts(written), parts(present));
+    let (mut parts, mut other_parts) = (written.split('.'), present.split('.'));
+    let (stem, other_stem) = (parts.next().unwrap_or_default(), other_parts.next().unwrap_or_default());
     // Names that start differently, such as `ingress` and `egress`, are more often a pair than a slip.
     let initial = |name: &str| name.chars().next().map(|c| c.to_ascii_lowercase());
-    extensions == other_extensions
-        && initial(&stem) == initial(&other_stem)
-        && (stem == other_stem || nearest(&stem, [other_stem]).is_some())
+    initial(stem) == initial(other_stem)
+        && (stem == other_stem || nearest(stem, [other_stem]).is_some())
+        && parts.map(kind).eq(other_parts.map(kind))
 }

@@ -1,8 +1,10 @@
+use std::cell::LazyCell;
+
 use tfeach_eval::module::Variable;
 use tfeach_eval::spelling::nearest;
 use tfeach_eval::{Event, Frame, Module, Workspace, constant};
 use tfeach_syntax::Span;
-use tfeach_values::{Fields, ObjectType, Shape, Type, Value};
+use tfeach_values::{AttributeType, Fields, ObjectType, Shape, Type, Value};
 
 use super::data::written_key;
 use super::rendered::MAX_FINDINGS;
@@ -74,9 +76,8 @@ fn declares(ty: &Type, name: &str) -> bool {
 
 impl Search<'_> {
     /// An attribute that is written one level above the optional object that declares it.
-    fn misplaced(&self, whole: &Value, name: &str, fields: &Fields, object: &ObjectType) -> Option<Finding> {
-        let mut unset = object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none());
-        let (holder, declared) = unset.find_map(|it| Some((&it.name, it.ty.as_object()?.get(name)?)))?;
+    fn misplaced(&self, whole: &Value, name: &str, unset: &[&AttributeType]) -> Option<Finding> {
+        let (holder, declared) = unset.iter().find_map(|it| Some((&it.name, it.ty.as_object()?.get(name)?)))?;
         let written = written_key(self.workspace, whole, name).filter(|it| self.span.contains(*it))?;
         let message =
             format!("`var.{}` has `{name}` only inside `{holder}`, so here it is dropped", self.variable.name);
@@ -122,14 +123,19 @@ impl Search<'_> {
     }
 
     fn object(&mut self, whole: &Value, fields: &Fields, object: &ObjectType) {
+        let unset = LazyCell::new(|| {
+            object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none()).collect::<Vec<_>>()
+        });
         for (name, value) in fields.iter() {
+            if self.findings.len() >= MAX_FINDINGS {
+                return;
+            }
             if let Some(declared) = object.get(name) {
                 self.value(value, &declared.ty);
                 continue;
             }
-            self.findings.extend(self.misplaced(whole, name, fields, object).filter(|_| !value.is_null()));
-            let unset = object.attributes().iter().filter(|it| it.optional && fields.get(&it.name).is_none());
-            let near = (!value.is_null()).then(|| nearest(name, unset.map(|it| &it.name))).flatten();
+            self.findings.extend(self.misplaced(whole, name, &unset).filter(|_| !value.is_null()));
+            let near = (!value.is_null()).then(|| nearest(name, unset.iter().map(|it| &it.name))).flatten();
             let Some(meant) = near.and_then(|name| object.get(name)).filter(|_| !self.is_in_use(whole, name)) else {
                 continue;
             };

@@ -42,3 +42,21 @@ fn a_template_is_rendered_with_each_instances_own_values() {
     let [only] = &project.problems()[..] else { panic!("there is not one finding") };
     assert!(only.message.ends_with("`module.m[\"c\"].local.a` and `module.m[\"e\"].local.a`."), "{}", only.message);
 }
+
+#[test]
+fn a_large_map_that_every_instance_is_given_is_converted_once() {
+    let fixture = r#"locals {
+  all = { for it in setproduct(range(50), range(50)) : join("-", it) => { size = it[0] } }
+}
+module "m" {
+  source   = "./m"
+  for_each = local.all
+  all      = local.all
+}
+--- m/main.tf
+variable "all" {
+  type = map(object({ size = number, zone = optional(string, "a") }))
+}
+"#;
+    assert_found(fixture, &[]);
+}

@@ -6,11 +6,11 @@ use std::time::UNIX_EPOCH;
 
 use ecow::eco_format;
 use tfeach_syntax::{FileId, Span, Str, copied};
-use tfeach_values::functions::{Environment, FileError};
+use tfeach_values::functions::{Call, Environment, FileError, FileOutcome};
 use tfeach_values::{Cause, Reason, Value};
 
 use super::Frame;
-use super::budget::{STEPS_OF_PATH, STEPS_OF_PATTERN};
+use super::budget::{BYTES_READ_PER_STEP, STEPS_OF_PATH, STEPS_OF_PATTERN};
 use crate::cache::Dependency;
 use crate::host::ReadError;
 use crate::paths::id_of;
@@ -86,7 +86,9 @@ impl Environment for Frame<'_> {
     fn read_bytes(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
         let file = self.locate(path)?;
         self.run.depend_on(Dependency::File(file));
-        self.workspace().bytes(file).map(Arc::from).map_err(|error| self.file_error(path, error))
+        let bytes = self.workspace().bytes(file).map_err(|error| self.file_error(path, error))?;
+        self.run.charge(bytes.len() / BYTES_READ_PER_STEP);
+        Ok(bytes.into())
     }
 
     fn files_below(&self, directory: &str, max_depth: usize) -> Result<Arc<[Str]>, FileError> {
@@ -96,9 +98,10 @@ impl Environment for Frame<'_> {
         Ok(files)
     }
 
-    fn search(&self, key: [&str; 2], run: &dyn Fn() -> Result<Value, FileError>) -> Result<Value, FileError> {
-        self.run.searches.get_or(&key.map(copied), || {
-            self.run.charge(STEPS_OF_PATTERN);
+    fn remembered(&self, call: &Call, run: &dyn Fn() -> FileOutcome) -> FileOutcome {
+        let key = (call.function.name, call.args.iter().filter_map(Value::as_str).cloned().collect());
+        self.run.file_results.get_or(&key, || {
+            self.run.charge(if call.function.name == "fileset" { STEPS_OF_PATTERN } else { 0 });
             run()
         })
     }

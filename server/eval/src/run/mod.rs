@@ -36,7 +36,7 @@ pub use open_outputs::open_outputs;
 pub(crate) use renderings::Renderings;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{Expr, FileId, Span, Str};
-use tfeach_values::functions::FileError;
+use tfeach_values::functions::{FileError, FileOutcome};
 use tfeach_values::{Fields, Value};
 pub use variable::from_command_line;
 
@@ -75,8 +75,10 @@ pub struct Run<'a> {
     chain: Cell<usize>,
     nesting: Cell<usize>,
     dependencies: RefCell<Dependencies>,
-    /// The results of `fileset`, by directory and pattern.
-    searches: Cache<[Str; 2], Result<Value, FileError>>,
+    /// What the functions that search or digest files gave, by name and arguments.
+    file_results: Cache<(&'static str, Vec<Str>), FileOutcome>,
+    /// What each module argument last gave its variable, before and after conversion.
+    assignments: RefCell<FxHashMap<(Span, Span), (Value, Value)>>,
     /// The files below a directory, to a depth. Many searches go through the same ones.
     trees: Cache<(FileId, usize), Listing>,
     /// Where each path that the configuration gives leads.
@@ -129,7 +131,8 @@ impl<'a> Run<'a> {
             chain: Cell::new(0),
             nesting: Cell::new(0),
             dependencies: RefCell::default(),
-            searches: Cache::default(),
+            file_results: Cache::default(),
+            assignments: RefCell::default(),
             trees: Cache::default(),
             located: Cache::default(),
             template_names: RefCell::default(),

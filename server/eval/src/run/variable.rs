@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tfeach_syntax::{Block, FileId, Span, Str};
 use tfeach_values::convert::{assign, convert, mismatch_of_elements};
+use tfeach_values::operators::are_interchangeable;
 use tfeach_values::{Marks, Reason, Type, Unknown, Value};
 
 use super::{Event, Fault, Frame, Run};
@@ -11,6 +12,9 @@ use crate::constant::constant;
 use crate::module::{Declared, Variable};
 use crate::paths::FileKind;
 use crate::scenario::{Input, Scenario};
+
+/// A lighter value is converted again sooner than it is remembered.
+const WORTH_SHARING: usize = 64;
 
 /// What a scenario's inputs give each root variable, and where.
 #[derive(Default)]
@@ -126,7 +130,13 @@ impl Frame<'_> {
         if !declared.is_sound() {
             return declared.unseen.clone();
         }
-        let cost = super::budget::cost_of_converting(&given);
+        let place = (span, variable.block.span());
+        let earlier =
+            self.run.assignments.borrow().get(&place).filter(|it| are_interchangeable(&it.0, &given)).cloned();
+        if let Some((_, value)) = earlier {
+            return value;
+        }
+        let (cost, notes) = (super::budget::cost_of_converting(&given), self.run.observer.count_notes());
         if cost > 0 && !declared.ty.is_dynamic() && given.ty() != declared.ty && self.afford(cost, span).is_err() {
             return declared.unseen.clone();
         }
@@ -139,9 +149,13 @@ impl Frame<'_> {
                 frame.fail(Fault::Assignment { variable, span, given: &given, mismatch: Some(&mismatch) })
             });
         }
-        // Defaults can make a value much larger.
-        self.run.charge(value.weight().saturating_sub(given.weight()) / 8);
+        // A converted value is a copy, which the instance keeps until the run ends.
+        self.run.charge(if are_interchangeable(&value, &given) { 0 } else { value.weight() });
         self.tell(Event::Assigned { variable, span, given: &given });
+        // Each instance of a module is often given the same large map.
+        if value.is_not_null() && value.weight() > WORTH_SHARING && self.run.observer.count_notes() == notes {
+            self.run.assignments.borrow_mut().insert(place, (given.clone(), value.clone()));
+        }
         match value.as_unknown() {
             _ if declared.nullable || value.is_not_null() => value,
             None => declared.default.clone().unwrap_or_else(|| reject(None)),
@@ -166,6 +180,7 @@ impl Frame<'_> {
         self.tell(Event::Set { name: "value", value: &value });
         if !marks.is_empty() {
             self.tell(Event::Concealed(&value));
+            self.conceal_alternatives(expr);
         }
         value
     }

@@ -9,6 +9,9 @@ use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand
 use super::diagnostics::{SOURCE, diagnostic};
 use super::snapshot::{Snapshot, View};
 
+/// A selection or a declaration may have hundreds, each of whose fixes takes an evaluation, and no menu shows that many.
+const MOST_FINDINGS: usize = 16;
+
 pub fn answer(snapshot: &Snapshot, params: CodeActionParams, cancel: &Cancel) -> Option<Vec<CodeActionOrCommand>> {
     let (view, file) = snapshot.find(&params.text_document.uri)?;
     let selection = view.span(file, params.range)?;
@@ -45,6 +48,7 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
     let mut findings = early.or_else(|| view.analysis.check_files(&[selection.file], cancel))?;
     findings.retain(|finding| view.snapshot.settings.shows(finding) && (is_here(finding) || is_related(finding)));
     findings.sort_by_key(|finding| !is_here(finding));
+    findings.truncate(MOST_FINDINGS);
     let fixes: Vec<Vec<Fix>> = findings.par_iter().map(|finding| view.analysis.fixes(finding, cancel)).collect();
     let mut actions: Vec<CodeAction> = Vec::new();
     for (finding, fixes) in findings.iter().zip(fixes) {

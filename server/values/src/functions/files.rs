@@ -6,7 +6,7 @@ use super::encodings::base64;
 use super::paths::{is_in_home, joined, parts};
 use super::regex_syntax::literal;
 use super::regexes::Pattern;
-use super::{Call, CallError, FileError, Function, Outcome, Parameter, Ty};
+use super::{Call, CallError, FileError, FileOutcome, Function, Outcome, Parameter, Ty};
 use crate::{Cause, Marks, Reason, Value};
 
 /// The bodies see the marks, so that a secret path is not named as the cause of an unseen result.
@@ -18,21 +18,22 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("file", &[PATH], Ty::String, |call| with_file(call, |path| call.environment.read_text(path).map(Ok))),
     Function::new("filebase64", &[PATH], Ty::String, |call| with_bytes(call, base64)),
     Function::new("fileexists", &[PATH], Ty::Bool, |call| {
-        with_file(call, |path| match call.environment.read_bytes(path) {
+        let exists = |path: &str| match call.environment.read_bytes(path) {
             Err(FileError::Missing) => Ok(Ok(Value::bool(false))),
             read => read.map(|_| Ok(Value::bool(true))),
-        })
+        };
+        with_file(call, |path| call.environment.remembered(call, &|| exists(path)))
     }),
     Function::new("fileset", &[PATH, Parameter { name: "pattern", ..PATH }], Ty::SetOfStrings, |call| {
-        finish(call, || call.environment.search([call.string(0), call.string(1)], &|| file_set(call)).map(Ok))
+        finish(call, || call.environment.remembered(call, &|| file_set(call).map(Ok)))
     }),
 ];
 
 pub(super) fn with_bytes(call: &Call, convert: fn(&[u8]) -> Outcome) -> Outcome {
-    with_file(call, |path| call.environment.read_bytes(path).map(|bytes| convert(&bytes)))
+    with_file(call, |path| call.environment.remembered(call, &|| Ok(convert(&call.environment.read_bytes(path)?))))
 }
 
-fn with_file(call: &Call, read: impl FnOnce(&str) -> Result<Outcome, FileError>) -> Outcome {
+fn with_file(call: &Call, read: impl FnOnce(&str) -> FileOutcome) -> Outcome {
     let path = call.string(0);
     let is_unseen = is_in_home(path)?;
     finish(
@@ -42,7 +43,7 @@ fn with_file(call: &Call, read: impl FnOnce(&str) -> Result<Outcome, FileError>)
 }
 
 /// Reads if the arguments are known, and gives the result their marks.
-fn finish(call: &Call, read: impl FnOnce() -> Result<Outcome, FileError>) -> Outcome {
+fn finish(call: &Call, read: impl FnOnce() -> FileOutcome) -> Outcome {
     let secret = call.args.iter().fold(Marks::empty(), |marks, arg| marks | arg.marks() & Marks::SECRET);
     let ty = call.function.returns.get().clone();
     if !call.args.iter().all(Value::is_known) {

@@ -71,6 +71,8 @@ pub fn lookup(name: &str) -> Option<&'static Function> {
     BY_NAME.get(name.strip_prefix("core::").unwrap_or(name)).copied()
 }
 
+pub type FileOutcome = Result<Outcome, FileError>;
+
 /// What functions need from outside. Paths are as the configuration gives them.
 pub trait Environment {
     /// A file's text, as a string that remembers its source.
@@ -80,8 +82,8 @@ pub trait Environment {
     fn files_below(&self, directory: &str, max_depth: usize) -> Result<Arc<[Str]>, FileError>;
     /// The directory that Terraform runs in, if that is known.
     fn working_directory(&self) -> Result<Str, Arc<Cause>>;
-    /// The result of a search for files, which may be remembered under `key` since modules repeat their searches.
-    fn search(&self, _key: [&str; 2], run: &dyn Fn() -> Result<Value, FileError>) -> Result<Value, FileError> {
+    /// The result of a call that searches or digests files. It may be remembered, since each instance repeats it.
+    fn remembered(&self, _call: &Call, run: &dyn Fn() -> FileOutcome) -> FileOutcome {
         run()
     }
     /// When the plan is taken to be made, in seconds since 1970, if at any particular time.

@@ -135,6 +135,8 @@ fn fix_label(fix: &Fix) -> &'static str {
 
 /// Verifying a fix takes about as long as checking its module, so trying every one would take quadratic time.
 const FINDINGS_WITH_FIXES: usize = 100;
+/// Each verification meets all of the folder's findings again, so where there are very many, fewer are tried.
+const FINDINGS_MET_AGAIN: usize = 20_000;
 /// A file is parsed again for each fix to it, so the findings in a huge file count for several.
 const BYTES_PER_FINDING: usize = 200_000;
 /// Each core holds a second analysis of the file while it verifies a fix.
@@ -145,11 +147,13 @@ fn add_fixes(entries: &mut [Entry]) {
     // Where evaluation stops at a limit, each verification would run up to that limit again.
     let at_limit = entries.iter().filter(|entry| entry.finding.rule.name == "limit");
     let mut tried: HashMap<_, usize> = at_limit.map(|entry| (folder(entry), FINDINGS_WITH_FIXES)).collect();
+    let mut found: HashMap<_, usize> = HashMap::new();
+    entries.iter().for_each(|entry| *found.entry(folder(entry)).or_default() += 1);
     let is_tried = |entry: &&mut Entry| {
         let bytes = entry.analysis.workspace().source(entry.finding.span.file).map_or(0, |source| source.text.len());
         let count = tried.entry(folder(entry)).or_default();
         *count += 1 + bytes / BYTES_PER_FINDING;
-        *count <= FINDINGS_WITH_FIXES && bytes <= MAX_BYTES_WITH_FIXES
+        *count <= FINDINGS_WITH_FIXES.min(FINDINGS_MET_AGAIN / found[&folder(entry)]) && bytes <= MAX_BYTES_WITH_FIXES
     };
     let mut entries: Vec<&mut Entry> = entries.iter_mut().filter(is_tried).collect();
     let (done, total) = (AtomicUsize::new(0), entries.len());
