@@ -3,7 +3,7 @@ use tfeach_eval::module::{Repeat, dynamic_iterator};
 use tfeach_syntax::{Attribute, Block, ExprKind, Span};
 
 use super::site::{iterator_reads, switch_of};
-use super::{Candidate, Context};
+use super::{Candidate, Context, insert_value};
 use crate::edit::{Edit, place, write};
 use crate::rules;
 use crate::tree::Surroundings;
@@ -62,9 +62,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // Where the resource has the same argument, its iterator may be meant. A read that then fails gets its own fix.
     if blocks[0].body.attribute(&driver.name.name).is_none() {
         let reads = iterator_reads(body, root).into_iter().filter(|it| !driver.span().contains(it.0.span));
-        edits.extend(reads.map(|(read, part)| {
-            Edit::replace(read.span, format!("{iterator}.{}", if part == "value" { part } else { "key" }))
-        }));
+        let meant = reads.filter_map(|(read, _)| insert_value::meaning(read));
+        edits.extend(meant.map(|(old, part)| Edit::replace(old.span, format!("{iterator}.{part}"))));
     }
     if let Some(quoted) =
         body.value("iterator").filter(|it| it.as_string().is_some_and(|it| tfeach_syntax::is_identifier(it)))

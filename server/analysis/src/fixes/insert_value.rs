@@ -1,4 +1,6 @@
+use tfeach_eval::module::dynamic_iterator;
 use tfeach_eval::spelling::nearest;
+use tfeach_syntax::Expr;
 
 use super::{Candidate, Context};
 use crate::edit::Edit;
@@ -38,10 +40,30 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             .push(renamed(&name.name.strip_prefix("index-").map_or("index".into(), |it| format!("index - {it}"))));
         return Some(());
     }
-    let slip = nearest(&name.name, ["key", "value"]).or((name.name == "index").then_some("key"));
+    let slip = part_meant(&name.name);
     candidates.extend(slip.map(renamed));
     let is_sure = slip.is_none() && cx.finding.is_failure;
     candidates.push(Candidate::new("Insert `.value`", [Edit::after(attr.base.span, ".value")]).safe_if(is_sure));
+    // In a `dynamic` block, the attribute may belong to that block's element.
+    for inner in cx.dynamics().into_iter().filter_map(dynamic_iterator).filter(|_| iterator == "each") {
+        let element = format!("{inner}.value");
+        candidates.push(Candidate::new(format!("Use `{element}`"), [Edit::replace(attr.base.span, &element)]));
+    }
     candidates.extend((name.name == "name").then(|| renamed("key")));
     Some(())
+}
+
+/// The code in a read of `each` or `count` that stands for the `key` or the `value`, and which of them. In `each.body`,
+/// that is `each` alone.
+pub(super) fn meaning(read: &Expr) -> Option<(&Expr, &'static str)> {
+    let attr = read.as_attr()?;
+    let part = if attr.base.as_name()? == "each" { part_meant(&attr.name.name) } else { Some("key") };
+    Some(part.map_or((&attr.base, "value"), |part| (read, part)))
+}
+
+/// `key` or `value`, if the name after an iterator is one of them or a slip for it.
+fn part_meant(name: &str) -> Option<&'static str> {
+    let parts = ["key", "value"];
+    let written = parts.into_iter().find(|it| *it == name);
+    written.or_else(|| nearest(name, parts)).or((name == "index").then_some("key"))
 }

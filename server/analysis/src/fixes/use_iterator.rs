@@ -4,7 +4,7 @@ use tfeach_syntax::{Expr, ExprKind, ForClause, Str};
 use tfeach_values::{Kind, shape};
 
 use super::site::without_calls;
-use super::{Candidate, Context, walked};
+use super::{Candidate, Context, insert_value, walked};
 use crate::edit::write::Precedence;
 use crate::edit::{Edit, write};
 use crate::rules;
@@ -79,14 +79,18 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.extend(module.locals.contains_key(name).then(|| using(expr, &format!("local.{name}"))));
         candidates.extend(move_filter_inwards(cx, name));
     } else {
-        let part = if expr.as_attr()?.name.name == "value" { "value" } else { "key" };
-        candidates.extend(iterators.iter().map(|it| using(expr, &format!("{it}.{part}"))));
+        let (old, part) = insert_value::meaning(expr)?;
+        // In `each.name`, the element may itself be the name.
+        let mut propose = |it: Candidate| {
+            candidates.push(if old.span == expr.span { it } else { it.then_fixing(&rules::wrong_access::RULE) });
+        };
+        iterators.iter().for_each(|it| propose(using(old, &format!("{it}.{part}"))));
         if let Some(clause) = clauses.first() {
             let variable = if part == "value" { clause.value_variable() } else { clause.key_variable() };
-            candidates.extend(variable.map(|it| using(expr, &it.name)));
+            variable.into_iter().for_each(|it| propose(using(old, &it.name)));
         }
-        let (old, code) = from_own_repeat(cx, expr, part)?;
-        candidates.push(Candidate::new("Use this block's own iterator", [Edit::replace(old.span, code)]));
+        let (old, code) = from_own_repeat(cx, old, part)?;
+        propose(Candidate::new("Use this block's own iterator", [Edit::replace(old.span, code)]));
     }
     Some(())
 }
@@ -102,7 +106,10 @@ fn from_own_repeat<'a>(cx: &'a Context, expr: &'a Expr, part: &str) -> Option<(&
             Some((expr, walked::position(cx, &it.value)?))
         }
         Repeat::Count(it) => {
-            let Some(list) = walked::counted(&it.value) else { return Some((expr, "count.index".into())) };
+            let Some(list) = walked::counted(&it.value) else {
+                // A bare `each` has an attribute after it, which a position lacks.
+                return expr.as_attr().map(|_| (expr, "count.index".into()));
+            };
             let value = cx.values(list).into_iter().next()?;
             let has_keys =
                 matches!(value.kind(), Kind::Mapping | Kind::Set) || shape::element(&value).kind() == Kind::String;
