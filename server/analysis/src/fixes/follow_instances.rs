@@ -1,6 +1,6 @@
 use tfeach_eval::module::Repeat;
 
-use super::site::{iterator_reads, retarget, without_calls};
+use super::site::{retarget, without_calls};
 use super::{Candidate, Context};
 use crate::edit::{Edit, write};
 
@@ -47,9 +47,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (item, key) = (names.element_of(reference), names.fresh(&[if is_counted { "index" } else { "key" }]));
     let mut edits = retarget(cx, for_each, whole, &format!("{{ for {key}, {item} in "), " }");
     edits.push(Edit::after(reference.span, format!(" : {key} => {item}")));
-    // The key of a set is its element, which is now only the value.
-    let keys = iterator_reads(body, "each").into_iter().filter(|(_, name)| is_set && *name == "key");
-    edits.extend(keys.map(|(read, _)| Edit::replace(read.span, "each.value")));
+    if is_set {
+        edits.extend(cx.keys_as_values());
+    }
     candidates.push(Candidate::new(format!("Iterate the instances of `{}`", cx.code(reference)), edits).wary());
     Some(())
 }

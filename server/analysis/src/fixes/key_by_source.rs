@@ -3,7 +3,7 @@ use tfeach_eval::Source;
 use tfeach_syntax::{Expr, ExprKind, For};
 use tfeach_values::{Kind, Value};
 
-use super::site::{CHANGES_ADDRESSES, expression_at, iterator_reads, key_variable, retarget, without_calls};
+use super::site::{CHANGES_ADDRESSES, expression_at, key_variable, retarget, without_calls};
 use super::{Candidate, Context, keys};
 use crate::edit::{Edit, place, write};
 use crate::rules;
@@ -56,11 +56,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if cx.finding.rule.name == rules::for_each_list::RULE.name && !value.has_pending() {
         return None;
     }
-    // In a set of strings, `each.key` is the element.
-    let reads = iterator_reads(&cx.block()?.body, "each").into_iter();
     let of_strings = cx.finding.rule.name != rules::for_each_without_keys::RULE.name;
-    let reads: Vec<Edit> =
-        reads.filter(|it| of_strings && it.1 == "key").map(|it| Edit::replace(it.0.span, "each.value")).collect();
+    let reads = if of_strings { cx.keys_as_values() } else { Vec::new() };
     if let Some((how, edits)) = own_keys(cx, list) {
         propose(how, [retarget(cx, expr, list, "", ""), edits, reads.clone()].concat());
     }

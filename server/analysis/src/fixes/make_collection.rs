@@ -1,6 +1,7 @@
 use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
+use tfeach_values::{Kind, Value};
 
+use super::site::separator_in;
 use super::{Candidate, Context, keys};
 use crate::edit::write::Precedence;
 use crate::edit::{Edit, write};
@@ -44,7 +45,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new(title, write::wrap(expr, &open, &close)));
     };
     let text = values.iter().filter_map(keys::text).collect::<String>();
+    let is_list = |it: &Value| matches!(it.kind(), Kind::Sequence | Kind::Set);
+    let is_mixed = values.iter().any(is_list) && values.iter().any(|it| !is_list(it) && it.is_known() && !it.is_null());
     match value.kind() {
+        // Brackets alone would also make each list one element.
+        _ if is_mixed => wrap("Iterate over a single value as over a list", "flatten([", "])"),
         Kind::Bool if !needs_keys && Precedence::of(expr) > Precedence::Conditional => {
             wrap("Run once when true", "", " ? [1] : []")
         }
@@ -56,7 +61,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         Kind::String if text.starts_with(['[', '{']) => wrap("Decode with jsondecode()", "jsondecode(", ")"),
         Kind::String => {
-            if let Some(separator) = [", ", ",", ";"].into_iter().find(|it| text.contains(it)) {
+            if let Some(separator) = separator_in(&text) {
                 wrap("Split the text", &format!("split({}, ", write::string(separator)), ")");
             }
             wrap("Iterate over this one value", "[", "]");

@@ -1,8 +1,9 @@
 use tfeach_eval::spelling::nearest;
 use tfeach_syntax::{Expr, ExprKind, ObjectItem, Str};
+use tfeach_values::Value;
 use tfeach_values::convert::{Problem, Step};
 
-use super::site::{empty_of, is_empty_literal, is_instance, is_single, retarget, unquoted};
+use super::site::{empty_of, is_empty_literal, is_instance, is_single, retarget, separator_in, unquoted};
 use super::{Candidate, Context, keys};
 use crate::edit::{Edit, place, write};
 use crate::rules;
@@ -61,6 +62,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             candidates.push(Candidate::new(format!("Use `{empty}`"), [Edit::replace(expr.span, empty)]).safe());
         }
         (Some("{}") | None, Some("[]"), _) => {
+            if let Some(edits) = split(expr, found) {
+                propose("Split the text into a list", edits);
+            }
             propose("Put the value in a list", write::wrap(expr, "[", "]").into());
             propose("Pass its values()", write::wrap(expr, "values(", ")").into());
         }
@@ -105,6 +109,20 @@ pub(super) fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Exp
         _ => None,
     };
     inner.map_or((expr, path), |inner| written_part(inner, &path[1..]))
+}
+
+/// Makes a list of text such as `"a,b"`. A string becomes a written list, as a values file needs.
+fn split(expr: &Expr, found: &Value) -> Option<Vec<Edit>> {
+    let text = keys::text(found)?;
+    // Items with blanks in them are rather the clauses of a sentence or a command.
+    let separator = separator_in(&text).filter(|it| text.split(it).all(|item| !item.trim().contains(' ')))?;
+    Some(match expr.as_string() {
+        Some(text) => {
+            let items = text.split(separator).map(str::trim).filter(|it| !it.is_empty()).map(write::string);
+            vec![Edit::replace(expr.span, format!("[{}]", items.collect::<Vec<_>>().join(", ")))]
+        }
+        None => write::wrap(expr, &format!("split({}, ", write::string(separator)), ")").into(),
+    })
 }
 
 /// Turns a written list of objects into a written map, as a values file needs.

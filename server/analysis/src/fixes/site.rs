@@ -155,6 +155,18 @@ impl Context<'_> {
         }
     }
 
+    /// The edits for a block whose set of strings becomes a map of them, so that `each.key` is no longer the element.
+    /// One that picks an instance stays: an id is never the key of an instance, while the new key may well be.
+    pub(super) fn keys_as_values(&self) -> Vec<Edit> {
+        let picks_instance = |read: &Expr| match self.parent(read).map(|it| &it.kind) {
+            Some(ExprKind::Index(it)) => matches!(self.repeat_of(&it.base), Some(Repeat::ForEach(_))),
+            _ => false,
+        };
+        let reads = self.block().into_iter().flat_map(|block| iterator_reads(&block.body, "each"));
+        let elements = reads.filter(|(read, part)| *part == "key" && !picks_instance(read));
+        elements.map(|(read, _)| Edit::replace(read.span, "each.value")).collect()
+    }
+
     /// The names that a new loop variable at the site must differ from.
     pub(super) fn names(&self) -> Names {
         Names::at(&self.source, self.site)
@@ -298,6 +310,11 @@ pub(super) fn is_empty_literal(expr: &Expr) -> bool {
 /// Whether this is a list written with one element.
 pub(super) fn is_single(list: &Expr) -> bool {
     matches!(&list.kind, ExprKind::Tuple(items) if items.len() == 1)
+}
+
+/// What stands between the items, if a text is a list of them.
+pub(super) fn separator_in(text: &str) -> Option<&'static str> {
+    [", ", ",", ";"].into_iter().find(|it| text.contains(it))
 }
 
 /// The literal for an empty collection of this kind.
