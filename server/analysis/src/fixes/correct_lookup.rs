@@ -1,7 +1,9 @@
-use tfeach_syntax::ExprKind;
+use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::Kind;
 
+use super::double_index::is_zero;
 use super::list_order::Listed;
+use super::site::is_instance;
 use super::{Candidate, Context, keys};
 use crate::describe;
 use crate::edit::{Edit, write};
@@ -61,8 +63,22 @@ fix! {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let ExprKind::Index(index) = &cx.expr()?.kind else { return None };
+    let expr = cx.expr()?;
+    let ExprKind::Index(index) = &expr.kind else { return None };
     let ((base, key), from) = (cx.failed_read()?, &index.base);
+    // `block[key][0]` and `block[0][key]` have one index too many, and no other key would mend that.
+    let picks_instance = |it: &Expr| matches!(&it.kind, ExprKind::Index(it) if cx.repeat_of(&it.base).is_some());
+    let has_key_next = cx.parent(expr).is_some_and(|next| match &next.kind {
+        ExprKind::Index(it) => it.base.span == expr.span && it.key.as_string().is_none(),
+        _ => false,
+    });
+    if key.kind() == Kind::Number
+        && (picks_instance(from) || is_instance(&base) || picks_instance(expr) && has_key_next)
+    {
+        let edit = Edit::delete(from.span.at_end().to(expr.span));
+        candidates.extend(is_zero(&index.key).then(|| Candidate::new("Remove the `[0]`", [edit])));
+        return Some(());
+    }
     let by = |key: &str| Candidate::new(format!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)]);
     if key.kind() == Kind::String || base.kind() == Kind::Mapping {
         candidates.extend(keys::matching(cx, from).iter().map(|key| by(key)));

@@ -1,8 +1,8 @@
 use tfeach_eval::Workspace;
-use tfeach_syntax::{Expr, ExprKind, Span, TemplateForm};
+use tfeach_syntax::{Expr, ExprKind, FileId, Span, TemplateForm};
 
 use super::{Candidate, Context};
-use crate::edit::{Edit, template, write};
+use crate::edit::{Draft, Edit, template, write};
 use crate::rules::fileset_name_without_folder;
 use crate::tree::Surroundings;
 
@@ -37,7 +37,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let (written, meant) = (write::string_part(written), write::string_part(meant));
         let start = span.start as usize + cx.source.slice(span).rfind(&written)?;
         let edit = Edit::replace(Span::new(span.file, start, start + written.len()), &meant);
-        Candidate::new(format!("Change `{written}` to `{meant}`"), [edit])
+        let candidate = Candidate::new(format!("Change `{written}` to `{meant}`"), [edit]);
+        let added = meant.strip_prefix(".{").into_iter().flat_map(|it| it.trim_end_matches('}').split(','));
+        match (added.map(|it| format!(".{it}")).find(|it| *it != written), cx.module().map(|it| it.directory)) {
+            (Some(added), Some(module)) => {
+                candidate.then(move |draft| Some(strip_too(draft, module, &written, &added)))
+            }
+            _ => candidate,
+        }
     } else if cx.finding.rule.name == fileset_name_without_folder::RULE.name {
         let place = cx.finding.related.first()?.span;
         let source = workspace.source(place.file).ok()?;
@@ -56,9 +63,36 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     Some(())
 }
 
+/// Where code takes the `written` extension off names that now may have the `added` one, takes that off too.
+fn strip_too(draft: &Draft, module: FileId, written: &str, added: &str) -> Vec<Edit> {
+    let (analysis, mut edits) = (draft.after(), Vec::new());
+    let mut visit = |expr: &Expr| {
+        let Some(call) = expr.as_call_of("trimsuffix").or(expr.as_call_of("replace")) else { return };
+        let [name, ending, rest @ ..] = &call.args[..] else { return };
+        let keeps_added = || {
+            let probe = analysis.probe(name.span, draft.cancel);
+            probe.read_all(|reached| Some(reached.value.as_str()?.ends_with(added))).contains(&true)
+        };
+        if ending.as_string().is_some_and(|it| it == written) && keeps_added() {
+            let rest: String = rest.iter().map(|it| format!(", {}", analysis.workspace().text(it.span))).collect();
+            let close = format!(", {}{rest})", write::string(added));
+            edits.extend(write::wrap(expr, &format!("{}(", call.name.name), &close));
+        }
+    };
+    let module = analysis.workspace().module(module);
+    // A file that names the other extension deals with it already.
+    for source in module.sources.iter().filter(|it| !it.text.contains(&write::string(added))) {
+        source.body().tree.values(&mut |value| value.walk(&mut visit));
+    }
+    edits
+}
+
 /// The expression as part of a quoted template.
-fn inside_quotes(workspace: &Workspace, expr: &Expr) -> String {
+pub(super) fn inside_quotes(workspace: &Workspace, expr: &Expr) -> String {
     let text = workspace.text(expr.span);
+    if matches!(expr.kind, ExprKind::Number(_)) {
+        return text.to_string();
+    }
     let is_quoted = match &expr.kind {
         ExprKind::Template(template) => template.form == TemplateForm::Quoted,
         kind => matches!(kind, ExprKind::String(_)),

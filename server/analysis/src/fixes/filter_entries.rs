@@ -2,7 +2,7 @@ use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::Kind;
 
 use super::site::{is_empty_literal, switch_of, without_calls};
-use super::{Candidate, Context, entry};
+use super::{Candidate, Context, double_index, entry};
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
@@ -58,7 +58,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let body = &cx.block()?.body;
     let for_each = body.value("for_each")?;
     let (collection, (condition, wanted), mut edits) = match body.attribute("count") {
-        Some(count) => (for_each, switch_of(&count.value)?, vec![place::remove(&cx.source, count.span())]),
+        Some(count) => {
+            let mut edits = double_index::drop_positions(cx);
+            edits.push(place::remove(&cx.source, count.span()));
+            (for_each, switch_of(&count.value)?, edits)
+        }
         None => {
             let (collection, switch) = unless_empty(for_each).filter(|(_, it)| it.0.span.contains(cx.site))?;
             (collection, switch, place::unwrap(cx.workspace(), for_each.span, collection.span))

@@ -2,7 +2,7 @@ use tfeach_syntax::ExprKind;
 use tfeach_values::Kind;
 
 use super::site::{switch_of, without_calls};
-use super::{Candidate, Context};
+use super::{Candidate, Context, double_index};
 use crate::edit::names::Names;
 use crate::edit::write::Precedence;
 use crate::edit::{place, write};
@@ -37,11 +37,11 @@ fix! {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let body = &cx.block()?.body;
     let (count, for_each) = (body.attribute("count")?, body.value("for_each")?);
-    let removal = place::remove(&cx.source, count.span());
+    let removal = [vec![place::remove(&cx.source, count.span())], double_index::drop_positions(cx)].concat();
     let Some((condition, wanted)) = switch_of(&count.value) else {
         let measured = cx.code(without_calls(&count.value, &["length"]));
         let is_same = measured == "1" || measured == cx.code(without_calls(for_each, &["toset"]));
-        candidates.extend(is_same.then(|| Candidate::new("Remove count", [removal])));
+        candidates.extend(is_same.then(|| Candidate::new("Remove count", removal)));
         return Some(());
     };
     let test = cx.test(condition, wanted);
@@ -58,6 +58,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
                 .into()
         }
     };
-    candidates.push(Candidate::new("Move the condition into for_each", edits.into_iter().chain([removal])));
+    candidates.push(Candidate::new("Move the condition into for_each", edits.into_iter().chain(removal)));
     Some(())
 }

@@ -8,6 +8,7 @@ mod batch;
 mod candidate;
 pub mod conditions;
 mod context;
+mod double_index;
 mod entry;
 mod first_pair;
 mod fix_all;
@@ -18,6 +19,7 @@ mod nest;
 mod old_key;
 mod site;
 mod uncovered;
+mod upstream;
 mod verify;
 mod walked;
 
@@ -296,7 +298,7 @@ impl Analysis {
 
     fn candidates<'a>(&'a self, finding: &'a Finding, cancel: &'a Cancel) -> impl Iterator<Item = Candidate> {
         let serving = FIXERS.iter().filter(|fixer| fixer.rules.iter().any(|rule| rule.name == finding.rule.name));
-        let context = Context::new(self, finding, cancel);
+        let context = Context::new(self, finding, cancel).filter(|it| !upstream::is_effect(it));
         serving.flat_map(move |fixer| context.as_ref().map(|it| fixer.candidates(it)).unwrap_or_default())
     }
 

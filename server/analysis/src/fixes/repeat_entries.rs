@@ -2,9 +2,10 @@ use tfeach_eval::module::Target;
 use tfeach_values::Kind;
 
 use super::composite_key::{WIDEST_ELEMENT, can_read_each_value};
+use super::correct_path::inside_quotes;
 use super::nest::block_at;
 use super::site::{CHANGES_ADDRESSES, switch_of};
-use super::{Candidate, Context, entry};
+use super::{Candidate, Context, double_index, entry};
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
@@ -76,6 +77,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let inner = format!("{{\nfor {index} in range({copies}) :\n\"${{{key}}}-${{{index}}}\" => {element}\n}}");
     let (head, tail) = (format!("merge([\nfor {key}, {value} in {open}"), format!("{close} : {inner}\n]...)"));
     edits.extend(write::wrap(collection, &head, &tail));
+    edits.extend(double_index::rewrite(cx, |key, position| {
+        let [key, position] = [key, position].map(|it| inside_quotes(cx.workspace(), it));
+        Some(format!("\"{key}-{position}\""))
+    }));
     let title = format!("Give each entry its own count of instances {CHANGES_ADDRESSES}");
     candidates.extend(is_possible.then(|| Candidate::new(title, edits)));
     Some(())

@@ -66,7 +66,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let of_dynamic = || dynamic_element(cx, whole).filter(|it| has_attribute(it.1)).map(|it| it.0);
     let code = match own().or_else(of_dynamic) {
         Some(code) if is_interpolated && lists_all(cx, expr, &code) => None,
-        None if !is_interpolated && !is_read => beside_count(cx, whole),
+        None if !is_read => beside_for_each(cx, whole).or_else(|| beside_count(cx, whole).filter(|_| !is_interpolated)),
         code => code,
     }?;
     candidates.push(Candidate::new(format!("Use `{code}`"), [Edit::replace(whole.span, code)]).wary());
@@ -92,6 +92,15 @@ fn lists_all(cx: &Context, expr: &Expr, element: &str) -> bool {
     let is_read_elsewhere =
         is_loop_variable || cx.block().is_none_or(|it| !iterator_reads(&it.body, iterator).is_empty());
     is_named || !is_name_like(text) && is_read_elsewhere
+}
+
+/// The entry at `each.key` of a map that has one for each instance of a block with the same `for_each`.
+fn beside_for_each(cx: &Context, map: &Expr) -> Option<String> {
+    let (Repeat::ForEach(own), keying) = (walked::own_repeat(cx)?, walked::keying(cx, map)?) else { return None };
+    let Repeat::ForEach(other) = cx.repeat_of(&keying.clause.collection)? else { return None };
+    let keeps_keys = keying.key.as_ref()?.as_name() == Some(&keying.clause.key_variable()?.name);
+    let is_twin = [&other.value, &keying.clause.collection].iter().any(|it| walked::is_same(cx, &own.value, it));
+    (keeps_keys && is_twin).then(|| format!("{}[each.key]", cx.term(map)))
 }
 
 /// The element at `count.index` of a list that is as long as the block's `count`.
