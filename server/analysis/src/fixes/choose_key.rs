@@ -1,7 +1,7 @@
 use tfeach_syntax::{ExprKind, For};
 use tfeach_values::{Kind, shape};
 
-use super::site::key_variable;
+use super::site::{iterator_reads, key_variable};
 use super::{Candidate, Context, keys};
 use crate::edit::{Edit, place, write};
 use crate::rules;
@@ -73,6 +73,15 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         propose(keys::title(&steps), keys::code(element, &steps), Vec::new());
     }
     if it.key.is_none() {
+        // In `{ for s in list : s.name }`, what is written may be the key.
+        if it.value.base().is_some() && it.value.root().as_name() == Some(element) {
+            let edit = Edit::after(it.value.span, format!(" => {element}"));
+            let keyed = Candidate::new(format!("Key each element by `{}`", cx.code(&it.value)), [edit]).wary();
+            let reads = cx.block().map(|it| iterator_reads(&it.body, "each")).unwrap_or_default();
+            let wants_object =
+                reads.iter().any(|(read, part)| *part == "value" && cx.with_steps(read).span != read.span);
+            candidates.insert(if wants_object { 0 } else { candidates.len() }, keyed);
+        }
         let is_iterated = cx.around().attribute.is_some_and(|it| it.name.name == "for_each");
         let list = Candidate::new("Build a list, in brackets", place::rebracket(whole.span, "[", "]")).wary();
         let is_whole = it.value.as_name() == Some(element) || matches!(it.value.kind, ExprKind::Object(_));

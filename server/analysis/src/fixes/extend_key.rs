@@ -66,7 +66,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         .collect();
     let readers = old_key::keep(cx, key);
     let mut extend = |what: &str, parts: &[String], mut edits: Vec<Edit>| {
-        let Some(readers) = &readers else { return };
+        let Some((readers, named)) = &readers else { return };
         edits.extend(readers.iter().cloned());
         let prefix: String = parts.iter().map(|it| format!("${{{it}}}/")).collect();
         match &key.kind {
@@ -75,7 +75,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             }
             _ => edits.extend(write::wrap(key, &format!("\"{prefix}${{"), "}\"")),
         }
-        candidates.push(Candidate::new(format!("Add {what} to the key {CHANGES_ADDRESSES}"), edits));
+        let candidate = Candidate::new(format!("Add {what} to the key {CHANGES_ADDRESSES}"), edits);
+        let (span, named) = (key.span, named.clone());
+        candidates.push(match named.is_empty() {
+            true => candidate,
+            false => candidate.then(move |draft| old_key::rename(draft, span, &named)),
+        });
     };
     let is_merge = cx.finding.rule.name == rules::merge_loses_entries::RULE.name;
     let own = |it: &&&For| it.key.as_ref().is_some_and(|it| it.span == key.span);

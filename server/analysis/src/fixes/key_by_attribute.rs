@@ -23,14 +23,19 @@ fix! {
     ///   for_each = { for item in [{ name = "ana" }, { name = "bo" }] : item.name => item }
     /// }
     /// ```
-    [for_each_without_keys],
+    [for_each_without_keys, for_each_list],
     propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (expr, value) = (cx.expr()?, cx.refused_value()?);
     let list = without_calls(expr, &["toset", "tolist"]);
-    let element = value.parts().next().cloned().unwrap_or_else(|| shape::element(&value));
+    let element_of = |it: &Value| it.parts().next().cloned().unwrap_or_else(|| shape::element(it));
+    let element = match cx.finding.rule.name == rules::for_each_list::RULE.name {
+        // Only the open pass knows what a loop over a variable with no value makes.
+        true => cx.values(expr).iter().map(element_of).find(|it| it.kind().is_collection())?,
+        false => element_of(&value),
+    };
     let item = match element.kind() {
         Kind::Mapping => cx.names().element_of(list),
         _ => cx.names().fresh(&["pair"]),

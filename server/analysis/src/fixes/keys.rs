@@ -15,6 +15,10 @@ use crate::tree::Surroundings;
 const NAMES: [&str; 10] = ["key", "name", "id", "login", "username", "hostname", "slug", "alias", "email", "label"];
 /// A key shows in every plan, so an attribute with one of these in its name is none, even if it is not marked.
 const SECRETS: [&str; 8] = ["pass", "secret", "token", "private", "credential", "api_key", "access_key", "pwd"];
+/// A quantity changes, and a key must not.
+const QUANTITIES: [&str; 8] = ["size", "count", "cpu", "memory", "replicas", "weight", "ttl", "timeout"];
+/// The cost of a part whose name and type do not suggest a key.
+const UNLIKELY: usize = 70;
 /// Of more parts than this, only the most promising are combined.
 const MOST_PARTS: usize = 10;
 
@@ -45,7 +49,13 @@ pub(super) fn unique(cx: &Context, collections: &[Value]) -> Vec<Vec<String>> {
 
 /// The same for groups of elements. With `given`, the texts that each element's key has already.
 pub(super) fn distinguishing(cx: &Context, groups: &[Vec<Value>], given: Option<&[Vec<String>]>) -> Vec<Vec<String>> {
-    let columns = columns(cx, groups);
+    let mut columns = columns(cx, groups);
+    if given.is_none() {
+        // Anything is unique in a collection of one.
+        let is_tested = groups.iter().any(|group| group.len() > 1);
+        let is_quantity = |steps: &str| steps.split(['.', '_']).any(|word| QUANTITIES.contains(&word));
+        columns.retain(|it| it.cost < UNLIKELY || is_tested && !is_quantity(&it.steps));
+    }
     let is_unique = |choice: &Vec<usize>| {
         groups.iter().enumerate().all(|(group, elements)| {
             let parts = || choice.iter().map(|it| &columns[*it].cells[..]).chain(given);
@@ -144,6 +154,7 @@ fn in_scope(cx: &Context, frame: &Frame, wanted: Kind) -> Vec<(String, Value)> {
 fn by_name(cx: &Context, element: &Value) -> Option<Vec<String>> {
     let mut parts = leaves(cx, element, 0);
     parts.retain(|(_, value)| value.kind().is_primitive() && !value.is_pending());
+    let cost = cost_in(cx, element);
     let best = parts.iter().map(|(steps, value)| cost(steps, value)).min()?;
     if is_from_nested_loops(cx, element) && best > 0 {
         parts.retain(|(_, value)| value.kind() == Kind::String);
@@ -156,6 +167,7 @@ fn columns(cx: &Context, groups: &[Vec<Value>]) -> Vec<Column> {
     let Some(first) = groups.iter().flatten().next() else { return Vec::new() };
     let rows: Vec<Vec<_>> =
         groups.iter().map(|group| group.iter().map(|it| unordered_leaves(it, 1)).collect()).collect();
+    let cost = cost_in(cx, first);
     let column = |(steps, value): (String, Value)| {
         let cell = |row: &Vec<(String, Value)>| text(&row.iter().find(|it| it.0 == steps)?.1);
         let cells = rows.iter().map(|group| group.iter().map(cell).collect()).collect::<Option<_>>()?;
@@ -175,6 +187,21 @@ pub(super) fn text(value: &Value) -> Option<String> {
     text.as_str().filter(|_| !value.marks().intersects(Marks::SECRET)).map(ToString::to_string)
 }
 
+/// The cost of a part of this element. An attribute that a variable declares `optional()` may be left out of any entry.
+fn cost_in(cx: &Context, element: &Value) -> impl Fn(&str, &Value) -> usize {
+    let (ty, mut optional) = (element.ty(), Vec::new());
+    let mut declared: Vec<&Type> =
+        cx.module().iter().flat_map(|it| it.variables.values()).map(|it| &it.declared().ty).collect();
+    while let Some(next) = declared.pop() {
+        let attributes = next.as_object().map_or(&[][..], |it| it.attributes());
+        if next.has_optional() && next.plain() == ty {
+            optional.extend(attributes.iter().filter(|it| it.optional).map(|it| write::attribute(&it.name)));
+        }
+        declared.extend(next.element().into_iter().chain(attributes.iter().map(|it| &it.ty)));
+    }
+    move |steps, value| cost(steps, value) + 20 * usize::from(optional.iter().any(|it| it == steps))
+}
+
 fn cost(steps: &str, value: &Value) -> usize {
     let name = steps.rsplit('.').next().unwrap_or_default().to_lowercase();
     let is_prose = value.as_str().is_some_and(|it| it.contains(' ') || it.len() > 60) || name == "description";
@@ -183,7 +210,7 @@ fn cost(steps: &str, value: &Value) -> usize {
         _ if ["_name", "_key", "_id"].iter().any(|ending| name.ends_with(ending)) => 15,
         (_, Kind::String) if !is_prose => 30,
         (_, Kind::Number) if name.contains("port") => 35,
-        _ => 70,
+        _ => UNLIKELY,
     };
     own + 20 * steps.matches('.').count().saturating_sub(1)
 }

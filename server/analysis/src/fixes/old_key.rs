@@ -1,12 +1,14 @@
 //! Keeping the meaning of code that reads a map's keys, when a fix adds a part to them.
 
+use std::collections::BTreeSet;
+
 use tfeach_eval::module::{Target, dynamic_iterator};
 use tfeach_eval::{Item, Module};
 use tfeach_syntax::{Block, Expr, ExprKind, For, Span};
 
 use super::site::iterator_reads;
-use super::{Context, nest};
-use crate::edit::{Edit, names, write};
+use super::{Context, keys, nest};
+use crate::edit::{Draft, Edit, names, write};
 use crate::tree::Surroundings;
 
 const WIDEST_VALUE: usize = 60;
@@ -16,22 +18,35 @@ struct Readers<'a> {
     cx: &'a Context<'a>,
     /// Each read of a key, with the code for its entry's value there if that is at hand.
     keys: Vec<(Span, Option<String>)>,
-    values: Vec<Span>,
+    /// Each read of a value, with the step that it lacks: `each.cidr` is a slip for `each.value.cidr`.
+    values: Vec<(Span, &'static str)>,
+    named: Vec<Named>,
     /// The declarations that have the map's keys.
     carriers: Vec<(tfeach_syntax::FileId, Item)>,
     /// Other code sees the values, or other entries are among them, so they must keep their shape.
     is_shape_fixed: bool,
 }
 
-/// The edits after which every reader of `key` gets what it did. Returns nothing if one of them cannot.
-pub(super) fn keep(cx: &Context, key: &Expr) -> Option<Vec<Edit>> {
+/// A read of one entry by a key that is written out.
+#[derive(Clone)]
+pub(super) struct Named {
+    key: String,
+    /// The string, or the whole step of `map.key`.
+    span: Span,
+    is_step: bool,
+}
+
+/// The edits after which every reader of `key` gets what it did, and the reads that are left to [`rename`]. Returns
+/// nothing if one of them cannot.
+pub(super) fn keep(cx: &Context, key: &Expr) -> Option<(Vec<Edit>, Vec<Named>)> {
     let map = cx.parent(key)?;
     let (value, own) = match &map.kind {
         ExprKind::For(it) => (Some(&it.value), Some(&**it)),
         ExprKind::Object(items) => (items.iter().find(|it| it.key.span == key.span).map(|it| &it.value), None),
         _ => (None, None),
     };
-    let mut readers = Readers { cx, keys: Vec::new(), values: Vec::new(), carriers: Vec::new(), is_shape_fixed: false };
+    let (keys, values, named, carriers, is_shape_fixed) = Default::default();
+    let mut readers = Readers { cx, keys, values, named, carriers, is_shape_fixed };
     if let Some(module) = cx.module() {
         readers.follow(module, map.span, value.is_some());
     }
@@ -43,14 +58,14 @@ pub(super) fn keep(cx: &Context, key: &Expr) -> Option<Vec<Edit>> {
             && cx.values(&it.clause.collection).iter().any(|it| it.kind() == tfeach_values::Kind::Sequence)
     };
     if keys.is_empty() || own.is_some_and(is_position) {
-        return Some(Vec::new());
+        return Some((Vec::new(), readers.named));
     }
     let value = value?;
     let rewritten = |old_key: &dyn Fn(&str) -> Option<String>| -> Option<Vec<Edit>> {
         keys.iter().map(|(span, entry)| Some(Edit::replace(*span, old_key(entry.as_ref()?)?))).collect()
     };
     if let Some(edits) = rewritten(&|entry| from_value(cx, key, value, entry)) {
-        return Some(edits);
+        return Some((edits, readers.named));
     }
     let mut fields = names::Names::default();
     let mut field = |expr: &Expr, fallback| {
@@ -59,10 +74,43 @@ pub(super) fn keep(cx: &Context, key: &Expr) -> Option<Vec<Edit>> {
     };
     let (key_field, value_field) = (field(key, "key"), field(value, "value"));
     let mut edits = rewritten(&|entry| Some(format!("{entry}.{key_field}"))).filter(|_| !readers.is_shape_fixed)?;
-    edits.extend(readers.values.iter().map(|span| Edit::after(*span, format!(".{value_field}"))));
+    edits.extend(readers.values.iter().map(|(span, lacking)| Edit::after(*span, format!("{lacking}.{value_field}"))));
     let both = write::object([(&*key_field, &*cx.code(key)), (&*value_field, &*cx.code(value))], WIDEST_VALUE);
     edits.push(Edit::replace(value.span, both));
+    Some((edits, readers.named))
+}
+
+/// Gives each read the new key that ends in its old one. Returns nothing if several do.
+pub(super) fn rename(draft: &Draft, key: Span, reads: &[Named]) -> Option<Vec<Edit>> {
+    let probe = draft.after().probe(draft.forward_with_edges(key), draft.cancel);
+    let new_keys: BTreeSet<String> = probe.read_all(|reached| keys::text(reached.value)).into_iter().collect();
+    let mut edits = Vec::new();
+    for read in reads {
+        let ending = format!("/{}", read.key);
+        let code = match new_keys.iter().filter(|it| it.ends_with(&ending)).collect::<Vec<_>>()[..] {
+            [] => continue,
+            [only] if read.is_step => write::attribute(only),
+            [only] => write::string(only),
+            _ => return None,
+        };
+        edits.push(Edit::replace(draft.forward(read.span), code));
+    }
     Some(edits)
+}
+
+impl Named {
+    fn of(read: &Expr, map: &Expr) -> Option<Named> {
+        let (key, span, is_step) = match &read.kind {
+            ExprKind::Attr(it) => (&it.name.name, map.span.at_end().to(read.span), true),
+            ExprKind::Index(it) => (it.key.as_string()?, it.key.span, false),
+            _ => {
+                let key = read.as_call_of("lookup")?.args.get(1)?;
+                (key.as_string()?, key.span, false)
+            }
+        };
+        let first = read.base().or_else(|| read.as_call()?.args.first())?;
+        (first.span == map.span).then(|| Named { key: key.to_string(), span, is_step })
+    }
 }
 
 /// The old key in terms of the entry's value, where that holds all of it.
@@ -99,6 +147,7 @@ impl Readers<'_> {
                     has_values = self.walk(it, has_values)?
                 }
                 _ => {
+                    self.named.extend(Named::of(outer, inner));
                     self.is_shape_fixed |= has_values;
                     return None;
                 }
@@ -138,7 +187,8 @@ impl Readers<'_> {
         for (read, part) in iterator_reads(&block.body, iterator) {
             match part {
                 "key" => self.keys.push((read.span, has_values.then(|| format!("{iterator}.value")))),
-                _ => self.values.extend(has_values.then_some(read.span)),
+                "value" => self.values.extend(has_values.then_some((read.span, ""))),
+                _ => self.values.extend(read.base().filter(|_| has_values).map(|it| (it.span, ".value"))),
             }
         }
     }
@@ -152,7 +202,7 @@ impl Readers<'_> {
         for part in parts.into_iter().flatten().chain(&it.condition) {
             part.free_names(&mut |name, at| match name {
                 _ if Some(name) == key => self.keys.push((at.span, has_values.then(|| value.to_string()))),
-                _ => self.values.extend((has_values && name == value).then_some(at.span)),
+                _ => self.values.extend((has_values && name == value).then_some((at.span, ""))),
             });
         }
         keeps_keys.then_some(has_values && keeps_values)
