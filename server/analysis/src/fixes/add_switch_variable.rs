@@ -1,7 +1,7 @@
 use tfeach_eval::Item;
 use tfeach_eval::module::Variable;
-use tfeach_syntax::{BinaryOp, Expr, ExprKind};
-use tfeach_values::Value;
+use tfeach_syntax::{BinaryOp, Body, Expr, ExprKind};
+use tfeach_values::{Type, Value};
 
 use super::{Candidate, Context};
 use crate::edit::{Edit, place, write};
@@ -62,7 +62,15 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let mut tests = Vec::new();
     cx.expr()?.walk(&mut |expr| tests.extend(presence_test(cx, expr).map(|found| (expr, found))));
     let (test, (variable, absent, asks_present)) = tests.into_iter().next()?;
-    let name = Some(format!("has_{}", variable.name)).filter(|it| !module.variables.contains_key(it.as_str()))?;
+    let name = format!("has_{}", variable.name);
+    let decided = Edit::replace(test.span, format!("{}var.{name}", if asks_present { "" } else { "!" }));
+    if let Some(switch) = module.variables.get(name.as_str()) {
+        // A caller that gives the value and not the switch would lose its instances.
+        let is_kept_up = |body: &Body| body.value(&variable.name).is_none() || body.value(&name).is_some();
+        let fits = switch.declared().ty == Type::Bool && cx.calls().iter().all(|call| is_kept_up(&call.body));
+        candidates.extend(fits.then(|| Candidate::new(format!("Decide with the variable `{name}`"), [decided])));
+        return Some(());
+    }
     let default = match variable.block.body.value("default") {
         Some(default) => format!("\ndefault = {}", cx.code(default) != absent),
         None => String::new(),
@@ -74,10 +82,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let declaration =
         format!("variable {} {{\ndescription = {description}\ntype = bool{default}\n}}", write::string(&name));
     let home = cx.workspace().source(variable.block.span().file).ok()?;
-    let mut edits = vec![
-        place::add_block_after(&home, &variable.block, &declaration),
-        Edit::replace(test.span, format!("{}var.{name}", if asks_present { "" } else { "!" })),
-    ];
+    let mut edits = vec![place::add_block_after(&home, &variable.block, &declaration), decided];
     for call in cx.calls() {
         let Some(given) = call.body.value(&variable.name) else { continue };
         let code = match &given.kind {

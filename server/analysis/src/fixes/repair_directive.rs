@@ -1,6 +1,6 @@
 use tfeach_eval::Source;
 use tfeach_eval::spelling::nearest;
-use tfeach_syntax::{ExprKind, Marker, Part, Span};
+use tfeach_syntax::{ExprKind, Ident, Marker, Part, Span};
 
 use super::{Candidate, Context};
 use crate::edit::{Edit, template};
@@ -51,6 +51,7 @@ struct Directive<'a> {
     close: Option<Marker>,
     /// Its markers apart from the closing one, with any `elif`.
     markers: Vec<Marker>,
+    variables: &'a [Ident],
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -112,7 +113,31 @@ impl<'a> Directive<'a> {
         let inner = first
             .iter()
             .filter_map(|it| if let Part::Interpolation { marker, .. } = it { Some(*marker) } else { None });
-        Some(Directive { source, keyword, open, body, close, markers: inner.collect() })
+        let variables = if let Part::For(it) = part { &it.clause.variables[..] } else { &[] };
+        Some(Directive { source, keyword, open, body, close, markers: inner.collect(), variables })
+    }
+
+    /// The blank line that parts a loop's text from a new section, which reads none of its variables.
+    fn section_break(&self, indentation: usize) -> Option<Span> {
+        let may_read = |part: &Part| match part {
+            Part::Literal { .. } => false,
+            Part::Interpolation { value, .. } => {
+                let mut reads = false;
+                value.free_names(&mut |name, _| reads |= self.variables.iter().any(|it| it.name == *name));
+                reads
+            }
+            Part::If(_) | Part::For(_) => true,
+        };
+        let last = self.body.iter().rposition(may_read).filter(|_| !self.variables.is_empty())?;
+        self.body[last..].windows(2).find_map(|pair| {
+            let [Part::Literal { span: blank, .. }, Part::Literal { span: next, .. }] = pair else { return None };
+            let line = |span: &Span| template::line_around(self.source, span.at_start());
+            let ((before, rest), next) = (line(blank), line(next).1);
+            let text = next.trim_start();
+            // Deeper text and closing brackets still belong to what the loop writes.
+            let is_new = next.len() - text.len() <= indentation && text.starts_with(|it| !"}])<".contains(it));
+            (before.trim().is_empty() && rest.trim().is_empty() && is_new).then_some(*blank)
+        })
     }
 
     /// A marker with other content, in the style of this one.
@@ -187,7 +212,8 @@ impl<'a> Directive<'a> {
             };
             let mut starts = literals.filter(|it| starts_line(*it)).filter_map(|it| Some((it, indentation(&it)?)));
             let first = starts.next().map_or(0, |(_, width)| width);
-            let end = starts.find(|(_, width)| *width < first).map_or(limit.at_start(), |(span, _)| span);
+            let outdented = starts.find(|(_, width)| *width < first).map(|(span, _)| span);
+            let end = outdented.into_iter().chain(self.section_break(first)).min().unwrap_or(limit.at_start());
             let (before, marker) = (template::line_around(self.source, self.open.span).0, self.like(self.open, &word));
             let own = if before.trim().is_empty() { before } else { "" };
             if starts_line(end) {
