@@ -1,11 +1,13 @@
 use tfeach_values::Kind;
+use tfeach_values::operators::identical;
 
 use super::site::empty_of;
 use super::{Candidate, Context};
 use crate::edit::{Edit, write};
 
 fix! {
-    /// Gives a default to an attribute that only some of the elements have: null, or else the value that another has.
+    /// Gives a default to an attribute that only some of the elements have: null, an empty value, or else the value
+    /// that all the others agree on.
     ///
     /// ```hcl before
     /// locals {
@@ -50,11 +52,24 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     let (from, (_, key)) = (expr.base()?, cx.failed_read()?);
     let name = expr.as_attr().map(|it| &it.name.name).filter(|it| Some(*it) == key.as_str())?;
-    let present = cx.peek(expr).into_iter().find(|it| it.is_known() && !it.is_null())?;
+    let entries = cx.each_time(|frame| {
+        Some((frame.peek(from)?.origin(), frame.peek(expr).filter(|it| it.is_known() && !it.is_null())?))
+    });
+    let (first, present) = entries.first()?;
+    // What one entry has, such as `role = "admin"`, says nothing about the others.
+    let is_usual = entries.iter().any(|it| it.0 != *first) && entries.iter().all(|it| identical(&it.1, present));
     let defaults = match empty_of(present.kind()) {
         Some(empty) => vec![empty.to_string()],
         None if present.kind() == Kind::Bool => vec!["false".into()],
-        None => ["null".to_string()].into_iter().chain(write::value(&present)).collect(),
+        None => {
+            let empty = (present.kind() == Kind::String).then(|| write::string(""));
+            // Zero is an amount like any other, so it comes last.
+            let zero = (present.kind() == Kind::Number).then(|| "0".into());
+            [Some("null".into()), empty, write::value(present).filter(|_| is_usual), zero]
+                .into_iter()
+                .flatten()
+                .collect()
+        }
     };
     for default in defaults {
         let code = format!("lookup({}, {}, {default})", cx.code(from), write::string(name));

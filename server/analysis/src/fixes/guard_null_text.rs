@@ -5,7 +5,8 @@ use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, template};
 
 fix! {
-    /// Leaves out the text for a value that is null: its line, or the value and the sign in front of it.
+    /// Leaves out the text for a value that is null: its line, or the value and the sign in front of it. The last
+    /// segment of a path is never left out.
     ///
     /// ```hcl before
     /// output "hosts" {
@@ -40,7 +41,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let edits = if is_only_marker && matches!(template.form, TemplateForm::File | TemplateForm::Heredoc) {
         Edit::wrap(widened(before.len(), after.len()), format!("%{{ {condition} ~}}\n"), "\n%{ endif ~}")
     } else {
-        let sign = usize::from(before.ends_with([':', '-', '_', '.', '/', ',', '@']));
+        let sign = match after.chars().next() {
+            _ if !before.ends_with('/') => usize::from(before.ends_with([':', '-', '_', '.', ',', '@'])),
+            Some('/') => 1,
+            Some(next) if next.is_alphanumeric() || "-_.$".contains(next) => 0,
+            // Without its last segment, the path in `rm -rf /data/${name}` would name the whole folder.
+            _ => return None,
+        };
         Edit::wrap(widened(sign, 0), format!("%{{ {condition} }}"), "%{ endif }")
     };
     candidates.push(Candidate::new("Leave the text out when the value is null", edits));
