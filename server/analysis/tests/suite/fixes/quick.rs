@@ -94,3 +94,12 @@ fn values_is_safe_only_where_order_cannot_matter() {
         assert!(!offers.is_empty() && offers.iter().any(|(_, fix)| fix.safe) == is_safe, "{value} over {for_each}");
     }
 }
+
+#[test]
+fn a_value_from_a_faulty_splat_gets_no_fix_of_its_own() {
+    let fixture = "variable \"names\" {\n  type = set(string)\n}\n\
+        resource \"terraform_data\" \"a\" {\n  for_each = var.names\n}\n\
+        resource \"terraform_data\" \"b\" {\n  for_each = toset(terraform_data.a[*].id)\n}\n";
+    let offers = offers(&Project::of_files(&split_files(fixture)));
+    assert_eq!(offers.iter().map(|(finding, _)| finding.rule.name).collect::<Vec<_>>(), ["splat-on-map"]);
+}
