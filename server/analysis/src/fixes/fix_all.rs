@@ -4,7 +4,7 @@ use tfeach_eval::{Cancel, Item};
 use tfeach_syntax::{FileId, Span};
 
 use super::candidate::may_plan;
-use super::{Candidate, Fix, batch, upstream};
+use super::{Candidate, Fix, batch};
 use crate::edit::{Draft, Edit};
 use crate::{Analysis, Finding, Rule, Severity, rules};
 
@@ -57,11 +57,11 @@ impl Analysis {
 
 /// Where a value does not fit its variable, the code that reads the variable is checked against the declared type,
 /// which may be the very thing that is wrong. So its findings wait, and so does a module call that passes it on.
-/// A misread map of instances goes before that call, since it may be where the wrong value comes from.
+/// A splat over a map goes before that call, since it may be where the wrong value comes from.
 fn stage(finding: &Finding) -> usize {
     let is_of_type = [&rules::single_object_for_map::RULE, &rules::variable_type::RULE].map(|it| it.name);
     match finding.origin.as_ref().map(|it| it.item) {
-        _ if upstream::is_cause(finding) => 1,
+        _ if finding.rule.name == rules::splat_on_map::RULE.name => 1,
         _ if !is_of_type.contains(&finding.rule.name) => 3,
         Some(Item::Call(_)) => 2,
         _ => 0,

@@ -22,11 +22,6 @@ const EFFECTS: [&Rule; 6] = [
 /// Locals may form a cycle, or a very long chain.
 const MOST_FOLLOWED: usize = 64;
 
-/// Whether the finding is about a map of instances that is read as something else.
-pub(super) fn is_cause(finding: &Finding) -> bool {
-    CAUSES.iter().any(|rule| rule.name == finding.rule.name)
-}
-
 /// Whether the finding is about the type of a value that comes from such a read.
 pub(super) fn is_effect(cx: &Context) -> bool {
     let is_of_type = EFFECTS.iter().any(|rule| rule.name == cx.finding.rule.name);
@@ -38,6 +33,7 @@ pub(super) fn is_effect(cx: &Context) -> bool {
     }
     let files: Vec<_> = trail.reads.iter().map(|read| read.file).collect();
     let findings = cx.analysis.check_files(&files, cx.cancel).unwrap_or_default();
+    let is_cause = |it: &Finding| CAUSES.iter().any(|rule| rule.name == it.rule.name);
     findings.iter().any(|it| is_cause(it) && trail.reads.iter().any(|read| read.contains(it.site)))
 }
 
