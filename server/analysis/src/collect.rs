@@ -36,6 +36,7 @@ pub(crate) struct Sighting {
     /// The fault is in what a block repeats over, where a null default is a common mistake and seldom a placeholder.
     is_of_iteration: bool,
     evidence: Evidence,
+    manner: Option<Manner>,
 }
 
 /// In the order in which findings speak for others at the same site.
@@ -54,6 +55,7 @@ impl Sighting {
             needs_proof: false,
             is_of_iteration: false,
             evidence: Evidence::Text,
+            manner: None,
         }
     }
 
@@ -65,6 +67,19 @@ impl Sighting {
         {
             self.instances.push(address.into());
         }
+    }
+}
+
+/// What tells faults at one site apart, such as a missing attribute from a null one.
+type Manner = (&'static str, bool);
+
+fn manner(fault: &Fault) -> Manner {
+    match *fault {
+        Fault::Access { error, .. } => ("read", error == AccessError::Null),
+        Fault::NotIterable { value, .. } | Fault::Interpolation { value, .. } | Fault::Repeat { value, .. } => {
+            ("use", value.is_null())
+        }
+        _ => ("", false),
     }
 }
 
@@ -154,12 +169,25 @@ impl<'a> Collector<'a> {
         if let Some(position) = known {
             let sighting = &mut self.sightings.borrow_mut()[position];
             sighting.needs_proof &= needs_proof;
-            return sighting.note_instance(frame);
+            // An instance that fails here in another way gets its finding once this one is mended.
+            if sighting.manner.is_none_or(|it| it == manner(fault)) {
+                sighting.note_instance(frame);
+            }
+            return;
         }
         let Some(finding) = rules::check_fault(fault, frame) else { return };
         let is_of_iteration = matches!(fault, Fault::Repeat { .. } | Fault::NotIterable { .. });
         let sighting = Sighting::in_text(Finding { is_of_fault: true, ..finding.failing_at(site) });
-        self.add(Sighting { needs_proof, is_of_iteration, evidence: Evidence::Fault, ..sighting }, frame);
+        self.add(
+            Sighting {
+                needs_proof,
+                is_of_iteration,
+                evidence: Evidence::Fault,
+                manner: Some(manner(fault)),
+                ..sighting
+            },
+            frame,
+        );
     }
 
     /// Whatever follows a limit tends to meet it again, so each is reported only where it is first met.
@@ -257,7 +285,10 @@ fn follows_from_types(fault: &Fault, frame: &Frame) -> bool {
     let is_in_known_round =
         frame.bindings().any(|it| !it.stand_in && matches!(it.binder, Binder::For(_) | Binder::Dynamic { .. }));
     match fault {
-        Fault::TemplateSyntax { .. } | Fault::TemplateName { .. } | Fault::Limit { .. } => true,
+        Fault::TemplateSyntax { .. }
+        | Fault::TemplateName { .. }
+        | Fault::AmbiguousKey { .. }
+        | Fault::Limit { .. } => true,
         _ if is_in_known_round && frame.reach() == Reach::Possible => false,
         Fault::Access { base, key, error, expr } => match error {
             AccessError::WrongKind => is_typed(base),
@@ -306,7 +337,8 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
     // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
     let is_hint = |it: &Sighting| it.finding.severity == Severity::Hint;
-    sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, is_hint(it), outcome.unit.order()));
+    sightings
+        .sort_by_cached_key(|(it, outcome)| (it.finding.gives_way, it.evidence, is_hint(it), outcome.unit.order()));
     let mut merged: Vec<Merged> = Vec::new();
     let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
     let mut limits = FxHashSet::default();
@@ -329,6 +361,17 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
             // A template that is read by itself knows nothing of the calls that render it.
             if entry.finding.related.is_empty() {
                 entry.finding.related.clone_from(&finding.related);
+            }
+            // Another environment may have other data at fault.
+            if let Some(name) = outcome.unit.scenario().map(|it| &it.name).filter(|it| !it.is_empty())
+                && finding.title() != entry.finding.title()
+                && (1..NAMED).contains(&entry.environments.len())
+                && entry.environments.last() != Some(name)
+            {
+                let line = format!("In {}, {}.", describe::names(std::slice::from_ref(name), 1), finding.title());
+                let places = finding.related.iter();
+                entry.finding =
+                    places.fold(entry.finding.clone().help(line), |all, it| all.related(it.span, &it.message));
             }
             entry.instances.extend(sighting.instances.iter().cloned());
             entry.environments.extend(outcome.unit.scenario().map(|scenario| scenario.name.clone()));

@@ -21,6 +21,8 @@ pub struct Scenario {
     pub picked: Option<FileId>,
     /// The variables that any picked file of this root sets, and so may be set from elsewhere.
     pub contested: Arc<BTreeSet<Str>>,
+    /// Where the picked file is a first layer, such as `common.tfvars`: the variables that other files set over it.
+    pub replaced: BTreeSet<Str>,
     /// Something that tfeach does not read, such as Terragrunt, supplies the inputs.
     pub driven: bool,
     pub workspace: Option<Str>,
@@ -58,6 +60,7 @@ impl Scenario {
             inputs: inputs.ambient.iter().cloned().chain(files).collect(),
             picked: None,
             contested: Arc::default(),
+            replaced: BTreeSet::new(),
             driven,
             workspace: inputs.workspace.clone(),
         }
@@ -77,7 +80,7 @@ impl Scenario {
     /// The same inputs as if the user had named them, so that no other values file can have a say.
     pub fn given_outright(&self) -> Scenario {
         let inputs = self.inputs.iter().cloned().chain(self.picked.map(Input::File)).collect();
-        Scenario { inputs, picked: None, contested: Arc::default(), ..self.clone() }
+        Scenario { inputs, picked: None, contested: Arc::default(), replaced: BTreeSet::new(), ..self.clone() }
     }
 
     /// Whether the root needs values and has no file of them, so that a caller or a tool must supply its inputs.

@@ -67,7 +67,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new("Use `each.value`", [Edit::replace(right.span, "each.value")]));
     }
     if matches!((&expr.kind, &right.kind), (ExprKind::Binary(it), ExprKind::Bool(true)) if it.op == BinaryOp::Equal) {
-        candidates.push(Candidate::new("Convert with tobool()", retarget(cx, expr, left, "tobool(", ")")));
+        for (open, close) in [("tobool(", ")"), ("tobool(lower(", "))")] {
+            candidates.push(Candidate::new("Convert with tobool()", retarget(cx, expr, left, open, close)));
+        }
     }
     let mut sides = vec![(right, &second, &first)];
     if !is_search {
@@ -84,6 +86,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             continue;
         }
         let literal = tfeach_eval::constant(side).ok().filter(|it| it.kind().is_primitive());
+        // `"TRUE"` would no more equal `"true"` than it does `true`.
+        if other.as_str().is_some_and(|text| text.contains(char::is_uppercase)) {
+            continue;
+        }
         match literal.and_then(|it| write::value(&tfeach_values::convert::convert(&it, &other.ty()).ok()?)) {
             Some(code) => candidates.push(Candidate::new(
                 format!("Compare with {}", describe::a_type(&other.ty())),

@@ -30,6 +30,7 @@ fix! {
     /// ```
     [
         misspelt_reference,
+        misspelt_function,
         missing_attribute,
         missing_key,
         misspelt_variable,
@@ -43,6 +44,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let using = |span, name: &str, code: String| {
         Candidate::new(format!("Change to `{}`", name.escape_debug()), [Edit::replace(span, code)])
     };
+    if cx.finding.rule.name == rules::misspelt_function::RULE.name {
+        candidates.extend(cx.finding.meant.as_ref().map(|meant| using(cx.finding.span, meant, meant.to_string())));
+        return Some(());
+    }
     let written = cx.source.slice(cx.site);
     if let Some(meant) =
         cx.finding.meant.as_ref().filter(|_| cx.finding.rule.name != rules::always_falls_back::RULE.name)

@@ -9,12 +9,13 @@ use tfeach_values::{Kind, Marks, Type, Value, access, shape};
 use super::{Context, walked};
 use crate::describe;
 use crate::edit::write;
+use crate::secret_names::is_secret_name;
 use crate::tree::Surroundings;
 
 /// Names that identify a thing, best first.
 const NAMES: [&str; 10] = ["key", "name", "id", "login", "username", "hostname", "slug", "alias", "email", "label"];
 /// A key shows in every plan, so an attribute with one of these in its name is none, even if it is not marked.
-const SECRETS: [&str; 8] = ["pass", "secret", "token", "private", "credential", "api_key", "access_key", "pwd"];
+const SECRETS: [&str; 6] = ["pass", "secret", "token", "private", "credential", "access_key"];
 /// A quantity changes, and a key must not.
 const QUANTITIES: [&str; 8] = ["size", "count", "cpu", "memory", "replicas", "weight", "ttl", "timeout"];
 /// The cost of a part whose name and type do not suggest a key.
@@ -230,7 +231,8 @@ fn leaves(cx: &Context, element: &Value, depth: usize) -> Vec<(String, Value)> {
 }
 
 fn unordered_leaves(element: &Value, depth: usize) -> Vec<(String, Value)> {
-    let is_public = |name: &Str| !SECRETS.iter().any(|word| name.to_lowercase().contains(word));
+    let is_public =
+        |name: &Str| !is_secret_name(name) && !SECRETS.iter().any(|word| name.to_lowercase().contains(word));
     let names = describe::visible_names(element).into_iter().filter(is_public);
     let attributes = names.filter_map(|name| Some((write::attribute(&name), access::attribute(element, &name).ok()?)));
     let items = element.as_items().filter(|_| depth > 0 && element.kind() == Kind::Sequence).unwrap_or_default();

@@ -88,6 +88,7 @@ fixes! {
     make_collection,
 
     // Keys.
+    enclose_key,
     change_separator,
     extend_key,
     choose_key,
@@ -195,6 +196,7 @@ mod drop_encoding;
 mod drop_instance_key;
 mod drop_last_comma;
 mod dynamic_to_argument;
+mod enclose_key;
 mod encode_value;
 mod escape_marker;
 mod expand_merge;

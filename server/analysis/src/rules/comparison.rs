@@ -1,7 +1,7 @@
 //! What the rules about comparisons and searches share.
 
 use tfeach_values::convert::convert;
-use tfeach_values::{Kind, Reason, Type, Value, operators};
+use tfeach_values::{Kind, Reason, Type, Value};
 
 /// Whether a value that is not known has this type whatever the inputs are.
 pub(super) fn has_fixed_type(value: &Value) -> bool {
@@ -25,7 +25,9 @@ pub(super) fn only_types_differ(a: &Value, b: &Value) -> bool {
     match (text.is_known(), other.is_known()) {
         (false, _) => true,
         (true, false) => convert(text, &other.ty()).is_ok(),
-        (true, true) => convert(other, &Type::String).is_ok_and(|it| operators::equal(&it, text) == Some(true)),
+        // A spreadsheet writes `TRUE`.
+        (true, true) => convert(other, &Type::String)
+            .is_ok_and(|it| it.as_str().zip(text.as_str()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))),
     }
 }
 

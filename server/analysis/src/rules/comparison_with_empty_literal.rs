@@ -90,6 +90,15 @@ impl Test<'_> {
                 {
                     return false;
                 }
+                // `alltrue` of nothing is true as well.
+                ExprKind::Binary(it)
+                    if it.op == BinaryOp::Or
+                        && true_when_empty
+                        && it.right.as_call_of("alltrue").is_some()
+                        && self.vanishes(&it.right) =>
+                {
+                    return false;
+                }
                 ExprKind::Paren(_) | ExprKind::Binary(_) => {}
                 ExprKind::Unary(UnaryOp::Not, _) => true_when_empty = !true_when_empty,
                 ExprKind::Conditional(it) if it.condition.span.contains(comparison.span) => {

@@ -3,7 +3,7 @@ use tfeach_eval::settings::Dialect;
 use tfeach_eval::{Item, Module, Workspace};
 use tfeach_syntax::{Attribute, Expr, ExprKind};
 
-use super::reads::{index_of, is_literal};
+use super::reads::index_of;
 use crate::Finding;
 
 rule! {
@@ -41,7 +41,7 @@ rule! {
 fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     for block in module.others.iter().filter(|it| it.kind.name == "moved" && Repeat::of(it).is_none()) {
         let ends = ["from", "to"].into_iter().filter_map(|end| block.body.value(end));
-        findings.extend(ends.filter(|end| end.base().is_some() && is_parsed(end) && !is_fixed_path(end)).map(|end| {
+        findings.extend(ends.filter(|end| end.base().is_some() && is_parsed(end) && !end.is_fixed_path()).map(|end| {
             Finding::error(&RULE, end.span, "a `moved` block takes fixed addresses, with nothing to compute")
                 .help("Write one block for each instance, with its number or its key in quotes.")
         }));
@@ -92,7 +92,7 @@ fn of_setting(setting: &Attribute) -> Option<Finding> {
             )
         }
         ("ignore_changes", ExprKind::Tuple(entries)) => (
-            entries.iter().find(|entry| entry.as_string().is_none() && !is_fixed_path(entry))?,
+            entries.iter().find(|entry| entry.as_string().is_none() && !entry.is_fixed_path())?,
             "takes fixed attribute names, with nothing to compute",
             "Write each name out, or name the whole attribute.",
         ),
@@ -119,11 +119,6 @@ fn of_setting(setting: &Attribute) -> Option<Finding> {
     Some(Finding::error(&RULE, culprit.span, format!("`{name}` {problem}")).help(help))
 }
 
-fn is_fixed_path(path: &Expr) -> bool {
-    std::iter::successors(Some(path), |step| step.base())
-        .all(|step| step.as_name().is_some() || step.as_attr().is_some() || index_of(step).is_some_and(is_literal))
-}
-
 fn of_dependency(entry: &Expr) -> Option<Finding> {
     // Old configurations quote the address.
     if entry.as_string().is_some() {
@@ -134,7 +129,7 @@ fn of_dependency(entry: &Expr) -> Option<Finding> {
         Finding::error(&RULE, entry.span, "an entry of `depends_on` must be a fixed address, with nothing to compute")
             .help("Name the whole resource or module. That waits for all its instances.")
     };
-    if !is_fixed_path(entry) {
+    if !entry.is_fixed_path() {
         return Some(computed());
     }
     let (position, target) =

@@ -1,5 +1,5 @@
 use tfeach_eval::{Binder, Event, Frame};
-use tfeach_syntax::Expr;
+use tfeach_syntax::{Expr, ExprKind, Str};
 use tfeach_values::Value;
 
 use super::counted::{counted_list, is_count_index};
@@ -37,7 +37,7 @@ rule! {
 }
 
 /// Words for what instances are spread over.
-const SHARED: [&str; 20] = [
+const SHARED: [&str; 26] = [
     "az",
     "zone",
     "region",
@@ -58,6 +58,12 @@ const SHARED: [&str; 20] = [
     "cluster",
     "color",
     "colour",
+    "ad",
+    "datacenter",
+    "vswitch",
+    "day",
+    "window",
+    "provider",
 ];
 /// Last words for what no two instances can share.
 const UNIQUE: [&str; 7] = ["cidr", "range", "block", "prefixes", "ip", "address", "addresses"];
@@ -85,14 +91,22 @@ fn report(call: &Expr, list_code: &Expr, index_code: &Expr, list: &Value, frame:
         _ => return None,
     };
     let name = source.slice(list_code.span);
-    let argument = Surroundings::of(&source, call.span).attribute.map_or("", |it| it.name.name.as_str());
+    let around = Surroundings::of(&source, call.span);
     let is_range = |item: &Value| {
         item.as_str().and_then(|it| it.split_once('/')).is_some_and(|it| it.0.parse::<std::net::IpAddr>().is_ok())
     };
     let is_unique = items.iter().all(is_range) || words(name).next_back().is_some_and(|word| mentions(&word, &UNIQUE));
+    // Many hosts are numbered in one range, and many rules let everyone in.
+    let is_divided = |it: &&Expr| it.as_call_of("cidrhost").or(it.as_call_of("cidrsubnet")).is_some();
+    let is_everyone = |item: &Value| item.as_str().is_some_and(|it| it.ends_with("/0"));
+    if around.expressions.iter().any(is_divided) || items.iter().all(is_everyone) {
+        return None;
+    }
     // One value is meant for all, and resources are there to be shared.
-    let is_shared =
-        items.len() == 1 || !list.is_wholly_known() || mentions(name, &SHARED) || mentions(argument, &SHARED);
+    let is_shared = items.len() == 1
+        || !list.is_wholly_known()
+        || items.iter().all(is_zone)
+        || names_given(&around, call).chain([name]).any(|name| mentions(name, &SHARED));
     if is_shared && !is_unique {
         return None;
     }
@@ -105,4 +119,26 @@ fn report(call: &Expr, list_code: &Expr, index_code: &Expr, list: &Value, frame:
         .related(list.origin(), "this is the shorter list")
         .related(leader.span, "this list sets how many there are");
     (length > items.len()).then_some(finding)
+}
+
+/// The argument and the object keys that the call's value goes to.
+fn names_given<'a>(around: &Surroundings<'a>, call: &Expr) -> impl Iterator<Item = &'a str> {
+    let key = |expr: &&'a Expr| match &expr.kind {
+        ExprKind::Object(items) => items.iter().find(|it| it.value.span.contains(call.span))?.key.as_string(),
+        _ => None,
+    };
+    around
+        .expressions
+        .iter()
+        .rev()
+        .find_map(key)
+        .into_iter()
+        .chain(around.attribute.map(|it| &it.name.name))
+        .map(Str::as_str)
+}
+
+/// Such as `eu-west-1a` or `us-central1-b`.
+fn is_zone(item: &Value) -> bool {
+    let Some(name) = item.as_str().filter(|name| name.matches('-').count() > 1) else { return false };
+    matches!(name.as_bytes(), [.., b'0'..=b'9', b'a'..=b'f'] | [.., b'0'..=b'9', b'-', b'a'..=b'f'])
 }

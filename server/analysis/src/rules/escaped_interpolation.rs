@@ -1,7 +1,9 @@
 use tfeach_eval::{Event, Frame, Module, Source, Workspace};
 use tfeach_syntax::{Block, Span};
 
-use super::template_text::{InText, MAX_PLACES, is_set_by_script, leading_path, passes_by_name, root_of};
+use super::template_text::{
+    InText, MAX_PLACES, is_set_by_script, is_word_character, leading_path, passes_by_name, root_of,
+};
 use crate::Finding;
 
 rule! {
@@ -80,8 +82,14 @@ fn escapes(source: &Source) -> impl Iterator<Item = (Span, &str)> {
 
 /// Whether the text is a program that has a variable of this name itself, or is more Terraform.
 fn is_for_later(text: &str, path: &str) -> bool {
-    let inserted = format!("${{{path}}}");
-    text.match_indices(&inserted).any(|(start, _)| !text[..start].ends_with('$'))
+    // As in `name = ${jsonencode(name)}`, which hands the value to the program under the same name.
+    let hands_over = |(start, _): (usize, &str)| {
+        let line = text[..start].rsplit('\n').next().unwrap_or_default();
+        let marker = text[start + 2..].split(['}', '\n']).next().unwrap_or_default();
+        let has = |code: &str| code.split(|c| !is_word_character(c) && c != '.').any(|word| word == path);
+        !line.ends_with('$') && (marker == path || has(marker) && has(line) && line.contains(['=', ':']))
+    };
+    text.match_indices("${").any(hands_over)
         || is_set_by_script(text, root_of(path))
         || ["resource \"", "module \"", "variable \"", "provider \"", "locals {"].iter().any(|it| text.contains(it))
 }

@@ -64,6 +64,7 @@ fn of_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
         // Other rules answer for every fault of these kinds, given what they expect of the tree.
         Fault::Branches { .. }
         | Fault::NullSplat { .. }
+        | Fault::AmbiguousKey { .. }
         | Fault::NotIterable { .. }
         | Fault::Key { .. }
         | Fault::DuplicateKey { .. }

@@ -2,10 +2,10 @@ use std::path::Path;
 
 use tfeach_eval::paths::path_of;
 use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Expr, Span};
+use tfeach_syntax::{Expr, Span, Str};
 use tfeach_values::{Value, functions, show};
 
-use super::data::is_secret;
+use super::data::{is_secret, mentions};
 use super::missing_file::{shown, starts_at_known_place};
 use super::misspelt_file_name::{respelt, slip};
 use crate::Finding;
@@ -66,9 +66,6 @@ struct Search<'a> {
 impl Search<'_> {
     fn with_other_pattern(&self, span: Span) -> Option<Finding> {
         let (stem, extension) = self.pattern.rsplit_once('.').filter(|_| self.pattern.contains('*'))?;
-        // A space in braces is part of the name, `**` crosses folders only by itself, and `.*` is no regular expression.
-        let respelt =
-            [(", ", ","), ("**.", "**/*."), (".*.", "*.")].map(|(slip, meant)| self.pattern.replace(slip, meant));
         let twin = match extension {
             // As in `"*.${extension}"`, which a loop may try with each spelling.
             _ if self.frame.workspace().text(span).contains(".${") => None,
@@ -79,18 +76,24 @@ impl Search<'_> {
             _ => None,
         };
         // A module that searches for both spellings expects either search to be empty.
-        let is_searched =
-            |twin: &&str| self.frame.module().sources.iter().any(|it| it.text.contains(&format!("*.{twin}\"")));
+        let is_searched = |twin: &&str| self.is_written(&format!("*.{twin}"));
         let mut others: Vec<String> =
             twin.filter(|it| !is_searched(it)).map(|it| format!("{stem}.{it}")).into_iter().collect();
-        others.extend(respelt.into_iter().filter(|other| self.is_empty && other != self.pattern));
         if self.is_empty {
+            // A space in braces is part of the name, `**` crosses folders only by itself, and `.*` is no regular expression.
+            let respelt =
+                [(", ", ","), ("**.", "**/*."), (".*.", "*.")].map(|(slip, meant)| self.pattern.replace(slip, meant));
+            others.extend(respelt.into_iter().filter(|other| other != self.pattern));
             others.push(format!("{stem}.{}", extension.to_uppercase()));
             // Below the module's own directory lie other modules, examples and downloads.
             let is_own =
                 self.frame.locate(self.folder).is_ok_and(|it| self.frame.module().path.starts_with(path_of(it)));
             others.extend(
-                (self.is_fixed && !is_own && !self.pattern.contains('/')).then(|| format!("**/{}", self.pattern)),
+                (self.is_fixed
+                    && !is_own
+                    && !self.pattern.contains('/')
+                    && !self.is_written(&format!("*/{}", self.pattern)))
+                .then(|| format!("**/{}", self.pattern)),
             );
         }
         let (other, file) = others.iter().find_map(|other| Some((other, self.first_match(self.folder, other)?)))?;
@@ -128,13 +131,25 @@ impl Search<'_> {
         Some(Finding::warning(&RULE, span, message).help(help).respelling(respelling))
     }
 
+    /// Whether a string in the module ends like this.
+    fn is_written(&self, ending: &str) -> bool {
+        let ending = format!("{ending}\"");
+        self.frame.module().sources.iter().any(|source| source.text.contains(&ending))
+    }
+
     fn first_match(&self, folder: &str, pattern: &str) -> Option<String> {
         let args = [Value::string(folder), Value::string(pattern)];
         let found = functions::lookup("fileset")?.call(&args, self.call.span, self.frame).ok()?;
         // Hidden files, such as a linter's settings, are not data. One that the module names has another use.
-        let is_named = |name: &str| self.frame.module().sources.iter().any(|it| it.text.contains(&format!("{name}\"")));
-        let name =
-            found.as_items()?.iter().filter_map(Value::as_str).find(|it| !it.starts_with('.') && !is_named(it))?;
+        let is_data = |name: &&Str| !name.starts_with('.') && !is_set_aside(name) && !self.is_written(name);
+        let name = found.as_items()?.iter().filter_map(Value::as_str).find(is_data)?;
         Some(shown(&format!("{folder}/{name}"), self.frame))
     }
+}
+
+/// Whether the file is in a subfolder that is there to keep it out of use.
+fn is_set_aside(path: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["archive", "archived", "example", "sample", "old", "backup", "disabled", "deprecated", "draft"];
+    path.rsplit('/').skip(1).any(|folder| folder.starts_with('_') || mentions(folder, &WORDS))
 }

@@ -60,6 +60,9 @@ fn in_template(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     if tags.is_empty() || !template.template().errors.is_empty() || is_filled_in_later(call, template, frame) {
         return;
     }
+    if is_one_of_many(call, frame) {
+        return;
+    }
     let mut read = FxHashSet::default();
     template.template().tree.free_names(&mut |name, _| _ = read.insert(name.as_str()));
     for tag in tags {
@@ -68,6 +71,17 @@ fn in_template(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
             findings.push(tag.report().related(call.span, format!("this call passes `{name}`, which nothing reads")));
         }
     }
+}
+
+/// A call that renders a folder of templates passes each of them what any of them needs.
+fn is_one_of_many(call: &Expr, frame: &Frame) -> bool {
+    let mut varies = false;
+    for path in call.as_call().and_then(|call| call.args.first()).iter() {
+        path.free_names(&mut |name, _| {
+            varies |= matches!(name.as_str(), "each" | "count") || frame.binding_of(name).is_some()
+        });
+    }
+    varies
 }
 
 /// By cloud-init, or by a `replace()` around the call.

@@ -132,7 +132,9 @@ fn leaks(text: &Text, workspace: &Workspace) -> Vec<Leak> {
         let line = source.lines().line_range(source.lines().line(piece.source.end as usize));
         let written = source.text.get(piece.source.end as usize..line.end)?.trim_end();
         let directive = Span { end: piece.source.end + written.len() as u32, ..piece.source.at_end() };
-        (written.starts_with("%{") && written.ends_with("~}")).then(|| {
+        // What stands before an `endfor` comes before the next round, whether or not the line break is removed.
+        let ends_loop = written.trim_matches(['%', '{', '}', ' ']) == "endfor";
+        (written.starts_with("%{") && (written.ends_with("~}") || ends_loop)).then(|| {
             let receiver = text.source_of(text.string.len() - after.len(), text.string.len() - after.len());
             Leak { offset, width: segment.len(), directive, is_relied_on: is_relied_on(&source, directive, receiver) }
         })

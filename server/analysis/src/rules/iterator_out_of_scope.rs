@@ -1,5 +1,6 @@
 use tfeach_eval::Item;
 use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
+use tfeach_eval::spelling::nearest;
 
 use super::Site;
 use super::references::{dynamics_around, is_in_plain_loop};
@@ -44,8 +45,12 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     }
     let (written, address) = (format!("`{root}.{name}`"), site.module.address(site.item));
     let dynamic = dynamics_around(used).find_map(dynamic_iterator);
+    let slip = block.body.attributes.iter().find(|it| nearest(&it.name.name, [word]).is_some() && word == "for_each");
     let (problem, help) = match (site.repeat(), dynamic) {
         _ if is_in_own => (format!("`{word}` cannot use it, since it is what gives `{root}` its values"), None),
+        (None, _) if let Some(slip) = slip => {
+            (format!("`{address}` has no `{word}`"), Some(format!("It has `{}`. Write `{word}`.", slip.name.name)))
+        }
         (_, Some(iterator)) => (
             format!("`{address}` has no `{word}`"),
             Some(format!(

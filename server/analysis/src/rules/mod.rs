@@ -49,6 +49,7 @@ enum Topic<'a> {
     Expanded,
     Rendering,
     Imported,
+    Unrecognised,
 }
 
 impl<'a> Topic<'a> {
@@ -58,6 +59,7 @@ impl<'a> Topic<'a> {
                 name if name == "templatefile" || name.starts_with("file") && name != "fileset" => Topic::Call("file"),
                 name => Topic::Call(name),
             },
+            Event::Unrecognised { .. } => Topic::Unrecognised,
             Event::Caught(_) => Topic::Caught,
             Event::Compared { .. } => Topic::Compared,
             Event::Iterated { .. } => Topic::Iterated,
@@ -134,6 +136,7 @@ rules! {
     /// Keys.
     colliding_keys,
     duplicate_key,
+    ambiguous_key,
 
     /// Values that are known only after apply.
     pending_for_each,
@@ -160,6 +163,7 @@ rules! {
     renamed_iterator,
     name_out_of_scope,
     misspelt_reference,
+    misspelt_function,
     outer_iterator,
     iterated_single_object,
     placeholder_element,
@@ -252,6 +256,7 @@ rules! {
 }
 
 pub(crate) mod always_falls_back;
+pub(crate) mod ambiguous_key;
 pub(crate) mod ambiguous_move;
 pub(crate) mod argument_type;
 pub(crate) mod attribute_dropped_by_type;
@@ -310,6 +315,7 @@ pub(crate) mod missing_attribute;
 pub(crate) mod missing_instance_key;
 pub(crate) mod missing_key;
 pub(crate) mod misspelt_file_name;
+pub(crate) mod misspelt_function;
 pub(crate) mod misspelt_optional_attribute;
 pub(crate) mod misspelt_reference;
 pub(crate) mod misspelt_variable;

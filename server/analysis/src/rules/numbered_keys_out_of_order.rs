@@ -1,8 +1,9 @@
-use tfeach_eval::{Event, Frame, LoopSite};
+use tfeach_eval::module::Target;
+use tfeach_eval::{Event, Frame, LoopSite, Source};
 use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::{Data, Value, show};
 
-use super::data::{is_secret, mentions};
+use super::data::{is_secret, mentions, words};
 use super::reads::index_of;
 use crate::tree::Surroundings;
 use crate::{Finding, describe};
@@ -84,8 +85,11 @@ fn first_inversion(collection: &Value) -> Option<(&str, &str)> {
 
 fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(code.span.file) else { return false };
-    let is_named_in_turn =
-        mentions(key, &IN_TURN) || code.as_call().is_none() && mentions(source.slice(code.span), &IN_TURN);
+    // `task_sizes` holds sizes, and the instances of a resource are made side by side.
+    let is_named = code.as_call().is_none()
+        && !matches!(Target::of(code), Some(Target::Resource { .. } | Target::Module(_)) if code.root().as_name().is_some_and(|it| frame.binding_of(it).is_none()));
+    let last_word = words(source.slice(code.span)).next_back().filter(|_| is_named);
+    let is_named_in_turn = mentions(key, &IN_TURN) || last_word.is_some_and(|word| mentions(&word, &IN_TURN));
     if let Some(LoopSite::Dynamic { block, .. }) = site {
         let mut arguments = block.body.blocks_of("content").flat_map(|content| &content.body.attributes);
         let is_in_turn = is_named_in_turn || block.label(0).is_some_and(|label| mentions(label, &IN_TURN));
@@ -118,5 +122,12 @@ fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) 
             .is_some_and(|it| it.args.first().is_some_and(|it| it.span == code.span));
         is_listing && index_of(expr).is_some_and(|key| matches!(&key.kind, ExprKind::Number(digits) if digits != "0"))
     };
-    around.iter().any(picks_position) || is_named_in_turn && !around.iter().any(forgets_order)
+    around.iter().any(picks_position)
+        || is_named_in_turn && !around.iter().any(|it| forgets_order(it) || orders_otherwise(it, &source))
+}
+
+/// A loop that builds a map, or that reads the keys as numbers, has no use for the order in which it meets them.
+fn orders_otherwise(expr: &Expr, source: &Source) -> bool {
+    let ExprKind::For(it) = &expr.kind else { return false };
+    it.builds_object || ["tonumber(", "parseint(", "%0"].iter().any(|sign| source.slice(it.value.span).contains(sign))
 }

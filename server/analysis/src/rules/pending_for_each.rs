@@ -1,7 +1,7 @@
 use tfeach_eval::module::Resource;
 use tfeach_eval::providers::Mode;
 use tfeach_eval::{Event, Expansion, Fault, Frame, RepeatProblem};
-use tfeach_syntax::Expr;
+use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::{Kind, Reason, Value, shape};
 
 use super::repeats::ForEach;
@@ -41,13 +41,12 @@ const WHENEVER_NEW: &str = "This fails whenever that resource is new or is repla
 const SET_ON_CREATION: &str = "it is set when this is created";
 const ADVICE: &str = "Use a map whose keys are written in the configuration, and put what comes later in its values.";
 
-/// A set of the IDs of a resource fails as soon as that has a new instance, however many it has.
+/// Keys that are the IDs of a resource fail as soon as that has a new instance, however many it has.
 fn of_unseen_instances(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Expanded { block, expansion: Expansion::Unknown(keys) } = *event else { return };
-    let is_set = keys.kind() == Kind::Set && frame.hangs_on_required_variable(keys);
-    let Some(expr) = block.body.value("for_each").filter(|_| is_set) else { return };
-    let element = shape::element(keys);
-    let Some(cause) = element.as_unknown().map(|it| &it.cause) else { return };
+    let Some(expr) = block.body.value("for_each").filter(|_| frame.hangs_on_required_variable(keys)) else { return };
+    let key = if keys.kind() == Kind::Set { Some(shape::element(keys)) } else { any_key(expr, frame) };
+    let Some(cause) = key.as_ref().and_then(Value::as_unknown).map(|it| &it.cause) else { return };
     let is_id_of = |it: &Resource| {
         let attribute = cause.subject.strip_prefix(it.address.as_str());
         it.mode == Mode::Managed && it.block.header() == cause.span && matches!(attribute, Some(".id" | ".arn"))
@@ -59,6 +58,14 @@ fn of_unseen_instances(event: &Event, frame: &Frame, findings: &mut Vec<Finding>
         let finding = Finding::warning(&RULE, expr.span, message).help(WHENEVER_NEW).help(ADVICE);
         findings.push(finding.related(cause.span, SET_ON_CREATION).failing_at(expr.span));
     }
+}
+
+/// The key that a `for` gives to any element of its collection, if it leaves none out.
+fn any_key(map: &Expr, frame: &Frame) -> Option<Value> {
+    let ExprKind::For(it) = &map.kind else { return None };
+    let (code, mut key) = (it.key.as_ref().filter(|_| it.condition.is_none())?, None);
+    frame.peek_rounds(&it.clause, &mut |round| key = round.peek(code));
+    key
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -3,6 +3,7 @@ use tfeach_syntax::{Call, Expr, ExprKind};
 use tfeach_values::{Kind, Value, shape};
 
 use super::comparison::{conversion_advice, has_fixed_type, is_collection_against_single, only_types_differ};
+use crate::tree::Surroundings;
 use crate::{Finding, describe};
 
 rule! {
@@ -35,8 +36,26 @@ fn when_index_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
 fn when_nothing_is_found(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Called { expr, call, args, result } = event else { return };
     if result.as_bool() == Some(false) || !result.is_known() {
-        findings.extend(check(call, args, frame).map(|found| report(expr, found)));
+        let found = check(call, args, frame).filter(|_| !is_searched_both_ways(expr, call, args, frame));
+        findings.extend(found.map(|found| report(expr, found)));
     }
+}
+
+/// `contains(ports, 22) || contains(ports, "22")` is written for a list that may hold either.
+fn is_searched_both_ways(search: &Expr, call: &Call, args: &[Value], frame: &Frame) -> bool {
+    let (Ok(source), [list, _], [_, wanted]) = (frame.workspace().source(search.span.file), &call.args[..], args)
+    else {
+        return false;
+    };
+    let mut found = false;
+    for whole in Surroundings::of(&source, search.span).expressions.first().iter() {
+        whole.walk(&mut |expr| {
+            let Some([other_list, other]) = expr.as_call_of("contains").map(|it| &it.args[..]) else { return };
+            found |= source.slice(other_list.span) == source.slice(list.span)
+                && frame.peek(other).is_some_and(|it| it.kind().is_primitive() && it.kind() != wanted.kind());
+        });
+    }
+    found
 }
 
 const ELEMENTS: &str = "the elements get their type here";

@@ -58,11 +58,14 @@ fn check(call: &Expr, text: &Arc<Text>, _: &Frame) -> Option<Finding> {
 
 /// The column of an inserted value that starts its line, and how far its later lines fall short of that.
 fn shortfall(text: &Text, value: &str, piece: &Piece) -> Option<(usize, usize)> {
-    let later = Some(value).filter(|_| !piece.literal)?.lines().skip(1).filter(|line| !line.trim().is_empty());
-    let least = later.map(indentation).min()?;
+    let mut later = Some(value).filter(|_| !piece.literal)?.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let least = later.clone().map(indentation).min()?;
     let before = &text.string[..piece.offset as usize];
     let lead = before.trim_end_matches([' ', '-']);
     let column = before.len() - lead.len();
     let starts_line = (lead.is_empty() || lead.ends_with('\n')) && !value.starts_with(['\n', '\r']);
-    (starts_line && least < column && column < usize::from(u16::MAX)).then(|| (column, column - least))
+    // `- ${join("\n  - ", hosts)}` goes on with items of the list that it starts.
+    let is_item = |line: &str| line.get(least..).is_some_and(|rest| rest.starts_with("- "));
+    let adds_items = is_item(&before[lead.len()..]) && !value.starts_with("- ") && later.any(is_item);
+    (starts_line && !adds_items && least < column && column < usize::from(u16::MAX)).then(|| (column, column - least))
 }

@@ -1,8 +1,8 @@
 use tfeach_eval::{Fault, Frame};
-use tfeach_values::Kind;
 use tfeach_values::access::AccessError;
+use tfeach_values::{Kind, shape};
 
-use super::reads::Read;
+use super::reads::{Read, has_attribute};
 use super::trail;
 use crate::{Finding, describe};
 
@@ -34,6 +34,11 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     }
     let code = describe::inline(frame.workspace(), read.from);
     let (lack, help): (String, String) = match (read.base.kind(), read.expr.as_attr().map(|attr| &attr.name.name)) {
+        (Kind::Sequence | Kind::Set, Some(name))
+            if matches!(name.as_str(), "length" | "count") && !has_attribute(&shape::element(read.base), name) =>
+        {
+            (format!("no attribute `{name}`"), format!("For the number of elements, write `length({code})`."))
+        }
         (Kind::Sequence | Kind::Set, Some(name)) => (
             format!("no attribute `{name}`"),
             format!("Read it from every element with `{code}[*].{name}`, or pick one element first."),

@@ -1,9 +1,14 @@
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame};
+use tfeach_eval::module::{Repeat, Target, Use};
+use tfeach_eval::{Fault, Frame, Item};
+use tfeach_syntax::ExprKind;
 use tfeach_values::access::AccessError;
 use tfeach_values::{Kind, show};
 
-use super::reads::Read;
+use super::Site;
+use super::counted::is_count_index;
+use super::data::{mentions, words};
+use super::reads::{Read, index_of};
+use super::references::is_argument_of;
 use crate::{Finding, describe};
 
 rule! {
@@ -32,6 +37,34 @@ rule! {
     /// ```
     "wrong-instance-key",
     Fault(check),
+    Reference(of_unseen_keys),
+}
+
+/// Last words for what is not named by a bare number.
+const NAMES: [&str; 8] = ["name", "username", "user", "email", "bucket", "domain", "role", "team"];
+
+/// With no values in sight, a position is still no key of a block that is keyed by names.
+fn of_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
+    let step = used.step?;
+    let key = index_of(step).filter(|key| matches!(key.kind, ExprKind::Number(_)) || is_count_index(key))?;
+    let item = site.module.resolve(&used.target).filter(|it| matches!(it, Item::Resource(_) | Item::Call(_)))?;
+    let Repeat::ForEach(for_each) = Repeat::of(site.module.block(item))? else { return None };
+    let (collection, named) = match &for_each.value.kind {
+        ExprKind::For(it) => (&it.clause.collection, it.key.as_ref()?),
+        _ => (for_each.value.as_call_of("toset")?.args.first()?, for_each.value.as_call()?.args.first()?),
+    };
+    let Item::Variable(position) = site.module.resolve(&Target::of(collection)?)? else { return None };
+    let is_by_name = mentions(&words(&named.as_attr()?.name.name).next_back()?, &NAMES);
+    let is_unseen = site.module.variables[position].declared().default.is_none();
+    let address = site.module.address(item);
+    let message = format!("`{address}` has `for_each`, so its instances go by name, and a position is not one");
+    (is_by_name && is_unseen && !is_argument_of(used, &["try", "can"])).then(|| {
+        Finding::warning(&RULE, key.span, message)
+            .help(format!("Index it with one of its keys. For a position, use `values({address})[…]`."))
+            .related(for_each.span(), "its instances come from here")
+            .failing_at(step.span)
+            .giving_way()
+    })
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

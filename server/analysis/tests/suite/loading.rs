@@ -317,3 +317,25 @@ fn a_panic_while_a_module_loads_costs_that_module_alone() {
     assert_eq!(findings.iter().map(|it| it.rule.name).collect::<Vec<_>>(), ["limit", "not-a-collection"]);
     assert!(findings[0].message.contains("internal error"));
 }
+
+#[test]
+fn values_that_are_never_planned_as_they_stand_give_no_finding() {
+    let main = "variable \"range\" {\n  type = string\n}\noutput \"o\" {\n  value = cidrsubnet(var.range, 8, 1)\n}\n";
+    let with = |file: &str, range: &str| {
+        format!("{main}--- prod.tfvars\nrange = \"10.0.0.0/16\"\n--- {file}\nrange = \"{range}\"\n")
+    };
+    assert_eq!(Project::new(&with("dev.tfvars", "")).problems().len(), 1);
+    for (file, range) in [("common.tfvars", ""), ("tests/invalid.tfvars", ""), ("dev.tfvars", "<your range>")] {
+        assert_eq!(Project::new(&with(file, range)).problems(), [], "{file}");
+    }
+}
+
+#[test]
+fn a_finding_tells_what_is_wrong_in_each_environment_and_names_only_the_instances_that_share_it() {
+    let main = "variable \"k\" {}\noutput \"o\" {\n  value = { a = 1 }[var.k]\n}\n";
+    let problems = Project::new(&format!("{main}--- dev.tfvars\nk = \"yy\"\n--- prod.tfvars\nk = \"zz\"\n")).problems();
+    assert!(problems[0].title().contains("yy") && problems[0].message.contains("In `prod`, "), "{problems:?}");
+    let block = "resource \"terraform_data\" \"a\" {\n  for_each = { a = null, b = 1 }\n  input = [for it in each.value : it]\n}\n";
+    let problems = Project::new(block).problems();
+    assert!(problems[0].message.ends_with("This affects `terraform_data.a[\"a\"]`."), "{problems:?}");
+}

@@ -236,3 +236,34 @@ fn a_glob_in_another_dialect() {
         assert_found(&main, &["fileset-narrowly-misses main.tf:2"]);
     }
 }
+
+#[test]
+fn deliberate_code_that_looks_like_a_mistake() {
+    for value in [
+        r#"contains(["22"], 22) || contains(["22"], "22")"#,
+        r#"var.v == [] || alltrue([for port in var.v : port > 0])"#,
+        r#"[for i, it in [1, 2, 3] : { zone = element(["a", "b"], i) }]"#,
+        r#"[for i, it in [1, 2, 3] : element(["eu-west-1a", "us-central1-b"], i)]"#,
+        r#"[for i, it in [1, 2, 3] : element(["0.0.0.0/0"], i)]"#,
+        r#"[for i, it in [1, 2, 3] : cidrhost(element(["10.0.0.0/24", "10.0.1.0/24"], i), 10 + i)]"#,
+        r#"[for k, it in { step1 = 1, step2 = 2, step10 = 3 } : tonumber(substr(k, 4, -1))]"#,
+        r#"[for task_sizes in [{ cpu512 = 1, cpu1024 = 2 }] : values(task_sizes)]"#,
+    ] {
+        assert_rule("list(number)", value, None);
+    }
+}
+
+#[test]
+fn a_spreadsheets_true_is_no_bool_either() {
+    assert_rule("any", "csvdecode(\"on\\nTRUE\")[0].on == true", Some("comparison-of-different-types"));
+}
+
+#[test]
+fn a_folder_may_be_empty_but_for_what_is_set_aside() {
+    let fixture = |file: &str| {
+        format!("output \"o\" {{\n  value = fileset(\"${{path.module}}/r\", \"*.yaml\")\n}}\n--- r/{file}\n")
+    };
+    assert_found(&fixture("web/a.yaml"), &["fileset-narrowly-misses main.tf:2"]);
+    assert_found(&fixture("archive/a.yaml"), &[]);
+    assert_found(&fixture("_any/a.yaml"), &[]);
+}

@@ -133,3 +133,23 @@ fn a_strip_marker_keeps_the_margin_of_a_heredoc() {
     assert_template(heredoc, "", "", &["indented-directive main.tf:3"]);
     assert_template(&heredoc.replace('~', ""), "", "", &[]);
 }
+
+#[test]
+fn yaml_that_comes_out_as_it_is_meant() {
+    let hosts = "{ hosts = [\"a\", \"b\"] }";
+    assert_template("yamldecode(TEXT)", hosts, "hosts:\n  - ${join(\"\\n  - \", hosts)}\n", &[]);
+    let shifted_alike = "spec:\n  hosts:\n  %{ for it in hosts ~}\n  - ${it}\n  %{ endfor }\n  port: 1\n";
+    assert_template("yamldecode(TEXT)", hosts, shifted_alike, &[]);
+}
+
+#[test]
+fn a_placeholder_may_be_for_the_program_that_is_handed_the_value() {
+    assert_template("TEXT", "{ bucket = 1 }", "- bucket: ${jsonencode(bucket)}\n- use: $${bucket}\n", &[]);
+    assert_template("TEXT", "{ bucket = 1 }", "${upper(bucket)} $${bucket}\n", &["escaped-interpolation t.tpl:1"]);
+}
+
+#[test]
+fn a_folder_of_templates_shares_its_variables() {
+    let main = "output \"o\" {\n  value = [for it in [\"a\", \"b\"] : templatefile(it, { namespace = 1 })]\n}\n";
+    assert_found(&format!("{main}--- a\n${{namespace}}\n--- b\n{{{{namespace}}}}\n"), &[]);
+}

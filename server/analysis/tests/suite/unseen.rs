@@ -99,3 +99,38 @@ fn only_an_object_forgets_that_its_key_was_secret() {
     assert_resource(secret, "for_each = toset({ a = [\"b\"] }[var.v])", &[]);
     assert_resource(secret, "for_each = toset(tomap({ a = [\"b\"] })[var.v])", &["sensitive-for-each main.tf:2"]);
 }
+
+#[test]
+fn a_position_is_no_key_of_a_block_that_is_keyed_by_name() {
+    let reading = |key: &str, read: &str| {
+        let block =
+            format!("resource \"terraform_data\" \"a\" {{\n  for_each = {{ for i, it in var.v : {key} => it }}\n}}\n");
+        format!("output \"o\" {{\n  value = {read}\n}}\n{block}{}", variable("list(object({ name = string }))"))
+    };
+    assert_found(&reading("it.name", "terraform_data.a[0]"), &["wrong-instance-key main.tf:2"]);
+    assert_found(&reading("it.name", "try(terraform_data.a[0], null)"), &[]);
+    assert_eq!(crate::project::Project::new(&reading("i", "terraform_data.a[0]")).problems(), []);
+}
+
+#[test]
+fn a_map_keyed_by_the_ids_of_unseen_instances_is_pending() {
+    let source = "}\nresource \"terraform_data\" \"b\" {\n  for_each = var.v";
+    let keyed = |key: &str| format!("for_each = {{ for k, it in terraform_data.b : {key} => it }}\n{source}");
+    assert_resource("set(string)", &keyed("it.id"), &["pending-for-each main.tf:2"]);
+    assert_resource("set(string)", &keyed("k"), &[]);
+}
+
+#[test]
+fn a_key_with_steps_needs_parentheses_unless_a_step_is_computed() {
+    let ty = "object({ name = string, names = list(string), at = number })";
+    assert_resource(ty, "input = { var.v.name = 1 }", &["ambiguous-key main.tf:2"]);
+    assert_resource(ty, "input = { var.v.names[0] = 1 }", &["ambiguous-key main.tf:2"]);
+    assert_resource(ty, "input = { (var.v.name) = 1, \"${var.v.name}s\" = 2, var.v.names[var.v.at] = 3 }", &[]);
+}
+
+#[test]
+fn only_a_function_that_is_nearly_known_is_misspelt() {
+    assert_resource("list(string)", "count = lenght(var.v)", &["misspelt-function main.tf:2"]);
+    assert_resource("list(string)", "count = brandnew(var.v)", &[]);
+    assert_resource("list(string)", "count = provider::a::lenght(var.v)", &[]);
+}

@@ -20,6 +20,11 @@ use crate::workspace::Workspace;
 const MAX_SLIPS: usize = 2;
 const ENTRIES_PER_LEFTOVER: usize = 8;
 
+/// Words in the names of files that test a module's validation.
+const MEANT_TO_FAIL: [&str; 4] = ["invalid", "bad", "fail", "failing"];
+/// Words in the names of files that others are laid over.
+const UNDERLYING: [&str; 6] = ["default", "defaults", "common", "base", "shared", "global"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fit {
     Exact,
@@ -49,12 +54,16 @@ pub(super) fn assign<'a>(
     let files: Vec<&Path> = files.collect();
     let owned = files.par_iter().filter_map(|path| {
         let file = workspace.resolve(path);
-        let excluded = workspace.settings(id_of(path.parent()?)).excludes(path);
+        let excluded = workspace.settings(id_of(path.parent()?)).excludes(path) || is_named_as(path, &MEANT_TO_FAIL);
         Some((owner(path, file).filter(|_| !excluded && !loaded.contains(&file))?, file))
     });
     let mut by_root: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
     owned.collect::<Vec<_>>().into_iter().for_each(|(root, file)| by_root.entry(root).or_default().push(file));
     by_root
+}
+
+fn is_named_as(path: &Path, words: &[&str]) -> bool {
+    paths::name_of(path).split(['.', '_', '-']).any(|word| words.contains(&word))
 }
 
 /// For a file in no module's directory: the one root that it fits, among those closest to it.
@@ -83,18 +92,21 @@ pub(super) fn fit(workspace: &Workspace, root: &Module, file: FileId) -> Fit {
             return Fit::No;
         }
         let entries = source.assignments();
-        let count = |wanted| entries.iter().filter(|entry| entry_fit(root, entry) == wanted).count();
-        let exact = count(Fit::Exact);
-        if exact == entries.len() {
-            return if exact > 0 { Fit::Exact } else { Fit::No };
-        }
         // Terraform only warns of an undeclared name, so a long file tends to gather some.
         let undeclared = entries.iter().filter(|it| !root.variables.contains_key(&it.name.name)).count();
         let leftovers = undeclared.min(entries.len() / ENTRIES_PER_LEFTOVER);
-        let is_near = entries.len() - exact - leftovers <= MAX_SLIPS && {
-            let foreign = count(Fit::No);
-            (foreign == 0 || foreign < exact) && entries.iter().any(|it| root.variables.contains_key(&it.name.name))
-        };
+        if undeclared == entries.len() || undeclared - leftovers > MAX_SLIPS {
+            return Fit::No;
+        }
+        let fits: Vec<Fit> = entries.iter().map(|entry| entry_fit(root, entry)).collect();
+        let [exact, foreign] = [Fit::Exact, Fit::No].map(|wanted| fits.iter().filter(|it| **it == wanted).count());
+        if exact == entries.len() {
+            return Fit::Exact;
+        }
+        // Several names that are all the root's own are evidence enough.
+        let is_named_alike = undeclared == 0 && entries.len() > MAX_SLIPS && foreign <= exact;
+        let is_near =
+            entries.len() - exact - leftovers <= MAX_SLIPS && (foreign == 0 || foreign < exact || is_named_alike);
         if is_near { Fit::Near } else { Fit::No }
     })
 }
@@ -145,7 +157,17 @@ fn picked_scenarios(workspace: &Workspace, root: &Module, plain: &Scenario, file
     let names: FxHashSet<&Str> = sources.iter().flat_map(|it| it.assignments()).map(|it| &it.name.name).collect();
     let base = Scenario { contested: Arc::new(names.into_iter().cloned().collect::<BTreeSet<_>>()), ..plain.clone() };
     let picked = environment_names(&root.path, files).into_iter().zip(files);
-    let picked = picked.map(|(name, file)| Scenario { name, picked: Some(*file), ..base.clone() });
+    let replaced = |file: FileId| {
+        let layers = if is_named_as(&path_of(file), &UNDERLYING) { &sources[..] } else { &[] };
+        layers
+            .iter()
+            .filter(|it| it.id != file)
+            .flat_map(|it| it.assignments())
+            .map(|it| it.name.name.clone())
+            .collect()
+    };
+    let picked =
+        picked.map(|(name, file)| Scenario { name, picked: Some(*file), replaced: replaced(*file), ..base.clone() });
     std::iter::once(base.clone()).chain(picked).collect()
 }
 

@@ -62,6 +62,7 @@ impl Frame<'_> {
                 let is_not_yet_removed = matches!(name, "list" | "map") && self.module().is_for_before((0, 15));
                 let is_foreign = |it: &Function| it.only_in_opentofu && is_terraform || is_not_yet_removed;
                 let Some(function) = functions::lookup(name).filter(|it| !is_foreign(it)) else {
+                    self.tell(Event::Unrecognised { expr, call });
                     let secret = args.iter().any(|arg| arg.all_marks().intersects(Marks::SECRET));
                     let marks = if secret { Marks::MASKED } else { Marks::empty() };
                     return self.unseen(Reason::Function, eco_format!("{name}()"), expr.span).marked(marks);

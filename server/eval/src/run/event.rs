@@ -42,6 +42,11 @@ pub enum Event<'a> {
         args: &'a [Value],
         result: &'a Value,
     },
+    /// A function that tfeach does not know is called. Its result is unseen.
+    Unrecognised {
+        expr: &'a Expr,
+        call: &'a Call,
+    },
     /// `==` or `!=`.
     Compared {
         expr: &'a Expr,
@@ -110,6 +115,10 @@ pub enum Fault<'a> {
         base: &'a Value,
         key: &'a Value,
         error: AccessError,
+    },
+    /// A reference with steps stands as an object's key, with no parentheses.
+    AmbiguousKey {
+        expr: &'a Expr,
     },
     /// A splat on a null list, set or tuple.
     NullSplat {
@@ -250,6 +259,7 @@ impl Fault<'_> {
         match self {
             Fault::Access { expr, .. }
             | Fault::NullSplat { expr, .. }
+            | Fault::AmbiguousKey { expr }
             | Fault::OutOfScope { expr }
             | Fault::Operator { expr, .. }
             | Fault::Condition { expr, .. }

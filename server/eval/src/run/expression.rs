@@ -168,6 +168,11 @@ impl Frame<'_> {
 
     /// A string, or an unknown.
     pub(super) fn key(&self, expr: &Expr) -> Value {
+        if expr.base().is_some() && expr.is_fixed_path() {
+            // An editor may still ask about it.
+            self.heeding(Heed::Discard).aside(|frame| frame.value(expr));
+            return self.fail(Fault::AmbiguousKey { expr });
+        }
         let value = self.value(expr);
         self.required(&value, &Type::String).unwrap_or_else(|| self.fail(Fault::Key { expr, value: &value }))
     }

@@ -106,6 +106,13 @@ impl Frame<'_> {
         let value = match given.entries.get(&variable.name) {
             // Picked files are often layered, so another of them may set it too.
             Some(entry) if is_contested && !entry.is_picked && (self.run.firm || scenario.picked.is_some()) => None,
+            // Its type is checked all the same.
+            Some(Entry { value: Some(value), span, is_picked: true })
+                if scenario.replaced.contains(&variable.name) || is_blank_to_fill_in(value) =>
+            {
+                self.assigned(variable, *span, value.clone());
+                None
+            }
             Some(Entry { value: Some(value), span, .. }) => Some(self.assigned(
                 variable,
                 if span.is_in_file() { *span } else { variable.block.header() },
@@ -184,6 +191,11 @@ impl Frame<'_> {
         }
         value
     }
+}
+
+/// As in `cidr = "<your range>"`, in a file that is there to be copied.
+fn is_blank_to_fill_in(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with('<') && text.find('>') == Some(text.len() - 1))
 }
 
 fn is_placeholder(default: &Value) -> bool {

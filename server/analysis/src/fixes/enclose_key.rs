@@ -1,0 +1,35 @@
+use super::{Candidate, Context};
+use crate::edit::{Edit, write};
+
+fix! {
+    /// Puts an object's key in parentheses if it refers to something, and else in quotes.
+    ///
+    /// ```hcl before
+    /// resource "terraform_data" "tag" {
+    ///   for_each = { team = "web" }
+    ///   input    = { each.key = each.value }
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// resource "terraform_data" "tag" {
+    ///   for_each = { team = "web" }
+    ///   input    = { (each.key) = each.value }
+    /// }
+    /// ```
+    [ambiguous_key],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let key = cx.expr()?;
+    let root = key.root().as_name()?;
+    let is_bound = cx.each_time(|frame| frame.binding_of(root).map(drop)).first().is_some();
+    let mut steps = std::iter::successors(Some(key), |step| step.base());
+    let refers = is_bound || matches!(root.as_str(), "each" | "count") || steps.any(|it| cx.resolve(it).is_some());
+    candidates.push(match refers {
+        true => Candidate::new("Put the key in parentheses", Edit::wrap(key.span, "(", ")")).safe(),
+        false => Candidate::new("Put the key in quotes", [Edit::replace(key.span, write::string(&cx.code(key)))]),
+    });
+    Some(())
+}

@@ -1,0 +1,46 @@
+use tfeach_eval::spelling::nearest;
+use tfeach_eval::{Event, Frame};
+use tfeach_values::functions;
+
+use crate::Finding;
+
+rule! {
+    /// A function does not exist, and one with almost that name does.
+    ///
+    /// A name that is like no other is not reported, since a later release of Terraform may have it.
+    ///
+    /// ```hcl fails
+    /// resource "terraform_data" "zone" {
+    ///   for_each = to_set(["a", "b"])
+    /// }
+    /// ```
+    ///
+    /// ```hcl works
+    /// resource "terraform_data" "zone" {
+    ///   for_each = toset(["a", "b"])
+    /// }
+    /// ```
+    "misspelt-function",
+    Event(check, [Unrecognised]),
+}
+
+/// The evaluator runs these itself.
+const SPECIAL: [&str; 2] = ["templatefile", "templatestring"];
+/// What other languages call them.
+const ELSEWHERE: [(&str, &str); 4] = [("len", "length"), ("set", "toset"), ("str", "tostring"), ("unique", "distinct")];
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Event::Unrecognised { expr, call } = *event else { return };
+    let written = call.name.name.as_str();
+    if written.contains("::") || functions::lookup(written).is_some() || frame.is_guarded() {
+        return;
+    }
+    let names = || functions::all().filter(|it| !it.only_in_opentofu).map(|it| it.name).chain(SPECIAL);
+    let joined = written.replace('_', "").to_lowercase();
+    let translated = ELSEWHERE.iter().find(|(other, _)| *other == written).map(|(_, own)| *own);
+    let Some(meant) = translated.or(names().find(|name| *name == joined)).or_else(|| nearest(written, names())) else {
+        return;
+    };
+    let message = format!("there is no function `{written}`, but there is `{meant}`");
+    findings.push(Finding::warning(&RULE, call.name.span, message).meaning(meant).failing_at(expr.span));
+}
