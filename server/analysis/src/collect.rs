@@ -335,10 +335,11 @@ struct Merged {
 pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
     let mut sightings: Vec<(&Sighting, &Outcome)> = Vec::new();
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
+    let is_expanded = |block: Span| outcomes.iter().any(|outcome| outcome.coverage.has_seen(block));
+    sightings.retain(|(it, _)| !it.finding.unless_expanded.is_some_and(is_expanded));
     // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
     let is_hint = |it: &Sighting| it.finding.severity == Severity::Hint;
-    sightings
-        .sort_by_cached_key(|(it, outcome)| (it.finding.gives_way, it.evidence, is_hint(it), outcome.unit.order()));
+    sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, is_hint(it), outcome.unit.order()));
     let mut merged: Vec<Merged> = Vec::new();
     let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
     let mut limits = FxHashSet::default();

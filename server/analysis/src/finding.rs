@@ -24,8 +24,8 @@ pub struct Finding {
     pub(crate) is_failure: bool,
     /// An expression gives no value here, as opposed to a fault in the text or in code that evaluates.
     pub(crate) is_of_fault: bool,
-    /// It is read from the text for want of values, so a fault at the same site says more.
-    pub(crate) gives_way: bool,
+    /// It is read from the text for want of this block's keys, and goes if any scenario knows them.
+    pub(crate) unless_expanded: Option<Span>,
     /// The secret text that it is about, which nothing may quote.
     pub(crate) secrets: Vec<Span>,
     /// A piece of the text that is shown, and what it was meant to be.
@@ -72,7 +72,7 @@ impl Finding {
             site: span,
             is_failure,
             is_of_fault: false,
-            gives_way: false,
+            unless_expanded: None,
             is_of_whole_module: false,
             respelling: None,
             origin: None,
@@ -118,8 +118,8 @@ impl Finding {
         Finding { site, is_failure: true, ..self }
     }
 
-    pub(crate) fn giving_way(self) -> Finding {
-        Finding { gives_way: true, ..self }
+    pub(crate) fn unless_expanded(self, header: Span) -> Finding {
+        Finding { unless_expanded: Some(header), ..self }
     }
 
     pub(crate) fn respelling(self, respelling: Option<(String, String)>) -> Finding {

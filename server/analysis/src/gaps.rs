@@ -65,6 +65,10 @@ impl Coverage {
         }
     }
 
+    pub fn has_seen(&self, place: Span) -> bool {
+        self.0.get(&place).is_some_and(Option::is_none)
+    }
+
     /// A gap in any instance is a gap.
     fn note(&mut self, place: Span, gap: impl FnOnce() -> Option<Gap>) {
         let noted = self.0.entry(place).or_default();

@@ -9,7 +9,7 @@ use tfeach_eval::paths::FileKind;
 use tfeach_syntax::{FileId, Span};
 
 use crate::finding::Finding;
-use crate::secret_names::named_in;
+use crate::secret_names::{is_quoted, named_in};
 use crate::unit::Outcome;
 
 pub(crate) fn redact(workspace: &Workspace, outcomes: &[Arc<Outcome>], findings: &mut [&mut Finding]) {
@@ -31,7 +31,8 @@ pub(crate) fn redact(workspace: &Workspace, outcomes: &[Arc<Outcome>], findings:
     for finding in findings {
         let places = places(finding);
         finding.secrets = places.iter().copied().filter_map(touched).collect();
-        finding.secrets.extend(places.into_iter().flat_map(|place| named_near(workspace, place)));
+        let named = places.into_iter().flat_map(|place| named_near(workspace, place));
+        finding.secrets.extend(named.filter(|value| is_quoted(&workspace.text(*value), &finding.message)));
         if !finding.secrets.is_empty() {
             finding.message = redacted(workspace, &finding.secrets, &finding.message);
             for related in &mut finding.related {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use tfeach_eval::Source;
 use tfeach_eval::paths::FileKind;
+use tfeach_eval::spelling::nearest;
 use tfeach_syntax::Span;
 
 /// How such a name ends, in lower case and without `_` or `-`.
@@ -23,51 +24,101 @@ const ENDINGS: [&str; 11] = [
     "secretstring",
     "secretvalue",
 ];
+/// These name a secret that is kept elsewhere, or only keep a request from being made twice.
+const PUBLIC_ENDINGS: [&str; 4] = ["existingsecret", "pullsecret", "tlssecret", "creationtoken"];
 /// Too short to count inside another word.
-const LAST_WORDS: [&str; 3] = ["pw", "pwd", "pass"];
-/// A value is taken to end with its line, or after this many bytes.
-const LONGEST_VALUE: usize = 4_096;
+const LAST_WORDS: [&str; 2] = ["pw", "pwd"];
+/// A value is taken to end after this many bytes at the latest.
+const LONGEST_VALUE: usize = 8_192;
 
 pub(crate) fn is_secret_name(name: &str) -> bool {
     let letters = || name.bytes().rev().filter(|it| !matches!(it, b'_' | b'-')).map(|it| it.to_ascii_lowercase());
+    let ends_with = |ending: &&str| letters().take(ending.len()).eq(ending.bytes().rev());
     let last_word = name.rsplit(['_', '-']).next().unwrap_or(name);
-    ENDINGS.iter().any(|ending| letters().take(ending.len()).eq(ending.bytes().rev()))
+    ENDINGS.iter().any(ends_with) && !PUBLIC_ENDINGS.iter().any(ends_with)
         || LAST_WORDS.iter().any(|word| last_word.eq_ignore_ascii_case(word))
-        || last_word.len() > 6 && tfeach_eval::spelling::nearest(last_word, ["password"]).is_some()
+        || last_word.eq_ignore_ascii_case("pass") && !name.contains("proxy")
+        || last_word.len() > 6 && last_word.ends_with('d') && nearest(last_word, ["password"]).is_some()
 }
 
 /// The values whose `=` or `:` lies in this range. It goes by the text, so that it also works where nothing parses.
 pub(crate) fn named_in(source: &Source, range: Range<usize>) -> impl Iterator<Item = Span> {
     let text = source.text.as_str();
-    let needs_quotes = source.is_json() || matches!(source.kind(), Some(FileKind::Config | FileKind::Values));
+    let is_code = source.is_json() || matches!(source.kind(), Some(FileKind::Config | FileKind::Values));
     let separators = memchr::memchr2_iter(b'=', b':', text.as_bytes().get(range.clone()).unwrap_or_default());
     separators.map(move |offset| range.start + offset).filter_map(move |at| {
         let before = text[..at].trim_end_matches([' ', '\t']).trim_end_matches(['"', '\'']);
-        let name = &before[before.trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-')).len()..];
-        let rest = is_secret_name(name).then(|| text[at + 1..].trim_start_matches([' ', '\t']))?;
-        let line = rest[..rest.floor_char_boundary(LONGEST_VALUE)].lines().next()?;
-        let value = match line.strip_prefix('"') {
-            Some(inside) => &line[..closing_quote(inside).map_or(line.len(), |end| end + 2)],
-            None if needs_quotes => return None,
-            None => line.trim_end(),
-        };
-        // In `a ? var.password : "none"` and `"arn:aws:secret:x"`, what stands before the colon is no key.
-        let is_key = !before[..before.len() - name.len()].ends_with(['.', ':']);
-        let is_literal = value.trim_start_matches('"').starts_with(|c| !"\"$[{#=".contains(c));
+        let lead = before.trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-'));
+        // In `a ? "secret" : "none"`, `a ? var.password : "none"` and `"arn:aws:secret:x"`, it is no key.
+        let is_key = || !lead.ends_with(['.', ':']) && !lead.trim_end_matches(['"', ' ']).ends_with('?');
+        let rest = (is_secret_name(&before[lead.len()..]) && is_key())
+            .then(|| text[at + 1..].trim_start_matches([' ', '\t']))?;
+        let value = literal(&rest[..rest.floor_char_boundary(LONGEST_VALUE)], is_code)?;
         let start = text.len() - rest.len();
-        (is_key && is_literal && !matches!(value, "true" | "false" | "null"))
-            .then(|| Span::new(source.id, start, start + value.len()))
+        Some(Span::new(source.id, start, start + value.len()))
     })
 }
 
 /// Whether a string with this origin is such a value. In a data file an origin starts at the key.
 pub(crate) fn is_named_secret(source: &Source, origin: Span) -> bool {
-    let (start, end) = (origin.start as usize, origin.end as usize);
-    let separator = source.text.get(..start).map_or(start, |before| before.trim_end_matches([' ', '\t']).len());
-    let mut found = named_in(source, separator.saturating_sub(1)..end.min(start + LONGEST_VALUE));
-    found.any(|value| value.start >= origin.start && value.end >= origin.end)
+    let before = source.text.get(..origin.start as usize).unwrap_or_default().trim_end_matches([' ', '\t']);
+    let own = || memchr::memchr2(b'=', b':', source.slice(origin).as_bytes()).map(|at| origin.start as usize + at);
+    let separator = if before.ends_with(['=', ':']) { Some(before.len() - 1) } else { own() };
+    separator.is_some_and(|at| named_in(source, at..at + 1).next().is_some())
+}
+
+/// Whether a message has the start of this value in quotes.
+pub(crate) fn is_quoted(value: &str, message: &str) -> bool {
+    let text = if value.starts_with(['|', '>', '<']) { value.lines().nth(1).unwrap_or_default() } else { value };
+    let start = text.trim().trim_matches(['"', '\'']).split('\\').next().unwrap_or_default();
+    message.contains(&format!("\"{}", &start[..start.floor_char_boundary(12)]))
+}
+
+/// The written text that `rest` starts with, unless it is empty, computed or no text.
+fn literal(rest: &str, is_code: bool) -> Option<&str> {
+    let line = rest.lines().next()?.trim_end();
+    let value = match line.as_bytes().first()? {
+        b'"' => &line[..closing_quote(&line[1..]).map_or(line.len(), |end| end + 2)],
+        b'<' if is_code => {
+            let marker = line.trim_start_matches(['<', '-']);
+            &rest[..rest[line.len()..].find(marker).map_or(rest.len(), |at| line.len() + at)]
+        }
+        _ if is_code => return None,
+        b'|' | b'>' => {
+            let indentation = |line: &str| line.len() - line.trim_start_matches(' ').len();
+            let depth = indentation(rest.lines().nth(1)?).max(1);
+            let is_inside = |(position, line): &(usize, &str)| *position == 0 || indentation(line) >= depth;
+            rest[..rest.split_inclusive('\n').enumerate().take_while(is_inside).map(|it| it.1.len()).sum()].trim_end()
+        }
+        b'[' | b'{' | b'#' | b'=' => return None,
+        _ => line,
+    };
+    (!value.contains("${") && !matches!(value, "\"\"" | "true" | "false" | "null")).then_some(value)
 }
 
 fn closing_quote(inside: &str) -> Option<usize> {
     memchr::memchr_iter(b'"', inside.as_bytes()).find(|at| !inside[..*at].ends_with('\\'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_secrets_from_names_that_are_like_them() {
+        for name in ["db_password", "adminPassword", "db_pasword", "pw", "db_pass", "api-key", "client_secret"] {
+            assert!(is_secret_name(name), "{name}");
+        }
+        for name in ["passport", "proxy_pass", "secret_name", "existingSecret", "creation_token", "token_ttl"] {
+            assert!(!is_secret_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_value_of_several_lines_is_taken_whole() {
+        assert_eq!(literal("|\n  a\n  b\nhost: c\n", false), Some("|\n  a\n  b"));
+        assert_eq!(literal("<<-END\n  a\nEND\nhost = 1\n", true), Some("<<-END\n  a\n"));
+        assert_eq!(literal("\"a\\\"b\", host = \"c\"", true), Some("\"a\\\"b\""));
+        assert_eq!(literal("var.password", true), None);
+    }
 }

@@ -342,4 +342,22 @@ impl Expr {
     pub fn root(&self) -> &Expr {
         self.base().map_or(self, Expr::root)
     }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(&self.kind, ExprKind::Number(digits) if digits == "0")
+    }
+
+    /// Whether this is a key that Terraform takes as part of an address.
+    pub fn is_literal_key(&self) -> bool {
+        matches!(self.kind, ExprKind::Number(_) | ExprKind::String(_))
+    }
+
+    /// Whether this is a name followed only by attributes and literal keys, which Terraform reads as one address.
+    pub fn is_fixed_path(&self) -> bool {
+        std::iter::successors(Some(self), |step| step.base()).all(|step| match &step.kind {
+            ExprKind::Name(_) | ExprKind::Attr(_) => true,
+            ExprKind::Index(index) => index.key.is_literal_key(),
+            _ => false,
+        })
+    }
 }

@@ -31,15 +31,6 @@ impl Expr {
         });
     }
 
-    /// Whether this is a name followed only by attributes and literal keys, which Terraform reads as one address.
-    pub fn is_fixed_path(&self) -> bool {
-        std::iter::successors(Some(self), |step| step.base()).all(|step| match &step.kind {
-            ExprKind::Name(_) | ExprKind::Attr(_) => true,
-            ExprKind::Index(index) => matches!(index.key.kind, ExprKind::Number(_) | ExprKind::String(_)),
-            _ => false,
-        })
-    }
-
     /// Visits each name that no loop inside this expression binds.
     pub fn free_names<'a>(&'a self, visit: &mut dyn FnMut(&'a Str, &'a Expr)) {
         self.walk_scoped(&Bound::NONE, &mut |expr, bound| {

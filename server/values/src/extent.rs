@@ -2,6 +2,8 @@
 //!
 //! Parts are shared, so a null or an unknown can be cheap to make and yet have a type that takes for ever to walk.
 
+use std::sync::Arc;
+
 use crate::{Data, Shape, Type, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +56,24 @@ impl Value {
     pub const MAX_DEPTH: usize = 256;
     /// The two limits above, as messages name them.
     pub const LIMITS: &str = "values of 2000000 parts or 256 levels";
+
+    /// How many of its parts are in containers that it does not share with `original`, from which it was converted.
+    pub fn parts_apart_from(&self, original: &Value) -> usize {
+        match (self.data(), original.data()) {
+            (Data::Map(own) | Data::Object(own), Data::Map(other) | Data::Object(other)) if Arc::ptr_eq(own, other) => {
+                0
+            }
+            (Data::Map(own) | Data::Object(own), Data::Map(other) | Data::Object(other)) => {
+                own.iter().map(|(key, part)| 1 + other.get(key).map_or(0, |it| part.parts_apart_from(it))).sum()
+            }
+            _ => match self.as_items().zip(original.as_items()) {
+                Some((own, other)) if !std::ptr::eq(own, other) => {
+                    own.iter().zip(other).map(|(part, other)| 1 + part.parts_apart_from(other)).sum()
+                }
+                _ => 0,
+            },
+        }
+    }
 
     pub fn is_past_limits(&self) -> bool {
         self.weight() > Value::MAX_WEIGHT || usize::from(self.extent().depth) > Value::MAX_DEPTH

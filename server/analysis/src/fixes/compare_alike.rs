@@ -79,7 +79,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             own.kind() != Kind::String && !matches!(own.ty(), Type::Tuple(_) | Type::Object(_))
         });
     }
-    for (side, _, other) in sides {
+    for (side, own, other) in sides {
         let function = format!("to{}", other.ty().keyword());
         // A `lookup()` or `try()` with a fallback may give text or not, so it is the side to convert.
         if side.as_string().is_some() && [left, right].iter().any(|it| it.as_call().is_some()) && !is_search {
@@ -89,6 +89,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         // `"TRUE"` would no more equal `"true"` than it does `true`.
         if other.as_str().is_some_and(|text| text.contains(char::is_uppercase)) {
             continue;
+        }
+        if own.as_str().is_some_and(|text| text.contains(char::is_uppercase)) && other.kind() == Kind::Bool {
+            candidates.push(Candidate::new("Convert with tobool()", write::wrap(side, "tobool(lower(", "))")));
         }
         match literal.and_then(|it| write::value(&tfeach_values::convert::convert(&it, &other.ty()).ok()?)) {
             Some(code) => candidates.push(Candidate::new(

@@ -1,7 +1,6 @@
 use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::Kind;
+use tfeach_values::{Kind, access};
 
-use super::double_index::is_zero;
 use super::list_order::Listed;
 use super::site::is_instance;
 use super::{Candidate, Context, keys};
@@ -69,14 +68,16 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // `block[key][0]` and `block[0][key]` have one index too many, and no other key would mend that.
     let picks_instance = |it: &Expr| matches!(&it.kind, ExprKind::Index(it) if cx.repeat_of(&it.base).is_some());
     let has_key_next = cx.parent(expr).is_some_and(|next| match &next.kind {
-        ExprKind::Index(it) => it.base.span == expr.span && it.key.as_string().is_none(),
+        ExprKind::Index(it) => {
+            it.base.span == expr.span && cx.peek(&it.key).iter().all(|key| access::index(&base, key).is_ok())
+        }
         _ => false,
     });
     if key.kind() == Kind::Number
         && (picks_instance(from) || is_instance(&base) || picks_instance(expr) && has_key_next)
     {
         let edit = Edit::delete(from.span.at_end().to(expr.span));
-        candidates.extend(is_zero(&index.key).then(|| Candidate::new("Remove the `[0]`", [edit])));
+        candidates.extend(index.key.is_zero().then(|| Candidate::new("Remove the `[0]`", [edit])));
         return Some(());
     }
     let by = |key: &str| Candidate::new(format!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)]);

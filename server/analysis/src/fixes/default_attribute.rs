@@ -6,8 +6,8 @@ use super::{Candidate, Context};
 use crate::edit::{Edit, write};
 
 fix! {
-    /// Gives a default to an attribute that only some of the elements have: null, an empty value, or else the value
-    /// that all the others agree on.
+    /// Gives a default to an attribute that only some of the elements have: null, an empty value, or else a number
+    /// that another has, or the text that all the others agree on.
     ///
     /// ```hcl before
     /// locals {
@@ -63,12 +63,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         None if present.kind() == Kind::Bool => vec!["false".into()],
         None => {
             let empty = (present.kind() == Kind::String).then(|| write::string(""));
-            // Zero is an amount like any other, so it comes last.
-            let zero = (present.kind() == Kind::Number).then(|| "0".into());
-            [Some("null".into()), empty, write::value(present).filter(|_| is_usual), zero]
-                .into_iter()
-                .flatten()
-                .collect()
+            // An amount has no empty value: zero is as much a choice as any, and may well be divided by.
+            let borrowed = write::value(present).filter(|_| is_usual || present.kind() == Kind::Number);
+            [Some("null".into()), empty, borrowed].into_iter().flatten().collect()
         }
     };
     for default in defaults {

@@ -8,7 +8,7 @@ use crate::edit::Edit;
 
 /// Leaves each reader only its key, for a block that gets at most one instance for each entry.
 pub(super) fn drop_positions(cx: &Context) -> Vec<Edit> {
-    rewrite(cx, |key, position| is_zero(position).then(|| cx.code(key)))
+    rewrite(cx, |key, position| position.is_zero().then(|| cx.code(key)))
 }
 
 /// Gives each reader the one index that `join` makes of its key and position.
@@ -26,8 +26,4 @@ pub(super) fn rewrite(cx: &Context, join: impl Fn(&Expr, &Expr) -> Option<String
         }
     });
     edits
-}
-
-pub(super) fn is_zero(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Number(digits) if digits == "0")
 }

@@ -17,6 +17,18 @@ fix! {
     ///   input    = { (each.key) = each.value }
     /// }
     /// ```
+    ///
+    /// ```hcl before
+    /// output "labels" {
+    ///   value = [for app in [{ name = "web" }] : { app.name = "on" }]
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// output "labels" {
+    ///   value = [for app in [{ name = "web" }] : { (app.name) = "on" }]
+    /// }
+    /// ```
     [ambiguous_key],
     propose,
 }
@@ -24,9 +36,10 @@ fix! {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let key = cx.expr()?;
     let root = key.root().as_name()?;
-    let is_bound = cx.each_time(|frame| frame.binding_of(root).map(drop)).first().is_some();
+    let is_bound = cx.with_fault(|_, frame| frame.binding_of(root).map(drop)).is_some();
+    let is_built_in = matches!(root.as_str(), "each" | "count" | "path" | "terraform" | "self");
     let mut steps = std::iter::successors(Some(key), |step| step.base());
-    let refers = is_bound || matches!(root.as_str(), "each" | "count") || steps.any(|it| cx.resolve(it).is_some());
+    let refers = is_bound || is_built_in || steps.any(|it| cx.resolve(it).is_some());
     candidates.push(match refers {
         true => Candidate::new("Put the key in parentheses", Edit::wrap(key.span, "(", ")")).safe(),
         false => Candidate::new("Put the key in quotes", [Edit::replace(key.span, write::string(&cx.code(key)))]),

@@ -60,11 +60,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     let driver = cx.repeat_of(from).map(|it| &it.attribute().value);
     if cx.finding.rule.name == rules::index_into_empty::RULE.name {
-        if driver.and_then(switch_of).is_some()
-            && expr.base().is_some()
-            && cx.code(key) == "0"
-            && cx.allows(Feature::One)
-        {
+        if driver.and_then(switch_of).is_some() && expr.base().is_some() && key.is_zero() && cx.allows(Feature::One) {
             let edits = write::wrap(whole, "one(", ")")
                 .into_iter()
                 .chain([Edit::replace(from.span.at_end().to(expr.span), "[*]")]);

@@ -1,4 +1,5 @@
 use tfeach_eval::module::Repeat;
+use tfeach_syntax::Expr;
 
 use super::site::{iterator_reads, retarget, without_calls};
 use super::{Candidate, Context};
@@ -42,7 +43,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let values = iterator_reads(&block.body, "each").into_iter().filter(|(_, name)| *name == "value");
     let (of_entry, of_key): (Vec<_>, Vec<_>) = values.map(|(read, _)| read).partition(|read| {
         let around = Surroundings::of(&cx.source, read.span).expressions;
-        around.iter().any(|it| it.base().is_some_and(|base| base.span == read.span))
+        let whole = |it: &&'_ Expr| match it.as_call() {
+            Some(call) if matches!(call.plain_name(), "lookup" | "keys" | "values" | "merge") => {
+                call.args.first().map(|it| it.span)
+            }
+            _ => it.base().map(|base| base.span),
+        };
+        around.iter().filter_map(whole).any(|span| span == read.span)
     });
     let mut edits = retarget(cx, &for_each.value, map, "", "");
     edits.extend(of_key.iter().map(|read| Edit::replace(read.span, "each.key")));

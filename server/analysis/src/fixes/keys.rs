@@ -52,10 +52,8 @@ pub(super) fn unique(cx: &Context, collections: &[Value]) -> Vec<Vec<String>> {
 pub(super) fn distinguishing(cx: &Context, groups: &[Vec<Value>], given: Option<&[Vec<String>]>) -> Vec<Vec<String>> {
     let mut columns = columns(cx, groups);
     if given.is_none() {
-        // Anything is unique in a collection of one.
-        let is_tested = groups.iter().any(|group| group.len() > 1);
         let is_quantity = |steps: &str| steps.split(['.', '_']).any(|word| QUANTITIES.contains(&word));
-        columns.retain(|it| it.cost < UNLIKELY || is_tested && !is_quantity(&it.steps));
+        columns.retain(|it| it.cost < UNLIKELY || !is_quantity(&it.steps));
     }
     let is_unique = |choice: &Vec<usize>| {
         groups.iter().enumerate().all(|(group, elements)| {

@@ -114,8 +114,8 @@ pub(super) fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Exp
 /// Makes a list of text such as `"a,b"`. A string becomes a written list, as a values file needs.
 fn split(expr: &Expr, found: &Value) -> Option<Vec<Edit>> {
     let text = keys::text(found)?;
-    // Items with blanks in them are rather the clauses of a sentence or a command.
-    let separator = separator_in(&text).filter(|it| text.split(it).all(|item| !item.trim().contains(' ')))?;
+    // Items with blanks or `=` in them are rather the parts of a sentence, a command or a distinguished name.
+    let separator = separator_in(&text).filter(|it| text.split(it).all(|item| !item.trim().contains([' ', '='])))?;
     Some(match expr.as_string() {
         Some(text) => {
             let items = text.split(separator).map(str::trim).filter(|it| !it.is_empty()).map(write::string);

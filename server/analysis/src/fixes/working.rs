@@ -5,14 +5,14 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 use tfeach_eval::providers::Mode;
 use tfeach_eval::{Event, Frame, Item, Observer};
-use tfeach_syntax::Str;
+use tfeach_syntax::{FileId, Str};
 
 use super::affected::Affected;
 use super::site::CHANGES_ADDRESSES;
 use super::uncovered::holds_failure;
 use crate::Finding;
 use crate::edit::Draft;
-use crate::refactors::plan::{Compared, Recorder, Upset};
+use crate::refactors::plan::{self, Compared, Recorder, Renames, Upset};
 
 /// What a fix must leave alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub(super) struct Instances<'a> {
     recorder: Recorder<'static>,
     /// The addresses of the instances that fail or are given a failure, and of their blocks and module instances.
     failing: RefCell<FxHashSet<String>>,
+    /// The modules of those instances.
+    failing_modules: RefCell<FxHashSet<FileId>>,
 }
 
 /// A block with an instance that a fix changes or takes away.
@@ -61,7 +63,7 @@ pub(super) struct Change {
     /// Without keys, which could be secret.
     pub block: Str,
     pub is_of_address: bool,
-    /// Nothing failed in its instance of its module, so it is not what the fix is for.
+    /// It is in an environment that works, or in a call that works of a module that fails for another.
     pub is_bystander: bool,
 }
 
@@ -74,10 +76,9 @@ impl Observer for Instances<'_> {
             _ => false,
         };
         if matches!(event, Event::Fault(_)) || matches!(event, Event::Set { value, .. } if holds_failure(value)) {
-            let address = frame.address();
-            let key = frame.instance_key().map(ToString::to_string).unwrap_or_default();
-            let block = address[..address.len() - key.len()].to_string();
-            self.failing.borrow_mut().extend([frame.module_address(), block, address]);
+            let block = plan::address(frame, None, &Renames::default());
+            self.failing.borrow_mut().extend([frame.module_address(), block, frame.address()]);
+            self.failing_modules.borrow_mut().insert(frame.module().directory);
         }
         if is_kept_in_state && self.affected.zip(frame.item()).is_none_or(|(it, item)| it.covers(frame.module(), item))
         {
@@ -88,14 +89,20 @@ impl Observer for Instances<'_> {
 
 impl<'a> Instances<'a> {
     pub fn new(affected: Option<&'a Affected<'a>>) -> Instances<'a> {
-        Instances { affected, recorder: Recorder::new(None, Compared::WhatIsKept), failing: RefCell::default() }
+        Instances {
+            affected,
+            recorder: Recorder::new(None, Compared::WhatIsKept),
+            failing: RefCell::default(),
+            failing_modules: RefCell::default(),
+        }
     }
 
     /// A change to a bystander if there is one, and else the first.
     pub fn change_to(self, after: Instances, care: Care) -> Option<Change> {
-        let failing = self.failing.into_inner();
+        let (failing, modules) = (self.failing.into_inner(), self.failing_modules.into_inner());
+        let is_beside_failure = |it: &Upset| modules.contains(&it.directory) && !failing.contains(&it.module);
         let change = |upset: Upset| Change {
-            is_bystander: care == Care::Values && !failing.contains(&upset.module),
+            is_bystander: care == Care::Values && (failing.is_empty() || is_beside_failure(&upset)),
             block: upset.block,
             is_of_address: upset.is_lost,
         };

@@ -17,7 +17,7 @@ use crate::secrets::{Origins, is_secret};
 use crate::unit::Unit;
 
 #[derive(Default)]
-pub(crate) struct Masks {
+pub(super) struct Masks {
     /// Absent where nothing is masked.
     workspace: Option<Arc<Workspace>>,
     spans: BTreeSet<Span>,

@@ -6,7 +6,7 @@ mod definition;
 mod hints;
 mod hover;
 mod inputs;
-pub(crate) mod masks;
+mod masks;
 mod preview;
 mod references;
 mod rename;

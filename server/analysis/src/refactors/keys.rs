@@ -10,6 +10,7 @@ use super::Reason;
 use crate::describe;
 use crate::edit::moved::{Move, Seen};
 use crate::edit::write;
+use crate::secret_names::is_secret_name;
 
 /// What stands between the attributes of a key that has several.
 const SEPARATOR: &str = "/";
@@ -131,7 +132,7 @@ pub(super) fn naming_attributes(all: &[Seen<Vec<Element>>]) -> Vec<Str> {
     let Some(first) = elements(all).next() else { return Vec::new() };
     let kind_of = |name: &str| access::attribute(first, name).map_or(Kind::Any, |value| value.kind());
     let mut names = access::names(first);
-    names.retain(|name| matches!(kind_of(name), Kind::String | Kind::Number));
+    names.retain(|name| matches!(kind_of(name), Kind::String | Kind::Number) && !is_secret_name(name));
     names.sort_by_key(|name| {
         let ending = naming_rank(name);
         (ending.unwrap_or(usize::MAX), kind_of(name) != Kind::String, ending.map(|_| name.len()))

@@ -35,7 +35,9 @@ type Plan = BTreeMap<String, Planned>;
 const UNEXPANDED: &str = "[*]";
 
 struct Planned {
+    address_of_block: String,
     module: String,
+    directory: FileId,
     block: Str,
     bodies: Vec<Body>,
 }
@@ -117,6 +119,7 @@ pub(crate) struct Upset {
     pub address: String,
     /// The address of the module instance.
     pub module: String,
+    pub directory: FileId,
     pub block: Str,
     pub address_of_block: String,
     pub is_lost: bool,
@@ -158,13 +161,16 @@ impl<'a> Recorder<'a> {
     }
 
     fn update(&self, frame: &Frame, key: Option<&InstanceKey>, suffix: &str, change: impl FnOnce(&mut Vec<Body>)) {
-        let address = address(frame, key, self.renames.unwrap_or(&Renames::default())) + suffix;
+        let none = Renames::default();
+        let address_with = |key| address(frame, key, self.renames.unwrap_or(&none));
         let new = || Planned {
+            address_of_block: address_with(None),
+            directory: frame.module().directory,
             module: frame.module_address(),
             block: frame.item().map(|item| frame.module().address(item)).unwrap_or_default(),
             bodies: vec![Body::default()],
         };
-        change(&mut self.plan.borrow_mut().entry(address).or_insert_with(new).bodies);
+        change(&mut self.plan.borrow_mut().entry(address_with(key) + suffix).or_insert_with(new).bodies);
     }
 
     /// What is unknown on either side counts as the same, and so does a tuple that becomes a list.
@@ -178,8 +184,7 @@ impl<'a> Recorder<'a> {
             old.arguments.iter().any(is_changed)
         };
         let upset = |(address, old): (String, Planned)| {
-            let address_of_block =
-                format!("{}{}{}", old.module, if old.module.is_empty() { "" } else { "." }, old.block);
+            let address_of_block = old.address_of_block;
             // An output is not there while it is null.
             let nothing = old.block.starts_with("output.").then(|| [Body::default()]);
             let new = other.get(&address).map(|it| &it.bodies[..]).or(nothing.as_ref().map(|it| &it[..]));
@@ -194,6 +199,7 @@ impl<'a> Recorder<'a> {
             (is_changed && !address.ends_with(UNEXPANDED) && !is_unexpanded()).then_some(Upset {
                 address,
                 module: old.module,
+                directory: old.directory,
                 block: old.block,
                 address_of_block,
                 is_lost,
@@ -204,7 +210,7 @@ impl<'a> Recorder<'a> {
 }
 
 /// The address that an instance of the frame's block has after the moves.
-pub(super) fn address(frame: &Frame, key: Option<&InstanceKey>, renames: &Renames) -> String {
+pub(crate) fn address(frame: &Frame, key: Option<&InstanceKey>, renames: &Renames) -> String {
     let above = frame.in_caller(|caller, _| address(caller, caller.instance_key(), renames) + ".").unwrap_or_default();
     let own = frame.item().map(|item| frame.module().address(item)).unwrap_or_default();
     let moves = renames.get(&(frame.module().directory, own.clone()));

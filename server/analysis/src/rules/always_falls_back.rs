@@ -6,7 +6,7 @@ use tfeach_values::access::{self, AccessError};
 use tfeach_values::{Kind, Reason, Type};
 
 use super::data::Miss;
-use super::reads::{Read, index_of, is_literal};
+use super::reads::{Read, index_of};
 use super::template_text::is_word_character;
 use crate::tree::Surroundings;
 use crate::{Finding, describe};
@@ -68,7 +68,7 @@ fn without_index(expr: &Expr) -> &Expr {
 /// A literal key of the wrong sort.
 fn of_index(event: &Event, frame: &Frame) -> Option<Finding> {
     let Event::Caught(fault) = event else { return None };
-    let read = Read::of(fault).filter(|read| read.index().is_some_and(is_literal))?;
+    let read = Read::of(fault).filter(|read| read.index().is_some_and(|key| key.is_literal_key()))?;
     let is_position = read.key.kind() == Kind::Number;
     let is_declared =
         read.base.as_unknown().is_some_and(|it| it.cause.reason == Reason::Variable) && frame.scenario().is_none();

@@ -34,8 +34,10 @@ pub(super) fn only_types_differ(a: &Value, b: &Value) -> bool {
 /// The advice for a string that is compared with a bool or a number.
 pub(super) fn conversion_advice(a: &Value, b: &Value) -> String {
     let function = if a.kind() == Kind::Bool || b.kind() == Kind::Bool { "tobool" } else { "tonumber" };
+    let is_capitalised = [a, b].iter().filter_map(|it| it.as_str()).any(|text| text.contains(char::is_uppercase));
+    let inner = if is_capitalised { "lower()" } else { "" };
     format!(
-        "Nothing is converted for a comparison. Convert the string with `{function}()`, or give both the same type."
+        "Nothing is converted for a comparison. Convert the string with `{function}({inner})`, or give both the same type."
     )
 }
 

@@ -82,14 +82,17 @@ fn escapes(source: &Source) -> impl Iterator<Item = (Span, &str)> {
 
 /// Whether the text is a program that has a variable of this name itself, or is more Terraform.
 fn is_for_later(text: &str, path: &str) -> bool {
-    // As in `name = ${jsonencode(name)}`, which hands the value to the program under the same name.
-    let hands_over = |(start, _): (usize, &str)| {
-        let line = text[..start].rsplit('\n').next().unwrap_or_default();
-        let marker = text[start + 2..].split(['}', '\n']).next().unwrap_or_default();
-        let has = |code: &str| code.split(|c| !is_word_character(c) && c != '.').any(|word| word == path);
-        !line.ends_with('$') && (marker == path || has(marker) && has(line) && line.contains(['=', ':']))
+    // The value itself, or as in `name = ${jsonencode(name)}`, which hands it to the program under the same name.
+    let is_inserted = |(start, _): (usize, &str)| {
+        let line = text[text.floor_char_boundary(start.saturating_sub(120))..start].rsplit('\n').next();
+        let Some((outside, inside)) = line.and_then(|line| line.rsplit_once("${")) else { return false };
+        let is_named = || outside.split(|c| !is_word_character(c) && c != '.').any(|word| word == path);
+        let after = &text[start + path.len()..];
+        !outside.ends_with('$')
+            && !inside.contains('}')
+            && (inside.is_empty() && after.starts_with('}') || outside.contains(['=', ':']) && is_named())
     };
-    text.match_indices("${").any(hands_over)
+    text.match_indices(path).any(is_inserted)
         || is_set_by_script(text, root_of(path))
         || ["resource \"", "module \"", "variable \"", "provider \"", "locals {"].iter().any(|it| text.contains(it))
 }

@@ -10,7 +10,7 @@ use tfeach_eval::module::Use;
 use tfeach_eval::{Item, Module, Workspace, limits};
 use tfeach_syntax::Span;
 
-use super::reads::{index_of, is_literal};
+use super::reads::index_of;
 
 /// Calls can multiply at each level. Past this many, a module is taken as one whose source is not at hand.
 const MAX_SCOPES: usize = 5_000;
@@ -178,7 +178,11 @@ impl<'a> Graph<'a> {
             item => return Some(Node { scope, part: Part::Item(item) }),
         };
         // After a computed key or a splat, Terraform no longer sees which output is read.
-        let step = if used.step.and_then(index_of).is_some_and(is_literal) { used.next_step } else { used.step };
+        let step = if used.step.and_then(index_of).is_some_and(|key| key.is_literal_key()) {
+            used.next_step
+        } else {
+            used.step
+        };
         let Some(output) = step.and_then(|it| it.as_attr()).filter(|_| self.suspects.is_some()) else {
             return Some(Node { scope, part: Part::Whole(call) });
         };

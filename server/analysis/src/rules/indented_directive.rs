@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use tfeach_eval::{Event, Fault, Frame, Source, Workspace};
 use tfeach_syntax::{Expr, ExprKind, Span, TemplateForm};
-use tfeach_values::{Piece, Text};
+use tfeach_values::{Piece, Text, decode};
 
 use super::rendered::{self, Harm, indentation};
 use crate::tree::Surroundings;
@@ -64,16 +64,23 @@ struct Leak {
     directive: Span,
     /// The author wrote the line further left, and counts on the leak to indent it.
     is_relied_on: bool,
+    /// The directive has no `~}`, so this is the end of a loop's body, and no slip with a strip marker.
+    is_plain: bool,
 }
 
 /// The indentation is to blame if the text is other YAML, or YAML at last, without it.
 fn check(call: &Expr, text: &Arc<Text>, frame: &Frame) -> Option<Finding> {
-    let all = leaks(text, frame.workspace());
+    let with_plain = leaks(text, frame.workspace());
+    let all: Vec<Leak> = with_plain.iter().copied().filter(|leak| !leak.is_plain).collect();
     let harm_of = |leaks: &[Leak]| {
         leaks.first()?;
         let is_kept = |offset: u32| leaks.binary_search_by_key(&(offset as usize), |leak| leak.offset).is_err();
         Harm::of(text, text.segments().filter(|(_, piece)| is_kept(piece.offset)).map(|(text, _)| text).collect())
     };
+    // A plain `endfor` may shift each later item just as far as the `for` does the first.
+    if !all.is_empty() && all.len() < with_plain.len() && decode::yaml(&rendered::as_value(text)).is_ok() {
+        harm_of(&with_plain)?;
+    }
     let stray: Vec<Leak> = all.iter().copied().filter(|leak| !leak.is_relied_on).collect();
     let (harm, leaks) = match harm_of(&stray) {
         Some(harm) => (harm, &stray),
@@ -104,7 +111,8 @@ fn kept_margin(call: &Expr, text: &Arc<Text>, frame: &Frame) -> Option<Finding> 
         let is_stripped = piece.literal && before.ends_with("~}");
         is_stripped.then(|| (piece.offset as usize, Span::new(source.id, before.len() - 2, before.len())))
     };
-    let leaked: Vec<usize> = leaks(text, frame.workspace()).iter().map(|leak| leak.offset).collect();
+    let leaked: Vec<usize> =
+        leaks(text, frame.workspace()).iter().filter(|leak| !leak.is_plain).map(|leak| leak.offset).collect();
     let kept = text.segments().filter(|(_, piece)| leaked.binary_search(&(piece.offset as usize)).is_err());
     let mended =
         kept.map(|(segment, piece)| &segment[marker_before(piece).map_or(0, |_| margin.min(indentation(segment)))..]);
@@ -136,7 +144,8 @@ fn leaks(text: &Text, workspace: &Workspace) -> Vec<Leak> {
         let ends_loop = written.trim_matches(['%', '{', '}', ' ']) == "endfor";
         (written.starts_with("%{") && (written.ends_with("~}") || ends_loop)).then(|| {
             let receiver = text.source_of(text.string.len() - after.len(), text.string.len() - after.len());
-            Leak { offset, width: segment.len(), directive, is_relied_on: is_relied_on(&source, directive, receiver) }
+            let is_relied_on = is_relied_on(&source, directive, receiver);
+            Leak { offset, width: segment.len(), directive, is_relied_on, is_plain: ends_loop }
         })
     };
     blanks.filter_map(leak).collect()

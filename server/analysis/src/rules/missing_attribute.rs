@@ -4,7 +4,7 @@ use tfeach_syntax::Span;
 use tfeach_values::access::AccessError;
 use tfeach_values::show;
 
-use super::reads::{Read, has_attribute, index_of, is_literal};
+use super::reads::{Read, has_attribute, index_of};
 use super::trail;
 use crate::{Finding, describe};
 
@@ -38,7 +38,11 @@ rule! {
 fn despite_try(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Caught(fault) = event else { return };
     let is_of_resource = |read: &Read| {
-        let instance = read.from.base().filter(|_| index_of(read.from).is_some_and(is_literal)).unwrap_or(read.from);
+        let instance = read
+            .from
+            .base()
+            .filter(|_| index_of(read.from).is_some_and(|key| key.is_literal_key()))
+            .unwrap_or(read.from);
         read.base.has_schema() && matches!(Read { from: instance, ..*read }.block(frame), Some((Item::Resource(_), _)))
     };
     let finding = Read::of(fault)

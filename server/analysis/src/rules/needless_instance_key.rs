@@ -3,7 +3,7 @@ use tfeach_eval::{Fault, Frame, Item, Module};
 use tfeach_syntax::Expr;
 
 use super::Site;
-use super::reads::{Read, index_of, is_literal};
+use super::reads::{Read, index_of};
 use super::references::is_argument_of;
 use crate::Finding;
 
@@ -41,7 +41,7 @@ fn of_resource(used: &Use, site: &Site) -> Option<Finding> {
     if Repeat::of(block).is_some() || block.body.damaged {
         return None;
     }
-    if is_literal(key) {
+    if key.is_literal_key() {
         return Some(report(site.module, item, step));
     }
     // Any other key is an ordinary read, which works if it names an attribute.

@@ -88,7 +88,8 @@ fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) 
     // `task_sizes` holds sizes, and the instances of a resource are made side by side.
     let is_named = code.as_call().is_none()
         && !matches!(Target::of(code), Some(Target::Resource { .. } | Target::Module(_)) if code.root().as_name().is_some_and(|it| frame.binding_of(it).is_none()));
-    let last_word = words(source.slice(code.span)).next_back().filter(|_| is_named);
+    let telling = words(source.slice(code.span)).take_while(|word| word != "by").filter(|word| word != "map");
+    let last_word = telling.last().filter(|_| is_named);
     let is_named_in_turn = mentions(key, &IN_TURN) || last_word.is_some_and(|word| mentions(&word, &IN_TURN));
     if let Some(LoopSite::Dynamic { block, .. }) = site {
         let mut arguments = block.body.blocks_of("content").flat_map(|content| &content.body.attributes);
@@ -120,7 +121,7 @@ fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) 
             .base()
             .and_then(Expr::as_call)
             .is_some_and(|it| it.args.first().is_some_and(|it| it.span == code.span));
-        is_listing && index_of(expr).is_some_and(|key| matches!(&key.kind, ExprKind::Number(digits) if digits != "0"))
+        is_listing && index_of(expr).is_some_and(|key| matches!(key.kind, ExprKind::Number(_)) && !key.is_zero())
     };
     around.iter().any(picks_position)
         || is_named_in_turn && !around.iter().any(|it| forgets_order(it) || orders_otherwise(it, &source))

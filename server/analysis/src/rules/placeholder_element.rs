@@ -2,7 +2,7 @@ use tfeach_eval::{Fault, Frame};
 use tfeach_syntax::ExprKind;
 use tfeach_values::show;
 
-use super::reads::{Read, is_literal};
+use super::reads::Read;
 use super::trail;
 use crate::Finding;
 
@@ -53,7 +53,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
             (ExprKind::Tuple(a), ExprKind::Tuple(b)) if a.len() + b.len() == 1 => a.first().or(b.first())?,
             _ => return None,
         };
-        let is_placeholder = is_literal(only) || matches!(only.kind, ExprKind::Bool(_));
+        let is_placeholder = only.is_literal_key() || matches!(only.kind, ExprKind::Bool(_));
         Some((only.span, outer.peek(only).filter(|_| is_placeholder)?.part_of(read.base)))
     })?;
     let (subject, placeholder) = (read.subject(frame), show::brief(&placeholder));

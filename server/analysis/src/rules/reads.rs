@@ -70,11 +70,6 @@ pub(super) fn index_of(expr: &Expr) -> Option<&Expr> {
     if let ExprKind::Index(index) = &expr.kind { Some(&index.key) } else { None }
 }
 
-/// Whether this is a key that Terraform takes as part of an address.
-pub(super) fn is_literal(key: &Expr) -> bool {
-    matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_))
-}
-
 pub(super) fn has_attribute(value: &Value, name: &str) -> bool {
     value.kind() == Kind::Mapping && access::names(value).iter().any(|it| it == name)
 }

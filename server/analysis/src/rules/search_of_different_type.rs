@@ -48,7 +48,8 @@ fn is_searched_both_ways(search: &Expr, call: &Call, args: &[Value], frame: &Fra
         return false;
     };
     let mut found = false;
-    for whole in Surroundings::of(&source, search.span).expressions.first().iter() {
+    let is_short = |it: &&Expr| it.span.range().len() < 400;
+    for whole in Surroundings::of(&source, search.span).expressions.into_iter().find(is_short).iter() {
         whole.walk(&mut |expr| {
             let Some([other_list, other]) = expr.as_call_of("contains").map(|it| &it.args[..]) else { return };
             found |= source.slice(other_list.span) == source.slice(list.span)

@@ -2,7 +2,7 @@ use tfeach_eval::module::{Repeat, Use};
 use tfeach_eval::{Item, constant};
 
 use super::Site;
-use super::reads::{index_of, is_literal};
+use super::reads::index_of;
 use crate::Finding;
 
 rule! {
@@ -52,8 +52,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
             let finding = finding
                 .help("No instance can read another of the same block. Split the block, or work from its inputs.");
             // A literal key may name an instance that does not exist, in a branch that is not taken.
-            let is_own =
-                used.step.and_then(index_of).is_none_or(|key| !is_literal(key) || site.workspace.text(key.span) == "0");
+            let is_own = used.step.and_then(index_of).is_none_or(|key| !key.is_literal_key() || key.is_zero());
             Some(if site.repeat().is_none_or(|it| is_own && has_instance(it)) {
                 finding
             } else {

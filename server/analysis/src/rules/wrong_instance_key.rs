@@ -40,9 +40,6 @@ rule! {
     Reference(of_unseen_keys),
 }
 
-/// Last words for what is not named by a bare number.
-const NAMES: [&str; 8] = ["name", "username", "user", "email", "bucket", "domain", "role", "team"];
-
 /// With no values in sight, a position is still no key of a block that is keyed by names.
 fn of_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
     let step = used.step?;
@@ -54,17 +51,25 @@ fn of_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
         _ => (for_each.value.as_call_of("toset")?.args.first()?, for_each.value.as_call()?.args.first()?),
     };
     let Item::Variable(position) = site.module.resolve(&Target::of(collection)?)? else { return None };
-    let is_by_name = mentions(&words(&named.as_attr()?.name.name).next_back()?, &NAMES);
+    let is_by_name = mentions(&words(&named.as_attr()?.name.name).next_back()?, &["name", "username", "user", "email"]);
     let is_unseen = site.module.variables[position].declared().default.is_none();
     let address = site.module.address(item);
     let message = format!("`{address}` has `for_each`, so its instances go by name, and a position is not one");
-    (is_by_name && is_unseen && !is_argument_of(used, &["try", "can"])).then(|| {
+    (is_by_name && is_unseen && is_certain_to_be_read(used)).then(|| {
         Finding::warning(&RULE, key.span, message)
             .help(format!("Index it with one of its keys. For a position, use `values({address})[…]`."))
             .related(for_each.span(), "its instances come from here")
             .failing_at(step.span)
-            .giving_way()
+            .unless_expanded(site.module.header(item))
     })
+}
+
+fn is_certain_to_be_read(used: &Use) -> bool {
+    let mut is_guarded = false;
+    used.attribute.value.walk(&mut |part| {
+        is_guarded |= matches!(part.kind, ExprKind::Conditional(_)) && part.span.contains(used.expr.span);
+    });
+    !is_guarded && used.attribute.name.name != "depends_on" && !is_argument_of(used, &["try", "can"])
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -324,7 +324,9 @@ fn values_that_are_never_planned_as_they_stand_give_no_finding() {
     let with = |file: &str, range: &str| {
         format!("{main}--- prod.tfvars\nrange = \"10.0.0.0/16\"\n--- {file}\nrange = \"{range}\"\n")
     };
-    assert_eq!(Project::new(&with("dev.tfvars", "")).problems().len(), 1);
+    for peer in ["dev.tfvars", "default.tfvars", "shared-services.tfvars", "fail-over.tfvars"] {
+        assert_eq!(Project::new(&with(peer, "")).problems().len(), 1, "{peer}");
+    }
     for (file, range) in [("common.tfvars", ""), ("tests/invalid.tfvars", ""), ("dev.tfvars", "<your range>")] {
         assert_eq!(Project::new(&with(file, range)).problems(), [], "{file}");
     }

@@ -134,3 +134,17 @@ fn only_a_function_that_is_nearly_known_is_misspelt() {
     assert_resource("list(string)", "count = brandnew(var.v)", &[]);
     assert_resource("list(string)", "count = provider::a::lenght(var.v)", &[]);
 }
+
+#[test]
+fn keys_that_are_seen_to_be_numbers_may_be_read_by_number() {
+    let fixture = r#"variable "names" {}
+resource "terraform_data" "a" {
+  for_each = toset(var.names)
+}
+output "o" {
+  value = terraform_data.a[0]
+}
+"#;
+    assert_found(fixture, &["wrong-instance-key main.tf:6"]);
+    assert_found(&format!("{fixture}--- terraform.tfvars\nnames = [\"0\"]\n"), &[]);
+}

@@ -20,10 +20,8 @@ use crate::workspace::Workspace;
 const MAX_SLIPS: usize = 2;
 const ENTRIES_PER_LEFTOVER: usize = 8;
 
-/// Words in the names of files that test a module's validation.
-const MEANT_TO_FAIL: [&str; 4] = ["invalid", "bad", "fail", "failing"];
-/// Words in the names of files that others are laid over.
-const UNDERLYING: [&str; 6] = ["default", "defaults", "common", "base", "shared", "global"];
+/// The names of files that others are laid over.
+const UNDERLYING: [&str; 3] = ["defaults", "common", "base"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fit {
@@ -54,7 +52,7 @@ pub(super) fn assign<'a>(
     let files: Vec<&Path> = files.collect();
     let owned = files.par_iter().filter_map(|path| {
         let file = workspace.resolve(path);
-        let excluded = workspace.settings(id_of(path.parent()?)).excludes(path) || is_named_as(path, &MEANT_TO_FAIL);
+        let excluded = workspace.settings(id_of(path.parent()?)).excludes(path) || is_meant_to_fail(path);
         Some((owner(path, file).filter(|_| !excluded && !loaded.contains(&file))?, file))
     });
     let mut by_root: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
@@ -62,8 +60,13 @@ pub(super) fn assign<'a>(
     by_root
 }
 
-fn is_named_as(path: &Path, words: &[&str]) -> bool {
-    paths::name_of(path).split(['.', '_', '-']).any(|word| words.contains(&word))
+/// Such a file tests a module's validation.
+fn is_meant_to_fail(path: &Path) -> bool {
+    paths::name_of(path).split(['.', '_', '-']).any(|word| word == "invalid")
+}
+
+fn is_underlying(path: &Path) -> bool {
+    paths::name_of(path).split('.').next().is_some_and(|stem| UNDERLYING.contains(&stem))
 }
 
 /// For a file in no module's directory: the one root that it fits, among those closest to it.
@@ -158,7 +161,7 @@ fn picked_scenarios(workspace: &Workspace, root: &Module, plain: &Scenario, file
     let base = Scenario { contested: Arc::new(names.into_iter().cloned().collect::<BTreeSet<_>>()), ..plain.clone() };
     let picked = environment_names(&root.path, files).into_iter().zip(files);
     let replaced = |file: FileId| {
-        let layers = if is_named_as(&path_of(file), &UNDERLYING) { &sources[..] } else { &[] };
+        let layers = if is_underlying(&path_of(file)) { &sources[..] } else { &[] };
         layers
             .iter()
             .filter(|it| it.id != file)

@@ -42,7 +42,7 @@ pub(super) const STEPS_OF_FAULT: usize = 16;
 /// Asking the disk where a path leads.
 pub(super) const STEPS_OF_PATH: usize = 100;
 /// Reading a file and taking its digest.
-pub(super) const BYTES_READ_PER_STEP: usize = 64;
+pub(super) const BYTES_READ_PER_STEP: usize = 512;
 /// Compiling a short regular expression or glob.
 pub(super) const STEPS_OF_PATTERN: usize = 300;
 

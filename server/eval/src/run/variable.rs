@@ -156,8 +156,8 @@ impl Frame<'_> {
                 frame.fail(Fault::Assignment { variable, span, given: &given, mismatch: Some(&mismatch) })
             });
         }
-        // A converted value is a copy, which the instance keeps until the run ends.
-        self.run.charge(if are_interchangeable(&value, &given) { 0 } else { value.weight() });
+        // The instance keeps what conversion has copied until the run ends.
+        self.run.charge(value.parts_apart_from(&given));
         self.tell(Event::Assigned { variable, span, given: &given });
         // Each instance of a module is often given the same large map.
         if value.is_not_null() && value.weight() > WORTH_SHARING && self.run.observer.count_notes() == notes {

@@ -4,7 +4,7 @@ mod counted;
 
 use tfeach_eval::{Expansion, Frame, InstanceKey, Item};
 use tfeach_syntax::{Attribute, Expr, ExprKind, Span, Str};
-use tfeach_values::{Kind, Value, access};
+use tfeach_values::{Kind, Marks, Value, access};
 
 use self::counted::{Counted, only_argument, picked};
 use super::keys::{self, Element};
@@ -15,7 +15,7 @@ use crate::edit::moved::{self, Moves, Seen};
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
-use crate::queries::masks::Masks;
+use crate::secret_names::is_secret_name;
 
 const TITLE: &str = "Convert count to for_each";
 
@@ -51,14 +51,14 @@ fn counted<'a>(site: &'a Site) -> Result<(&'a Attribute, Counted<'a>), Reason> {
 fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let (count, counted) = counted(site)?;
     let kind = std::cell::Cell::new(Kind::Sequence);
-    let masks = Masks::complete(site.analysis);
+    let marks = if gives_passwords(site, counted.collection) { Marks::MASKED } else { Marks::empty() };
     let read = |expansion: &Expansion, frame: &Frame| {
         if expansion.count() == Some(0) {
             return Ok(Vec::new());
         }
         let collection = frame.peek(counted.collection).ok_or("the collection cannot be evaluated")?;
         kind.set(collection.kind());
-        elements(&masks.apply(&collection))
+        elements(&collection.marked(marks))
     };
     let all = moved::read_instances(site.analysis, &site.module, site.item, site.cancel, read)?;
     keys::require_some(&all, &site.address())?;
@@ -80,6 +80,14 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
         Rewrite::new(TITLE, [vec![argument], shared.clone()].concat()).moving(site, conversion.moves.clone())
     };
     Ok(conversion.for_each().into_iter().map(rewrite).collect())
+}
+
+/// Whether each element, as it is, goes to an argument such as `password`. A `secret` is more often given a name.
+fn gives_passwords(site: &Site, collection: &Expr) -> bool {
+    let is_collection = |it: &Expr| site.source.slice(it.span) == site.source.slice(collection.span);
+    let is_element = |it: &Expr| matches!(&it.kind, ExprKind::Index(index) if is_collection(&index.base));
+    let takes_password = |name: &str| is_secret_name(name) && !name.ends_with("secret");
+    site.block().body.attributes.iter().any(|it| takes_password(&it.name.name) && is_element(&it.value))
 }
 
 /// Of a map, they are its keys.

@@ -13,7 +13,6 @@ use crate::edit::moved::{self, Move, Moves, Seen};
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 use crate::edit::{Edit, place};
-use crate::queries::masks::Masks;
 
 /// The menu of actions has room for this many keys. `--key` takes any.
 const OFFERS: usize = 3;
@@ -57,17 +56,12 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
 impl<'a> Data<'a> {
     fn of(site: &'a Site, scenarios: usize) -> Result<Data<'a>, Reason> {
         let keyed = Keyed::of(site)?;
-        let masks = Masks::complete(site.analysis);
-        let masked = |mut round: Round| {
-            round.element.value = masks.apply(&round.element.value);
-            round
-        };
         let all = moved::sample_instances(
             site.analysis,
             (&site.module, site.item),
             scenarios,
             site.cancel,
-            |expansion, frame| Ok(keyed.rounds(expansion, frame)?.into_iter().map(masked).collect()),
+            |expansion, frame| keyed.rounds(expansion, frame),
         )?;
         let taking = |value_of: fn(&Round) -> &tfeach_values::Value| -> Vec<_> {
             let element = |round: &Round| Element { old: round.element.old.clone(), value: value_of(round).clone() };
