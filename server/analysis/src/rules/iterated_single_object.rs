@@ -1,8 +1,10 @@
-use tfeach_eval::{Fault, Frame};
+use tfeach_eval::module::{Repeat, Target, Use};
+use tfeach_eval::{Fault, Frame, Item};
 use tfeach_values::access::AccessError;
 
 use super::reads::{Read, has_attribute};
-use super::trail;
+use super::references::is_argument_of;
+use super::{Site, trail};
 use crate::{Finding, describe};
 
 rule! {
@@ -25,6 +27,25 @@ rule! {
     /// ```
     "iterated-single-object",
     Fault(check),
+    Reference(of_resource),
+}
+
+/// The attributes of a resource are not known one by one, so evaluation makes no rounds over them.
+fn of_resource(used: &Use, site: &Site) -> Option<Finding> {
+    let read = used.step.filter(|_| matches!(used.target, Target::Each(it) if it.name == "value"))?;
+    let name = &read.as_attr()?.name.name;
+    let Repeat::ForEach(for_each) = site.repeat()? else { return None };
+    let source = site.module.resolve(&Target::of(&for_each.value)?).filter(|it| matches!(it, Item::Resource(_)))?;
+    let (block, address) = (site.module.block(source), site.module.address(source));
+    let is_single = Repeat::of(block).is_none() && !block.body.damaged;
+    let message =
+        format!("`{address}` is one object, so the loop walks its attributes, and `each.value` has no `{name}`");
+    (is_single && !is_argument_of(used, &["try", "can"])).then(|| {
+        Finding::warning(&RULE, for_each.value.span, message)
+            .help(format!("Read `{address}.{name}` with no `for_each`, or use `{{ main = {address} }}`."))
+            .related(read.span, "this reads the whole object")
+            .failing_at(read.span)
+    })
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {

@@ -50,7 +50,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         [maps] if call.expands_last => generated_key(maps, frame, MAX_STEPS),
         maps => maps.iter().map(|map| position_key(map, frame, MAX_STEPS)).reduce(Option::and).flatten(),
     };
-    let Some(key_code) = key_code.filter(|_| !is_for_keys_alone(expr, frame)) else { return };
+    let Some(key_code) = key_code.filter(|key_code| !drops_repeats(expr, *key_code, frame)) else { return };
     let (makers, help) = match call.expands_last {
         true => {
             ("several rounds of the loop", "Put the outer loop's key into this key, so that each entry has its own.")
@@ -82,10 +82,12 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     );
 }
 
-fn is_for_keys_alone(merge: &Expr, frame: &Frame) -> bool {
+/// Whether the keys are there to find repeats: only they are kept, or a pair is sorted into one.
+fn drops_repeats(merge: &Expr, key: Span, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(merge.span.file) else { return false };
     let around = Surroundings::of(&source, merge.span).expressions;
     around.iter().rev().nth(1).is_some_and(|parent| parent.as_call_of("keys").is_some())
+        || frame.workspace().text(key).contains("sort(")
 }
 
 /// As in `for layer in ["defaults", "prod"]`.

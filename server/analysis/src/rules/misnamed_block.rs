@@ -1,5 +1,7 @@
+use tfeach_eval::providers::{BlockSchema, NestedSchema};
 use tfeach_eval::spelling::nearest;
 use tfeach_eval::{Module, Workspace};
+use tfeach_syntax::{Body, Str};
 
 use super::nested::{self, Nested};
 use crate::Finding;
@@ -46,11 +48,27 @@ fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     });
 }
 
-/// With no near match, the block may belong to another release of the provider.
+/// With no near match, and no block that its content is written for, the block may belong to another release of the provider.
 fn of_label(nested: &Nested) -> Option<Finding> {
     let label = nested.block.label(0).filter(|_| nested.kind() == "dynamic" && nested.schema.is_none())?;
     let schema = nested.parent?.schema.filter(|schema| schema.attribute(label).is_none())?;
-    let meant = nearest(label, schema.blocks.iter().map(|block| &block.name))?;
+    let near = nearest(label, schema.blocks.iter().map(|block| &block.name));
+    let meant = near.or_else(|| written_for(&nested.block.body.blocks_of("content").next()?.body, schema))?;
     let message = format!("there is no `{}` block to generate here; did you mean `{meant}`?", label.escape_debug());
     Some(nested.by_schema(Finding::error(&RULE, nested.block.header(), message)))
+}
+
+/// The one block of the schema that the content holds whole, or whose arguments it sets.
+fn written_for<'a>(content: &Body, parent: &'a BlockSchema) -> Option<&'a Str> {
+    let fits = |block: &&NestedSchema| match (&content.attributes[..], &content.blocks[..]) {
+        ([], [only]) => only.kind.name == block.name,
+        (arguments, _) => {
+            let mut required = block.body.attributes.iter().filter(|it| it.required).peekable();
+            required.peek().is_some()
+                && required.all(|it| content.attribute(&it.name).is_some())
+                && arguments.iter().all(|it| block.body.attribute(&it.name.name).is_some())
+        }
+    };
+    let mut fitting = parent.blocks.iter().filter(fits);
+    fitting.next().filter(|_| fitting.next().is_none()).map(|block| &block.name)
 }

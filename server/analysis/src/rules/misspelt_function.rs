@@ -27,7 +27,15 @@ rule! {
 /// The evaluator runs these itself.
 const SPECIAL: [&str; 2] = ["templatefile", "templatestring"];
 /// What other languages call them.
-const ELSEWHERE: [(&str, &str); 4] = [("len", "length"), ("set", "toset"), ("str", "tostring"), ("unique", "distinct")];
+const ELSEWHERE: [(&str, &str); 7] = [
+    ("append", "concat"),
+    ("count", "length"),
+    ("len", "length"),
+    ("size", "length"),
+    ("set", "toset"),
+    ("str", "tostring"),
+    ("unique", "distinct"),
+];
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Unrecognised { expr, call } = *event else { return };

@@ -148,3 +148,39 @@ output "o" {
     assert_found(fixture, &["wrong-instance-key main.tf:6"]);
     assert_found(&format!("{fixture}--- terraform.tfvars\nnames = [\"0\"]\n"), &[]);
 }
+
+#[test]
+fn a_provisioner_takes_only_its_own_types() {
+    let running = |arguments: &str| format!("provisioner \"local-exec\" {{\n{arguments}\n}}");
+    assert_resource("list(string)", &running("command = var.v"), &["collection-for-single-value main.tf:3"]);
+    assert_resource(
+        "list(string)",
+        &running("environment = { HOSTS = var.v }"),
+        &["collection-for-single-value main.tf:3"],
+    );
+    let sound = "command = var.v[0]\ninterpreter = var.v\nenvironment = { COUNT = length(var.v), NONE = null }";
+    assert_resource("list(string)", &running(sound), &[]);
+}
+
+#[test]
+fn one_resource_is_no_map_of_instances() {
+    let over = |repeat: &str| {
+        format!(
+            "for_each = terraform_data.b\ninput = each.value.id\n}}\nresource \"terraform_data\" \"b\" {{\n{repeat}"
+        )
+    };
+    assert_resource("set(string)", &over(""), &["iterated-single-object main.tf:2"]);
+    assert_resource("set(string)", &over("for_each = var.v"), &[]);
+}
+
+#[test]
+fn a_dynamic_block_is_known_by_its_content() {
+    let fixture = |content: &str| {
+        format!(
+            "data \"cloudinit_config\" \"a\" {{\n  dynamic \"scripts\" {{\n    for_each = [1]\n    content {{\n{content}\n}}\n}}\n}}\n"
+        )
+    };
+    assert_found(&fixture("content = scripts.value"), &["misnamed-block main.tf:2"]);
+    assert_found(&fixture("part {\ncontent = scripts.value\n}"), &["misnamed-block main.tf:2"]);
+    assert_found(&fixture("novelty = scripts.value"), &[]);
+}

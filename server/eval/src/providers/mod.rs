@@ -4,6 +4,7 @@ mod facts;
 #[doc(hidden)]
 pub mod generate;
 mod json;
+mod provisioners;
 mod schema;
 mod table;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 pub use facts::must_be_object;
+pub use provisioners::provisioner_schema;
 pub use schema::{
     AttributeSchema, Authority, BlockSchema, Mode, NestedSchema, Nesting, Schema, Timing, unset_without_schema,
 };

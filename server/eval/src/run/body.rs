@@ -8,7 +8,9 @@ use super::frame::Heed;
 use super::loops::Rounds;
 use super::{ArgumentRule, Binder, Event, Fault, Frame, LoopSite, Reach};
 use crate::module::{dynamic_iterator, is_resource_meta_argument};
-use crate::providers::{AttributeSchema, Authority, BlockSchema, Schema, must_be_object, takes_primitive};
+use crate::providers::{
+    AttributeSchema, Authority, BlockSchema, Schema, must_be_object, provisioner_schema, takes_primitive,
+};
 
 /// What a body's arguments came to.
 #[derive(Default)]
@@ -45,8 +47,12 @@ impl Frame<'_> {
             match block.kind.name.as_str() {
                 "lifecycle" => self.conditions(&block.body),
                 // These run during apply, if at all.
-                "provisioner" | "connection" => self
-                    .perhaps(|frame| frame.nested_body(&block.kind.name, &block.body, None, &mut Arguments::default())),
+                "provisioner" | "connection" => {
+                    let described = provisioner_schema(block).map(|schema| (schema, Authority::BuiltIn));
+                    self.perhaps(|it| {
+                        it.nested_body(&block.kind.name, &block.body, described, &mut Arguments::default())
+                    })
+                }
                 _ => self.nested_block(block, described, arguments),
             }
         }
