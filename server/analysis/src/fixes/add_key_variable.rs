@@ -1,8 +1,9 @@
-use tfeach_syntax::{Bound, Expr, ExprKind, ForClause, Part};
+use tfeach_syntax::{Bound, Expr, ExprKind, ForClause};
 
+use super::loops::clauses;
 use super::{Candidate, Context};
+use crate::edit::Edit;
 use crate::edit::names::{self, Names};
-use crate::edit::{Edit, template};
 
 fix! {
     /// Gives a loop a second variable where its only one, which holds the value, is used as the key.
@@ -52,15 +53,4 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let edits = edits.chain([Edit::after(variable, format!(", {value}"))]);
     candidates.push(Candidate::new(format!("Loop with `for {name}, {value}`"), edits));
     Some(())
-}
-
-fn clauses(expr: &Expr) -> Vec<&ForClause> {
-    match &expr.kind {
-        ExprKind::For(it) => vec![&it.clause],
-        ExprKind::Template(it) => template::parts(it)
-            .into_iter()
-            .filter_map(|it| if let Part::For(it) = it { Some(&it.clause) } else { None })
-            .collect(),
-        _ => Vec::new(),
-    }
 }

@@ -36,6 +36,7 @@ fix! {
         misspelt_variable,
         misspelt_optional_attribute,
         always_falls_back,
+        iterator_out_of_scope,
     ],
     propose,
 }
@@ -46,6 +47,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     if cx.finding.rule.name == rules::misspelt_function::RULE.name {
         candidates.extend(cx.finding.meant.as_ref().map(|meant| using(cx.finding.span, meant, meant.to_string())));
+        return Some(());
+    }
+    if cx.finding.rule.name == rules::iterator_out_of_scope::RULE.name {
+        let mut names = cx.block()?.body.attributes.iter().map(|it| &it.name);
+        let slip = names.find(|it| it.name != "for_each" && nearest(&it.name, ["for_each"]).is_some())?;
+        candidates.push(using(slip.span, "for_each", "for_each".into()).then_fixing(&rules::for_each_list::RULE));
         return Some(());
     }
     let written = cx.source.slice(cx.site);

@@ -4,7 +4,7 @@ use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::{Kind, Value, functions};
 
 use super::site::empty_of;
-use super::{Candidate, Context};
+use super::{Candidate, Context, pass_null};
 use crate::edit::{Edit, Feature, place, write};
 use crate::refactors::plan::has_same_contents;
 
@@ -38,12 +38,11 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
-    let (null, subject) = match (cx.refused_value(), cx.failed_read(), cx.failed_call()) {
-        (Some(null), ..) => (null, if matches!(expr.kind, ExprKind::Splat(_)) { expr.base()? } else { expr }),
-        (_, Some((null, _)), _) => (null, expr.base()?),
-        (.., Some((args, Some(position)))) => (args.get(position)?.clone(), expr.as_call()?.args.get(position)?),
-        _ => return None,
-    };
+    let (null, subject) = cx.culprit()?;
+    // A check that refuses null may well refuse an empty value too.
+    if subject.span != expr.span && pass_null::test_around(cx).is_some() {
+        return None;
+    }
     let is_iterated =
         cx.around().attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == subject.span);
     let kinds = cx.peek(subject).iter().map(Value::kind).chain([null.kind()]).find(|kind| *kind != Kind::Any);
@@ -72,7 +71,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             propose(write::wrap(subject, "try(concat(", "), [])").into());
         }
     }
-    if subject.span != expr.span {
+    // As a condition, null fails, and `alltrue()` takes it for false.
+    let is_condition = cx.around().attribute.is_some_and(|it| it.name.name == "condition");
+    if subject.span != expr.span && !is_condition {
         let whole = cx.with_steps(expr);
         let (open, close) = if cx.is_operand(whole) { ("(", ")") } else { ("", "") };
         let edits = write::wrap(whole, &format!("{open}{} == null ? null : ", cx.term(subject)), close);
@@ -94,7 +95,7 @@ fn others_survive(cx: &Context, subject: &Expr, empty: &str) -> bool {
 }
 
 /// A default for the variable or the `optional()` attribute that `read` names.
-fn in_declaration(cx: &Context, read: &Expr, empty: Option<&str>) -> Vec<Candidate> {
+pub(super) fn in_declaration(cx: &Context, read: &Expr, empty: Option<&str>) -> Vec<Candidate> {
     let (Some(module), Some(attr)) = (cx.module(), read.as_attr()) else { return Vec::new() };
     let name = &attr.name.name;
     // Code that tests for null would take another branch, with no error to show for it.

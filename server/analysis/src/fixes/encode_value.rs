@@ -47,13 +47,29 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         |(marker, value): &(Span, &Expr)| breaks(*marker, value).then(|| encoded(source, *marker, value, &markers))?;
     let all: Vec<Edit> = markers.iter().filter_map(edit).collect();
     let blamed = all.iter().filter(|it| it.span.touches(cx.finding.span)).cloned().collect();
-    candidates.extend([blamed, all].map(|edits| Candidate::new("Quote the value with jsonencode()", edits)));
+    let is_blamed_in_quotes = |it: &(Span, &Expr)| it.0 == cx.finding.span && is_encoded_in_quotes(source, it.0, it.1);
+    let title = match markers.iter().any(is_blamed_in_quotes) {
+        true => "Remove the quotes around jsonencode()",
+        false => "Quote the value with jsonencode()",
+    };
+    candidates.extend([blamed, all].map(|edits| Candidate::new(title, edits)));
     Some(())
+}
+
+fn is_encoded_in_quotes(source: &Source, marker: Span, value: &Expr) -> bool {
+    let (before, after) = template::line_around(source, marker);
+    value.as_call_of("jsonencode").is_some() && before.ends_with('"') && after.starts_with('"')
 }
 
 fn encoded(source: &Source, marker: Span, value: &Expr, markers: &[(Span, &Expr)]) -> Option<Edit> {
     if let Some(call) = value.as_call_of("yamlencode") {
         return Some(Edit::replace(call.name.span, "jsonencode"));
+    }
+    if is_encoded_in_quotes(source, marker, value) {
+        return Some(Edit::replace(
+            Span { start: marker.start - 1, end: marker.end + 1, ..marker },
+            source.slice(marker),
+        ));
     }
     let (before, after) = template::line_around(source, marker);
     let start = marker.start as usize - before.len();

@@ -24,3 +24,25 @@ pub(super) fn written<'a>(cx: &'a Context, expr: &'a Expr) -> (&'a Expr, bool) {
     readers(module, local, &mut |_, _| count += 1);
     (module.locals[position].value(), count > 1)
 }
+
+/// The calls in the site's argument, and in the locals behind it.
+pub(super) fn calls_behind<'a>(cx: &'a Context) -> Vec<&'a Expr> {
+    /// Locals may form a very long chain.
+    const MOST_FOLLOWED: usize = 16;
+    let (mut values, mut calls) = (Vec::from_iter(cx.around().expressions.first().copied()), Vec::new());
+    for position in 0..MOST_FOLLOWED {
+        let Some(&value) = values.get(position) else { break };
+        value.walk(&mut |part| {
+            calls.extend(part.as_call().map(|_| part));
+            let local = local_value(cx, part);
+            values.extend(local.filter(|local| values.iter().all(|it| it.span != local.span)));
+        });
+    }
+    calls
+}
+
+/// The expression of the local that a reference names.
+pub(super) fn local_value<'a>(cx: &'a Context, reference: &Expr) -> Option<&'a Expr> {
+    let Item::Local(position) = cx.resolve(reference)? else { return None };
+    Some(cx.module()?.locals[position].value())
+}

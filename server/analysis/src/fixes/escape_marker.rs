@@ -2,6 +2,7 @@ use tfeach_syntax::Span;
 
 use super::{Candidate, Context};
 use crate::edit::Edit;
+use crate::rules::template_text::{KEYWORDS, first_word};
 use crate::rules::unescaped_shell_variable;
 
 fix! {
@@ -30,6 +31,15 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let marker =
         Some(shown).filter(is_marker).or(Some(around).filter(|it| is_marker(it) && source.text.starts_with("#!")))?;
     let (sign, content) = source.slice(marker).split_at(1);
+    // To escape a slip in Terraform's own code would plan, and leave that code in the text.
+    let inside = content.trim_start_matches(['{', '~', '-', ' ']);
+    let is_own = match sign {
+        "$" => inside.contains(".${") || ["var.", "local.", "each.", "count."].iter().any(|it| inside.starts_with(it)),
+        _ => KEYWORDS.contains(&first_word(inside).0),
+    };
+    if is_own {
+        return None;
+    }
     // No slip in an expression or a directive looks like these.
     let is_foreign = match sign {
         "$" => ["[@]", "[*]}", ":-", ":=", ":+", ":?", "{#", "{!", "##", "%%"].iter().any(|it| content.contains(it)),

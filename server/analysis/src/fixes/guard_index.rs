@@ -35,7 +35,7 @@ fix! {
     ///   input = one(terraform_data.bastion[*].id)
     /// }
     /// ```
-    [index_into_empty, mismatched_keys, index_out_of_range],
+    [index_into_empty, mismatched_keys, index_out_of_range, evaluation_failure],
     propose,
 }
 
@@ -46,6 +46,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (_, Some([list, index])) => (list, index),
         _ => return None,
     };
+    key.walk(&mut |part| {
+        if matches!(&part.kind, ExprKind::Binary(it) if it.op == BinaryOp::Divide) {
+            candidates.push(Candidate::new("Round down with floor()", write::wrap(part, "floor(", ")")));
+        }
+    });
+    if cx.finding.rule.name == rules::evaluation_failure::RULE.name {
+        return Some(());
+    }
     let whole = cx.with_steps(expr);
     // As a key, an operand or text, null would only fail in another way.
     let takes_null = cx.parent(whole).is_none_or(|it| match &it.kind {

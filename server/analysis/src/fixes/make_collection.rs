@@ -1,8 +1,8 @@
 use tfeach_syntax::ExprKind;
-use tfeach_values::{Kind, Value};
+use tfeach_values::Kind;
 
-use super::site::separator_in;
-use super::{Candidate, Context, keys};
+use super::site::{is_list, separator_in};
+use super::{Candidate, Context, decode_file, keys};
 use crate::edit::write::Precedence;
 use crate::edit::{Edit, write};
 use crate::rules;
@@ -45,7 +45,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(Candidate::new(title, write::wrap(expr, &open, &close)));
     };
     let text = values.iter().filter_map(keys::text).collect::<String>();
-    let is_list = |it: &Value| matches!(it.kind(), Kind::Sequence | Kind::Set);
     let is_mixed = values.iter().any(is_list) && values.iter().any(|it| !is_list(it) && it.is_known() && !it.is_null());
     match value.kind() {
         // Brackets alone would also make each list one element.
@@ -60,7 +59,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             candidates.push(Candidate::new("Decode with jsondecode()", write::wrap(expr, "jsondecode(", ")")))
         }
         Kind::String if text.starts_with(['[', '{']) => wrap("Decode with jsondecode()", "jsondecode(", ")"),
-        Kind::String => {
+        Kind::String if decode_file::decoded_paths(cx).is_empty() => {
             if let Some(separator) = separator_in(&text) {
                 wrap("Split the text", &format!("split({}, ", write::string(separator)), ")");
             }

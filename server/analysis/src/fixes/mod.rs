@@ -15,6 +15,7 @@ mod fix_all;
 mod further;
 mod keys;
 mod list_order;
+mod loops;
 mod nest;
 mod old_key;
 mod site;
@@ -72,8 +73,12 @@ macro_rules! fixes {
 
 fixes! {
     // What is iterated.
+    unquote_reference,
+    decode_file,
     drop_encoding,
     add_key_variable,
+    swap_loop_variables,
+    split_loop_entry,
     switch_with_count,
     key_by_position,
     iterate_map,
@@ -100,12 +105,17 @@ fixes! {
     refactor,
 
     // Instances and iterators.
+    bracket_key,
+    move_index,
+    count_elements,
     use_own_element,
     pick_instance,
+    flatten_collection,
     read_elements,
     composite_key,
     distinct_lookup,
     nested_composite_key,
+    correct_address,
     drop_instance_key,
     follow_instances,
     flatten_entries,
@@ -150,15 +160,21 @@ fixes! {
     wrap_type_in_object,
     put_under_key,
     declare_attribute,
+    pass_null,
     default_attribute,
+    flatten_without_nulls,
     default_for_null,
     expand_merge,
     convert_collection,
+    reshape_call,
+    join_collections,
+    make_condition,
     reshape_value,
     change_type,
     write_plain_value,
 
     // Syntax.
+    enclose_lines,
     nest_for_clauses,
     parallel_lists,
     index_lists,
@@ -172,6 +188,7 @@ fixes! {
 mod add_key_variable;
 mod add_switch_variable;
 mod align_directives;
+mod bracket_key;
 mod break_cycle;
 mod carry_iterator;
 mod change_separator;
@@ -183,11 +200,14 @@ mod complete_dynamic;
 mod composite_key;
 mod convert_collection;
 mod convert_to_set;
+mod correct_address;
 mod correct_import;
 mod correct_lookup;
 mod correct_name;
 mod correct_path;
+mod count_elements;
 mod declare_attribute;
+mod decode_file;
 mod decode_text;
 mod default_attribute;
 mod default_for_null;
@@ -197,13 +217,16 @@ mod drop_instance_key;
 mod drop_last_comma;
 mod dynamic_to_argument;
 mod enclose_key;
+mod enclose_lines;
 mod encode_value;
 mod escape_marker;
 mod expand_merge;
 mod extend_key;
 mod filter_entries;
+mod flatten_collection;
 mod flatten_dynamic;
 mod flatten_entries;
+mod flatten_without_nulls;
 mod fold_count;
 mod follow_instances;
 mod guard_index;
@@ -214,21 +237,25 @@ mod insert_value;
 mod iterate_map;
 mod iterate_public_keys;
 mod iterate_with_for_each;
+mod join_collections;
 mod keep_length_known;
 mod key_by_attribute;
 mod key_by_position;
 mod key_by_source;
 mod leave_out_nulls;
 mod make_collection;
+mod make_condition;
 mod make_count_whole;
 mod match_branches;
 mod merge_key_first;
 mod move_depends_on;
+mod move_index;
 mod native_hcl;
 mod nest_for_clauses;
 mod nested_composite_key;
 mod pad_numbers;
 mod parallel_lists;
+mod pass_null;
 mod pass_template_name;
 mod pick_attribute;
 mod pick_instance;
@@ -241,12 +268,16 @@ mod refactor;
 mod remove_conversion;
 mod repair_directive;
 mod repeat_entries;
+mod reshape_call;
 mod reshape_value;
 mod split_documents;
+mod split_loop_entry;
+mod swap_loop_variables;
 mod switch_with_count;
 mod terraform_markers;
 mod trim_byte_order_mark;
 mod unescape_marker;
+mod unquote_reference;
 mod use_iterator;
 mod use_own_element;
 mod wrap_type_in_object;

@@ -1,7 +1,7 @@
 use tfeach_eval::module::Repeat;
 
 use super::site::{retarget, switch_of, without_calls};
-use super::{Candidate, Context, keys, list_order, walked, write_collection};
+use super::{Candidate, Context, keys, list_order, move_index, walked, write_collection};
 use crate::edit::{Edit, Feature, write};
 use crate::rules;
 
@@ -46,7 +46,7 @@ fix! {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let step = cx.expr()?;
+    let step = cx.expr().filter(|_| move_index::misplaced(cx).is_none())?;
     let (reference, own) = (step.base()?, cx.block().and_then(Repeat::of));
     let repeat = cx.repeat_of(reference)?;
     let driver = &repeat.attribute().value;

@@ -66,12 +66,15 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             Candidate::new("Read it from one element", first),
         ];
         // The fallback of a `try()` is one value, so one value is meant.
-        if list.is_none() && cx.finding.rule.name == rules::always_falls_back::RULE.name {
+        let is_fallback = cx.finding.rule.name == rules::always_falls_back::RULE.name;
+        if list.is_none() && is_fallback {
             both.reverse();
         }
         // Under `for_each`, each of the entry's elements is meant to get an instance.
         let is_nested = nest::block_at(cx).is_some_and(|(module, item)| Nest::of_argument(cx, &module, item).is_some());
-        candidates.extend(both.into_iter().take(if is_nested { 1 } else { 2 }));
+        // To read the first of several would plan, and leave the others out in silence.
+        let drops_some = !is_fallback && cx.peek(from).iter().any(|it| it.parts().nth(1).is_some());
+        candidates.extend(both.into_iter().take(if is_nested || drops_some { 1 } else { 2 }));
     }
     Some(())
 }

@@ -8,6 +8,7 @@ use tfeach_syntax::{
     BinaryOp, Block, Body, Bound, Expr, ExprKind, For, ForClause, Part, Span, Splat, TemplateForm, UnaryOp,
 };
 use tfeach_values::convert::Mismatch;
+use tfeach_values::operators::OperatorError;
 use tfeach_values::{Kind, Shape, Value, access};
 
 use super::Context;
@@ -211,6 +212,26 @@ impl Context<'_> {
         })
     }
 
+    /// The value that the site fails on, and the code that gives it.
+    pub(super) fn culprit(&self) -> Option<(Value, &Expr)> {
+        let expr = self.expr()?;
+        if let Some(value) = self.refused_value() {
+            return Some((value, if matches!(expr.kind, ExprKind::Splat(_)) { expr.base()? } else { expr }));
+        }
+        self.with_fault(|fault, _| match (fault, &expr.kind) {
+            (Fault::Access { base, .. }, _) => Some(((*base).clone(), expr.base()?)),
+            (Fault::Condition { value, .. }, _) => Some(((*value).clone(), expr)),
+            (Fault::Call { args, error, .. }, ExprKind::Call(call)) => {
+                Some((args.get(error.argument?)?.clone(), call.args.get(error.argument?)?))
+            }
+            (
+                Fault::Operator { operands, error: OperatorError::Operand { position, .. }, .. },
+                ExprKind::Binary(it),
+            ) => Some((operands.get(*position)?.clone(), if *position == 0 { &it.left } else { &it.right })),
+            _ => None,
+        })
+    }
+
     /// How the value at the site does not fit, and where the type is declared if it is a variable's.
     pub(super) fn mismatch(&self) -> Option<(Mismatch, Option<Span>)> {
         let of_default = |variable: &Variable| {
@@ -305,6 +326,16 @@ pub(super) fn is_empty_literal(expr: &Expr) -> bool {
         ExprKind::Object(items) => items.is_empty(),
         _ => false,
     }
+}
+
+/// Whether a reference can start with this word. The type of a resource has a `_` after its provider.
+pub(super) fn is_namespace(word: &str) -> bool {
+    matches!(word, "var" | "local" | "each" | "count" | "module" | "data") || word.contains('_')
+}
+
+/// Whether this is a list, a tuple or a set.
+pub(super) fn is_list(value: &Value) -> bool {
+    matches!(value.kind(), Kind::Sequence | Kind::Set)
 }
 
 /// Whether this is a list written with one element.

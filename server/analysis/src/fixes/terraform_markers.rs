@@ -5,7 +5,7 @@ use super::{Candidate, Context};
 use crate::edit::Edit;
 use crate::edit::template::{self, Caller};
 use crate::rules::template_text::{KEYWORDS, first_word, leading_path, root_of};
-use crate::rules::{directive_with_dollar, malformed_directive};
+use crate::rules::{directive_with_dollar, foreign_template_syntax, malformed_directive, strip_marker_joins_lines};
 use crate::tree::Surroundings;
 
 fix! {
@@ -32,7 +32,7 @@ fix! {
     /// peer ${peer} {{ .Release.Name }}
     /// %{ endfor ~}
     /// ```
-    [directive_with_dollar, foreign_template_syntax],
+    [directive_with_dollar, foreign_template_syntax, unescaped_percent_brace, malformed_directive],
     propose,
 }
 
@@ -47,8 +47,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             tags(source, text, ("${", "}")).filter(|(_, content)| KEYWORDS.contains(&first_word(content).0));
         let edits = directives.map(|(span, _)| Edit::replace(Span { end: span.start + 1, ..span }, "%"));
         Candidate::new("Start the directives with `%{`", edits).safe()
-    } else {
+    } else if cx.finding.rule.name == foreign_template_syntax::RULE.name {
         Candidate::new("Rewrite the tags as Terraform's markers", translated(cx, source, text))
+    } else {
+        let edits = Some(dashes_as_tildes(source, text)).filter(|it| !it.is_empty())?;
+        Candidate::new("Strip blanks with `~`", edits).then_fixing(&strip_marker_joins_lines::RULE)
     };
     candidates.push(candidate.then_fixing(&malformed_directive::RULE));
     Some(())
@@ -66,6 +69,16 @@ fn tags<'a>(
         let start = text.start as usize + at;
         Some((Span::new(text.file, start, start + opener.len() + content.len() + closer.len()), content))
     })
+}
+
+/// Jinja and Go strip blanks with `-`.
+fn dashes_as_tildes(source: &Source, text: Span) -> Vec<Edit> {
+    let is_directive = |content: &str| KEYWORDS.contains(&first_word(content.trim_matches(['-', ' '])).0);
+    let directives = tags(source, text, ("%{", "}")).filter(|(_, content)| is_directive(content));
+    let ends = directives.flat_map(|(span, _)| [span.start + 2, span.end - 2]);
+    let dashes =
+        ends.map(|start| Span { start, end: start + 1, ..text }).filter(|it| source.text.get(it.range()) == Some("-"));
+    dashes.map(|dash| Edit::replace(dash, "~")).collect()
 }
 
 fn translated(cx: &Context, source: &Source, text: Span) -> Vec<Edit> {

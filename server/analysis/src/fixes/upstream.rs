@@ -7,7 +7,7 @@ use tfeach_eval::module::{Repeat, Target};
 use tfeach_eval::{Item, Module};
 use tfeach_syntax::{Expr, ExprKind, Span};
 
-use super::Context;
+use super::{Context, enclose_lines};
 use crate::{Finding, Rule, rules};
 
 const CAUSES: [&Rule; 2] = [&rules::splat_on_map::RULE, &rules::missing_instance_key::RULE];
@@ -22,8 +22,12 @@ const EFFECTS: [&Rule; 6] = [
 /// Locals may form a cycle, or a very long chain.
 const MOST_FOLLOWED: usize = 64;
 
-/// Whether the finding is about the type of a value that comes from such a read.
+/// Whether the finding is about the type of a value that comes from such a read, or about the first line of a value
+/// whose other lines did not parse.
 pub(super) fn is_effect(cx: &Context) -> bool {
+    if cx.finding.rule.name != rules::syntax_error::RULE.name && enclose_lines::broken_value(cx).is_some() {
+        return true;
+    }
     let is_of_type = EFFECTS.iter().any(|rule| rule.name == cx.finding.rule.name);
     let Some((module, expr)) = cx.module().filter(|_| is_of_type).zip(cx.given()) else { return false };
     let mut trail = Trail { cx, followed: Vec::new(), reads: Vec::new() };

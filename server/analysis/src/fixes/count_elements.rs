@@ -1,0 +1,45 @@
+use tfeach_values::{Kind, shape};
+
+use super::site::{is_list, retarget};
+use super::{Candidate, Context};
+use crate::describe;
+
+fix! {
+    /// Counts with `length()`, where `.length` or `.count` is read from a collection.
+    ///
+    /// ```hcl before
+    /// locals {
+    ///   zones = ["a", "b"]
+    /// }
+    ///
+    /// output "result" {
+    ///   value = local.zones.length
+    /// }
+    /// ```
+    ///
+    /// ```hcl after
+    /// locals {
+    ///   zones = ["a", "b"]
+    /// }
+    ///
+    /// output "result" {
+    ///   value = length(local.zones)
+    /// }
+    /// ```
+    [wrong_access, missing_instance_key, missing_key],
+    propose,
+}
+
+fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let attr = expr.as_attr().filter(|it| matches!(it.name.name.as_str(), "length" | "count"))?;
+    let value = cx.peek(&attr.base).into_iter().next()?;
+    let is_collection = is_list(&value)
+        || cx.repeat_of(&attr.base).is_some()
+        || value.kind() == Kind::Mapping && attr.name.name == "length";
+    if is_collection && !describe::visible_names(&shape::element(&value)).contains(&attr.name.name) {
+        candidates
+            .push(Candidate::new("Count the elements with length()", retarget(cx, expr, &attr.base, "length(", ")")));
+    }
+    Some(())
+}
