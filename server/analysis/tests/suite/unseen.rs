@@ -153,11 +153,7 @@ output "o" {
 fn a_provisioner_takes_only_its_own_types() {
     let running = |arguments: &str| format!("provisioner \"local-exec\" {{\n{arguments}\n}}");
     assert_resource("list(string)", &running("command = var.v"), &["collection-for-single-value main.tf:3"]);
-    assert_resource(
-        "list(string)",
-        &running("environment = { HOSTS = var.v }"),
-        &["collection-for-single-value main.tf:3"],
-    );
+    assert_resource("list(string)", &running("environment = { HOSTS = var.v }"), &["argument-type main.tf:3"]);
     let sound = "command = var.v[0]\ninterpreter = var.v\nenvironment = { COUNT = length(var.v), NONE = null }";
     assert_resource("list(string)", &running(sound), &[]);
 }
