@@ -25,7 +25,7 @@ pub use cursor::{MAX_DEPTH, MAX_RECOVERY_PASSES};
 pub use error::{SyntaxError, SyntaxErrorKind};
 pub use lines::LineIndex;
 pub use span::{FileId, Span};
-pub use text::{copied, is_identifier, nfc, normalized};
+pub use text::{copied, find_named, is_identifier, nfc, normalized};
 pub use walk::{Bound, Visitor};
 
 use cursor::Parser;

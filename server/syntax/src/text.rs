@@ -29,6 +29,16 @@ pub fn copied(text: &str) -> Str {
     copy
 }
 
+/// The item with this name, among items that are sorted by name.
+#[inline]
+pub fn find_named<'a, T>(items: &'a [T], name_of: impl Fn(&T) -> &Str, name: &str) -> Option<&'a T> {
+    // Lengths tell most names apart without a look at their bytes, which may lie elsewhere in memory.
+    if items.len() <= 32 {
+        return items.iter().find(|item| name_of(item).len() == name.len() && name_of(item) == name);
+    }
+    items.binary_search_by(|item| name_of(item).as_str().cmp(name)).ok().map(|position| &items[position])
+}
+
 pub(crate) fn after_byte_order_mark(text: &str) -> usize {
     if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use tfeach_syntax::{Span, Str};
+use tfeach_syntax::{Span, Str, find_named};
 
 use crate::Value;
 use crate::extent::Extent;
@@ -90,8 +90,7 @@ impl ObjectType {
     }
 
     pub fn get(&self, name: &str) -> Option<&AttributeType> {
-        let position = self.attributes.binary_search_by(|attribute| attribute.name.as_str().cmp(name));
-        position.ok().map(|position| &self.attributes[position])
+        find_named(&self.attributes, |attribute| &attribute.name, name)
     }
 }
 

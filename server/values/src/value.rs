@@ -1,7 +1,7 @@
 use std::sync::{Arc, OnceLock};
 
 use once_cell::race::OnceBox;
-use tfeach_syntax::{Span, Str};
+use tfeach_syntax::{Span, Str, find_named};
 
 use crate::extent::Extent;
 use crate::{AttributeType, Cause, Kind, Marks, Number, Shape, Text, Type, Unknown};
@@ -129,12 +129,7 @@ impl Fields {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        // Most keys differ in their first byte, which is far quicker to compare than the whole.
-        let first = key.as_bytes().first();
-        let position = self
-            .fields
-            .binary_search_by(|(own, _)| own.as_bytes().first().cmp(&first).then_with(|| own.as_str().cmp(key)));
-        position.ok().map(|position| &self.fields[position].1)
+        find_named(&self.fields, |field| &field.0, key).map(|field| &field.1)
     }
 
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &Str> + Clone {

@@ -179,6 +179,13 @@ impl Context<'_> {
         probe.read_all(|reached| if reached.frame.is_skipped() { None } else { read(reached.frame) })
     }
 
+    /// What `read` makes of the site's surroundings, which are the same in every pass that reaches it.
+    pub(super) fn first_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Option<T> {
+        let probe = self.analysis.probe(self.site, self.cancel);
+        let in_pass = |pass| probe.read(pass, |it| (!it.frame.is_skipped()).then(|| read(it.frame))).into_iter().next();
+        probe.passes.iter().rev().find_map(in_pass).flatten()
+    }
+
     /// The values that an expression would have at the site, wherever it does not fail.
     pub(super) fn peek(&self, expr: &Expr) -> Vec<Value> {
         self.each_time(|frame| frame.peek(expr))

@@ -59,8 +59,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     // Where the elements are unseen, verifying would pass any name.
     let has_attribute = |collection: &Expr| {
-        let has = |it: &Value| attribute.is_none_or(|name| access::names(&shape::element(it)).contains(name));
-        cx.values(collection).iter().any(has)
+        let has = |it: &Value| attribute.is_some_and(|name| access::names(&shape::element(it)).contains(name));
+        attribute.is_none() || cx.values(collection).iter().any(has)
     };
     let own = || walked::element(cx, whole).filter(|_| has_attribute(whole));
     let of_dynamic = || dynamic_element(cx, whole).filter(|it| has_attribute(it.1)).map(|it| it.0);

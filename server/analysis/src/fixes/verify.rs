@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tfeach_eval::module::Target;
-use tfeach_eval::{Module, Observer, Pass, Run, Workspace, open_outputs};
+use tfeach_eval::{Item, Module, Observer, Pass, Run, Workspace, open_outputs};
 use tfeach_syntax::{FileId, Span};
 use tfeach_values::shape;
 
@@ -61,6 +61,18 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool, care
     // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
     let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
     let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
+    // A variable takes little to evaluate, and all that reads it a great deal.
+    if let Some(origin) = target.and_then(|it| it.origin.as_ref()).filter(|it| matches!(it.item, Item::Variable(_))) {
+        let is_it = |module: &Module, item: Item| {
+            module.directory == origin.module
+                && matches!(item, Item::Variable(_))
+                && module.address(item) == origin.address
+        };
+        let is_its_root = |unit: &&Unit| unit.scenario().is_some_and(|it| it.root == origin.module);
+        for unit in first.iter().chain(&rest).filter(is_its_root) {
+            comparison.verdict(unit, &|run| run.evaluate_some(&|_| false, &is_it), None)?;
+        }
+    }
     let affected = Affected::of(draft, &comparison.starting_points());
     let (originally, care) = (affected.as_ref().map(Affected::in_original), care.in_draft(draft));
     let walk = |affected: &Option<Affected>, run: &Run| match affected {
@@ -68,17 +80,9 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool, care
         None => run.evaluate_all(),
     };
     let verdict = |unit: &Unit| {
-        let watched = unit
-            .scenario()
-            .filter(|_| care != Care::None)
-            .map(|scenario| (scenario, Instances::new(affected.as_ref())));
+        let watched = unit.scenario().filter(|_| care != Care::None).map(|it| (it, Instances::new(affected.as_ref())));
         let onlooker = watched.as_ref().map(|(_, after)| after as &dyn Observer);
-        let outcome = unit.run_part(draft.after().workspace(), draft.cancel, &|run| walk(&affected, run), onlooker);
-        let outcome = Arc::new(outcome.ok_or(Refusal::Cancelled)?);
-        if let Unit::Open(module) = unit {
-            check_references(draft, module)?;
-        }
-        let extent = combined(findings_of(draft.after(), outcome).into_iter().map(|it| comparison.judge(unit, it)))?;
+        let extent = comparison.verdict(unit, &|run| walk(&affected, run), onlooker)?;
         let Some((scenario, after)) = watched else { return Ok(extent) };
         let (before, pass) = (Instances::new(originally.as_ref()), Pass::Scenario(scenario.clone()));
         walk(&originally, &Run::new(draft.before.workspace(), pass, &before, draft.cancel));
@@ -87,18 +91,23 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool, care
             change => Ok(change.map_or(extent, Extent::Changing)),
         }
     };
-    combined([first, rest].iter().map(|units| {
-        // The first refusal settles it, so no later unit is started.
-        let refused_at = AtomicUsize::new(usize::MAX);
-        let unless_refused = |(position, unit): (usize, &Unit)| {
-            let verdict = (position < refused_at.load(Ordering::Relaxed)).then(|| verdict(unit))?;
-            if verdict.is_err() {
-                refused_at.fetch_min(position, Ordering::Relaxed);
-            }
-            Some(verdict)
-        };
-        combined(units.par_iter().enumerate().filter_map(unless_refused).collect::<Vec<_>>())
-    }))
+    combined([first, rest].iter().map(|units| until_refused(units, &verdict)))
+}
+
+/// The first refusal settles it, so no unit after that one is started.
+fn until_refused(
+    units: &[Unit],
+    verdict: &(impl Fn(&Unit) -> Result<Extent, Refusal> + Sync),
+) -> Result<Extent, Refusal> {
+    let refused_at = AtomicUsize::new(usize::MAX);
+    let unless_refused = |(position, unit): (usize, &Unit)| {
+        let verdict = (position < refused_at.load(Ordering::Relaxed)).then(|| verdict(unit))?;
+        if verdict.is_err() {
+            refused_at.fetch_min(position, Ordering::Relaxed);
+        }
+        Some(verdict)
+    };
+    combined(units.par_iter().enumerate().filter_map(unless_refused).collect::<Vec<_>>())
 }
 
 /// The first refusal, or else the first change, or else the last verdict that is not [`Extent::Whole`].
@@ -172,6 +181,17 @@ impl<'a> Comparison<'a> {
             }
         }
         Comparison { draft, target, is_wary, before, at_site }
+    }
+
+    /// Judges what `walk` evaluates of a unit of the edited workspace.
+    fn verdict(&self, unit: &Unit, walk: &dyn Fn(&Run), onlooker: Option<&dyn Observer>) -> Result<Extent, Refusal> {
+        let draft = self.draft;
+        let outcome =
+            unit.run_part(draft.after().workspace(), draft.cancel, walk, onlooker).ok_or(Refusal::Cancelled)?;
+        if let Unit::Open(module) = unit {
+            check_references(draft, module)?;
+        }
+        combined(findings_of(draft.after(), Arc::new(outcome)).into_iter().map(|finding| self.judge(unit, finding)))
     }
 
     /// The edited code and the finding's own, in the edited text. A template counts as the calls that render it.

@@ -75,19 +75,20 @@ pub(super) fn element(cx: &Context, collection: &Expr) -> Option<String> {
         }
         _ => None,
     };
-    let of_loops = cx.each_time(|frame| frame.visible_bindings().find_map(|it| of_binder(it.binder)));
-    of_loops.into_iter().next().or_else(|| match own_repeat(cx)? {
-        Repeat::Count(it) if is_same(cx, counted(&it.value)?, collection) => at_count(cx, collection, "value"),
-        Repeat::Count(_) => None,
-        Repeat::ForEach(it) if is_same(cx, &it.value, collection) => Some("each.value".into()),
-        Repeat::ForEach(it) => {
-            let keying = keying(cx, &it.value).filter(|it| is_same(cx, &it.clause.collection, collection))?;
-            let (key, value) = (keying.key.as_ref()?.as_name(), keying.value.as_name());
-            match (keying.clause.key_variable(), &keying.clause.value_variable()?.name) {
-                (_, element) if value == Some(element) => Some("each.value".into()),
-                (_, element) if key == Some(element) => Some("each.key".into()),
-                (Some(own), _) if key == Some(&own.name) => Some(format!("{}[each.key]", cx.term(collection))),
-                _ => None,
+    cx.first_time(|frame| frame.visible_bindings().find_map(|it| of_binder(it.binder))).or_else(|| {
+        match own_repeat(cx)? {
+            Repeat::Count(it) if is_same(cx, counted(&it.value)?, collection) => at_count(cx, collection, "value"),
+            Repeat::Count(_) => None,
+            Repeat::ForEach(it) if is_same(cx, &it.value, collection) => Some("each.value".into()),
+            Repeat::ForEach(it) => {
+                let keying = keying(cx, &it.value).filter(|it| is_same(cx, &it.clause.collection, collection))?;
+                let (key, value) = (keying.key.as_ref()?.as_name(), keying.value.as_name());
+                match (keying.clause.key_variable(), &keying.clause.value_variable()?.name) {
+                    (_, element) if value == Some(element) => Some("each.value".into()),
+                    (_, element) if key == Some(element) => Some("each.key".into()),
+                    (Some(own), _) if key == Some(&own.name) => Some(format!("{}[each.key]", cx.term(collection))),
+                    _ => None,
+                }
             }
         }
     })

@@ -67,6 +67,9 @@ fn report(expr: &Expr, (message, help, element): (String, String, Value)) -> Fin
 
 fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, Value)> {
     let ("contains" | "index", [list, wanted]) = (call.name.name.as_str(), args) else { return None };
+    if wanted.kind() == Kind::Any {
+        return None;
+    }
     let never_equals = |element: &Value| {
         only_types_differ(element, wanted)
             || is_collection_against_single(element, wanted)

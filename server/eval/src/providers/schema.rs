@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use tfeach_syntax::{Span, Str};
+use tfeach_syntax::{Span, Str, find_named};
 use tfeach_values::{AttributeType, Cause, Fields, Marks, Reason, Type, Unknown, Value};
 
 use super::facts::Facts;
@@ -132,11 +132,11 @@ impl Timing {
 
 impl BlockSchema {
     pub fn attribute(&self, name: &str) -> Option<&AttributeSchema> {
-        self.attributes.get(self.attributes.binary_search_by(|it| it.name.as_str().cmp(name)).ok()?)
+        find_named(&self.attributes, |it| &it.name, name)
     }
 
     pub fn block(&self, name: &str) -> Option<&NestedSchema> {
-        self.blocks.get(self.blocks.binary_search_by(|it| it.name.as_str().cmp(name)).ok()?)
+        find_named(&self.blocks, |it| &it.name, name)
     }
 }
 
