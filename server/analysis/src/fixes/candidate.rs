@@ -6,15 +6,15 @@ use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, path_of};
 use tfeach_syntax::{FileId, Span, Str};
 
+use super::depth::Depth;
 use super::verify::{self, Extent};
 use super::working::Care;
 use super::{Fix, Fixer, further};
 use crate::edit::{Draft, Edit};
 use crate::{Analysis, Finding, Rule, refactors};
 
-/// How many other fixes one action may take in, and how deeply they may take in others.
+/// How many other fixes one action may take in.
 const FOLLOW_UPS: usize = 8;
-const FOLLOW_UP_DEPTH: usize = 3;
 
 type Step = Box<dyn Fn(&Draft) -> Option<Vec<Edit>>>;
 type Condition = Box<dyn Fn(&Draft) -> bool>;
@@ -101,14 +101,14 @@ impl Candidate {
 
     /// Applies it in memory and checks the result. A refactoring has no finding to be rid of.
     pub fn verify(self, analysis: &Analysis, finding: Option<&Finding>, cancel: &Cancel) -> Result<Fix, Refusal> {
-        self.attempt(analysis, finding, 0, cancel).map(|(fix, _)| fix)
+        self.attempt(analysis, finding, &Depth::default(), cancel).map(|(fix, _)| fix)
     }
 
     pub(super) fn attempt(
         mut self,
         analysis: &Analysis,
         finding: Option<&Finding>,
-        depth: usize,
+        depth: &Depth,
         cancel: &Cancel,
     ) -> Result<(Fix, Extent), Refusal> {
         let mut draft = Draft::new(analysis, cancel);
@@ -152,15 +152,15 @@ impl Candidate {
     }
 
     /// Verifies the draft, taking in the fixes that it asked for until it passes.
-    fn settle(&mut self, draft: &mut Draft, finding: Option<&Finding>, depth: usize) -> Result<Extent, Refusal> {
+    fn settle(&mut self, draft: &mut Draft, finding: Option<&Finding>, depth: &Depth) -> Result<Extent, Refusal> {
         let care = finding.map_or(Care::None, |finding| Care::of(finding, &self.title));
-        for _ in 0..if depth < FOLLOW_UP_DEPTH { FOLLOW_UPS } else { 0 } {
+        for below in depth.below().iter().cycle().take(FOLLOW_UPS) {
             let verdict = verify::check(draft, finding, self.is_wary, care);
             let (Err(Refusal::StillFails(next) | Refusal::Breaks(next)) | Ok(Extent::Part(next))) = &verdict else {
                 return verdict;
             };
             let is_wanted = self.follow_ups.iter().any(|rule| rule.name == next.rule.name);
-            let follow_up = is_wanted.then(|| draft.after().first_fixes(next, 1, depth + 1, draft.cancel).pop());
+            let follow_up = is_wanted.then(|| draft.after().first_fixes(next, 1, below, draft.cancel).pop());
             let Some(fix) = follow_up.flatten() else { return verdict };
             self.take_in(draft, fix)?;
         }
@@ -173,7 +173,7 @@ impl Candidate {
         draft: &mut Draft,
         target: &Finding,
         mut next: Box<Finding>,
-        depth: usize,
+        depth: &Depth,
     ) -> Result<Extent, Refusal> {
         for alike in 0..further::most_parts(draft, target) {
             if !further::is_further_part(draft, target, &next) {
@@ -181,7 +181,7 @@ impl Candidate {
             }
             let (fix, title) = match further::likewise(draft, self, &next) {
                 Some(fix) => (fix, further::title(&self.title, alike + 1, None)),
-                None => match (depth < FOLLOW_UP_DEPTH).then(|| further::otherwise(draft, &next, depth)).flatten() {
+                None => match depth.below().and_then(|below| further::otherwise(draft, &next, &below)) {
                     Some(fix) => (fix.clone(), further::title(&self.title, alike, Some(&fix.title))),
                     None => break,
                 },

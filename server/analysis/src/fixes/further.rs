@@ -1,6 +1,7 @@
 //! A value or a call fails at its first wrong part, and hides any others. A fix has to mend those too before its
 //! finding goes.
 
+use super::depth::Depth;
 use super::{Candidate, Context, Fix};
 use crate::Finding;
 use crate::edit::{Draft, Edit};
@@ -33,12 +34,12 @@ pub(super) fn likewise(draft: &Draft, model: &Candidate, next: &Finding) -> Opti
 
 /// The preferred fix of a part that is wrong in another way. Both must stay inside the failing code: a change to a
 /// type can move the fault to a part that was right.
-pub(super) fn otherwise(draft: &Draft, next: &Finding, depth: usize) -> Option<Fix> {
+pub(super) fn otherwise(draft: &Draft, next: &Finding, depth: &Depth) -> Option<Fix> {
     if !draft.written().iter().all(|span| next.site.contains(*span)) {
         return None;
     }
     let is_apt = |fix: &Fix| is_elsewhere(draft, &fix.edits) && fix.edits.iter().all(|it| next.site.contains(it.span));
-    draft.after().first_fixes(next, 1, depth + 1, draft.cancel).pop().filter(is_apt)
+    draft.after().first_fixes(next, 1, depth, draft.cancel).pop().filter(is_apt)
 }
 
 /// A second edit to the same code would only make up for the first.

@@ -8,6 +8,7 @@ mod batch;
 mod candidate;
 pub mod conditions;
 mod context;
+mod depth;
 mod double_index;
 mod entry;
 mod first_pair;
@@ -27,6 +28,7 @@ mod working;
 
 pub use candidate::{Candidate, Refusal};
 pub(crate) use context::Context;
+use depth::Depth;
 pub use fix_all::{FixLevel, Fixed, Repair};
 use tfeach_eval::Cancel;
 
@@ -316,12 +318,12 @@ pub fn all() -> &'static [&'static Fixer] {
 impl Analysis {
     /// The fixes that work, the preferred one first.
     pub fn fixes(&self, finding: &Finding, cancel: &Cancel) -> Vec<Fix> {
-        self.first_fixes(finding, usize::MAX, 0, cancel)
+        self.first_fixes(finding, usize::MAX, &Depth::default(), cancel)
     }
 
     /// The first of [`Analysis::fixes`], without the work of verifying the others.
     pub fn preferred_fix(&self, finding: &Finding, cancel: &Cancel) -> Option<Fix> {
-        self.first_fixes(finding, 1, 0, cancel).pop()
+        self.first_fixes(finding, 1, &Depth::default(), cancel).pop()
     }
 
     /// Each candidate's title and what became of it. This is for finding out why a fix is not offered.
@@ -336,11 +338,10 @@ impl Analysis {
         serving.flat_map(move |fixer| context.as_ref().map(|it| fixer.candidates(it)).unwrap_or_default())
     }
 
-    /// `depth` counts the fixes that wait for this one as a step of their own.
-    fn first_fixes(&self, finding: &Finding, most: usize, depth: usize, cancel: &Cancel) -> Vec<Fix> {
+    fn first_fixes(&self, finding: &Finding, most: usize, depth: &Depth, cancel: &Cancel) -> Vec<Fix> {
         let (mut fixes, mut changing, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new(), Vec::<Fix>::new());
         let mut settled = Vec::new();
-        for candidate in self.candidates(finding, cancel) {
+        for candidate in self.candidates(finding, cancel).take_while(|_| depth.admits()) {
             let proposed = candidate.title.clone();
             if settled.contains(&proposed) {
                 continue;
