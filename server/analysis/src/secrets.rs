@@ -11,6 +11,7 @@ use tfeach_eval::module::Variable;
 use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cache, Cancel, Event, Fault, Module, Source};
 use tfeach_syntax::{Block, Body, Expr, FileId, Span, Str};
+use tfeach_values::operators::are_interchangeable;
 use tfeach_values::{Data, Marks, Piece, Reason, Shape, Value};
 
 use crate::analysis::Analysis;
@@ -31,6 +32,8 @@ pub(crate) struct Origins {
     reads: FxHashMap<Span, FxHashSet<Span>>,
     /// Each `templatefile` call with its template.
     renderings: FxHashSet<(Span, FileId)>,
+    /// The last such call with its variables.
+    passed: Option<(Span, Value)>,
     /// By the address of their parts, which the value keeps from being used again.
     walked: FxHashMap<usize, Value>,
 }
@@ -48,7 +51,14 @@ impl Origins {
             }
             Event::Rendering { call, template, variables } => {
                 self.renderings.insert((call.span, template.id));
-                self.note_reads(call.span, variables.parts().chain([template.as_value()]));
+                // A loop over files passes the same variables to each.
+                let is_new =
+                    self.passed.as_ref().is_none_or(|it| it.0 != call.span || !are_interchangeable(&it.1, variables));
+                if is_new {
+                    self.note_reads(call.span, variables.parts());
+                    self.passed = Some((call.span, variables.clone()));
+                }
+                self.note_reads(call.span, [template.as_value()].into_iter());
             }
             _ => {}
         }

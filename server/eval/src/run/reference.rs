@@ -120,7 +120,7 @@ impl<'a> Frame<'a> {
 
     /// The module instance and the output that `module.a.x` or `module.a[key].x` reads.
     fn output_named(&self, expr: &Expr) -> Option<(Rc<Instance>, Item)> {
-        let attr = expr.as_attr()?;
+        let attr = expr.as_attr().filter(|_| !self.module().calls.is_empty())?;
         let (call, key) = match &attr.base.kind {
             ExprKind::Index(index) => (&index.base, Some(&index.key)),
             _ => (&attr.base, None),

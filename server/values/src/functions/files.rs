@@ -77,17 +77,29 @@ fn file_set(call: &Call) -> Result<Value, FileError> {
     let mut found = Vec::new();
     if !files.is_empty() {
         let pattern = glob_pattern(globs).and_then(|source| Pattern::get(&source).ok());
-        let regex = pattern.as_deref().and_then(Pattern::regex);
-        let regex = regex.ok_or_else(|| FileError::Unseen(call.cause(Reason::Function)))?;
-        // The start of the name rules out most files, far sooner than the regular expression does.
-        let start = globs.last().and_then(|glob| glob.split(SPECIAL).next()).unwrap_or_default();
-        let starts_alike = |file: &str| file.rsplit('/').next().is_some_and(|name| name.starts_with(start));
-        for file in files.iter().filter(|file| starts_alike(file) && regex.is_match(file)) {
+        let unseen = || FileError::Unseen(call.cause(Reason::Function));
+        let (pattern, may_match) = (pattern.ok_or_else(unseen)?, name_filter(globs.last().unwrap_or(&"")));
+        for file in files.iter().filter(|file| file.rsplit('/').next().is_some_and(&may_match)) {
+            if !pattern.regex().ok_or_else(unseen)?.is_match(file) {
+                continue;
+            }
             let file: Vec<&str> = directory.iter().copied().chain(file.split('/')).collect();
             found.push(Value::string(normalized(&relative(&base, &file))));
         }
     }
     Ok(Value::set(Ty::SetOfStrings.get().clone(), found))
+}
+
+/// How a name starts and ends rules out most files, and often all, which spares compiling the regular expression.
+fn name_filter(glob: &str) -> impl Fn(&str) -> bool {
+    let start = glob.split(SPECIAL).next().unwrap_or_default();
+    let tail = glob.rsplit_once('*').map(|it| it.1).filter(|tail| !tail.contains(['?', '[', '\\']));
+    let endings: Vec<&str> = match tail.map(|tail| (tail, tail.strip_suffix('}').and_then(|it| it.rsplit_once('{')))) {
+        Some((_, Some((_, choices)))) if !choices.contains('}') => choices.split(',').collect(),
+        Some((plain, _)) if !plain.contains(['{', '}']) => vec![plain],
+        _ => vec![""],
+    };
+    move |name| name.starts_with(start) && endings.iter().any(|ending| name.ends_with(ending))
 }
 
 fn relative(base: &[&str], file: &[&str]) -> String {
