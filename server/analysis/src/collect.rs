@@ -71,15 +71,20 @@ impl Sighting {
 }
 
 /// What tells faults at one site apart, such as a missing attribute from a null one.
-type Manner = (&'static str, bool);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Read { is_null: bool },
+    Use { is_null: bool },
+    Other,
+}
 
 fn manner(fault: &Fault) -> Manner {
     match *fault {
-        Fault::Access { error, .. } => ("read", error == AccessError::Null),
+        Fault::Access { error, .. } => Manner::Read { is_null: error == AccessError::Null },
         Fault::NotIterable { value, .. } | Fault::Interpolation { value, .. } | Fault::Repeat { value, .. } => {
-            ("use", value.is_null())
+            Manner::Use { is_null: value.is_null() }
         }
-        _ => ("", false),
+        _ => Manner::Other,
     }
 }
 
@@ -363,19 +368,10 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
             if entry.finding.related.is_empty() {
                 entry.finding.related.clone_from(&finding.related);
             }
-            // Another environment may have other data at fault.
-            if let Some(name) = outcome.unit.scenario().map(|it| &it.name).filter(|it| !it.is_empty())
-                && finding.title() != entry.finding.title()
-                && (1..NAMED).contains(&entry.environments.len())
-                && entry.environments.last() != Some(name)
-            {
-                let line = format!("In {}, {}.", describe::names(std::slice::from_ref(name), 1), finding.title());
-                let places = finding.related.iter();
-                entry.finding =
-                    places.fold(entry.finding.clone().help(line), |all, it| all.related(it.span, &it.message));
+            if let Some(scenario) = outcome.unit.scenario() {
+                entry.note_environment(&scenario.name, finding);
             }
             entry.instances.extend(sighting.instances.iter().cloned());
-            entry.environments.extend(outcome.unit.scenario().map(|scenario| scenario.name.clone()));
         }
     }
     redact(workspace, outcomes, &mut merged.iter_mut().map(|it| &mut it.finding).collect::<Vec<_>>());
@@ -386,6 +382,20 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
 }
 
 impl Merged {
+    /// Another environment may have other data at fault, which the finding then tells of too.
+    fn note_environment(&mut self, name: &Str, there: &Finding) {
+        if !name.is_empty()
+            && there.title() != self.finding.title()
+            && (1..NAMED).contains(&self.environments.len())
+            && self.environments.last() != Some(name)
+        {
+            let line = format!("In {}, {}.", describe::names(std::slice::from_ref(name), 1), there.title());
+            let told = self.finding.clone().help(line);
+            self.finding = there.related.iter().fold(told, |all, it| all.related(it.span, &it.message));
+        }
+        self.environments.push(name.clone());
+    }
+
     fn finish(self) -> Finding {
         let distinct = |names: Vec<Str>| {
             let mut seen = FxHashSet::default();

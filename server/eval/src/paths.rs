@@ -1,6 +1,6 @@
 //! File ids, and what a file's name says about it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use indexmap::IndexSet;
@@ -34,6 +34,12 @@ pub fn relative(path: &Path, from: &Path) -> String {
     let parts: Vec<_> =
         up.chain(path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy())).collect();
     if parts.is_empty() { ".".into() } else { parts.join("/") }
+}
+
+/// Where a path that does not exist would be, with the links of the folders above it resolved.
+pub fn resolve_missing(path: &Path, resolve: impl Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+    let below = |above: &Path| Some(resolve(above)?.iter().chain(path.strip_prefix(above).ok()?).collect());
+    path.ancestors().skip(1).find_map(below).unwrap_or_else(|| path.into())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use crate::cache::{Cache, Dependencies, Dependency, Stale};
 use crate::host::{Entry, Host, ReadError};
 use crate::layout::Fit;
 use crate::module::Module;
-use crate::paths::{self, FileKind, id_of, path_of};
+use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
 use crate::settings::{self, Settings};
 use crate::source::Source;
 
@@ -89,13 +89,10 @@ impl Workspace {
 
     fn look_up(&self, path: &Path) -> Resolution {
         let target = self.host.resolve(path);
-        // What is missing behind a link is missing where the link leads, which may be outside the workspace.
-        let behind_links = || {
-            let resolved = |above: &Path| Some(self.host.resolve(above)?.join(path.strip_prefix(above).ok()?));
-            path.ancestors().skip(1).find_map(resolved)
-        };
         let is_direct = target.as_deref() == Some(path);
-        Resolution { file: id_of(target.or_else(behind_links).as_deref().unwrap_or(path)), is_direct }
+        // What is missing behind a link is missing where the link leads, which may be outside the workspace.
+        let target = target.unwrap_or_else(|| resolve_missing(path, |above| self.host.resolve(above)));
+        Resolution { file: id_of(&target), is_direct }
     }
 
     pub fn source(&self, file: FileId) -> Result<Arc<Source>, ReadError> {

@@ -76,7 +76,7 @@ fn in_template(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
 /// A call that renders a folder of templates passes each of them what any of them needs.
 fn is_one_of_many(call: &Expr, frame: &Frame) -> bool {
     let mut varies = false;
-    for path in call.as_call().and_then(|call| call.args.first()).iter() {
+    if let Some(path) = call.as_call().and_then(|call| call.args.first()) {
         path.free_names(&mut |name, _| {
             varies |= matches!(name.as_str(), "each" | "count") || frame.binding_of(name).is_some()
         });

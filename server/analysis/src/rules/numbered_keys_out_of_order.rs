@@ -86,8 +86,9 @@ fn first_inversion(collection: &Value) -> Option<(&str, &str)> {
 fn order_matters(code: &Expr, site: Option<LoopSite>, key: &str, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(code.span.file) else { return false };
     // `task_sizes` holds sizes, and the instances of a resource are made side by side.
-    let is_named = code.as_call().is_none()
-        && !matches!(Target::of(code), Some(Target::Resource { .. } | Target::Module(_)) if code.root().as_name().is_some_and(|it| frame.binding_of(it).is_none()));
+    let is_block = matches!(Target::of(code), Some(Target::Resource { .. } | Target::Module(_)))
+        && code.root().as_name().is_some_and(|it| frame.binding_of(it).is_none());
+    let is_named = code.as_call().is_none() && !is_block;
     let telling = words(source.slice(code.span)).take_while(|word| word != "by").filter(|word| word != "map");
     let last_word = telling.last().filter(|_| is_named);
     let is_named_in_turn = mentions(key, &IN_TURN) || last_word.is_some_and(|word| mentions(&word, &IN_TURN));

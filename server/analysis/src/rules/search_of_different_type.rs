@@ -49,7 +49,7 @@ fn is_searched_both_ways(search: &Expr, call: &Call, args: &[Value], frame: &Fra
     };
     let mut found = false;
     let is_short = |it: &&Expr| it.span.range().len() < 400;
-    for whole in Surroundings::of(&source, search.span).expressions.into_iter().find(is_short).iter() {
+    if let Some(whole) = Surroundings::of(&source, search.span).expressions.into_iter().find(is_short) {
         whole.walk(&mut |expr| {
             let Some([other_list, other]) = expr.as_call_of("contains").map(|it| &it.args[..]) else { return };
             found |= source.slice(other_list.span) == source.slice(list.span)

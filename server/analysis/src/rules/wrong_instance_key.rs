@@ -48,14 +48,14 @@ fn of_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
     let Repeat::ForEach(for_each) = Repeat::of(site.module.block(item))? else { return None };
     let (collection, named) = match &for_each.value.kind {
         ExprKind::For(it) => (&it.clause.collection, it.key.as_ref()?),
-        _ => (for_each.value.as_call_of("toset")?.args.first()?, for_each.value.as_call()?.args.first()?),
+        _ => for_each.value.as_call_of("toset")?.args.first().map(|names| (names, names))?,
     };
     let Item::Variable(position) = site.module.resolve(&Target::of(collection)?)? else { return None };
     let is_by_name = mentions(&words(&named.as_attr()?.name.name).next_back()?, &["name", "username", "user", "email"]);
     let is_unseen = site.module.variables[position].declared().default.is_none();
-    let address = site.module.address(item);
-    let message = format!("`{address}` has `for_each`, so its instances go by name, and a position is not one");
     (is_by_name && is_unseen && is_certain_to_be_read(used)).then(|| {
+        let address = site.module.address(item);
+        let message = format!("`{address}` has `for_each`, so its instances go by name, and a position is not one");
         Finding::warning(&RULE, key.span, message)
             .help(format!("Index it with one of its keys. For a position, use `values({address})[…]`."))
             .related(for_each.span(), "its instances come from here")

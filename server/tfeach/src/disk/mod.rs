@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use tfeach_eval::paths::resolve_missing;
 use tfeach_eval::{Entry, Host, MAX_FILE_BYTES, ReadError};
 
 /// Something that is about to be read.
@@ -106,9 +107,7 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 /// Resolves as much of an absolute path as exists, for a file that is not saved yet or has been removed.
 pub fn resolve_existing(path: &Path) -> PathBuf {
-    let below =
-        |ancestor: &Path| Some(resolve(ancestor).ok()?.iter().chain(path.strip_prefix(ancestor).ok()?).collect());
-    path.ancestors().find_map(below).unwrap_or_else(|| path.into())
+    resolve(path).unwrap_or_else(|_| resolve_missing(path, |above| resolve(above).ok()))
 }
 
 /// The enclosing git repository, else the folder that the user works in if it holds the directory, else the directory.

@@ -87,11 +87,6 @@ impl Any {
         if to.is_dynamic() {
             return Ok(if self == Any::Doubted { loosened(value) } else { value.clone() });
         }
-        // By far the most common case: a condition, a key or an index that is what it should be.
-        let is_plainly_it = matches!((value.data(), to), (Data::Bool(_), Type::Bool) | (Data::String(_), Type::String));
-        if is_plainly_it && !value.is_loose() {
-            return Ok(value.clone());
-        }
         let is_open = to.has_dynamic();
         let in_doubt = is_open && self == Any::Doubted;
         if !in_doubt && !value.has_loose() && has_type(value, to) {
