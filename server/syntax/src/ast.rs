@@ -338,6 +338,11 @@ impl Expr {
         }
     }
 
+    /// This expression and each base before it, ending with the root.
+    pub fn steps(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::successors(Some(self), |step| step.base())
+    }
+
     /// The start of a chain of steps: `var` in `var.hosts[0].name`.
     pub fn root(&self) -> &Expr {
         self.base().map_or(self, Expr::root)
@@ -354,7 +359,7 @@ impl Expr {
 
     /// Whether this is a name followed only by attributes and literal keys, which Terraform reads as one address.
     pub fn is_fixed_path(&self) -> bool {
-        std::iter::successors(Some(self), |step| step.base()).all(|step| match &step.kind {
+        self.steps().all(|step| match &step.kind {
             ExprKind::Name(_) | ExprKind::Attr(_) => true,
             ExprKind::Index(index) => index.key.is_literal_key(),
             _ => false,

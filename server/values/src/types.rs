@@ -99,6 +99,11 @@ impl Kind {
         matches!(self, Kind::Bool | Kind::Number | Kind::String)
     }
 
+    /// Whether this is a list, a tuple or a set.
+    pub fn is_list(self) -> bool {
+        matches!(self, Kind::Sequence | Kind::Set)
+    }
+
     pub fn is_collection(self) -> bool {
         matches!(self, Kind::Sequence | Kind::Set | Kind::Mapping)
     }

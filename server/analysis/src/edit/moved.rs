@@ -125,7 +125,7 @@ pub fn literal_key(key: &Expr) -> Option<InstanceKey> {
 
 /// The steps with which an address in `from` picks an instance of a block, which may be in a module that it calls.
 pub fn indexes_in<'a>(analysis: &Analysis, from: &Module, address: &'a Expr, block: (&Module, Item)) -> Vec<&'a Expr> {
-    let mut steps: Vec<&Expr> = std::iter::successors(Some(address), |step| step.base()).collect();
+    let mut steps: Vec<&Expr> = address.steps().collect();
     steps.reverse();
     let (mut module, mut name, mut found) = (analysis.workspace().module(from.directory), String::new(), Vec::new());
     let wanted = block.0.address(block.1);

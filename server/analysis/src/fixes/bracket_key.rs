@@ -49,7 +49,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.extend(interpolated(cx));
         return Some(());
     };
-    let mut steps: Vec<&Expr> = std::iter::successors(Some(cx.with_steps(expr)), |it| it.base()).collect();
+    let mut steps: Vec<&Expr> = cx.with_steps(expr).steps().collect();
     steps.reverse();
     let starts_key = |pair: &[&Expr]| {
         let names = pair[0].as_attr().zip(pair[1].as_attr()).map(|(a, b)| (a.name.name.as_str(), b.name.name.as_str()));

@@ -101,7 +101,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 
 /// Where the value is a variable whose own type is at fault, the type that it is checked against is not.
 fn passes_on_a_mistyped_variable(cx: &Context) -> bool {
-    let steps = std::iter::successors(cx.given(), |it| it.base());
+    let steps = cx.given().into_iter().flat_map(Expr::steps);
     let variable = steps.filter_map(|it| cx.resolve(it)).find(|it| matches!(it, Item::Variable(_)));
     let Some(block) = variable.zip(cx.module()).map(|(item, module)| module.span(item)) else { return false };
     let findings = cx.analysis.check_files(&[block.file], cx.cancel).unwrap_or_default();

@@ -93,7 +93,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// `{ for team, users in teams : users => team }` is an index by user, which any other key would lose.
 fn one_for_each_member(cx: &Context, it: &For) -> Option<Candidate> {
     let (key, members) = (it.key.as_ref()?, cx.refused_value()?);
-    let is_list = matches!(members.kind(), Kind::Sequence | Kind::Set) && !members.is_null();
+    let is_list = members.kind().is_list() && !members.is_null();
     let mut is_kept = false;
     it.value.walk(&mut |part| is_kept |= cx.code(part) == cx.code(key));
     // The element of `setproduct()` is one pair, and no list of members.

@@ -83,7 +83,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (Kind::Set, _) => candidates.push(wrap_alike("tolist")),
         _ => {}
     }
-    if matches!(element.kind(), Kind::Sequence | Kind::Set) {
+    if element.kind().is_list() {
         candidates.push(wrap_alike("flatten"));
     }
     let item = cx.names().element_of(given);

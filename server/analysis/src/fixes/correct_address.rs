@@ -33,7 +33,7 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (expr, argument) = (cx.expr()?, cx.around().attribute?);
-    let mut steps = std::iter::successors(Some(expr), |it| it.base());
+    let mut steps = expr.steps();
     if cx.block()?.kind.name == "moved" {
         let quoted = steps.filter_map(|step| {
             let ExprKind::Index(index) = &step.kind else { return None };

@@ -30,7 +30,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // Without its key, a `moved` address would be that of another instance, or of them all.
     let is_moved = cx.finding.rule.name == rules::computed_reference::RULE.name && cx.block()?.kind.name == "moved";
     let expr = cx.expr().filter(|it| !is_moved || matches!(it.kind, ExprKind::Splat(_)))?;
-    let reference = std::iter::successors(Some(expr), |it| it.base()).find(|it| cx.resolve(it).is_some())?;
+    let reference = expr.steps().find(|it| cx.resolve(it).is_some())?;
     let edit = Edit::delete(reference.span.at_end().to(expr.span));
     candidates.push(match cx.around().attribute?.name.name.as_str() {
         "depends_on" => Candidate::new("Depend on the whole block", [edit]).safe(),

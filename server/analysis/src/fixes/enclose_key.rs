@@ -38,7 +38,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let root = key.root().as_name()?;
     let is_bound = cx.with_fault(|_, frame| frame.binding_of(root).map(drop)).is_some();
     let is_built_in = matches!(root.as_str(), "each" | "count" | "path" | "terraform" | "self");
-    let mut steps = std::iter::successors(Some(key), |step| step.base());
+    let mut steps = key.steps();
     let refers = is_bound || is_built_in || steps.any(|it| cx.resolve(it).is_some());
     candidates.push(match refers {
         true => Candidate::new("Put the key in parentheses", Edit::wrap(key.span, "(", ")")).safe(),

@@ -1,6 +1,6 @@
-use tfeach_syntax::{Bound, ExprKind, Part};
+use tfeach_syntax::{Bound, ExprKind};
 
-use super::{Candidate, Context};
+use super::{Candidate, Context, loops};
 use crate::edit::names::Names;
 use crate::edit::{Edit, template};
 use crate::rules::{indented_directive, invalid_data};
@@ -33,11 +33,8 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
-    let (whole, template) = template::around(source, span)?;
-    let clause = template::parts(template).into_iter().find_map(|part| match part {
-        Part::For(it) if it.clause.span.contains(span) => Some(&it.clause),
-        _ => None,
-    })?;
+    let (whole, _) = template::around(source, span)?;
+    let clause = loops::clauses(whole).into_iter().find(|clause| clause.span.contains(span))?;
     let ExprKind::Invalid(lists) = &clause.collection.kind else { return None };
     let ([first, others @ ..], [walked, indexed @ ..]) = (&clause.variables[..], &lists[..]) else { return None };
     let last = others.last().filter(|_| others.len() == indexed.len())?;

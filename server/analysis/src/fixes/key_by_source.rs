@@ -108,7 +108,7 @@ fn own_keys(cx: &Context, list: &Expr) -> Option<(&'static str, Vec<Edit>)> {
         ExprKind::Tuple(items) => {
             let (mut edits, mut seen) = (place::rebracket(list.span, "{", "}").to_vec(), FxHashSet::default());
             for item in items {
-                let reference = std::iter::successors(Some(item), |it| it.base()).find(|it| cx.resolve(it).is_some());
+                let reference = item.steps().find(|it| cx.resolve(it).is_some());
                 let name = item
                     .as_string()
                     .or_else(|| Some(&reference?.as_attr()?.name.name))

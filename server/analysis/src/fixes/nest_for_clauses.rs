@@ -1,5 +1,5 @@
 use tfeach_syntax::{Expr, ExprKind, For, ForClause};
-use tfeach_values::{Kind, Value};
+use tfeach_values::Value;
 
 use super::{Candidate, Context, composite_key, conditions};
 use crate::edit::names::Names;
@@ -130,7 +130,7 @@ fn ordered(it: &For) -> Vec<&ForClause> {
 /// Whether there is a list or a set this many levels down.
 fn holds_lists(value: &Value, depth: usize) -> bool {
     match depth.checked_sub(1) {
-        None => matches!(value.kind(), Kind::Sequence | Kind::Set),
+        None => value.kind().is_list(),
         Some(depth) if value.is_known() => value.parts().any(|part| holds_lists(part, depth)),
         Some(depth) => holds_lists(&tfeach_values::shape::element(value), depth),
     }

@@ -180,7 +180,7 @@ fn add_candidates(
     let keys: Vec<_> = above.iter().flat_map(|level| composite_key::known_keys(&level.collections)).collect();
     let separator = composite_key::separator_for(&keys)?;
     let is_plain = !nest.is_secret && nest.leaves.iter().all(|leaf| !leaf.kind().is_collection());
-    let by_value = step.filter(|_| matches!(last.kind, Kind::Sequence | Kind::Set) && is_plain);
+    let by_value = step.filter(|_| last.kind.is_list() && is_plain);
     let by_value = by_value.map(|step| format!("{}{step}", last.value));
     for last_key in by_value.into_iter().chain([last.key.clone()]) {
         let parts: Vec<String> =

@@ -56,7 +56,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if kind == Kind::String && matches!(expr.as_attr()?.name.name.as_str(), "name" | "key" | "value" | "id") {
         candidates.push(Candidate::new("Use the string itself", [Edit::delete(from.span.at_end().to(expr.span))]));
     }
-    if matches!(kind, Kind::Sequence | Kind::Set) {
+    if kind.is_list() {
         let list = cx.sole_list(whole);
         let mut edits = retarget(cx, list.unwrap_or(whole), whole, "", "");
         edits.push(Edit::after(from.span, "[*]"));

@@ -50,7 +50,7 @@ fix! {
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let whole = cx.with_steps(interpolated_name(cx).or(cx.expr())?);
-    let mut reads: Vec<&Expr> = std::iter::successors(Some(whole), |it| it.base()).collect();
+    let mut reads: Vec<&Expr> = whole.steps().collect();
     reads.reverse();
     for block in cx.dynamics().into_iter().chain(cx.block()) {
         let for_each = block.body.value("for_each").filter(|it| !it.span.contains(cx.site));

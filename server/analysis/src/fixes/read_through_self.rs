@@ -62,7 +62,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         stored.push((path, &argument.value));
     }
-    for read in std::iter::successors(Some(whole), |it| it.base()) {
+    for read in whole.steps() {
         if let Some((path, _)) = stored.iter().find(|it| is_same_code(&cx.source, it.1, &cx.code(read))) {
             candidates.push(Candidate::new(format!("Use `{path}`"), [Edit::replace(read.span, path)]));
             return Some(());

@@ -340,9 +340,8 @@ pub(super) fn is_namespace(word: &str) -> bool {
     matches!(word, "var" | "local" | "each" | "count" | "module" | "data") || word.contains('_')
 }
 
-/// Whether this is a list, a tuple or a set.
 pub(super) fn is_list(value: &Value) -> bool {
-    matches!(value.kind(), Kind::Sequence | Kind::Set)
+    value.kind().is_list()
 }
 
 /// Whether this is a list written with one element.
@@ -382,7 +381,7 @@ pub(super) fn unquoted(expr: &Expr) -> &Expr {
 
 /// The `[*]` or `.*` of a splat.
 pub(super) fn splat_marker(splat: &Splat) -> Option<Span> {
-    let item = std::iter::successors(Some(&splat.each), |step| step.base()).last()?;
+    let item = splat.each.steps().last()?;
     Some(splat.source.span.at_end().to(item.span))
 }
 

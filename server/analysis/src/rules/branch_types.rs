@@ -1,6 +1,6 @@
 use tfeach_eval::{Fault, Frame};
 use tfeach_syntax::ExprKind;
-use tfeach_values::{Kind, Value};
+use tfeach_values::Value;
 
 use crate::{Finding, describe};
 
@@ -29,8 +29,7 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Fault::Branches { expr, then, otherwise, mismatch } = *fault else { return None };
     let ExprKind::Conditional(conditional) = &expr.kind else { return None };
     let is_empty = |value: &Value| value.is_known() && value.kind().is_collection() && value.parts().next().is_none();
-    let is_list = |value: &Value| matches!(value.kind(), Kind::Sequence | Kind::Set);
-    let is_inside = then.kind() == otherwise.kind() || is_list(then) && is_list(otherwise);
+    let is_inside = then.kind() == otherwise.kind() || then.kind().is_list() && otherwise.kind().is_list();
     let (first, second) = if is_inside { (&mismatch.first, &mismatch.second) } else { (then, otherwise) };
     let pair = format!("{} and {}", describe::a_value(first), describe::a_value(second));
     let message = format!(

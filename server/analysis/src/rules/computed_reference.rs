@@ -102,9 +102,9 @@ fn of_setting(setting: &Attribute) -> Option<Finding> {
             (splat, "cannot take a splat", "Name the whole resource. A change to any of its instances then counts.")
         }
         ("replace_triggered_by", ExprKind::Tuple(entries)) => {
-            let steps = entries.iter().flat_map(|entry| std::iter::successors(Some(entry), |step| step.base()));
+            let steps = entries.iter().flat_map(Expr::steps);
             let is_value = |step: &Expr| matches!(Target::of(step), Some(Target::Each(name)) if name.name == "value");
-            let is_computed = |key: &&Expr| std::iter::successors(Some(*key), |step| step.base()).any(is_value);
+            let is_computed = |key: &&Expr| key.steps().any(is_value);
             (
                 steps.filter_map(index_of).find(is_computed)?,
                 "cannot read `each.value`",
@@ -124,7 +124,7 @@ fn of_dependency(entry: &Expr) -> Option<Finding> {
     if entry.as_string().is_some() {
         return None;
     }
-    let steps: Vec<&Expr> = std::iter::successors(Some(entry), |step| step.base()).collect();
+    let steps: Vec<&Expr> = entry.steps().collect();
     let computed = || {
         Finding::error(&RULE, entry.span, "an entry of `depends_on` must be a fixed address, with nothing to compute")
             .help("Name the whole resource or module. That waits for all its instances.")

@@ -55,7 +55,7 @@ pub(super) fn in_import(finding: Finding, block: &Block, frame: &Frame) -> Findi
 }
 
 fn of_target(frame: &Frame, target: &Expr) -> Option<Finding> {
-    let mut steps: Vec<&Expr> = std::iter::successors(Some(target), |step| step.base()).collect();
+    let mut steps: Vec<&Expr> = target.steps().collect();
     let mut module: Arc<Module> = frame.module().clone();
     loop {
         let (kind, reference) = (word(steps.pop()?)?, steps.pop()?);

@@ -30,7 +30,7 @@ rule! {
 fn of_failure(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::Call { expr, call, args, .. } = *fault else { return None };
     expr.as_call_of("merge")?;
-    let (position, list) = args.iter().enumerate().find(|(_, it)| matches!(it.kind(), Kind::Sequence | Kind::Set))?;
+    let (position, list) = args.iter().enumerate().find(|(_, it)| it.kind().is_list())?;
     report(frame, call, position, list).filter(|_| !list.parts().any(|part| part.kind().is_primitive()))
 }
 

@@ -78,7 +78,7 @@ fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, 
     let is_bracketed =
         |position: usize| call.args.get(position).is_some_and(|it| matches!(it.kind, ExprKind::Tuple(_)));
     let is_plain = |it: &Value| it.kind().is_primitive() && !it.is_null();
-    let is_list = |it: &Value| matches!(it.kind(), Kind::Sequence | Kind::Set) && !it.is_null();
+    let is_list = |it: &Value| it.kind().is_list() && !it.is_null();
     let element = match list.as_items() {
         // Brackets too many: `contains([names], name)` and `contains(names, [name])`.
         Some([only]) if is_bracketed(0) && is_list(only) && is_plain(wanted) => only.clone(),

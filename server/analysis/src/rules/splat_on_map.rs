@@ -74,7 +74,7 @@ fn of_block(used: &Use, site: &Site) -> Option<Finding> {
 /// The first step that a splat applies to each element.
 fn first_step(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Splat(splat) = &expr.kind else { return None };
-    let mut steps = std::iter::successors(Some(&splat.each), |step| step.base());
+    let mut steps = splat.each.steps();
     steps.find(|step| step.base().is_some_and(|base| matches!(base.kind, ExprKind::SplatItem)))
 }
 

@@ -229,7 +229,7 @@ impl Frame<'_> {
         let each = |frame: &Frame, item: Value, stand_in| {
             frame.bind(Binder::Splat, Value::null(Type::Dynamic), item, stand_in, |frame| frame.value(&splat.each))
         };
-        let is_sequence = matches!(source.kind(), Kind::Sequence | Kind::Set);
+        let is_sequence = source.kind().is_list();
         let open = opened(&source);
         let value = match source.data() {
             Data::Null(_) if is_sequence => return self.fail(Fault::NullSplat { expr, value: &source }),

@@ -54,7 +54,7 @@ impl Frame<'_> {
             block.body.value(name).map(|expr| self.value(expr));
         }
         let Some(target) = block.body.value("to") else { return };
-        for step in std::iter::successors(Some(target), |step| step.base()) {
+        for step in target.steps() {
             if let Expr { kind: ExprKind::Index(index), .. } = step {
                 self.value(&index.key);
             }

@@ -60,7 +60,7 @@ fn closed_parts(source: &str) -> Vec<Range<usize>> {
     parse_expression(FileId(0), source).tree.walk(&mut |expr| {
         let mut is_closed = true;
         expr.free_names(&mut |name, _| is_closed &= name.len() > 1);
-        let mut steps = std::iter::successors(Some(expr), |step| step.base());
+        let mut steps = expr.steps();
         if is_closed && expr.as_name().is_none() && steps.all(|step| !matches!(step.kind, ExprKind::SplatItem)) {
             parts.push(expr.span.range());
         }

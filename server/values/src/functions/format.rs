@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::strings::{clusters, text};
 use super::{Call, CallError, CallProblem, Function, Outcome, Parameter, Ty, allow_bytes, allow_weight};
 use crate::convert::convert;
-use crate::{Data, Kind, Notation, Number, Type, Unknown, Value, encode};
+use crate::{Data, Notation, Number, Type, Unknown, Value, encode};
 
 const FORMAT: Parameter = Parameter::string("format");
 const ARGUMENTS: Parameter = Parameter::any("args").or_null().or_unknown().or_dynamic();
@@ -51,7 +51,7 @@ fn format_list(call: &Call) -> Outcome {
 fn common_length(call: &Call) -> Result<Option<usize>, CallError> {
     let (mut common, mut is_settled) = (None, true);
     for (position, arg) in call.args.iter().enumerate().skip(1) {
-        let is_many = matches!(arg.kind(), Kind::Sequence | Kind::Set);
+        let is_many = arg.kind().is_list();
         let length = match arg.data() {
             _ if is_many && arg.is_loose() => None,
             Data::List(_) | Data::Set(_) | Data::Tuple(_) => arg.known_length(),

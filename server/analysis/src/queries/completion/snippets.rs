@@ -151,7 +151,7 @@ fn in_body(cursor: &Cursor) -> Option<Vec<Completion>> {
 }
 
 fn for_each_arguments(writer: &Writer) -> Vec<Completion> {
-    let holds_objects = |value: &Value| is_sequence(value) && shape::element(value).kind() == Kind::Mapping;
+    let holds_objects = |value: &Value| value.kind().is_list() && shape::element(value).kind() == Kind::Mapping;
     let mut found = writer.each("for_each", "An instance for each object of", holds_objects, |it| {
         let (item, key) = (writer.element_name(&it.code), writer.key_step(&it.value, 2));
         format!("for_each = {{ for ${{1:{item}}} in {} : $1{key} => $1 }}", it.code)
@@ -284,13 +284,9 @@ fn noun(code: &str) -> &str {
     code.rsplit('.').find(|word| is_identifier(word) && *word != "value").unwrap_or("items")
 }
 
-fn is_sequence(value: &Value) -> bool {
-    matches!(value.kind(), Kind::Sequence | Kind::Set)
-}
-
 /// An object counts as a map when its attributes are all objects themselves.
 fn is_collection(value: &Value) -> bool {
     let is_record = value.as_unknown().is_some_and(|it| it.as_record().is_some()) || value.ty().as_object().is_some();
     let holds_objects = || value.is_known() && value.parts().all(|part| part.kind() == Kind::Mapping);
-    is_sequence(value) || value.kind() == Kind::Mapping && (!is_record || holds_objects())
+    value.kind().is_list() || value.kind() == Kind::Mapping && (!is_record || holds_objects())
 }
