@@ -131,7 +131,9 @@ impl Candidate {
             _ if cancel.is_cancelled() => Err(Refusal::Cancelled),
             _ if !is_met => Err(Refusal::Unmet),
             edits if edits.is_empty() => Err(Refusal::Malformed),
-            edits => Ok((Fix { title: self.title, safe: self.safe, edits }, extent)),
+            edits => {
+                Ok((Fix { title: self.title, safe: self.safe, fixer: self.fixer.map(Fixer::name), edits }, extent))
+            }
         }
     }
 
@@ -203,7 +205,12 @@ impl Candidate {
     /// Its edits, unverified, if there is no more to it than those.
     pub(super) fn into_plain_fix(self, analysis: &Analysis) -> Option<Fix> {
         let is_plain = self.steps.is_empty() && self.conditions.is_empty() && self.edited_spans(analysis).is_some();
-        is_plain.then_some(Fix { title: self.title, safe: self.safe, edits: self.edits })
+        is_plain.then_some(Fix {
+            title: self.title,
+            safe: self.safe,
+            fixer: self.fixer.map(Fixer::name),
+            edits: self.edits,
+        })
     }
 }
 

@@ -40,13 +40,15 @@ pub struct Fix {
     pub title: String,
     /// There is one possible reading, and no existing address or value changes.
     pub safe: bool,
+    /// The name of the [`Fixer`] that proposed it. A refactoring has none.
+    pub fixer: Option<&'static str>,
     /// Minimal, apart, and in order of path and place.
     pub edits: Vec<Edit>,
 }
 
 /// One kind of repair.
 pub struct Fixer {
-    pub name: &'static str,
+    module: &'static str,
     pub rules: &'static [&'static Rule],
     docs: &'static str,
     /// Adds candidates, the best first. It returns an `Option` only so that it can give up with `?`.
@@ -58,7 +60,7 @@ pub struct Fixer {
 macro_rules! fix {
     ($(#[doc = $line:literal])+ [$($rule:ident),+ $(,)?], $propose:path $(,)?) => {
         pub(super) static FIXER: super::Fixer = super::Fixer {
-            name: module_path!(),
+            module: module_path!(),
             rules: &[$(&crate::rules::$rule::RULE),+],
             docs: concat!($($line, "\n"),+),
             propose: $propose,
@@ -287,6 +289,10 @@ mod write_collection;
 mod write_plain_value;
 
 impl Fixer {
+    /// The name of its file, such as `composite_key`.
+    pub fn name(&self) -> &'static str {
+        self.module.rsplit("::").next().unwrap_or(self.module)
+    }
     /// The first paragraph of the explanation.
     pub fn summary(&self) -> String {
         self.explanation().split("\n\n").next().unwrap_or_default().into()

@@ -1,6 +1,6 @@
 //! `import` and `moved` blocks, and other places that take addresses.
 
-use crate::project::assert_found;
+use tfeach_fixtures::assert_found;
 
 const NODES: &str = "resource \"terraform_data\" \"a\" {\n  for_each = toset([\"x\", \"y\"])\n}\n";
 

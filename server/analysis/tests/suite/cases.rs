@@ -1,38 +1,14 @@
 //! The recorded cases: tfeach must agree with Terraform's verdict on each.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::Value as Json;
 use tfeach_analysis::{BlockKind, Finding};
+use tfeach_fixtures::{Fixture, Project, case_verdict, cases};
 use tfeach_values::show;
 
-use crate::project::{Project, read_files};
-
-pub struct Case {
-    pub name: String,
-    pub files: Vec<(String, String)>,
-    pub verdict: Json,
-}
-
-/// Every case that has a folder of one of these names.
-pub fn cases(folders: &[&str]) -> Vec<Case> {
-    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases");
-    let mut paths: Vec<PathBuf> = std::fs::read_dir(&top).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    let case = |path: PathBuf| {
-        let verdict = serde_json::from_str(&std::fs::read_to_string(path.join("verdict.json")).unwrap()).unwrap();
-        Case { name: tfeach_eval::paths::relative(&path, &top), files: read_files(&path), verdict }
-    };
-    let found =
-        paths.iter().flat_map(|path| folders.iter().map(|folder| path.join(folder))).filter(|path| path.is_dir());
-    let cases: Vec<Case> = found.map(case).collect();
-    assert!(!cases.is_empty());
-    cases
-}
-
 /// Fails with every complaint at once.
-pub fn assert_each(folders: &[&str], complain: impl Fn(&Case, &Project) -> Option<String>) {
-    let complaint = |case: &Case| Some(format!("{}: {}", case.name, complain(case, &Project::of_files(&case.files))?));
+pub fn assert_each(folders: &[&str], complain: impl Fn(&Fixture, &Project) -> Option<String>) {
+    let complaint =
+        |case: &Fixture| Some(format!("{}: {}", case.name, complain(case, &Project::of_files(&case.files))?));
     let complaints: Vec<String> = cases(folders).iter().filter_map(complaint).collect();
     assert!(complaints.is_empty(), "{} cases disagree:\n{}", complaints.len(), complaints.join("\n"));
 }
@@ -49,15 +25,20 @@ fn broken_cases_are_reported_where_terraform_fails() {
                     error["file"] == file && first <= line("end_line") && line("line") <= last
                 })
         };
-        let (problems, errors) = (project.problems(), case.verdict["errors"].as_array().unwrap());
+        let (problems, verdict) = (project.problems(), case_verdict(&case.name));
+        let errors = verdict["errors"].as_array().unwrap();
         let is_found = problems.iter().any(|finding| errors.iter().any(|error| overlaps(error, finding)));
         (!is_found).then(|| format!("missed; found:\n{}", project.describe(&problems)))
     });
 }
 
 #[test]
-fn silent_cases_are_reported() {
-    assert_each(&["silent"], |_, project| project.problems().is_empty().then(|| "missed".into()));
+fn each_mistake_is_reported_by_the_rule_that_its_case_names() {
+    assert_each(&["broken", "silent"], |case, project| {
+        let (named, findings) = (case.setting("rule").unwrap_or("no rule"), project.findings());
+        let is_found = |rule: &str| findings.iter().any(|it| it.rule.name == rule);
+        (!named.split(", ").all(is_found)).then(|| format!("names {named}; found:\n{}", project.describe(&findings)))
+    });
 }
 
 #[test]
@@ -79,7 +60,7 @@ fn instances_are_those_that_terraform_plans() {
         let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
         let mut ours: Vec<String> = managed.flat_map(|block| block.instance_addresses()).collect();
         ours.sort();
-        let mut planned: Vec<String> = serde_json::from_value(case.verdict["instances"].clone()).unwrap();
+        let mut planned: Vec<String> = serde_json::from_value(case_verdict(&case.name)["instances"].clone()).unwrap();
         planned.retain(|address| !unexpanded.iter().any(|(block, _)| address.starts_with(&format!("{block}["))));
         (ours != planned).then(|| format!("{ours:?} is not {planned:?}"))
     });
@@ -90,7 +71,7 @@ fn outputs_are_those_that_terraform_plans() {
     assert_each(&["fixed", "valid", "silent"], |case, project| {
         let (workspace, scenario) = (project.analysis.workspace(), project.scenario());
         let module = workspace.module(scenario.root);
-        case.verdict["outputs"].as_object().unwrap().iter().find_map(|(name, planned)| {
+        case_verdict(&case.name)["outputs"].as_object().unwrap().iter().find_map(|(name, planned)| {
             let text = workspace.text(module.outputs[name.as_str()].body.value("value").unwrap().span);
             let value = match project.analysis.evaluate(&scenario, &[&text]).remove(0) {
                 Ok(value) => value.unmarked(tfeach_values::Marks::SECRET),

@@ -2,7 +2,7 @@
 
 use tfeach_analysis::Severity;
 
-use crate::project::{Project, assert_found};
+use tfeach_fixtures::{Project, assert_found};
 
 const REPEAT: &str = "locals {\n  a = { k = 1, k = 2 }\n}\n";
 

@@ -4,7 +4,7 @@ use tfeach_analysis::BlockKind;
 use tfeach_eval::paths::{id_of, path_of, relative};
 use tfeach_eval::{Input, Inputs, Scenario};
 
-use crate::project::{Project, root};
+use tfeach_fixtures::{Project, root};
 
 const ZONES: &str = r#"
 variable "zones" {
@@ -308,7 +308,7 @@ fn a_panic_while_a_module_loads_costs_that_module_alone() {
             Vec::new()
         }
     }
-    let root = crate::project::root();
+    let root = tfeach_fixtures::root();
     let text = "module \"m\" {\n  source = \"./m\"\n}\nlocals {\n  a = module.m.any\n  b = [for x in 1 : x]\n}\n";
     let changes = [Change::Text(root.join("main.tf"), text.into())];
     let (workspace, _) = Workspace::new(std::sync::Arc::new(Panics), &root).changed(&changes);

@@ -1,7 +1,5 @@
 //! Tests of the analysis on small projects held in memory. They are one binary because linking is slow.
 
-mod project;
-
 mod addresses;
 mod cases;
 mod configuration;

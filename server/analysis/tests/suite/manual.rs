@@ -2,7 +2,7 @@
 
 use tfeach_analysis::rules;
 
-use crate::project::Project;
+use tfeach_fixtures::Project;
 
 /// The fenced examples, each with the word after `hcl`.
 pub fn examples(page: &str) -> Vec<(&str, &str)> {

@@ -1,7 +1,7 @@
 //! The examples in `docs/patterns.md` are tests.
 
 use crate::manual::examples;
-use crate::project::Project;
+use tfeach_fixtures::Project;
 
 #[test]
 fn each_problem_is_found_by_the_rule_that_it_names_and_each_repair_is_clean() {

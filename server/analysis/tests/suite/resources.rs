@@ -2,7 +2,7 @@
 
 use tfeach_analysis::Severity;
 
-use crate::project::{Project, assert_found};
+use tfeach_fixtures::{Project, assert_found};
 
 /// The body starts on line 3, and `terraform_data.a` has the same keys.
 #[track_caller]

@@ -1,6 +1,6 @@
 //! Instances of a module share a local only where nothing could tell the difference.
 
-use crate::project::{Project, assert_found};
+use tfeach_fixtures::{Project, assert_found};
 
 fn called_for_each(keys: &str, module: &str) -> String {
     let call = format!("module \"m\" {{\n  source = \"./m\"\n  for_each = {keys}\n  v = each.value\n}}\n");

@@ -2,11 +2,10 @@
 
 use tfeach_analysis::{Edit, edit, rules};
 use tfeach_eval::Cancel;
+use tfeach_fixtures::{Project, cases, split_files};
 use tfeach_syntax::{Expr, ExprKind, FileId, Span};
 
-use crate::cases::cases;
 use crate::manual::examples;
-use crate::project::{Project, split_files};
 
 const CANARY: &str = "c4nary";
 

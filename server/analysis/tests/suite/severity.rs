@@ -2,7 +2,7 @@
 
 use tfeach_analysis::Severity::{self, Error, Warning};
 
-use crate::project::Project;
+use tfeach_fixtures::Project;
 
 #[track_caller]
 fn assert_severities(fixture: &str, expected: &[Severity]) {

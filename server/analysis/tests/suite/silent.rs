@@ -1,6 +1,6 @@
 //! Variations on code that plans and does not do what it says, each beside the harmless idiom that looks like it.
 
-use crate::project::{Project, assert_found};
+use tfeach_fixtures::{Project, assert_found};
 
 /// `var.v` has this type and no value.
 #[track_caller]

@@ -1,6 +1,6 @@
 //! Variations on the mistakes in templates and data files, each beside the near miss that must stay quiet.
 
-use crate::project::assert_found;
+use tfeach_fixtures::assert_found;
 
 /// `expression` may use `TEXT`, the rendered template, and `var.xs`, a list that has no value.
 #[track_caller]

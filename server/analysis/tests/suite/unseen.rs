@@ -1,6 +1,6 @@
 //! Mistakes that follow from declared types or from the text, in code whose inputs are not at hand.
 
-use crate::project::assert_found;
+use tfeach_fixtures::assert_found;
 
 const CHILD: &str = "--- m/main.tf\noutput \"vpc_id\" {\n  value = \"a\"\n}\n";
 
@@ -109,7 +109,7 @@ fn a_position_is_no_key_of_a_block_that_is_keyed_by_name() {
     };
     assert_found(&reading("it.name", "terraform_data.a[0]"), &["wrong-instance-key main.tf:2"]);
     assert_found(&reading("it.name", "try(terraform_data.a[0], null)"), &[]);
-    assert_eq!(crate::project::Project::new(&reading("i", "terraform_data.a[0]")).problems(), []);
+    assert_eq!(tfeach_fixtures::Project::new(&reading("i", "terraform_data.a[0]")).problems(), []);
 }
 
 #[test]

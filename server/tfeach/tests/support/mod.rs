@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use client::{Client, rules};
 pub use project::{Output, Project, repository};
-pub use refactoring::Case;
+pub use refactoring::{project_of, refactor};
 
 /// Only a hang takes this long. Nothing waits for it in a test that passes.
 pub const DEADLINE: Duration = Duration::from_secs(60);

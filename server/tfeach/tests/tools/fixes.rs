@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use tfeach_fixtures::case_verdict;
 
 use crate::support::{Project, repository};
 use crate::terraform::{attempt, init};
@@ -46,7 +47,7 @@ fn is_repaired(case: &str, faults: &mut Vec<String>) -> bool {
     init(&project);
     let plan = attempt(&project, &["plan", "-json", "-input=false"]);
     let messages: Vec<Value> = plan.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let known = verdict(case, "broken")["errors"].take();
+    let known = case_verdict(&format!("{case}/broken"))["errors"].take();
     for error in messages.iter().map(|it| &it["diagnostic"]).filter(|it| it["severity"] == "error") {
         let summary = error["summary"].as_str().unwrap();
         if known.as_array().unwrap().iter().all(|it| it["summary"] != summary) && (case, summary) != SECOND_FAULT {
@@ -54,13 +55,8 @@ fn is_repaired(case: &str, faults: &mut Vec<String>) -> bool {
         }
     }
     let is_instance = |it: &&Value| it["type"] == "planned_change" && it["change"]["action"] != "read";
-    let wanted = verdict(case, "fixed")["instances"].as_array().unwrap().len();
+    let wanted = case_verdict(&format!("{case}/fixed"))["instances"].as_array().unwrap().len();
     plan.status == 0 && messages.iter().filter(is_instance).count() == wanted
-}
-
-fn verdict(case: &str, folder: &str) -> Value {
-    let path = repository().join(format!("tests/cases/{case}/{folder}/verdict.json"));
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
 /// The content of every file, in order of path.

@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 use serde_json::json;
+use tfeach_fixtures::{Fixture, fixtures};
 
-use crate::support::{Case, Project};
+use crate::support::{Project, project_of, refactor};
 use crate::terraform;
 
 /// The arguments that choose each environment and its state.
-fn environments(case: &Case) -> Vec<Vec<String>> {
+fn environments(case: &Fixture) -> Vec<Vec<String>> {
     let files = case.files.iter().map(|(name, _)| name).filter(|name| name.starts_with("envs/"));
     let chosen: Vec<_> = files.map(|it| vec![format!("-var-file={it}"), format!("-state={it}.tfstate")]).collect();
     if chosen.is_empty() { vec![Vec::new()] } else { chosen }
@@ -18,11 +19,11 @@ fn run_in(project: &Project, command: &[&str], environment: &[String]) {
     terraform::run(project, &arguments.chain(environment.iter().map(String::as_str)).collect::<Vec<_>>());
 }
 
-fn assert_nothing_to_do(case: &Case) {
-    let project = case.project();
+fn assert_nothing_to_do(case: &Fixture, ending: &str) {
+    let project = project_of(&case.files_with(ending));
     terraform::init(&project);
     environments(case).iter().for_each(|it| run_in(&project, &["apply", "-auto-approve"], it));
-    assert_eq!(case.run(&project), Ok(()), "{}", case.name);
+    assert_eq!(refactor(case, &project), Ok(()), "{}", case.name);
     terraform::run(&project, &["fmt", "-check", "-diff", "-recursive"]);
     for environment in environments(case) {
         run_in(&project, &["plan", "-out=../plan"], &environment);
@@ -37,7 +38,9 @@ fn assert_nothing_to_do(case: &Case) {
 
 #[test]
 fn no_refactoring_changes_anything_that_is_live() {
-    let cases: Vec<Case> = ["\n", "\r\n"].into_iter().flat_map(Case::all).filter(|it| it.expected.is_ok()).collect();
-    assert!(!cases.is_empty());
-    cases.par_iter().for_each(assert_nothing_to_do);
+    let mut cases = fixtures("refactorings");
+    cases.retain(|it| it.setting("refused").is_none());
+    for ending in ["\n", "\r\n"] {
+        cases.par_iter().for_each(|case| assert_nothing_to_do(case, ending));
+    }
 }

@@ -9,7 +9,7 @@ use tfeach_syntax::{Block, Expr, FileId, Span, parse_expression};
 use tfeach_values::operators::identical;
 use tfeach_values::{Marks, Value};
 
-use crate::project::{Project, root};
+use tfeach_fixtures::{Project, root};
 
 /// The first place in a file that has this text.
 pub fn find(analysis: &Analysis, file: &str, text: &str) -> Span {

@@ -4,10 +4,10 @@ use tfeach_analysis::edit::Edit;
 use tfeach_analysis::fixes::{Candidate, Refusal};
 use tfeach_analysis::{Fix, rules};
 use tfeach_eval::Cancel;
+use tfeach_fixtures::{Project, joined, split_files};
 
+use super::edited;
 use super::editing::find;
-use super::{edited, joined};
-use crate::project::{Project, split_files};
 
 /// Tries replacements in `main.tf` as a fix of the first finding, or as a refactoring if there is none.
 fn trial(fixture: &str, changes: &[(&str, &str)], more: impl Fn(Candidate) -> Candidate) -> Result<Fix, Refusal> {

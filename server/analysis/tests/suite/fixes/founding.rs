@@ -1,63 +1,24 @@
 //! The repairs of the founding problems, on variations of them.
-//!
-//! Each file in `founding/` has a configuration, a line `=== N`, and what the preferred fixes make of the files that
-//! change. The tests that need Terraform check that it plans N instances for that result.
 
-use std::path::Path;
+use tfeach_fixtures::{cases, fixtures, joined, split_files};
 
-use super::{Files, assert_no_fix, fixed, fully_fixed, joined, trials};
-use crate::cases::cases;
-use crate::project::{Project, read_files, split_files};
+use super::{assert_no_fix, fixed, fully_fixed};
+use crate::fixes::assert_no_fix_where;
 
-const DISTINCT: &str = "Look up each distinct value once";
 const COMPOSITE: &str = "Convert to composite-key for_each";
-const MERGE: &str = "Merge parallel lists into a list of objects";
+
 const INDEX: &str = "Loop over one list and index the others";
 
 /// The configuration of a variation.
 fn variation(name: &str) -> String {
-    let all = variations("founding");
-    all.into_iter().find(|it| it.0 == format!("{name}.txt")).unwrap().1
-}
-
-/// Each name, configuration and result.
-pub(super) fn variations(folder: &str) -> Vec<(String, String, String)> {
-    let split = |(name, text): (String, String)| {
-        let (before, rest) = text.split_once("\n=== ").unwrap();
-        (name, format!("{before}\n"), rest.split_once('\n').unwrap().1.to_string())
-    };
-    read_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/fixes").join(folder))
-        .into_iter()
-        .map(split)
-        .collect()
-}
-
-#[test]
-fn each_variation_is_repaired() {
-    assert_each_is_repaired("founding");
-}
-
-pub(super) fn assert_each_is_repaired(folder: &str) {
-    for (name, before, after) in variations(folder) {
-        for ending in ["\n", "\r\n"] {
-            let files = split_files(&before.replace('\n', ending));
-            let result = fully_fixed(&files);
-            let changed: Files = result.iter().filter(|it| !files.contains(it)).cloned().collect();
-            let project = Project::of_files(&result);
-            assert!(changed == split_files(&after.replace('\n', ending)), "{name} becomes:\n{}", joined(&changed));
-            assert!(project.problems().is_empty(), "{name} is left with:\n{}", trials(&project));
-        }
-    }
+    let fixture = fixtures("founding").into_iter().find(|it| it.name == format!("founding/{name}")).unwrap();
+    joined(&fixture.files).replacen("--- main.tf\n", "", 1)
 }
 
 #[test]
 fn the_lookup_and_the_lists_become_their_recorded_repairs() {
     for name in ["founding-1-lookup-per-nested-value", "founding-3-template-over-parallel-lists"] {
-        let files = |variant| {
-            let mut files = cases(&[variant]).into_iter().find(|case| case.name.starts_with(name)).unwrap().files;
-            files.retain(|(name, _)| name != "verdict.json");
-            files
-        };
+        let files = |variant| cases(&[variant]).into_iter().find(|case| case.name.starts_with(name)).unwrap().files;
         let result = fully_fixed(&files("broken"));
         assert!(result == files("fixed"), "{name} becomes:\n{}", joined(&result));
     }
@@ -77,15 +38,15 @@ fn distinct_values_are_not_offered_where_meaning_or_a_reader_would_be_lost() {
         format!("{unrepeated}resource \"terraform_data\" \"dns\" {{\n  input = vsphere_virtual_machine.vm.id\n}}\n"),
         variation("nested-secret-list"),
     ] {
-        assert_no_fix(&fixture, DISTINCT);
+        assert_no_fix(&fixture, "distinct_lookup");
     }
 }
 
 #[test]
 fn an_object_is_not_taken_for_a_collection_of_values() {
     let fixture = "resource \"random_pet\" \"a\" {\n  for_each = { x = { prefix = \"p\", zone = \"z\" } }\n  prefix = each.value\n}\n";
-    assert_no_fix(fixture, DISTINCT);
-    assert_no_fix(fixture, COMPOSITE);
+    assert_no_fix(fixture, "distinct_lookup");
+    assert_no_fix(fixture, "nested_composite_key");
 }
 
 #[test]
@@ -101,7 +62,7 @@ fn lists_stay_apart_where_merging_would_lose_or_change_something() {
             .replace("type = list(number)", "type = list(number)\n  sensitive = true")
             .replace("output \"text\" {", "output \"text\" {\n  sensitive = true"),
     ] {
-        assert_no_fix(&fixture, MERGE);
+        assert_no_fix_where(&fixture, "parallel_lists", |fix| fix.title != INDEX);
         assert!(joined(&fixed(&split_files(&fixture), INDEX)).contains("%{ for i"));
     }
 }
@@ -135,7 +96,7 @@ fn no_moves_are_written_that_could_be_wrong() {
         format!("{by_variable}--- a.tfvars\nbuckets = [\"x\"]\n--- b.tfvars\nbuckets = [\"y\"]\n"),
         by_variable,
     ] {
-        assert_no_fix(&fixture, MOVING);
+        assert_no_fix_where(&fixture, "composite_key", |fix| fix.title != COMPOSITE);
         assert!(joined(&fixed(&split_files(&fixture), COMPOSITE)).contains("merge(["));
     }
 }

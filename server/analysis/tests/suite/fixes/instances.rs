@@ -1,14 +1,15 @@
 //! Fixes for instance keys and iterators.
 
-use super::{assert_fix, assert_no_fix, fully_fixed, joined};
-use crate::cases::cases;
+use tfeach_fixtures::{Fixture, cases, joined};
+
+use super::{assert_fix, assert_no_fix, fully_fixed};
 
 #[test]
 fn the_founding_cases_become_their_recorded_repairs() {
     let (broken, fixed) = (cases(&["broken"]), cases(&["fixed"]));
     for name in ["founding-2-outer-type-is-an-object", "founding-5-count-times-for-each", "founding-5-two-for-clauses"]
     {
-        let files = |cases: &[crate::cases::Case]| {
+        let files = |cases: &[Fixture]| {
             let mut files = cases.iter().find(|case| case.name.starts_with(name)).unwrap().files.clone();
             files.retain(|(name, _)| name != "verdict.json");
             files
@@ -107,7 +108,7 @@ fn no_composite_key_is_offered_where_it_would_be_wrong() {
         child(NODES, "  input = count.index\n"),
         child(NODES, reads).replace("toset([\"a\"])", "[\"a\"]"),
     ] {
-        assert_no_fix(&fixture, COMPOSITE);
+        assert_no_fix(&fixture, "composite_key");
     }
 }
 
@@ -133,6 +134,6 @@ fn loops_are_nested_without_losing_anything() {
         assert_fix(&output(before), title, &output(after));
     }
     let repaired =
-        super::fixed(&crate::project::split_files(&output("{ for a in [1, 2] for b in [3] : b => a }")), COMPOSITE);
+        super::fixed(&tfeach_fixtures::split_files(&output("{ for a in [1, 2] for b in [3] : b => a }")), COMPOSITE);
     assert!(repaired[0].1.contains("\"${a}/${b}\" => a"), "a repeated key must not lose an entry: {repaired:?}");
 }

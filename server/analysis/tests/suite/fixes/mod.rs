@@ -1,23 +1,23 @@
 //! Tests of the fixes, and what they share. Whenever a fix is applied here, it must settle and break nothing.
 
+mod bystanders;
 mod editing;
 mod engine;
 mod founding;
 mod instances;
-mod quick;
+mod repairs;
+mod snapshots;
 mod templates;
 mod types;
-mod working;
 
 use tfeach_analysis::edit::{self, Edit};
-use tfeach_analysis::{Finding, Fix, fixes};
+use tfeach_analysis::fixes::{self, FixLevel};
+use tfeach_analysis::{Finding, Fix};
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::id_of;
+use tfeach_fixtures::{Files, Project, cases, joined, root, split_files};
 
 use crate::manual::examples;
-use crate::project::{Project, root, split_files};
-
-pub type Files = Vec<(String, String)>;
 
 /// Applies the first fix with this title, and compares the result. `expected` need only have the files that change.
 /// The same must hold with CRLF line endings.
@@ -34,15 +34,27 @@ pub fn assert_fix(fixture: &str, title: &str, expected: &str) {
     }
 }
 
-/// The fixture must have a finding, and none of its findings may have a fix with this title.
+/// The fixture must have a finding, and this fixer must offer nothing for any of its findings.
 #[track_caller]
-pub fn assert_no_fix(fixture: &str, title: &str) {
+pub fn assert_no_fix(fixture: &str, fixer: &str) {
+    assert_no_fix_where(fixture, fixer, |_| true);
+}
+
+/// The same for only some of the fixer's offers.
+#[track_caller]
+pub fn assert_no_fix_where(fixture: &str, fixer: &str, is_meant: impl Fn(&Fix) -> bool) {
+    assert!(fixes::all().iter().any(|it| it.name() == fixer), "there is no fixer `{fixer}`");
     let files = split_files(fixture);
     let project = Project::of_files(&files);
     assert!(!project.findings().is_empty(), "the fixture has no finding");
-    if let Some((_, fix)) = offers(&project).into_iter().find(|(_, fix)| fix.title == title) {
-        panic!("`{title}` is offered, and gives:\n{}", joined(&edited(&files, &fix.edits)));
+    if let Some((_, fix)) = offers(&project).into_iter().find(|(_, fix)| fix.fixer == Some(fixer) && is_meant(fix)) {
+        panic!("`{}` is offered, and gives:\n{}", fix.title, joined(&edited(&files, &fix.edits)));
     }
+}
+
+/// The files after `check --fix --unsafe-fixes`.
+pub fn fix_all(files: &Files) -> Files {
+    edited(files, &Project::of_files(files).analysis.fix_all(None, FixLevel::Preferred, &Cancel::default()).edits)
 }
 
 /// Every fix of every finding, in order.
@@ -106,10 +118,6 @@ pub fn edited(files: &Files, edits: &[Edit]) -> Files {
     files.iter().map(edit_file).collect()
 }
 
-pub fn joined(files: &Files) -> String {
-    files.iter().map(|(name, text)| format!("--- {name}\n{text}")).collect()
-}
-
 /// Each finding, with what became of each of its candidates.
 pub fn trials(project: &Project) -> String {
     let mut report = String::new();
@@ -127,23 +135,23 @@ fn each_fix_makes_its_own_example() {
     for fixer in fixes::all() {
         let page = fixer.explanation();
         let examples = examples(&page);
-        assert!(!examples.is_empty(), "{} needs an example", fixer.name);
+        assert!(!examples.is_empty(), "{} needs an example", fixer.name());
         for pair in examples.chunks(2) {
-            let [("before", before), ("after", after)] = pair else { panic!("{} has an odd example", fixer.name) };
+            let [("before", before), ("after", after)] = pair else { panic!("{} has an odd example", fixer.name()) };
             let (files, wanted) = (split_files(before), split_files(after));
             let project = Project::of_files(&files);
             let results: Vec<Files> = offers(&project).iter().map(|(it, fix)| applied(&files, it, fix)).collect();
             let shown: String = results.iter().map(joined).collect();
-            assert!(results.contains(&wanted), "{} gives:\n{shown}\n{}", fixer.name, trials(&project));
+            assert!(results.contains(&wanted), "{} gives:\n{shown}\n{}", fixer.name(), trials(&project));
             let result = Project::of_files(&wanted);
-            assert!(result.problems().is_empty(), "{} leaves:\n{}", fixer.name, result.describe(&result.problems()));
+            assert!(result.problems().is_empty(), "{} leaves:\n{}", fixer.name(), result.describe(&result.problems()));
         }
     }
 }
 
 #[test]
 fn every_fix_of_a_recorded_case_settles() {
-    for case in crate::cases::cases(&["broken", "silent"]) {
+    for case in cases(&["broken", "silent"]) {
         for (finding, fix) in offers(&Project::of_files(&case.files)) {
             fully_fixed(&applied(&case.files, &finding, &fix));
         }

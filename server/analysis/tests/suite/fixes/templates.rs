@@ -1,83 +1,61 @@
 //! The repairs of templates and data files, and their translation into HCL.
-//!
-//! The files in `templates/` and `native/` have the form of those in `founding/`.
 
 use tfeach_analysis::{BlockKind, refactors};
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::id_of;
+use tfeach_fixtures::{Files, Project, assert_snapshot, cases, fixtures, root, split_files};
 use tfeach_syntax::Span;
 use tfeach_values::show;
 
-use super::founding::{assert_each_is_repaired, variations};
-use super::{Files, assert_fix, assert_no_fix, edited, fixed, fully_fixed, joined, trials};
-use crate::cases::cases;
-use crate::project::{Project, root, split_files};
+use super::{assert_fix, assert_no_fix, edited, fixed, fully_fixed};
+use crate::fixes::assert_no_fix_where;
 
 const NATIVE: &str = "Replace template with native HCL";
 
-#[test]
-fn each_variation_is_repaired() {
-    assert_each_is_repaired("templates");
-}
-
-/// The managed instances, and the values of the named outputs.
-fn meaning(files: &Files, outputs: &[String]) -> (Vec<String>, Vec<Option<String>>) {
+/// The managed instances, and the values of the named outputs. Nothing if a problem is left or an output is missing.
+fn meaning(files: &Files, outputs: &[String]) -> Option<(Vec<String>, Vec<Option<String>>)> {
     let project = Project::of_files(files);
-    assert!(project.problems().is_empty(), "{}is left with:\n{}", joined(files), trials(&project));
+    if !project.problems().is_empty() {
+        return None;
+    }
     let (workspace, scenario) = (project.analysis.workspace(), project.scenario());
     let module = workspace.module(scenario.root);
     let value = |name: &String| {
-        let code = workspace.text(module.outputs[name.as_str()].body.value("value").unwrap().span);
-        show::json(&project.analysis.evaluate(&scenario, &[&code]).remove(0).unwrap())
+        let code = workspace.text(module.outputs.get(name.as_str())?.body.value("value")?.span);
+        Some(show::json(&project.analysis.evaluate(&scenario, &[&code]).remove(0).ok()?))
     };
     let blocks = project.analysis.instances(&scenario).blocks;
     let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
-    (managed.flat_map(|block| block.instance_addresses()).collect(), outputs.iter().map(value).collect())
+    Some((
+        managed.flat_map(|block| block.instance_addresses()).collect(),
+        outputs.iter().map(value).collect::<Option<_>>()?,
+    ))
 }
 
 #[test]
-fn recorded_cases_get_the_meaning_of_their_repairs() {
-    let kinds = [
-        "founding-3",
-        "founding-4",
-        "template",
-        "yaml-on",
-        "csv-bom",
-        "json",
-        "file",
-        "silent-dollar",
-        "silent-fileset",
-        "silent-indented",
-        "silent-jinja",
-        "silent-multiline",
-        "silent-shell",
-        "silent-yaml-keys",
-        "silent-yaml-merge",
-    ];
+fn cases_get_the_meaning_of_their_repairs_but_for_those_recorded() {
     let repairs = cases(&["fixed"]);
-    // That repair supplies the missing value, which only its author knows.
-    let is_inferable = |name: &str| !name.starts_with("template-interpolates-null");
+    let mut others = String::new();
     for case in cases(&["broken", "silent"]) {
-        if !kinds.iter().any(|kind| case.name.starts_with(kind)) || !is_inferable(&case.name) {
-            continue;
-        }
         let name = format!("{}/fixed", case.name.split('/').next().unwrap());
         let repair = repairs.iter().find(|it| it.name == name).unwrap();
         let project = Project::of_files(&case.files);
         let module = project.analysis.workspace().module(project.scenario().root);
         let outputs: Vec<String> = module.outputs.keys().map(ToString::to_string).collect();
         let wanted = meaning(&repair.files, &outputs);
-        assert_eq!(meaning(&fully_fixed(&case.files), &outputs), wanted, "{}", case.name);
+        if wanted.is_none() || meaning(&fully_fixed(&case.files), &outputs) != wanted {
+            others += &format!("{}\n", case.name);
+        }
         if case.name.starts_with("founding-4") || case.name.starts_with("founding-3-indented") {
             assert_eq!(meaning(&fixed(&case.files, NATIVE), &outputs), wanted, "{} as HCL", case.name);
         }
     }
+    assert_snapshot("summaries/cases-repaired-otherwise", &others);
 }
 
 #[test]
 fn decoding_splitting_and_aligning_are_one_action() {
-    let (_, fixture, _) = variations("templates").into_iter().find(|it| it.0.starts_with("decode-split")).unwrap();
-    let files = split_files(&fixture);
+    let files = fixtures("templates").into_iter().find(|it| it.name.contains("decode-split")).unwrap().files;
     assert!(fixed(&files, "One instance per YAML document") == fully_fixed(&files));
 }
 
@@ -102,14 +80,14 @@ fn a_name_that_another_call_passes_is_changed_in_the_call() {
 
 #[test]
 fn a_name_that_is_read_is_not_passed_empty() {
-    assert_no_fix(&(rendering("{}") + "a: ${size}\n"), "Pass `size = \"\"` to the template");
+    assert_no_fix(&(rendering("{}") + "a: ${size}\n"), "pass_template_name");
 }
 
 #[test]
 fn secret_documents_give_no_keys() {
     let fixture =
         "resource \"terraform_data\" \"a\" {\n  input = yamldecode(sensitive(\"name: a\\n---\\nname: b\"))\n}\n";
-    assert_no_fix(fixture, "One instance per YAML document");
+    assert_no_fix_where(fixture, "split_documents", |fix| fix.edits.iter().any(|it| it.text.contains("for_each")));
 }
 
 fn translated(files: &Files) -> Result<Files, String> {
@@ -118,16 +96,6 @@ fn translated(files: &Files) -> Result<Files, String> {
     let refactoring = refactors::named("template-to-hcl").unwrap();
     let fix = Project::of_files(files).analysis.refactor(refactoring, place, None, &Cancel::default())?;
     Ok(edited(files, &fix.edits))
-}
-
-#[test]
-fn working_templates_become_expressions() {
-    for (name, before, after) in variations("native") {
-        for ending in ["\n", "\r\n"] {
-            let result = translated(&split_files(&before.replace('\n', ending))).unwrap();
-            assert!(result[..1] == split_files(&after.replace('\n', ending)), "{name} becomes:\n{}", result[0].1);
-        }
-    }
 }
 
 #[test]
@@ -164,5 +132,7 @@ fn a_list_as_the_only_yaml_item_of_a_heredoc_becomes_the_whole_sequence() {
     };
     let title = "Write it once for each element";
     assert_fix(&output("\n      - ${[\"a\", \"b\"]}"), title, &output(" ${jsonencode([\"a\", \"b\"])}"));
-    assert_no_fix(&output("\n      - ${[\"a\", \"b\"]}\n      - c"), title);
+    assert_no_fix_where(&output("\n      - ${[\"a\", \"b\"]}\n      - c"), "write_collection", |fix| {
+        fix.edits.len() > 2
+    });
 }

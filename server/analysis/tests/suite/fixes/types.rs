@@ -29,7 +29,10 @@ fn the_default_still_fits_the_object() {
 fn a_default_with_several_entries_means_a_map() {
     let default = "{ a = { engine = \"my\", ports = [] }, b = { engine = \"pg\", ports = [] } }";
     for attributes in ["engine = string, ports = list(number)", "engine = optional(string), ports = optional(any)"] {
-        assert_no_fix(&(variable(&format!("map(object({{ {attributes} }}))"), default) + VALUES), WRAP);
+        assert_no_fix(
+            &(variable(&format!("map(object({{ {attributes} }}))"), default) + VALUES),
+            "wrap_type_in_object",
+        );
     }
 }
 
@@ -70,8 +73,8 @@ module "many" {{
 
 #[test]
 fn another_caller_that_passes_a_map_keeps_the_type() {
-    assert_no_fix(&two_callers("string"), WRAP);
-    assert_no_fix(&two_callers("optional(string)"), WRAP);
+    assert_no_fix(&two_callers("string"), "wrap_type_in_object");
+    assert_no_fix(&two_callers("optional(string)"), "wrap_type_in_object");
     let fixture = two_callers("string");
     let expected = fixture.replacen("{ engine = \"pg\" }", "{ default = { engine = \"pg\" } }", 1);
     assert_fix(&fixture, "Put the object under the key `default`", &expected);
@@ -82,14 +85,14 @@ fn another_environment_that_gives_a_map_keeps_the_type() {
     let fixture = variable("map(object({ engine = string, ports = list(number) }))", "{}")
         + VALUES
         + "--- prod.tfvars\ndb = { a = { engine = \"pg\", ports = [] } }\n";
-    assert_no_fix(&fixture, WRAP);
+    assert_no_fix(&fixture, "wrap_type_in_object");
 }
 
 #[test]
 fn a_module_that_iterates_the_map_keeps_the_type() {
     let reader = "resource \"terraform_data\" \"db\" {\n  for_each = var.db\n  input    = each.value.engine\n}\n";
     let fixture = variable("map(object({ engine = string, ports = list(number) }))", "") + reader + VALUES;
-    assert_no_fix(&fixture, WRAP);
+    assert_no_fix(&fixture, "wrap_type_in_object");
 }
 
 #[test]
@@ -97,7 +100,7 @@ fn a_module_with_the_right_type_keeps_it() {
     let object = "object({ engine = string, ports = list(number) })";
     let call = "module \"db\" {\n  source = \"./db\"\n  db     = var.db\n}\n";
     let fixture = variable(&format!("map({object})"), "") + call + VALUES + "--- db/main.tf\n" + &variable(object, "");
-    assert_no_fix(&fixture, "Wrap the type in map()");
+    assert_no_fix(&fixture, "change_type");
     assert_fix(&fixture, WRAP, &(variable(object, "") + call));
 }
 
@@ -131,6 +134,6 @@ fn two_different_mistakes_in_one_value_are_mended_together() {
 fn a_type_is_not_changed_at_the_cost_of_the_entries_that_fit() {
     let fixture = with_values("ports = list(number)", "a = { ports = 1 }, b = { ports = [2] }");
     let titles: Vec<String> =
-        super::offers(&crate::project::Project::new(&fixture)).into_iter().map(|it| it.1.title).collect();
+        super::offers(&tfeach_fixtures::Project::new(&fixture)).into_iter().map(|it| it.1.title).collect();
     assert_eq!(titles, ["Put the value in a list"]);
 }

@@ -180,7 +180,7 @@ fn a_cycle_is_followed_through_a_modules_inputs_and_outputs() {
 fn a_very_long_cycle_is_one_short_finding() {
     const LENGTH: usize = 50_000;
     let chain: String = (0..LENGTH).map(|at| format!("l{at} = local.l{}\n", (at + 1) % LENGTH)).collect();
-    let project = crate::project::Project::new(&block("locals", &chain));
+    let project = tfeach_fixtures::Project::new(&block("locals", &chain));
     let cycles: Vec<_> = project.problems().into_iter().filter(|it| it.rule.name == "cycle").collect();
     assert_eq!(cycles.len(), 1);
     assert!(cycles[0].title().ends_with("`local.l10` → 49989 more"), "{}", cycles[0].title());

@@ -5,7 +5,7 @@ mod values;
 
 use tfeach_analysis::{Finding, Severity};
 
-use crate::project::Project;
+use tfeach_fixtures::Project;
 
 struct Found {
     project: Project,

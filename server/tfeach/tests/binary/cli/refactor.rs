@@ -1,17 +1,24 @@
-use crate::support::{Case, Project};
+use tfeach_fixtures::{Files, assert_snapshot, differences, fixtures, joined, split_files};
+
+use crate::support::{Project, project_of, refactor};
 
 const COUNTED: &str = "resource \"terraform_data\" \"user\" {\n  count = length([\"ann\"])\n}\n";
 
 #[test]
-fn each_case_gives_its_files_or_its_refusal() {
-    for case in ["\n", "\r\n"].into_iter().flat_map(Case::all) {
-        let project = case.project();
-        let outcome = case.run(&project);
-        let now = case.files.iter().map(|(name, _)| (name.clone(), project.read(name)));
-        let changed: Vec<_> = now.filter(|file| !case.files.contains(file)).collect();
-        assert!(outcome.is_ok() || changed.is_empty(), "{} changes files though it is refused", case.name);
-        let shown: String = changed.iter().map(|(name, text)| format!("--- {name}\n{text}")).collect();
-        assert!(outcome.clone().map(|()| changed) == case.expected, "{} gives {outcome:?}\n{shown}", case.name);
+fn each_fixture_gives_its_recorded_files_or_refusal() {
+    for fixture in fixtures("refactorings") {
+        let [plain, windows] = ["\n", "\r\n"].map(|ending| {
+            let before = fixture.files_with(ending);
+            let project = project_of(&before);
+            let outcome = refactor(&fixture, &project);
+            let after: Files = before.iter().map(|(name, _)| (name.clone(), project.read(name))).collect();
+            assert_eq!(outcome.is_err(), fixture.setting("refused").is_some(), "{}: {outcome:?}", fixture.name);
+            assert_eq!(outcome.is_err(), after == before, "{}", fixture.name);
+            let report = outcome.err().unwrap_or_else(|| differences(&before, &after));
+            (report, after)
+        });
+        assert_snapshot(&fixture.name, &plain.0);
+        assert_eq!(windows.1, split_files(&joined(&plain.1).replace('\n', "\r\n")), "{}", fixture.name);
     }
 }
 
