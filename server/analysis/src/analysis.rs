@@ -8,14 +8,14 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tfeach_eval::paths::{FileKind, path_of};
-use tfeach_eval::{Cache, Cancel, Change, Dependency, Inputs, Layout, Workspace};
+use tfeach_eval::{Cache, Cancel, Change, Dependency, Inputs, Layout, Scenario, Workspace};
 use tfeach_syntax::FileId;
 
 use crate::collect::merge;
 use crate::effort::Efforts;
 use crate::finding::Finding;
 use crate::gaps::{self, Gap};
-use crate::secrets::Secrets;
+use crate::secrets::SecretLines;
 use crate::unit::{Outcome, Unit, UnitKey};
 
 pub struct Analysis {
@@ -25,7 +25,7 @@ pub struct Analysis {
     layout: OnceLock<Arc<Layout>>,
     /// An earlier layout, while only the text of modules has changed since.
     earlier_layout: Option<Arc<Layout>>,
-    secrets: OnceLock<Secrets>,
+    secrets: OnceLock<SecretLines>,
     outcomes: Cache<UnitKey, Arc<Outcome>>,
     /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
     overtaken: Cache<UnitKey, Arc<Outcome>>,
@@ -68,8 +68,8 @@ impl Analysis {
         filled::<Arc<Layout>>(&self.layout, || Arc::new(renewed().unwrap_or_else(fresh)))
     }
 
-    pub(crate) fn secrets(&self) -> &Secrets {
-        filled(&self.secrets, || self.find_secrets())
+    pub(crate) fn secrets(&self) -> &SecretLines {
+        filled(&self.secrets, || SecretLines::of(self))
     }
 
     pub fn changed(&self, changes: &[Change]) -> Analysis {
@@ -104,14 +104,32 @@ impl Analysis {
         self.with_directories(self.directories.iter().filter(|it| **it != root).chain([&root]).cloned().collect())
     }
 
+    /// The scenarios that someone may have applied, and whose instances may therefore be live.
+    pub fn deployments(&self) -> Vec<Arc<Scenario>> {
+        self.layout().scenarios.iter().filter_map(|scenario| scenario.deployed(&self.workspace)).collect()
+    }
+
+    /// Those that lead to any of these configuration files, or that load any of these values files.
+    pub fn deployments_using(&self, files: &[FileId]) -> Vec<Arc<Scenario>> {
+        let layout = self.layout();
+        let above =
+            layout.with_callers(files.iter().flat_map(|file| layout.modules_with(*file)).map(|it| it.directory));
+        let is_loaded = |file: &FileId| layout.scenarios.iter().any(|it| it.files().any(|own| own == *file));
+        // Any scenario may read a data file.
+        let has_data = files.iter().any(|file| layout.module_with(*file).is_none() && !is_loaded(file));
+        let mut deployments = self.deployments();
+        deployments.retain(|it| has_data || above.contains(&it.root) || it.files().any(|file| files.contains(&file)));
+        deployments
+    }
+
     /// All findings, in order of file and place. Returns nothing if cancelled.
     pub fn check(&self, cancel: &Cancel) -> Option<Vec<Finding>> {
-        Some(merge(&self.workspace, &self.all_outcomes(cancel)?))
+        Some(merge(self, &self.all_outcomes(cancel)?))
     }
 
     /// The findings of all that uses these files.
     pub fn check_files(&self, files: &[FileId], cancel: &Cancel) -> Option<Vec<Finding>> {
-        Some(merge(&self.workspace, &self.outcomes_using(files, cancel)?))
+        Some(merge(self, &self.outcomes_using(files, cancel)?))
     }
 
     /// What a check of these files, or of everything, leaves unchecked. After that check, it evaluates nothing.

@@ -5,22 +5,17 @@ use std::path::Path;
 use tfeach_eval::paths::{name_of, path_of};
 use tfeach_eval::{Cancel, Source};
 use tfeach_syntax::{Expr, ExprKind, FileId, Part, Span};
-use tfeach_values::Marks;
 
 use crate::analysis::Analysis;
-use crate::survey::{Effort, Gain};
+use crate::probe::{Effort, Gain};
 
 impl Analysis {
     /// The calls in configuration files that render a file as a template, in order of place.
-    pub(crate) fn template_calls(&self, template: FileId, cancel: &Cancel) -> Vec<Span> {
-        self.find_template_calls(template, Effort::Quick, cancel)
-    }
-
-    pub(crate) fn find_template_calls(&self, template: FileId, effort: Effort, cancel: &Cancel) -> Vec<Span> {
+    pub(crate) fn template_calls(&self, template: FileId, effort: Effort, cancel: &Cancel) -> Vec<Span> {
         // Only a check sees through installed modules, links and templates that render others.
         let outcomes = match effort {
-            Effort::Quick | Effort::Hopeful => self.outcomes_at_hand(),
-            Effort::Thorough => self.all_outcomes(cancel).unwrap_or_default(),
+            Effort::Quick => self.outcomes_at_hand(),
+            Effort::Complete => self.all_outcomes(cancel).unwrap_or_default(),
         };
         let seen = outcomes.iter().flat_map(|outcome| &outcome.template_calls).filter(|it| it.template == template);
         let mut calls: Vec<Span> = seen.map(|it| it.call).collect();
@@ -46,7 +41,7 @@ impl Analysis {
     pub(crate) fn files_named(&self, path: &Expr, effort: Effort, cancel: &Cancel) -> Vec<FileId> {
         let mut files = Vec::new();
         self.survey(path.span, effort, cancel, &mut |reached| {
-            let text = reached.value.as_str().filter(|_| !reached.value.marks().intersects(Marks::SECRET));
+            let text = reached.value.as_str().filter(|_| !reached.value.is_secret());
             let Some((text, Ok(file))) = text.map(|text| (text, reached.frame.locate(text))) else {
                 return Gain::Nothing;
             };

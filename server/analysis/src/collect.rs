@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_eval::paths::path_of;
-use tfeach_eval::{Binder, Cancel, Event, Fault, Frame, Observer, Pass, Reach, RepeatProblem, Run, Workspace};
+use tfeach_eval::{
+    Address, Binder, Cancel, Event, Fault, Frame, Observer, Pass, Reach, RepeatProblem, Run, Trust, Workspace,
+};
 use tfeach_syntax::{Span, Str};
 use tfeach_values::Value;
 use tfeach_values::access::AccessError;
@@ -16,9 +18,9 @@ use tfeach_values::functions::CallProblem;
 use crate::configure::{Ignores, configured};
 use crate::finding::{Finding, Origin, Severity};
 use crate::gaps::Coverage;
-use crate::redaction::redact;
+use crate::secrets::{self, Secrets};
 use crate::unit::{Outcome, TemplateCall};
-use crate::{describe, rules, secrets};
+use crate::{Analysis, Cause, Message, describe, message, rules};
 
 /// A finding names this many instances or environments, and counts the rest.
 const NAMED: usize = 3;
@@ -30,7 +32,7 @@ const ONLY_WITH_PLACEHOLDERS: &str =
 pub(crate) struct Sighting {
     pub finding: Finding,
     /// The repeated instances that it was met in.
-    instances: Vec<Str>,
+    instances: Vec<Address>,
     /// It is dropped unless a firm run meets it too.
     needs_proof: bool,
     /// The fault is in what a block repeats over, where a null default is a common mistake and seldom a placeholder.
@@ -61,11 +63,9 @@ impl Sighting {
 
     fn note_instance(&mut self, frame: &Frame) {
         let address = frame.address();
-        if frame.scenario().is_some()
-            && address.contains('[')
-            && self.instances.last().is_none_or(|last| *last != address)
-        {
-            self.instances.push(address.into());
+        let is_repeated = address.steps.iter().any(|step| step.key.is_some());
+        if frame.scenario().is_some() && is_repeated && self.instances.last() != Some(&address) {
+            self.instances.push(address);
         }
     }
 }
@@ -180,7 +180,10 @@ impl<'a> Collector<'a> {
             }
             return;
         }
-        let Some(finding) = rules::check_fault(fault, frame) else { return };
+        let Some(mut finding) = rules::check_fault(fault, frame) else { return };
+        if matches!(finding.cause, Cause::Code) {
+            finding.cause = Cause::of(fault);
+        }
         let is_of_iteration = matches!(fault, Fault::Repeat { .. } | Fault::NotIterable { .. });
         let sighting = Sighting::in_text(Finding { is_of_fault: true, ..finding.failing_at(site) });
         self.add(
@@ -246,7 +249,7 @@ impl<'a> Collector<'a> {
         }
         if matches!(&self.pass, Pass::Scenario(scenario) if scenario.is_supplied_elsewhere(workspace)) {
             let may_be_moot = |it: &Sighting| is_unproven(it) && !it.is_of_iteration;
-            let standing = met_again(&sightings, &may_be_moot, |run| run.doubting_placeholders());
+            let standing = met_again(&sightings, &may_be_moot, |run| run.trusting(Trust::Assumed));
             for moot in sightings.iter_mut().filter(|it| may_be_moot(it) && !standing.contains(&it.finding.site)) {
                 moot.finding =
                     Finding { severity: Severity::Hint, ..moot.finding.clone().help(ONLY_WITH_PLACEHOLDERS) };
@@ -275,7 +278,7 @@ fn placed(mut finding: Finding, frame: &Frame) -> Finding {
     if let Some(call) = frame.installed_by() {
         let inside = std::mem::replace(&mut finding.span, call);
         finding.related.retain(|related| related.span != call);
-        finding.message.insert_str(0, "inside this module, ");
+        finding.message = message!("inside this module, {}", finding.message);
         finding = finding.related(inside, "it fails here");
     }
     finding
@@ -332,12 +335,13 @@ fn follows_from_types(fault: &Fault, frame: &Frame) -> bool {
 
 struct Merged {
     finding: Finding,
-    instances: Vec<Str>,
+    instances: Vec<Address>,
     environments: Vec<Str>,
 }
 
 /// One finding for each cause, with the settings applied, in order of file and place.
-pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
+pub(crate) fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
+    let workspace = analysis.workspace();
     let mut sightings: Vec<(&Sighting, &Outcome)> = Vec::new();
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
     let is_expanded = |block: Span| outcomes.iter().any(|outcome| outcome.coverage.has_seen(block));
@@ -352,7 +356,7 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
         let finding = &sighting.finding;
         // Each pass runs out at a place of its own.
         let is_limit = finding.rule.name == rules::limit::RULE.name && !finding.span.range().is_empty();
-        if is_limit && !limits.insert((path_of(finding.span.file).parent().map(Path::to_owned), &finding.message)) {
+        if is_limit && !limits.insert((path_of(finding.span.file).parent().map(Path::to_owned), finding.title())) {
             continue;
         }
         let keys = [cause_key(finding), (finding.span, finding.rule.name)];
@@ -363,6 +367,10 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
         positions.extend(keys.map(|key| (key, position)));
         let entry = &mut merged[position];
         entry.finding.severity = entry.finding.severity.max(finding.severity);
+        // What the text shows has no values of its own.
+        if matches!(entry.finding.cause, Cause::Code) && entry.finding.site == finding.site {
+            entry.finding.cause = finding.cause.clone();
+        }
         if entry.finding.rule.name == finding.rule.name {
             // A template that is read by itself knows nothing of the calls that render it.
             if entry.finding.related.is_empty() {
@@ -374,7 +382,11 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
             entry.instances.extend(sighting.instances.iter().cloned());
         }
     }
-    redact(workspace, outcomes, &mut merged.iter_mut().map(|it| &mut it.finding).collect::<Vec<_>>());
+    if !merged.is_empty() {
+        let secrets =
+            Secrets::of(analysis, outcomes.iter().flat_map(|outcome| outcome.secrets.iter().copied()).collect());
+        merged.iter_mut().for_each(|it| secrets.hide_in(&mut it.finding));
+    }
     let mut findings: Vec<Finding> = configured(workspace, merged.into_iter().map(Merged::finish));
     findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
     rules::limit::thin_out_lines(workspace, &mut findings);
@@ -384,12 +396,9 @@ pub(crate) fn merge(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Fin
 impl Merged {
     /// Another environment may have other data at fault, which the finding then tells of too.
     fn note_environment(&mut self, name: &Str, there: &Finding) {
-        if !name.is_empty()
-            && there.title() != self.finding.title()
-            && (1..NAMED).contains(&self.environments.len())
-            && self.environments.last() != Some(name)
-        {
-            let line = format!("In {}, {}.", describe::names(std::slice::from_ref(name), 1), there.title());
+        let is_new = (1..NAMED).contains(&self.environments.len()) && self.environments.last() != Some(name);
+        if !name.is_empty() && is_new && there.title() != self.finding.title() {
+            let line = message!("In `{name}`, {}.", there.message.first_line());
             let told = self.finding.clone().help(line);
             self.finding = there.related.iter().fold(told, |all, it| all.related(it.span, &it.message));
         }
@@ -397,10 +406,6 @@ impl Merged {
     }
 
     fn finish(self) -> Finding {
-        let distinct = |names: Vec<Str>| {
-            let mut seen = FxHashSet::default();
-            names.into_iter().filter(|name| seen.insert(name.clone())).collect::<Vec<_>>()
-        };
         let (instances, environments) = (distinct(self.instances), distinct(self.environments));
         let mut places = Vec::new();
         if !instances.is_empty() {
@@ -409,12 +414,18 @@ impl Merged {
         // A fault in the root's own values is in every environment.
         if !environments.is_empty() && environments.iter().all(|name| !name.is_empty()) {
             let noun = if environments.len() == 1 { "environment" } else { "environments" };
-            places.push(format!("the {noun} {}", describe::names(&environments, NAMED)));
+            places.push(message!("the {noun} {}", describe::names(&environments, NAMED)));
         }
         if places.is_empty() {
             self.finding
         } else {
-            self.finding.help(format!("This affects {}.", places.join(", in ")))
+            self.finding.help(message!("This affects {}.", Message::joined(places, ", in ")))
         }
     }
+}
+
+fn distinct<T: Clone + Eq + std::hash::Hash>(mut items: Vec<T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    items.retain(|item| seen.insert(item.clone()));
+    items
 }

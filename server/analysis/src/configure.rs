@@ -71,7 +71,7 @@ pub(crate) fn ignore_comments(source: &Source) -> Vec<IgnoreComment> {
     if !source.text.contains(MARK) {
         return Vec::new();
     }
-    let is_hcl = matches!(source.kind(), Some(FileKind::Config | FileKind::Values));
+    let is_hcl = source.has_body();
     let comments = if is_hcl { tfeach_syntax::comments(source.id, &source.text) } else { Vec::new() };
     let mut ends = FxHashMap::default();
     if is_hcl {

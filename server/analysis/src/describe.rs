@@ -3,7 +3,9 @@
 use tfeach_eval::Workspace;
 use tfeach_syntax::{Bound, Expr, ExprKind, Str};
 use tfeach_values::convert::{Mismatch, Problem, Step};
-use tfeach_values::{Cause, Kind, Marks, Reason, Type, Value, access, show};
+use tfeach_values::{Cause, Kind, Reason, Type, Value, access, show};
+
+use crate::{Message, message};
 
 const MAX_CODE: usize = 64;
 
@@ -26,18 +28,23 @@ pub(crate) fn is_plain(expr: &Expr) -> bool {
 }
 
 /// The expression in backticks, if it is short and holds no literal.
-pub fn code(workspace: &Workspace, expr: &Expr) -> Option<String> {
-    let text =
-        Some(expr.span).filter(|it| it.range().len() <= MAX_CODE && is_plain(expr)).map(|it| workspace.text(it))?;
-    (!text.is_empty() && !text.contains(['\n', '`'])).then(|| format!("`{text}`"))
+pub fn code(workspace: &Workspace, expr: &Expr) -> Option<Message> {
+    plain_text(workspace, expr).map(|text| message!("`{text}`"))
+}
+
+fn plain_text(workspace: &Workspace, expr: &Expr) -> Option<Str> {
+    if expr.span.range().len() > MAX_CODE || !is_plain(expr) {
+        return None;
+    }
+    Some(workspace.text(expr.span)).filter(|text| !text.is_empty() && !text.contains(['\n', '`']))
 }
 
 /// The expression in backticks, or else some words for it.
-pub fn subject(workspace: &Workspace, expr: &Expr) -> String {
+pub fn subject(workspace: &Workspace, expr: &Expr) -> Message {
     code(workspace, expr).unwrap_or_else(|| match &expr.kind {
-        ExprKind::Call(call) => format!("the result of `{}()`", call.name.name),
+        ExprKind::Call(call) => message!("the result of `{}()`", call.name.name),
         ExprKind::SplatItem => "an element of this splat".into(),
-        ExprKind::Attr(attr) => format!("`….{}`", attr.name.name),
+        ExprKind::Attr(attr) => message!("`….{}`", attr.name.name),
         ExprKind::Conditional(_) => "the result of this conditional".into(),
         ExprKind::For(_) => "this `for` expression".into(),
         _ => "this value".into(),
@@ -46,7 +53,7 @@ pub fn subject(workspace: &Workspace, expr: &Expr) -> String {
 
 /// The expression as it may stand inside a suggestion, or `…`.
 pub fn inline(workspace: &Workspace, expr: &Expr) -> String {
-    code(workspace, expr).map_or("…".into(), |code| code.trim_matches('`').into())
+    plain_text(workspace, expr).map_or("…".into(), String::from)
 }
 
 /// `a map(string)`, `an object`.
@@ -75,48 +82,48 @@ pub fn a_value(value: &Value) -> String {
 }
 
 /// What sort of value it is, and the value itself if there is anything to show.
-pub fn value(value: &Value) -> String {
-    let is_shown = value.is_known() && !value.is_null() && !value.marks().intersects(Marks::SECRET);
-    if is_shown { format!("{}: {}", a_value(value), show::brief(value)) } else { a_value(value) }
+pub fn value(value: &Value) -> Message {
+    let is_shown = value.is_known() && !value.is_null() && !value.is_secret();
+    if is_shown { message!("{}: {}", a_value(value), Message::value(value)) } else { a_value(value).into() }
 }
 
 /// `` `a` ``, `` `a` and `b` ``, `` `a`, `b` and 4 more ``.
-pub fn names(names: &[impl AsRef<str>], most: usize) -> String {
-    listed(names, most, |name| format!("`{name}`"))
+pub fn names(names: &[impl ToString], most: usize) -> Message {
+    listed(names, most, |name| message!("`{}`", *name))
 }
 
 /// The same for keys, which may hold any text: `"a" and "b"`.
-pub fn keys(keys: &[Str], most: usize) -> String {
-    listed(keys, most, show::quoted)
+pub fn keys(keys: &[Str], most: usize) -> Message {
+    listed(keys, most, |key| Message::quoted(key))
 }
 
 /// The keys or attributes of a value, unless they are secret.
 pub fn visible_names(value: &Value) -> Vec<Str> {
-    if value.marks().intersects(Marks::SECRET) { Vec::new() } else { access::names(value) }
+    if value.is_secret() { Vec::new() } else { access::names(value) }
 }
 
 /// The length of a known list or set, unless it is secret.
 pub fn visible_length(value: &Value) -> Option<usize> {
-    value.as_items().map(<[_]>::len).filter(|_| !value.marks().intersects(Marks::SECRET))
+    value.as_items().map(<[_]>::len).filter(|_| !value.is_secret())
 }
 
 /// A sentence that says which keys a map has.
-pub fn key_list(map: &Value) -> String {
+pub fn key_list(map: &Value) -> Message {
     match visible_names(map).as_slice() {
-        _ if map.marks().intersects(Marks::SECRET) => "Its keys are secret.".into(),
+        _ if map.is_secret() => "Its keys are secret.".into(),
         [] => "It is empty.".into(),
-        names => format!("It has {}.", keys(names, 6)),
+        names => message!("It has {}.", keys(names, 6)),
     }
 }
 
-fn listed(names: &[impl AsRef<str>], most: usize, quote: fn(&str) -> String) -> String {
-    let mut parts: Vec<String> = names.iter().take(most).map(|name| quote(name.as_ref())).collect();
+fn listed<T>(names: &[T], most: usize, quote: impl Fn(&T) -> Message) -> Message {
+    let mut parts: Vec<Message> = names.iter().take(most).map(quote).collect();
     if names.len() > most {
-        parts.push(format!("{} more", names.len() - most));
+        parts.push(message!("{} more", names.len() - most));
     }
-    match parts.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, before)) => format!("{} and {last}", before.join(", ")),
+    match parts.pop() {
+        Some(last) if parts.is_empty() => last,
+        Some(last) => message!("{} and {last}", Message::joined(parts, ", ")),
         None => "nothing".into(),
     }
 }
@@ -128,7 +135,7 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 
 /// The way from `root` to the entry at fault, such as `var.a["k"].ports[0]`.
 pub fn path(root: &str, mismatch: &Mismatch) -> String {
-    let is_secret = mismatch.found.marks().intersects(Marks::SECRET);
+    let is_secret = mismatch.found.is_secret();
     let step = |step: &Step| match step {
         Step::Attribute(name) => format!(".{name}"),
         Step::Key(_) if is_secret => "[…]".into(),
@@ -140,22 +147,22 @@ pub fn path(root: &str, mismatch: &Mismatch) -> String {
 }
 
 /// What is wrong with the entry at fault. It follows the entry's name.
-pub fn mismatch(mismatch: &Mismatch) -> String {
+pub fn mismatch(mismatch: &Mismatch) -> Message {
     let Mismatch { found, wanted, problem, .. } = mismatch;
     match problem {
-        Problem::WrongType | Problem::WrongText => format!("must be {}, but it is {}", a_type(wanted), value(found)),
+        Problem::WrongType | Problem::WrongText => message!("must be {}, but it is {}", a_type(wanted), value(found)),
         Problem::MissingAttributes(missing) => {
-            format!(
+            message!(
                 "lacks the required {} {}",
                 if missing.len() == 1 { "attribute" } else { "attributes" },
                 names(missing, 4)
             )
         }
         Problem::WrongLength => {
-            format!("must have the elements of {}, but it is {}", show::constraint(wanted, Some(40)), value(found))
+            message!("must have the elements of {}, but it is {}", show::constraint(wanted, Some(40)), value(found))
         }
         Problem::MixedElements(first, second) => {
-            format!("needs one type for all its elements, but it holds {} and {}", a_value(first), a_value(second))
+            message!("needs one type for all its elements, but it holds {} and {}", a_value(first), a_value(second))
         }
     }
 }
@@ -182,4 +189,21 @@ pub fn cause(cause: &Cause) -> String {
         Reason::Failed | Reason::Discarded => "an expression that it depends on fails".into(),
         Reason::Limit => format!("tfeach stops at {subject}"),
     }
+}
+
+/// Why a block has no known instances, and what would settle that.
+pub fn unexpanded(cause: &Cause) -> String {
+    let remedy = match cause.reason {
+        Reason::Variable => {
+            format!("; give it with `--var {}=…` or `--var-file`", cause.subject.trim_start_matches("var."))
+        }
+        Reason::Module => "; `terraform init` installs it".into(),
+        Reason::Invocation if cause.subject == "terraform.workspace" => {
+            "; set `TF_WORKSPACE`, or name an environment in `tfeach.toml`".into()
+        }
+        Reason::Failed => "; `tfeach check` shows why".into(),
+        reason if reason.is_pending() => ", so Terraform cannot plan this block until then".into(),
+        _ => String::new(),
+    };
+    self::cause(cause) + &remedy
 }

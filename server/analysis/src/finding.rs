@@ -2,6 +2,7 @@ use tfeach_eval::{Item, Module, Pass};
 use tfeach_syntax::{FileId, Span, Str};
 
 use crate::rules::Rule;
+use crate::{Cause, Message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -15,9 +16,10 @@ pub struct Finding {
     pub rule: &'static Rule,
     pub severity: Severity,
     /// The first line makes sense alone. Further lines explain, and say what to do.
-    pub message: String,
+    pub message: Message,
     pub span: Span,
     pub related: Vec<Related>,
+    pub cause: Cause,
     /// The code that fails, which need not be where the finding is shown. Failures at one site are one finding.
     pub(crate) site: Span,
     /// Whether Terraform fails here, as opposed to doing something unintended.
@@ -28,14 +30,10 @@ pub struct Finding {
     pub(crate) unless_expanded: Option<Span>,
     /// The secret text that it is about, which nothing may quote.
     pub(crate) secrets: Vec<Span>,
-    /// A piece of the text that is shown, and what it was meant to be.
-    pub(crate) respelling: Option<(String, String)>,
     /// A rule that reads the whole module at once found it.
     pub(crate) is_of_whole_module: bool,
     /// Where it was found, if that was while evaluating or reading a declaration.
     pub(crate) origin: Option<Origin>,
-    /// The name that a misspelt one most likely stands for.
-    pub(crate) meant: Option<Str>,
 }
 
 #[derive(Clone)]
@@ -53,14 +51,14 @@ impl Origin {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub struct Related {
-    pub message: String,
+    pub message: Message,
     pub span: Span,
 }
 
 impl Finding {
-    fn new(rule: &'static Rule, severity: Severity, span: Span, message: String) -> Finding {
+    fn new(rule: &'static Rule, severity: Severity, span: Span, message: Message) -> Finding {
         let is_failure = severity == Severity::Error;
         Finding {
             rule,
@@ -74,23 +72,22 @@ impl Finding {
             is_of_fault: false,
             unless_expanded: None,
             is_of_whole_module: false,
-            respelling: None,
             origin: None,
-            meant: None,
+            cause: Cause::Code,
         }
     }
 
     /// Terraform fails here. For a fault, this becomes a warning unless a firm run meets the fault too.
-    pub(crate) fn error(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+    pub(crate) fn error(rule: &'static Rule, span: Span, message: impl Into<Message>) -> Finding {
         Finding::new(rule, Severity::Error, span, message.into())
     }
 
-    pub(crate) fn warning(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+    pub(crate) fn warning(rule: &'static Rule, span: Span, message: impl Into<Message>) -> Finding {
         Finding::new(rule, Severity::Warning, span, message.into())
     }
 
     /// It works, and could be sturdier.
-    pub(crate) fn hint(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+    pub(crate) fn hint(rule: &'static Rule, span: Span, message: impl Into<Message>) -> Finding {
         Finding::new(rule, Severity::Hint, span, message.into())
     }
 
@@ -98,15 +95,18 @@ impl Finding {
         Finding { severity: self.severity.min(Severity::Warning), ..self }
     }
 
+    /// For what may be meant: it is a hint, unless evaluation alone shows the fault.
+    pub(crate) fn hint_unless(self, is_shown: bool) -> Finding {
+        if is_shown { self } else { Finding { severity: Severity::Hint, ..self } }
+    }
+
     /// Adds a line to the message.
-    pub(crate) fn help(mut self, line: impl AsRef<str>) -> Finding {
-        self.message.push('\n');
-        self.message.push_str(line.as_ref());
-        self
+    pub(crate) fn help(self, line: impl Into<Message>) -> Finding {
+        Finding { message: self.message.text("\n").then(&line.into()), ..self }
     }
 
     /// Adds a related place, unless it is in no file or is shown already.
-    pub(crate) fn related(mut self, span: Span, message: impl Into<String>) -> Finding {
+    pub(crate) fn related(mut self, span: Span, message: impl Into<Message>) -> Finding {
         if span.is_in_file() && span != self.span && self.related.iter().all(|related| related.span != span) {
             self.related.push(Related { message: message.into(), span });
         }
@@ -122,16 +122,13 @@ impl Finding {
         Finding { unless_expanded: Some(header), ..self }
     }
 
-    pub(crate) fn respelling(self, respelling: Option<(String, String)>) -> Finding {
-        Finding { respelling, ..self }
+    pub(crate) fn caused_by(self, cause: Cause) -> Finding {
+        Finding { cause, ..self }
     }
 
-    pub(crate) fn meaning(self, name: &str) -> Finding {
-        Finding { meant: Some(name.into()), ..self }
-    }
-
-    pub fn title(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
+    /// The first line of the message.
+    pub fn title(&self) -> String {
+        self.message.to_string().lines().next().unwrap_or_default().into()
     }
 }
 

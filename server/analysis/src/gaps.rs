@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_eval::paths::{path_of, relative};
 use tfeach_eval::{Event, Expansion, Frame, Item, LoopSite};
 use tfeach_syntax::{Expr, FileId, Span, Str};
-use tfeach_values::{Marks, Reason, Value};
+use tfeach_values::{Reason, Value};
 
 use crate::unit::Outcome;
 
@@ -101,7 +101,7 @@ fn unread(call: &Expr, path: &Value, result: &Value, frame: &Frame) -> Option<Ga
     result.as_unknown().filter(|unknown| unknown.cause.reason == Reason::File)?;
     let inside = frame.locate(written).ok().map(path_of).filter(|it| it.starts_with(frame.workspace().root()));
     let shown = inside.map_or_else(|| written.clone(), |it| relative(&it, frame.workspace().root()).into());
-    let subject = Some(shown).filter(|_| !path.marks().intersects(Marks::SECRET));
+    let subject = Some(shown).filter(|_| !path.is_secret());
     Some(Gap { kind: GapKind::File, span: call.span, subject })
 }
 

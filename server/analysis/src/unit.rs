@@ -182,7 +182,7 @@ impl Unit {
             Unit::Settings(directory) => rules::check_settings(&workspace.settings(*directory), &mut findings),
             Unit::Scenario(scenario) => {
                 let root = workspace.module(scenario.root);
-                scenario.files().for_each(|file| read_file(file, Role::Values(&root), Some(file) != scenario.picked));
+                scenario.files().for_each(|file| read_file(file, Role::Values(&root), Some(file) != scenario.picked()));
             }
             Unit::Open(module) => {
                 module.sources.iter().for_each(|source| read_file(source.id, Role::Config, true));
@@ -213,7 +213,7 @@ mod tests {
         let outcome = unit.run_guarded(&workspace, &Cancel::default(), &|_| panic!("a fault in a rule")).unwrap();
         let [only] = &outcome.findings[..] else { panic!("there is not one finding") };
         assert!(
-            only.finding.message.contains("internal error") && only.finding.span.file == id_of(&root.join("main.tf"))
+            only.finding.title().contains("internal error") && only.finding.span.file == id_of(&root.join("main.tf"))
         );
         assert!(workspace.changed(&file("data.yaml")).1.affects(&outcome.dependencies));
     }

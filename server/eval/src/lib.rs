@@ -3,8 +3,10 @@
 //! A [`Workspace`] is a snapshot of the files, and a [`Layout`] says what to evaluate in it. A [`Run`] evaluates
 //! one module or scenario and tells an [`Observer`] what happens. It decides nothing about findings.
 
+mod address;
 mod cache;
 mod constant;
+mod facts;
 mod host;
 mod layout;
 pub mod module;
@@ -18,8 +20,10 @@ pub mod spelling;
 pub mod version;
 mod workspace;
 
+pub use address::{Address, AddressStep, BlockKind, WrittenStep};
 pub use cache::{Cache, Cancel, Dependencies, Dependency, Stale};
 pub use constant::{ConstantError, ConstantErrorKind, constant};
+pub use facts::Trust;
 pub use host::{EmptyHost, Entry, Host, MAX_FILE_BYTES, ReadError};
 pub use layout::Layout;
 pub use module::{Item, Module};

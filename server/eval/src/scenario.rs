@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tfeach_syntax::{FileId, Str};
 
-use crate::module::Variable;
+use crate::Trust;
 use crate::paths::id_of;
 use crate::settings::Environment;
 use crate::workspace::Workspace;
@@ -15,14 +15,12 @@ pub struct Scenario {
     pub root: FileId,
     /// The environment. Empty for the root's own auto-loaded values.
     pub name: Str,
-    /// Later ones win.
-    pub inputs: Vec<Input>,
-    /// The values file that tfeach picked by itself. It is loaded last.
-    pub picked: Option<FileId>,
+    /// In the order in which they are loaded, so later ones win. A file that tfeach picked by itself is assumed.
+    pub inputs: Vec<(Input, Trust)>,
     /// The variables that any picked file of this root sets, and so may be set from elsewhere.
     pub contested: Arc<BTreeSet<Str>>,
-    /// Where the picked file is a first layer, such as `common.tfvars`: the variables that other files set over it.
-    pub replaced: BTreeSet<Str>,
+    /// The variables whose values in the picked file are not those that Terraform gets. See [`Trust::Overridden`].
+    pub overridden: BTreeSet<Str>,
     /// Something that tfeach does not read, such as Terragrunt, supplies the inputs.
     pub driven: bool,
     pub workspace: Option<Str>,
@@ -57,10 +55,9 @@ impl Scenario {
         Scenario {
             root,
             name: Str::new(),
-            inputs: inputs.ambient.iter().cloned().chain(files).collect(),
-            picked: None,
+            inputs: given(inputs.ambient.iter().cloned().chain(files)).collect(),
             contested: Arc::default(),
-            replaced: BTreeSet::new(),
+            overridden: BTreeSet::new(),
             driven,
             workspace: inputs.workspace.clone(),
         }
@@ -70,7 +67,7 @@ impl Scenario {
         let files = environment.values_files.iter().copied().map(Input::File);
         Scenario {
             name: environment.name.clone(),
-            inputs: self.inputs.iter().cloned().chain(files).collect(),
+            inputs: self.inputs.iter().cloned().chain(given(files)).collect(),
             driven: false,
             workspace: environment.workspace.clone().or(self.workspace.clone()),
             ..self.clone()
@@ -79,26 +76,67 @@ impl Scenario {
 
     /// The same inputs as if the user had named them, so that no other values file can have a say.
     pub fn given_outright(&self) -> Scenario {
-        let inputs = self.inputs.iter().cloned().chain(self.picked.map(Input::File)).collect();
-        Scenario { inputs, picked: None, contested: Arc::default(), replaced: BTreeSet::new(), ..self.clone() }
+        let inputs = given(self.inputs.iter().map(|(input, _)| input.clone())).collect();
+        Scenario { inputs, contested: Arc::default(), overridden: BTreeSet::new(), ..self.clone() }
+    }
+
+    /// Adds what the user gives outright. A picked file stays the last of the files, and only `--var` wins over it.
+    pub(crate) fn give(&mut self, explicit: &[Input]) {
+        let picked = self.inputs.pop_if(|(_, trust)| *trust == Trust::Assumed);
+        self.inputs.extend(given(explicit.iter().cloned()));
+        if let Some(picked) = picked {
+            let last_file = self.inputs.iter().rposition(|(input, _)| matches!(input, Input::File(_)));
+            self.inputs.insert(last_file.map_or(self.inputs.len() - explicit.len(), |it| it + 1), picked);
+        }
+    }
+
+    /// The values file that tfeach picked by itself.
+    pub fn picked(&self) -> Option<FileId> {
+        self.inputs.iter().find(|(_, trust)| *trust == Trust::Assumed)?.0.file()
+    }
+
+    /// Whether the variable has a default, or one of the inputs sets it.
+    fn has_value(&self, workspace: &Workspace, variable: &Str) -> bool {
+        let gives = |(input, _): &(Input, Trust)| match input {
+            Input::Text { name, .. } => name == variable,
+            Input::File(file) => workspace.source(*file).is_ok_and(|it| it.body().tree.attribute(variable).is_some()),
+        };
+        let root = workspace.module(self.root);
+        root.variables.get(variable).is_none_or(|it| it.declared().default.is_some()) || self.inputs.iter().any(gives)
+    }
+
+    /// The scenario as someone may have applied it, so that its instances may be live.
+    ///
+    /// In a root with environments, the scenario without one leaves unseen what they set. As a deployment it takes its
+    /// defaults, or is none if it lacks a value and so cannot be run.
+    pub fn deployed(self: &Arc<Scenario>, workspace: &Workspace) -> Option<Arc<Scenario>> {
+        if self.picked().is_some() || self.contested.is_empty() || self.driven {
+            return Some(self.clone());
+        }
+        let can_run = self.contested.iter().all(|name| self.has_value(workspace, name));
+        can_run.then(|| Arc::new(Scenario { contested: Arc::default(), ..Scenario::clone(self) }))
     }
 
     /// Whether the root needs values and has no file of them, so that a caller or a tool must supply its inputs.
     pub fn is_supplied_elsewhere(&self, workspace: &Workspace) -> bool {
-        let is_given =
-            |name: &Str| self.inputs.iter().any(|it| matches!(it, Input::Text { name: own, .. } if own == name));
-        let lacks_value = |variable: &Variable| variable.declared().default.is_none() && !is_given(&variable.name);
-        self.files().next().is_none() && workspace.module(self.root).variables.values().any(lacks_value)
+        let root = workspace.module(self.root);
+        self.files().next().is_none() && !root.variables.keys().all(|name| self.has_value(workspace, name))
     }
 
     /// The values files, in the order they are loaded.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        let given = self.inputs.iter().filter_map(|input| match input {
-            Input::File(file) => Some(*file),
-            Input::Text { .. } => None,
-        });
-        given.chain(self.picked)
+        self.inputs.iter().filter_map(|(input, _)| input.file())
     }
+}
+
+impl Input {
+    pub fn file(&self) -> Option<FileId> {
+        if let Input::File(file) = self { Some(*file) } else { None }
+    }
+}
+
+fn given(inputs: impl Iterator<Item = Input>) -> impl Iterator<Item = (Input, Trust)> {
+    inputs.map(|input| (input, Trust::Given))
 }
 
 /// The values files that Terraform reads unasked, in its order.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use tfeach_syntax::{Block, Body, Expr, FileId, LineIndex, Parsed, Span, Str};
+use tfeach_syntax::{Block, Body, Expr, FileId, LineIndex, Parsed, Span, Str, Surroundings};
 use tfeach_values::{Piece, Text, Value};
 
 use crate::constant::{ConstantError, constant};
@@ -46,6 +46,27 @@ pub struct BlockRef {
 }
 
 impl Source {
+    /// Whether it is configuration or values, and so has a body. Any other file is read as a template.
+    pub fn has_body(&self) -> bool {
+        matches!(self.kind(), Some(FileKind::Config | FileKind::Values))
+    }
+
+    /// Whether it has a body in Terraform's own syntax, as opposed to JSON.
+    pub fn is_native(&self) -> bool {
+        self.has_body() && !self.is_json()
+    }
+
+    pub fn around(&self, span: Span) -> Surroundings<'_> {
+        if self.has_body() {
+            return Surroundings::in_body(&self.body().tree, span);
+        }
+        Surroundings::in_expression(&self.template().tree, span)
+    }
+
+    /// The expression that has exactly this span.
+    pub fn expression_at(&self, span: Span) -> Option<&Expr> {
+        self.around(span).expression().filter(|expr| expr.span == span)
+    }
     pub(crate) fn new(id: FileId, text: Str) -> Source {
         Source {
             id,

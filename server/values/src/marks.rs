@@ -1,3 +1,5 @@
+use crate::Value;
+
 bitflags::bitflags! {
     /// Facts that follow a value through every operation on it.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,5 +15,17 @@ bitflags::bitflags! {
         const MASKED = 8;
         /// Whatever must not be shown.
         const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits() | Self::MASKED.bits();
+    }
+}
+
+impl Value {
+    /// Whether the value itself must not be shown. Its parts may be secret even if it is not.
+    pub fn is_secret(&self) -> bool {
+        self.marks().intersects(Marks::SECRET)
+    }
+
+    /// Whether the value or any part of it must not be shown.
+    pub fn has_secret(&self) -> bool {
+        self.all_marks().intersects(Marks::SECRET)
     }
 }

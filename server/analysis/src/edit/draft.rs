@@ -1,11 +1,13 @@
 //! A change in the making: edits applied in memory, in one step or several.
 
-use tfeach_eval::paths::FileKind;
+use std::cell::LazyCell;
+
 use tfeach_eval::{Cancel, Change, Source};
+use tfeach_syntax::format::Spacing;
 use tfeach_syntax::{FileId, Span};
 
 use super::span_map::{Edges, Hunk, SpanMap};
-use super::{Edit, apply, layout};
+use super::{Edit, apply};
 use crate::Analysis;
 
 pub struct Draft<'a> {
@@ -38,8 +40,8 @@ impl<'a> Draft<'a> {
             let source = self.after().workspace().source(edits[0].span.file).ok()?;
             edits.iter_mut().for_each(|edit| match_line_ending(&source, edit));
             let mut text = apply(&source.text, &*edits)?;
-            if is_native(&source) {
-                let blanks = layout::after_edit(source.id, &source.text, &text, &SpanMap::of(edits).reversed());
+            if source.is_native() {
+                let blanks = spacing_after_edit(source.id, &source.text, &text, &SpanMap::of(edits).reversed());
                 text = apply(&text, &blanks)?;
                 spacing.extend(blanks);
             }
@@ -118,10 +120,6 @@ fn shared_length(one: impl Iterator<Item = char>, other: impl Iterator<Item = ch
     one.zip(other).take_while(|(a, b)| a == b).map(|(shared, _)| shared.len_utf8()).sum()
 }
 
-fn is_native(source: &Source) -> bool {
-    matches!(source.kind(), Some(FileKind::Config | FileKind::Values)) && !source.is_json()
-}
-
 /// Gives the new text the ending of the line that it goes into. Text copied from the file has it already.
 fn match_line_ending(source: &Source, edit: &mut Edit) {
     let (earlier, later) = source.text.split_at_checked(edit.span.start as usize).unwrap_or_default();
@@ -129,4 +127,25 @@ fn match_line_ending(source: &Source, edit: &mut Edit) {
     if line_end.is_some_and(|at| source.text[..at].ends_with('\r')) {
         edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
     }
+}
+
+/// The edits that lay out `new`, which was made from `old`. `back` leads from the one to the other.
+///
+/// Every gap gets its width, except those that were irregular already: they are the author's. So a formatted file
+/// stays formatted, and in any other file only the new text and what lines up with it moves.
+fn spacing_after_edit(file: FileId, old: &str, new: &str, back: &SpanMap) -> Vec<Edit> {
+    let (before, after) = (Spacing::of(old), Spacing::of(new));
+    let unit = before.indent_unit();
+    let irregular = LazyCell::new(|| before.corrections(unit).map(|(gap, _)| (gap.start, gap.end)).collect::<Vec<_>>());
+    let mut edits = Vec::new();
+    for (gap, blanks) in after.corrections(unit) {
+        let span = Span::new(file, gap.start, gap.end);
+        let old_gap = back.map(span, Edges::Excluded).range();
+        let is_authors =
+            irregular.binary_search(&(old_gap.start, old_gap.end)).is_ok() && old.get(old_gap) == new.get(gap);
+        if !is_authors || back.surrounds(span) {
+            edits.push(Edit::replace(span, blanks));
+        }
+    }
+    edits
 }

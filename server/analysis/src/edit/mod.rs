@@ -5,19 +5,16 @@
 pub(crate) mod documents;
 mod draft;
 mod features;
-mod layout;
-pub mod moved;
 pub mod names;
 pub(crate) mod native;
 pub mod place;
 mod span_map;
 pub(crate) mod template;
-mod tokens;
 pub mod write;
 
 pub use draft::Draft;
 pub use features::Feature;
-pub use layout::formatted;
+use tfeach_eval::Workspace;
 use tfeach_syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,4 +57,13 @@ pub fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> Optio
         copied = range.end;
     }
     Some(result + text.get(copied..)?)
+}
+
+/// The text of a span after those of the edits, in any order, that lie inside it.
+pub(crate) fn apply_within(workspace: &Workspace, span: Span, edits: impl IntoIterator<Item = Edit>) -> Option<String> {
+    let shifted = |at: Span| Span { start: at.start - span.start, end: at.end - span.start, ..at };
+    let inside = edits.into_iter().filter(|edit| span.contains(edit.span));
+    let mut edits: Vec<Edit> = inside.map(|edit| Edit { span: shifted(edit.span), ..edit }).collect();
+    edits.sort_by_key(|edit| edit.span);
+    apply(&workspace.text(span), &edits)
 }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 use tfeach_eval::module::dynamic_iterator;
 use tfeach_eval::{Module, Source};
-use tfeach_syntax::{Block, Expr, ExprKind, ForClause, Part, Span};
+use tfeach_syntax::{Block, Expr, ExprKind, Span};
 
-use crate::tree::Surroundings;
+use crate::words;
 
 const RESERVED: &[&str] = &[
     "count",
@@ -41,7 +41,7 @@ impl Names {
     /// the iterators around it. For a span that is in no one argument, the whole block counts.
     pub fn at(source: &Source, span: Span) -> Names {
         let mut names = Names { taken: RESERVED.iter().map(ToString::to_string).collect() };
-        let around = Surroundings::of(source, span);
+        let around = source.around(span);
         names.taken.extend(around.blocks.iter().filter_map(|it| dynamic_iterator(it)).map(ToString::to_string));
         match (around.expressions.first(), around.blocks.last()) {
             (Some(expr), _) => names.avoid(expr),
@@ -58,22 +58,10 @@ impl Names {
 
     /// Also keeps clear of the names in code that is brought in from elsewhere.
     pub fn avoid(&mut self, expr: &Expr) {
-        expr.walk(&mut |inner| match &inner.kind {
-            ExprKind::Name(name) => drop(self.taken.insert(name.to_string())),
-            ExprKind::For(it) => it.extra_clauses.iter().chain([&it.clause]).for_each(|it| self.avoid_clause(it)),
-            ExprKind::Template(template) => template.parts.iter().for_each(|part| {
-                part.walk(&mut |part| {
-                    if let Part::For(directive) = part {
-                        self.avoid_clause(&directive.clause);
-                    }
-                });
-            }),
-            _ => {}
-        });
-    }
-
-    fn avoid_clause(&mut self, clause: &ForClause) {
-        self.taken.extend(clause.variables.iter().map(|variable| variable.name.to_string()));
+        for part in expr.descendants() {
+            let bound = part.clauses().into_iter().flat_map(|clause| &clause.variables).map(|it| &it.name);
+            self.taken.extend(bound.chain(part.as_name()).map(ToString::to_string));
+        }
     }
 
     fn avoid_block(&mut self, block: &Block) {
@@ -177,4 +165,11 @@ pub fn plural(word: &str) -> String {
         None if ["s", "x", "ch", "sh"].iter().any(|ending| word.ends_with(ending)) => format!("{word}es"),
         None => format!("{word}s"),
     }
+}
+
+/// What the user calls one instance: `node` for `aws_instance.nodes`, and `instance` for `aws_instance.this`.
+pub fn instance_noun(block: &Block) -> String {
+    let name = block.labels.last().map_or("", |label| label.name.as_str());
+    let kind = block.label(0).filter(|_| block.labels.len() > 1).and_then(|kind| kind.rsplit('_').next());
+    identifier(&singular(kind.filter(|_| words::is_vague(name)).unwrap_or(name)))
 }

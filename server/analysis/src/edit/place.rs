@@ -4,7 +4,6 @@ use tfeach_eval::{Source, Workspace};
 use tfeach_syntax::{Attribute, Block, Body, Expr, ExprKind, Span};
 
 use super::{Edit, write};
-use crate::tree::Surroundings;
 
 /// Removes an argument, a block or an item with its comma. Lines that hold nothing else go too, as does a blank line
 /// that would be left over. A comment after it stays.
@@ -135,7 +134,7 @@ pub fn unwrap(workspace: &Workspace, outer: Span, inner: Span) -> Vec<Edit> {
     let mut edits = vec![Edit::delete(outer.at_start().to(inner.at_start())), Edit::delete(inner.at_end().to(outer))];
     let lost = comments.iter().copied().filter(|comment| outer.contains(*comment) && !inner.contains(*comment));
     // No line may end between `=` and the value, so they go above the argument.
-    let argument = Surroundings::of(&source, outer).attribute.map_or(outer, |it| it.span());
+    let argument = source.around(outer).attribute.map_or(outer, |it| it.span());
     edits.extend(lost.map(|comment| Edit::before(argument, format!("{}\n", source.slice(comment)))));
     edits
 }

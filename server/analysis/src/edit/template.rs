@@ -8,22 +8,15 @@ use tfeach_syntax::{Expr, ExprKind, FileId, Marker, Part, Span, Template, Templa
 use super::Edit;
 use super::place::BLANKS;
 use crate::Analysis;
-use crate::tree::Surroundings;
+use crate::probe::Effort;
 
 /// The innermost template around a span that is a file or a heredoc, or else the innermost quoted one.
 pub(crate) fn around(source: &Source, span: Span) -> Option<(&Expr, &Template)> {
-    let templates = Surroundings::of(source, span).expressions.into_iter().filter_map(|expr| match &expr.kind {
+    let templates = source.around(span).expressions.into_iter().filter_map(|expr| match &expr.kind {
         ExprKind::Template(template) => Some((expr, &**template)),
         _ => None,
     });
     templates.max_by_key(|(_, template)| template.form != TemplateForm::Quoted)
-}
-
-/// Every part, nested ones too, in the order written.
-pub(crate) fn parts(template: &Template) -> Vec<&Part> {
-    let mut parts = Vec::new();
-    template.parts.iter().for_each(|part| part.walk(&mut |part| parts.push(part)));
-    parts
 }
 
 /// The markers of the directives, in the order written.
@@ -33,17 +26,9 @@ pub(crate) fn directives(template: &Template) -> Vec<Marker> {
         Part::For(it) => [Some(it.open), None, it.close],
         _ => [None; 3],
     };
-    let mut markers: Vec<Marker> = parts(template).into_iter().flat_map(of_part).flatten().collect();
+    let mut markers: Vec<Marker> = template.all_parts().into_iter().flat_map(of_part).flatten().collect();
     markers.sort_by_key(|marker| marker.span);
     markers
-}
-
-/// The markers and expressions of the interpolations, in the order written.
-pub(crate) fn interpolations(template: &Template) -> impl Iterator<Item = (Marker, &Expr)> {
-    parts(template).into_iter().filter_map(|part| match part {
-        Part::Interpolation { marker, value } => Some((*marker, value)),
-        _ => None,
-    })
 }
 
 /// What stands before a span on its first line, and after it on its last, without the line end.
@@ -74,7 +59,7 @@ pub(crate) fn align_directives(source: &Source, template: &Template) -> Vec<Edit
     let lines = directive_lines(source, template);
     let is_heredoc = template.form == TemplateForm::IndentedHeredoc;
     // A `<<-` heredoc keeps its indentation once a marker strips any, and `---` must be in the first column.
-    if is_heredoc && parts(template).into_iter().any(is_separator) {
+    if is_heredoc && template.all_parts().into_iter().any(is_separator) {
         return lines.iter().flatten().flat_map(|it| unstrip_before(it).into_iter().chain(unstrip_after(it))).collect();
     }
     let mut edits = Vec::new();
@@ -121,7 +106,7 @@ fn indent_body(source: &Source, directive: Span, width: usize) -> Vec<Edit> {
 /// Edits that remove the strip markers which eat the line end or the indentation of a line with text on it.
 pub(crate) fn keep_line_ends(source: &Source, template: &Template) -> Vec<Edit> {
     let alone: Vec<Span> = directive_lines(source, template).iter().flatten().map(|it| it.span).collect();
-    let markers = directives(template).into_iter().chain(interpolations(template).map(|(marker, _)| marker));
+    let markers = directives(template).into_iter().chain(template.interpolations().map(|(marker, _)| marker));
     let of_marker = |marker: Marker| {
         let (before, after) = line_around(source, marker.span);
         let at_start = unstrip_before(&marker).filter(|_| before.trim().is_empty());
@@ -151,12 +136,12 @@ pub(crate) struct Caller {
 impl Caller {
     pub fn all(analysis: &Analysis, template: FileId, cancel: &Cancel) -> Vec<Caller> {
         let caller = |span: Span| Some(Caller { source: analysis.workspace().source(span.file).ok()?, span });
-        analysis.template_calls(template, cancel).into_iter().filter_map(caller).collect()
+        analysis.template_calls(template, Effort::Quick, cancel).into_iter().filter_map(caller).collect()
     }
 
     /// The second argument.
     pub fn variables(&self) -> Option<&Expr> {
-        Surroundings::of(&self.source, self.span).expression()?.as_call()?.args.get(1)
+        self.source.around(self.span).expression()?.as_call()?.args.get(1)
     }
 
     /// The names that are written right in the call, each with its key and its value.

@@ -1,11 +1,12 @@
 //! Writing HCL. Whatever comes from the user's data goes through hcl-rs, so that it stays data.
 
 use hcl::format::{Format, Formatter};
-use tfeach_eval::Workspace;
-use tfeach_syntax::{BinaryOp, Expr, ExprKind, TemplateForm};
-use tfeach_values::{Data, Marks, Value};
+use tfeach_eval::{InstanceKey, Workspace};
+use tfeach_syntax::{BinaryOp, Expr, ExprKind, Str, TemplateForm};
+use tfeach_values::{Data, Value};
 
 use super::Edit;
+use crate::keys::{self, Key};
 
 /// A value that is longer than this goes on several lines.
 const ONE_LINE: usize = 60;
@@ -46,9 +47,48 @@ pub fn attribute(name: &str) -> String {
     if hcl::Identifier::new(name).is_ok() { format!(".{name}") } else { format!("[{}]", string(name)) }
 }
 
+/// The step that picks an instance: `[0]`, `["a"]`, or nothing.
+pub fn key_step(key: Option<&InstanceKey>) -> String {
+    match key {
+        Some(InstanceKey::Index(index)) => format!("[{index}]"),
+        Some(InstanceKey::Key(key)) => format!("[{}]", string(key)),
+        None => String::new(),
+    }
+}
+
+/// The steps to a part of an element: `.metadata.name`, or `[0]`.
+pub fn path(path: &[Str]) -> String {
+    let step = |name: &Str| match name.parse::<usize>() {
+        Ok(position) if position.to_string() == **name => format!("[{position}]"),
+        _ => attribute(name),
+    };
+    path.iter().map(step).collect()
+}
+
+/// The code for an element's key: `disk.name`, or `"${disk.server}/${disk.name}"`.
+pub fn key_of(element: &str, key: &Key) -> String {
+    if let [only] = &key.parts[..] {
+        return format!("{element}{}", path(only));
+    }
+    let parts: Vec<String> = key.parts.iter().map(|part| format!("${{{element}{}}}", path(part))).collect();
+    format!("\"{}\"", parts.join(keys::SEPARATOR))
+}
+
+/// The expression as part of a quoted template.
+pub fn inside_quotes(workspace: &Workspace, expr: &Expr) -> String {
+    let text = workspace.text(expr.span);
+    match &expr.kind {
+        ExprKind::Number(_) => text.into(),
+        ExprKind::String(_) | ExprKind::Template(_) if text.starts_with('"') => {
+            text[1..].strip_suffix('"').unwrap_or(&text[1..]).into()
+        }
+        _ => format!("${{{text}}}"),
+    }
+}
+
 /// A literal, on one line if it is short. Returns nothing for a value that is secret or not wholly known.
 pub fn value(value: &Value) -> Option<String> {
-    let literal = literal(value).filter(|_| !value.all_marks().intersects(Marks::SECRET))?;
+    let literal = literal(value).filter(|_| !value.has_secret())?;
     let compact = written(&literal, true);
     Some(if compact.len() <= ONE_LINE { compact } else { written(&literal, false) })
 }
@@ -154,7 +194,7 @@ pub fn append(expr: &Expr, steps: &str) -> Vec<Edit> {
 }
 
 /// Nothing may follow the word that ends a heredoc on its line.
-fn closing_break(expr: &Expr) -> &'static str {
+pub fn closing_break(expr: &Expr) -> &'static str {
     match &expr.kind {
         ExprKind::Template(it) if matches!(it.form, TemplateForm::Heredoc | TemplateForm::IndentedHeredoc) => "\n",
         ExprKind::Conditional(it) => closing_break(&it.otherwise),

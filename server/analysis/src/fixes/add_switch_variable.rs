@@ -1,10 +1,7 @@
-use tfeach_eval::Item;
 use tfeach_eval::module::Variable;
-use tfeach_syntax::{BinaryOp, Body, Expr, ExprKind};
-use tfeach_values::{Type, Value};
+use tfeach_syntax::Body;
 
-use super::{Candidate, Context};
-use crate::edit::{Edit, place, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Replaces a test of whether an input is set with a bool of its own, which each call passes.
@@ -53,8 +50,7 @@ fix! {
     ///   count = var.has_key_id ? 1 : 0
     /// }
     /// ```
-    [pending_count, pending_for_each],
-    propose,
+    [pending_count, pending_for_each] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -68,7 +64,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         // A caller that gives the value and not the switch would lose its instances.
         let is_kept_up = |body: &Body| body.value(&variable.name).is_none() || body.value(&name).is_some();
         let fits = switch.declared().ty == Type::Bool && cx.calls().iter().all(|call| is_kept_up(&call.body));
-        candidates.extend(fits.then(|| Candidate::new(format!("Decide with the variable `{name}`"), [decided])));
+        candidates.extend(fits.then(|| Candidate::new(message!("Decide with the variable `{name}`"), [decided])));
         return Some(());
     }
     let default = match variable.block.body.value("default") {
@@ -92,13 +88,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         };
         edits.extend(place::add_argument(&*cx.workspace().source(given.span.file).ok()?, &call.body, &name, &code));
     }
-    candidates.push(Candidate::new(format!("Decide with a new variable `{name}`"), edits));
+    candidates.push(Candidate::new(message!("Decide with a new variable `{name}`"), edits));
     Some(())
 }
 
 /// For `var.id != null` or `var.id == ""`: the variable, the code for its absence, and whether it asks for presence.
 fn presence_test<'a>(cx: &'a Context, expr: &Expr) -> Option<(&'a Variable, String, bool)> {
-    let ExprKind::Binary(it) = &expr.kind else { return None };
+    let it = expr.as_binary()?;
     let Item::Variable(position) = cx.resolve(&it.left)? else { return None };
     let absent = Some(cx.code(&it.right)).filter(|code| code == "null" || code == "\"\"")?;
     let is_test =

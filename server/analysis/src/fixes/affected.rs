@@ -1,10 +1,10 @@
 //! The declarations whose values a draft can change, found from references alone.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tfeach_eval::{Item, Module, Run};
-use tfeach_syntax::{Block, FileId, Span};
+use rustc_hash::FxHashSet;
+use tfeach_eval::Run;
 
 use crate::edit::Draft;
+use crate::fixes::prelude::*;
 
 /// Modules go by their directories, and items by their places in the edited workspace.
 pub(super) struct Affected<'a> {
@@ -28,9 +28,10 @@ impl<'a> Affected<'a> {
         let mut changed = Vec::new();
         for span in spans {
             for (directory, item) in affected.declarations_at(*span)? {
-                match is_in_nested_block(&affected.module(directory), item, *span) {
-                    true => drop(affected.items.insert((directory, item))),
-                    false => changed.push((directory, item)),
+                if is_in_nested_block(&affected.module(directory), item, *span) {
+                    affected.items.insert((directory, item));
+                } else {
+                    changed.push((directory, item));
                 }
             }
         }
@@ -88,10 +89,8 @@ impl<'a> Affected<'a> {
     }
 
     fn spread(&mut self, mut waiting: Vec<(FileId, Item)>) {
-        let mut readers: FxHashMap<FileId, Readers> = FxHashMap::default();
-        let mut readers_of = |module: &Module, item: Item| {
-            let readers = readers.entry(module.directory).or_insert_with(|| index_readers(module));
-            readers.remove(&item).unwrap_or_default()
+        let readers_of = |module: &Module, item: Item| {
+            module.users(item).iter().map(|user| (module.directory, *user)).collect::<Vec<_>>()
         };
         let mut seen = FxHashSet::default();
         while let Some((directory, item)) = waiting.pop() {
@@ -103,14 +102,12 @@ impl<'a> Affected<'a> {
             match item {
                 Item::Call(position) => self.take_whole(module.calls[position].directory),
                 Item::Variable(_) | Item::Output(_) => {
-                    for caller in self.draft.before.layout().callers(directory) {
-                        let caller = self.module(*caller);
-                        let calls = caller.calls.values().enumerate().filter(|(_, it)| it.directory == Some(directory));
-                        for call in calls.map(|(position, _)| Item::Call(position)) {
-                            match item {
-                                Item::Output(_) => waiting.extend(readers_of(&caller, call)),
-                                _ => drop(self.items.insert((caller.directory, call))),
-                            }
+                    for (caller, call) in self.draft.before.layout().calls_of(self.draft.after().workspace(), directory)
+                    {
+                        if let Item::Output(_) = item {
+                            waiting.extend(readers_of(&caller, call));
+                        } else {
+                            self.items.insert((caller.directory, call));
                         }
                     }
                 }
@@ -136,18 +133,4 @@ impl<'a> Affected<'a> {
 fn is_in_nested_block(module: &Module, item: Item, span: Span) -> bool {
     let holds = |block: &Block| block.kind.name != "lifecycle" && block.body.span.contains(span);
     matches!(item, Item::Resource(_)) && module.block(item).body.blocks.iter().any(holds)
-}
-
-type Readers = FxHashMap<Item, Vec<(FileId, Item)>>;
-
-fn index_readers(module: &Module) -> Readers {
-    let mut readers = Readers::default();
-    for reader in module.items() {
-        module.uses(reader, &mut |used| {
-            if let Some(item) = module.resolve(&used.target) {
-                readers.entry(item).or_default().push((module.directory, reader));
-            }
-        });
-    }
-    readers
 }

@@ -1,6 +1,5 @@
-use super::{Candidate, Context};
-use crate::edit::template;
-use crate::rules;
+use crate::fixes::prelude::*;
+use crate::fixes::site::decoding;
 
 fix! {
     /// Moves a template's directives and strip markers, so that the YAML has the structure that its indentation shows.
@@ -31,8 +30,7 @@ fix! {
     ///     open: true
     /// %{ endfor ~}
     /// ```
-    [indented_directive, strip_marker_joins_lines, invalid_data],
-    propose,
+    [indented_directive, strip_marker_joins_lines, invalid_data] => propose,
 }
 
 const TITLE: &str = "Make the directives keep the YAML's lines and indentation";
@@ -47,18 +45,4 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(decoding(Candidate::new(TITLE, edits)));
     }
     Some(())
-}
-
-/// Makes one action of the candidate and of whatever else the text needs before it decodes.
-pub(super) fn decoding(candidate: Candidate) -> Candidate {
-    let rules = [
-        &rules::several_documents::RULE,
-        &rules::indented_directive::RULE,
-        &rules::strip_marker_joins_lines::RULE,
-        &rules::unindented_value::RULE,
-        &rules::unquoted_value::RULE,
-        &rules::json_trailing_comma::RULE,
-        &rules::byte_order_mark::RULE,
-    ];
-    rules.into_iter().fold(candidate, Candidate::then_fixing)
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use tfeach_eval::Cancel;
-use tfeach_syntax::Span;
 
+use super::Refusal;
 use super::verify::{self, Extent};
-use super::working::Care;
-use super::{Candidate, Refusal};
-use crate::edit::{Draft, Edit};
+use crate::edit::Draft;
+use crate::fixes::guard::Preserved;
+use crate::fixes::prelude::*;
 use crate::{Analysis, Finding, Severity};
 
 /// How many combinations are evaluated before the findings are left to be fixed one at a time.
@@ -28,8 +28,8 @@ struct Member<'a, 'c> {
 }
 
 impl Member<'_, '_> {
-    fn care(&self) -> Care {
-        Care::of(self.finding, &self.candidate.title)
+    fn preserved(&self) -> Preserved {
+        Preserved::by(&self.candidate.effect, self.finding)
     }
 }
 
@@ -51,7 +51,7 @@ pub(super) fn largest<'a>(
             continue;
         };
         if failed.is_empty() {
-            let titles = members.iter().map(|it| (it.finding, it.candidate.title.clone())).collect();
+            let titles = members.iter().map(|it| (it.finding, it.candidate.title())).collect();
             return Some(Batch { titles, edits: draft.edits() });
         }
         for position in failed {
@@ -86,7 +86,9 @@ fn independent<'a, 'c>(analysis: &Analysis, queues: &'c [(&'a Finding, VecDeque<
         };
         let member = Member { position, finding, candidate };
         // What one member is free to change, another must leave alone.
-        if !spans.iter().any(is_taken) && members.first().is_none_or(|first: &Member| first.care() == member.care()) {
+        if !spans.iter().any(is_taken)
+            && members.first().is_none_or(|first: &Member| first.preserved() == member.preserved())
+        {
             taken.extend(spans);
             members.push(member);
         }
@@ -111,7 +113,7 @@ fn failures(draft: &Draft, members: &[Member]) -> Option<Vec<usize>> {
         return Some(failed);
     }
     let is_wary = members.iter().any(|member| member.candidate.is_wary());
-    match verify::check(draft, None, is_wary, members.first()?.care()) {
+    match verify::check(draft, None, is_wary, members.first()?.preserved()) {
         Ok(Extent::Whole) => Some(Vec::new()),
         Err(Refusal::StillFails(finding)) => {
             let place = draft.backward(finding.site);

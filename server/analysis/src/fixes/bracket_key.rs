@@ -1,8 +1,5 @@
-use tfeach_syntax::{Expr, Span};
-
-use super::site::{expression_at, is_namespace};
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use super::site::is_namespace;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Puts a computed key in brackets, where it is written after a dot.
@@ -36,15 +33,13 @@ fix! {
         import_target,
         unescaped_shell_variable,
         syntax_error,
-    ],
-    propose,
+    ] => propose,
 }
 
 const TITLE: &str = "Put the key in brackets";
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let Some(expr) =
-        cx.expr().or(expression_at(&cx.source, cx.finding.span)).filter(|it| it.root().as_name().is_some())
+    let Some(expr) = cx.expr().or(cx.source.expression_at(cx.finding.span)).filter(|it| it.root().as_name().is_some())
     else {
         candidates.extend(interpolated(cx));
         return Some(());

@@ -1,11 +1,4 @@
-use tfeach_eval::module::Repeat;
-use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::Kind;
-
-use super::site::switch_of;
-use super::{Candidate, Context};
-use crate::edit::Edit;
-use crate::tree::Surroundings;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Takes the number or the keys of a block's instances from what repeats it, or reads one module instance directly.
@@ -41,14 +34,13 @@ fix! {
     ///   input    = { name = each.key, quorum = floor(local.cluster_size / 2) + 1 }
     /// }
     /// ```
-    [cycle, self_reference],
-    propose,
+    [cycle, self_reference] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     for span in [cx.finding.span].into_iter().chain(cx.finding.related.iter().map(|it| it.span)) {
         let source = cx.workspace().source(span.file).ok()?;
-        candidates.extend(shortcut(cx, &Surroundings::of(&source, span).expressions));
+        candidates.extend(shortcut(cx, &source.around(span).expressions));
     }
     Some(())
 }
@@ -82,5 +74,5 @@ fn shortcut(cx: &Context, around: &[&Expr]) -> Option<Candidate> {
         }
         _ => return None,
     };
-    Some(Candidate::new(format!("Work it out from the block's {}", repeat.attribute().name.name), [edit]))
+    Some(Candidate::new(message!("Work it out from the block's {}", repeat.attribute().name.name), [edit]))
 }

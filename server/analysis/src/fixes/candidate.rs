@@ -4,14 +4,15 @@ use std::fmt;
 
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, path_of};
-use tfeach_syntax::{FileId, Span, Str};
 
 use super::depth::Depth;
 use super::verify::{self, Extent};
-use super::working::Care;
 use super::{Fix, Fixer, further};
-use crate::edit::{Draft, Edit};
-use crate::{Analysis, Finding, Rule, refactors};
+use crate::edit::Draft;
+use crate::fixes::guard::Preserved;
+use crate::fixes::prelude::*;
+use crate::fixes::{Compared, require_same_plans};
+use crate::{Analysis, Finding, Rule};
 
 /// How many other fixes one action may take in.
 const FOLLOW_UPS: usize = 8;
@@ -21,10 +22,11 @@ type Condition = Box<dyn Fn(&Draft) -> bool>;
 
 /// Candidates with the same title are alternatives: the first that works is kept.
 pub struct Candidate {
-    pub title: String,
+    /// What is done to the code. The title adds the effect.
+    pub(super) action: Message,
+    pub(super) effect: Effect,
     /// Absent for a refactoring.
     pub(super) fixer: Option<&'static Fixer>,
-    safe: bool,
     writes_json: bool,
     is_wary: bool,
     edits: Vec<Edit>,
@@ -55,10 +57,29 @@ pub enum Refusal {
 
 impl Candidate {
     /// It needs review, unless it is made [`Candidate::safe`].
-    pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Candidate {
-        let (safe, writes_json, is_wary, steps, follow_ups, conditions) = Default::default();
-        let (title, edits) = (title.into(), edits.into_iter().collect());
-        Candidate { title, fixer: None, safe, writes_json, is_wary, edits, steps, follow_ups, conditions }
+    pub fn new(action: impl Into<Message>, edits: impl IntoIterator<Item = Edit>) -> Candidate {
+        let (writes_json, is_wary, steps, follow_ups, conditions) = Default::default();
+        let (action, edits) = (action.into(), edits.into_iter().collect());
+        Candidate {
+            action,
+            effect: Effect::Values,
+            fixer: None,
+            writes_json,
+            is_wary,
+            edits,
+            steps,
+            follow_ups,
+            conditions,
+        }
+    }
+
+    /// Declares what it does to the instances that exist.
+    pub fn with_effect(self, effect: Effect) -> Candidate {
+        Candidate { effect, ..self }
+    }
+
+    pub fn title(&self) -> String {
+        self.effect.title(&self.action.to_string())
     }
 
     /// There is one possible reading, and no existing address or value changes.
@@ -66,8 +87,11 @@ impl Candidate {
         self.safe_if(true)
     }
 
-    pub fn safe_if(self, safe: bool) -> Candidate {
-        Candidate { safe, ..self }
+    pub fn safe_if(mut self, safe: bool) -> Candidate {
+        if safe || self.effect == Effect::None {
+            self.effect = if safe { Effect::None } else { Effect::Values };
+        }
+        self
     }
 
     /// Its edits to `.tf.json` and `.tfvars.json` files are JSON.
@@ -122,19 +146,26 @@ impl Candidate {
             (Err(Refusal::StillFails(next)), Some(target)) => self.go_further(&mut draft, target, next, depth)?,
             (verdict, _) => verdict?,
         };
-        if let Extent::Changing(change) = &extent {
-            (self.title, self.safe) = (format!("{} {}", self.title, change.warning()), false);
+        if let Extent::Changing(effect) = &extent {
+            self.effect = effect.clone();
         }
         let is_met = self.is_met(&draft);
-        self.safe = self.safe && (!finding.is_some_and(may_plan) || refactors::plans_the_same(&draft));
+        if self.is_safe()
+            && finding.is_some_and(may_plan)
+            && require_same_plans(&draft, &[], Compared::WhatIsKept).is_err()
+        {
+            self.effect = Effect::Values;
+        }
         match draft.edits() {
             _ if cancel.is_cancelled() => Err(Refusal::Cancelled),
             _ if !is_met => Err(Refusal::Unmet),
             edits if edits.is_empty() => Err(Refusal::Malformed),
-            edits => {
-                Ok((Fix { title: self.title, safe: self.safe, fixer: self.fixer.map(Fixer::name), edits }, extent))
-            }
+            edits => Ok((self.into_fix(edits), extent)),
         }
+    }
+
+    fn into_fix(self, edits: Vec<Edit>) -> Fix {
+        Fix { title: self.title(), effect: self.effect, fixer: self.fixer.map(Fixer::name), edits }
     }
 
     fn apply(&self, draft: &mut Draft, edits: Vec<Edit>) -> Result<(), Refusal> {
@@ -155,9 +186,9 @@ impl Candidate {
 
     /// Verifies the draft, taking in the fixes that it asked for until it passes.
     fn settle(&mut self, draft: &mut Draft, finding: Option<&Finding>, depth: &Depth) -> Result<Extent, Refusal> {
-        let care = finding.map_or(Care::None, |finding| Care::of(finding, &self.title));
+        let preserved = finding.map_or(Preserved::Nothing, |finding| Preserved::by(&self.effect, finding));
         for below in depth.below().iter().cycle().take(FOLLOW_UPS) {
-            let verdict = verify::check(draft, finding, self.is_wary, care);
+            let verdict = verify::check(draft, finding, self.is_wary, preserved);
             let (Err(Refusal::StillFails(next) | Refusal::Breaks(next)) | Ok(Extent::Part(next))) = &verdict else {
                 return verdict;
             };
@@ -166,7 +197,7 @@ impl Candidate {
             let Some(fix) = follow_up.flatten() else { return verdict };
             self.take_in(draft, fix)?;
         }
-        verify::check(draft, finding, self.is_wary, care)
+        verify::check(draft, finding, self.is_wary, preserved)
     }
 
     /// Mends the other parts of the target's code for as long as only they make it fail.
@@ -181,36 +212,34 @@ impl Candidate {
             if !further::is_further_part(draft, target, &next) {
                 break;
             }
-            let (fix, title) = match further::likewise(draft, self, &next) {
-                Some(fix) => (fix, further::title(&self.title, alike + 1, None)),
+            let (fix, action) = match further::likewise(draft, self, &next) {
+                Some(fix) => (fix, further::action(&self.action, alike + 1, None)),
                 None => match depth.below().and_then(|below| further::otherwise(draft, &next, &below)) {
-                    Some(fix) => (fix.clone(), further::title(&self.title, alike, Some(&fix.title))),
+                    Some(fix) => (fix.clone(), further::action(&self.action, alike, Some(&fix.title))),
                     None => break,
                 },
             };
             self.take_in(draft, fix)?;
             match self.settle(draft, Some(target), depth) {
                 Err(Refusal::StillFails(later)) => next = later,
-                verdict => return verdict.inspect(|_| self.title = title),
+                verdict => return verdict.inspect(|_| self.action = action),
             }
         }
         Err(Refusal::StillFails(next))
     }
 
     fn take_in(&mut self, draft: &mut Draft, fix: Fix) -> Result<(), Refusal> {
-        self.safe &= fix.safe;
+        if self.is_safe() && !fix.is_safe() {
+            self.effect = Effect::Values;
+        }
         draft.apply(fix.edits).ok_or(Refusal::Malformed)
     }
 
     /// Its edits, unverified, if there is no more to it than those.
-    pub(super) fn into_plain_fix(self, analysis: &Analysis) -> Option<Fix> {
+    pub(super) fn into_plain_fix(mut self, analysis: &Analysis) -> Option<Fix> {
         let is_plain = self.steps.is_empty() && self.conditions.is_empty() && self.edited_spans(analysis).is_some();
-        is_plain.then_some(Fix {
-            title: self.title,
-            safe: self.safe,
-            fixer: self.fixer.map(Fixer::name),
-            edits: self.edits,
-        })
+        let edits = std::mem::take(&mut self.edits);
+        is_plain.then(|| self.into_fix(edits))
     }
 }
 
@@ -222,7 +251,7 @@ pub(super) fn may_plan(finding: &Finding) -> bool {
 /// What a batch of candidates needs to know of each.
 impl Candidate {
     pub(super) fn is_safe(&self) -> bool {
-        self.safe
+        self.effect == Effect::None
     }
 
     pub(super) fn is_wary(&self) -> bool {

@@ -1,11 +1,6 @@
-use tfeach_eval::Item;
-use tfeach_eval::module::Repeat;
-use tfeach_syntax::{Block, Expr};
-use tfeach_values::Kind;
+use tfeach_eval::module::is_each;
 
-use super::nest::{is_each, readers};
-use super::{Candidate, Context};
-use crate::edit::{Edit, place, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Brings `each` to where it is used: a local becomes a map with an entry for each instance, and a module takes a
@@ -42,8 +37,7 @@ fix! {
     ///   input    = local.full_name[each.key]
     /// }
     /// ```
-    [iterator_out_of_scope],
-    propose,
+    [iterator_out_of_scope] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -61,16 +55,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 }
 
 fn for_each_reader(cx: &Context, local: Item, value: &Expr) -> Option<Candidate> {
-    let (module, mut edits, mut drivers) = (cx.module()?, Vec::new(), Vec::new());
-    readers(module, local, &mut |reader, used| {
-        let is_block = matches!(reader, Item::Resource(_) | Item::Call(_));
-        drivers.push(module.block(reader).body.value("for_each").filter(|_| is_block));
-        edits.push(Edit::after(used.expr.span, "[each.key]"));
-    });
-    let driver = (*drivers.first()?)?;
-    if drivers.iter().any(|it| it.is_none_or(|it| cx.code(it) != cx.code(driver))) {
+    let module = cx.module()?;
+    let readers = module.readers(local);
+    let driver_of = |used: &Use| module.block(used.user).body.value("for_each").filter(|_| used.user.has_instances());
+    let driver = driver_of(readers.first()?)?;
+    if !readers.iter().all(|used| driver_of(used).is_some_and(|it| it.is_same(driver))) {
         return None;
     }
+    let mut edits: Vec<Edit> = readers.iter().map(|used| Edit::after(used.expr.span, "[each.key]")).collect();
     let mut names = cx.names();
     let item = names.element_of(driver);
     let is_set = cx.values(driver).first()?.kind() == Kind::Set;
@@ -99,7 +91,7 @@ fn from_calls(cx: &Context, expr: &Expr) -> Option<Candidate> {
     let passes = |call: &Block, name: &str| call.body.value(name).is_some_and(|it| cx.code(it) == code);
     let using = |name: &str| Edit::replace(read.span, format!("var.{name}"));
     if let Some(name) = module.variables.keys().find(|name| calls.iter().all(|call| passes(call, name))) {
-        return Some(Candidate::new(format!("Use `var.{name}`"), [using(name)]));
+        return Some(Candidate::new(message!("Use `var.{name}`"), [using(name)]));
     }
     let wishes = [if last == "key" { "name" } else { last }.to_string(), format!("instance_{last}")];
     let is_reserved = |name: &str| matches!(name, "source" | "version" | "count" | "providers");
@@ -122,5 +114,5 @@ fn from_calls(cx: &Context, expr: &Expr) -> Option<Candidate> {
     for call in &calls {
         edits.extend(place::add_argument(&*cx.workspace().source(call.span().file).ok()?, &call.body, &name, &code));
     }
-    Some(Candidate::new(format!("Pass it from the call as `{name}`"), edits))
+    Some(Candidate::new(message!("Pass it from the call as `{name}`"), edits))
 }

@@ -1,12 +1,8 @@
-use tfeach_eval::Item;
-use tfeach_syntax::{Expr, ExprKind};
 use tfeach_values::convert::{Problem, Step};
-use tfeach_values::{Kind, Marks, show};
+use tfeach_values::show;
 
-use super::site::{empty_of, expression_at, retarget};
-use super::{Candidate, Context};
-use crate::edit::{Edit, Feature, write};
-use crate::{describe, rules};
+use super::site::{empty_of, retarget};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Changes a variable's type to fit its value: an attribute becomes optional, or a level is added, removed or
@@ -25,14 +21,14 @@ fix! {
     ///   default = { ana = ["read", "write"] }
     /// }
     /// ```
-    [variable_type],
-    propose,
+    [variable_type] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (mismatch, declaration) = cx.mismatch().filter(|_| !passes_on_a_mistyped_variable(cx))?;
-    let source = cx.workspace().source(declaration?.file).ok()?;
-    let mut levels = vec![expression_at(&source, declaration?)?];
+    let Cause::Mismatch { mismatch, declaration, .. } = &cx.finding.cause else { return None };
+    let declaration = declaration.filter(|_| !passes_on_a_mistyped_variable(cx))?;
+    let source = cx.workspace().source(declaration.file).ok()?;
+    let mut levels = vec![source.expression_at(declaration)?];
     if let Some(optional) = cx.around().expressions.iter().rev().find_map(|it| it.as_call_of("optional")) {
         levels = vec![optional.args.first()?];
     }
@@ -41,7 +37,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         levels.push(inner);
     }
     let (ty, found) = (*levels.last()?, &mismatch.found);
-    let mut propose = |title: String, edits: Vec<Edit>| {
+    let mut propose = |title: Message, edits: Vec<Edit>| {
         // A block that iterated over the map needs keys for the list.
         candidates.push(Candidate::new(title, edits).wary().then_fixing(&crate::rules::for_each_without_keys::RULE));
     };
@@ -63,7 +59,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
                 let close = empty.map_or(")".into(), |empty| format!(", {empty})"));
                 edits.extend(write::wrap(part_of_type(ty, &Step::Attribute(name.clone()))?, "optional(", &close));
             }
-            propose(format!("Make {} optional", describe::names(names, 4)), edits);
+            propose(message!("Make {} optional", describe::names(names, 4)), edits);
         }
         Problem::MixedElements(first, second) => {
             if first.kind().is_primitive() && second.kind().is_primitive() {
@@ -82,12 +78,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             let collection = ty.as_call().filter(|it| matches!(it.plain_name(), "list" | "set" | "map"));
             if let Some(call) = collection {
                 if found.kind().is_collection() {
-                    propose(format!("Declare it as a {word}"), vec![Edit::replace(call.name.span, word)]);
+                    propose(message!("Declare it as a {word}"), vec![Edit::replace(call.name.span, word)]);
                 }
                 propose("Remove a level from the type".into(), retarget(cx, ty, call.args.first()?, "", ""));
             }
-            propose(format!("Wrap the type in {word}()"), write::wrap(ty, &format!("{word}("), ")").into());
-            if ty.as_name().is_some() && found.kind() == Kind::Mapping && !found.all_marks().intersects(Marks::SECRET) {
+            propose(message!("Wrap the type in {word}()"), write::wrap(ty, &format!("{word}("), ")").into());
+            if ty.as_name().is_some() && found.kind() == Kind::Mapping && !found.has_secret() {
                 propose(
                     "Declare it as an object".into(),
                     vec![Edit::replace(ty.span, show::constraint(&found.ty(), None))],

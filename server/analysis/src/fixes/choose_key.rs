@@ -1,10 +1,6 @@
-use tfeach_syntax::{ExprKind, For};
-use tfeach_values::{Kind, shape};
-
-use super::site::{iterator_reads, key_variable};
-use super::{Candidate, Context, keys};
-use crate::edit::{Edit, place, write};
-use crate::rules;
+use super::site::key_variable;
+use crate::fixes::key_code;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives a `for` a key that is a string: the source's own, or what tells the elements apart. Or gives it the
@@ -21,21 +17,20 @@ fix! {
     ///   value = { for user in [{ name = "ana" }] : user.name => user }
     /// }
     /// ```
-    [non_string_key, null_key, for_brackets],
-    propose,
+    [non_string_key, null_key, for_brackets] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     if let ExprKind::Index(index) = &expr.kind {
-        let found = keys::matching(cx, &index.base).into_iter();
+        let found = key_code::matching(cx, &index.base).into_iter();
         candidates.extend(
-            found.map(|key| Candidate::new(format!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)])),
+            found.map(|key| Candidate::new(message!("Look it up by `{key}`"), [Edit::replace(index.key.span, key)])),
         );
         return Some(());
     }
     let whole = cx.parent(expr)?;
-    let ExprKind::For(it) = &whole.kind else { return None };
+    let it = whole.as_for()?;
     if !it.builds_object {
         candidates.push(Candidate::new("Build a map, in braces", place::rebracket(whole.span, "{", "}")).wary());
         let key = it.key.as_ref()?.span.to(it.value.span.at_start());
@@ -46,8 +41,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         candidates.push(candidate);
         return Some(());
     }
-    let is_null = cx.finding.rule.name == rules::null_key::RULE.name;
-    let mut propose = |what: String, key: String, mut edits: Vec<Edit>| {
+    let is_null = cx.refused_value().is_some_and(Value::is_null);
+    let mut propose = |what: Message, key: String, mut edits: Vec<Edit>| {
         edits.extend(match &it.key {
             // The elements that have a key keep it, and so keep their addresses.
             Some(old) if is_null => write::wrap(old, "coalesce(", &format!(", {key})")).to_vec(),
@@ -55,7 +50,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             None => vec![Edit::before(it.value.span, format!("{key} => "))],
         });
         candidates.push(
-            Candidate::new(if is_null { format!("Fall back on {what}") } else { format!("Key by {what}") }, edits)
+            Candidate::new(if is_null { message!("Fall back on {what}") } else { message!("Key by {what}") }, edits)
                 .wary(),
         );
     };
@@ -69,14 +64,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     } else if shape::element(first).kind().is_primitive() {
         propose("the element".into(), element.to_string(), Vec::new());
     }
-    for steps in keys::unique(cx, &collections) {
-        propose(keys::title(&steps), keys::code(element, &steps), Vec::new());
+    for key in key_code::unique(cx, &collections) {
+        propose(key.names(), write::key_of(element, &key), Vec::new());
     }
     if it.key.is_none() {
         // In `{ for s in list : s.name }`, what is written may be the key.
         if it.value.base().is_some() && it.value.root().as_name() == Some(element) {
             let edit = Edit::after(it.value.span, format!(" => {element}"));
-            let keyed = Candidate::new(format!("Key each element by `{}`", cx.code(&it.value)), [edit]).wary();
+            let keyed = Candidate::new(message!("Key each element by `{}`", cx.code(&it.value)), [edit]).wary();
             let reads = cx.block().map(|it| iterator_reads(&it.body, "each")).unwrap_or_default();
             let wants_object =
                 reads.iter().any(|(read, part)| *part == "value" && cx.with_steps(read).span != read.span);
@@ -94,12 +89,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 fn one_for_each_member(cx: &Context, it: &For) -> Option<Candidate> {
     let (key, members) = (it.key.as_ref()?, cx.refused_value()?);
     let is_list = members.kind().is_list() && !members.is_null();
-    let mut is_kept = false;
-    it.value.walk(&mut |part| is_kept |= cx.code(part) == cx.code(key));
+    let is_kept = it.value.any(|part| part.is_same(key));
     // The element of `setproduct()` is one pair, and no list of members.
     let is_row = key.as_name() == it.clause.value_variable().map(|it| &it.name) && it.clause.key_variable().is_none();
     let is_written_out = matches!(key.kind, ExprKind::Tuple(_));
-    if !is_list || shape::element(&members).kind().is_collection() || is_kept || is_row || is_written_out {
+    if !is_list || shape::element(members).kind().is_collection() || is_kept || is_row || is_written_out {
         return None;
     }
     let member = cx.names().element_of(key);

@@ -1,9 +1,4 @@
-use tfeach_eval::Item;
-use tfeach_eval::module::{Repeat, Target};
-use tfeach_syntax::{Expr, ExprKind};
-
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives an output or a local a value for every instance, where it picks one with `each.key` or `count.index`.
@@ -47,8 +42,7 @@ fix! {
     ///   value = terraform_data.node[*].id
     /// }
     /// ```
-    [iterator_out_of_scope],
-    propose,
+    [iterator_out_of_scope] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -66,7 +60,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if !keys.iter().all(is_key) {
         return None;
     }
-    let title = format!("Read every instance, as a {}", if is_counted { "list" } else { "map" });
+    let title = message!("Read every instance, as a {}", if is_counted { "list" } else { "map" });
     if let [only] = keys[..]
         && is_counted
         && cx.with_steps(picked_by(cx, only)?).span == value.span

@@ -1,11 +1,7 @@
-use tfeach_syntax::{BinaryOp, Expr, ExprKind, FileId};
-use tfeach_values::{Kind, Type, shape};
+use tfeach_eval::module::is_each;
 
-use super::nest::is_each;
-use super::site::{is_empty_literal, retarget};
-use super::{Candidate, Context};
-use crate::describe;
-use crate::edit::{Edit, write};
+use super::site::retarget;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Makes a comparison or a search one that can match: by length, or between values of one type.
@@ -31,17 +27,16 @@ fix! {
     ///   count = length(var.tags) > 0 ? 1 : 0
     /// }
     /// ```
-    [comparison_with_empty_literal, comparison_of_different_types, search_of_different_type],
-    propose,
+    [comparison_with_empty_literal, comparison_of_different_types, search_of_different_type] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     let (left, right) = match &expr.kind {
-        ExprKind::Binary(it) if is_empty_literal(&it.left) || is_empty_literal(&it.right) => {
-            let operand = if is_empty_literal(&it.left) { &it.right } else { &it.left };
+        ExprKind::Binary(it) if it.left.is_empty_literal() || it.right.is_empty_literal() => {
+            let operand = if it.left.is_empty_literal() { &it.right } else { &it.left };
             let close = if it.op == BinaryOp::Equal { ") == 0" } else { ") > 0" };
-            let empty = cx.code(if is_empty_literal(&it.left) { &it.left } else { &it.right });
+            let empty = cx.code(if it.left.is_empty_literal() { &it.left } else { &it.right });
             let edits = match may_be_null(cx, operand) {
                 true => retarget(cx, expr, operand, "length(coalesce(", &format!(", {empty}){close}")),
                 false => retarget(cx, expr, operand, "length(", close),
@@ -95,12 +90,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         match literal.and_then(|it| write::value(&tfeach_values::convert::convert(&it, &other.ty()).ok()?)) {
             Some(code) => candidates.push(Candidate::new(
-                format!("Compare with {}", describe::a_type(&other.ty())),
+                message!("Compare with {}", describe::a_type(&other.ty())),
                 [Edit::replace(side.span, code)],
             )),
             None if matches!(other.ty(), Type::Tuple(_) | Type::Object(_)) => {}
             None => candidates.push(Candidate::new(
-                format!("Convert with {function}()"),
+                message!("Convert with {function}()"),
                 write::wrap(side, &format!("{function}("), ")"),
             )),
         }
@@ -111,8 +106,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// The comparison takes null and `length()` does not. A test for null beside it is no guard, since older releases
 /// evaluate both sides of `&&`.
 fn may_be_null(cx: &Context, operand: &Expr) -> bool {
-    let (values, code) = (cx.peek(operand), cx.code(operand));
-    let is_tested = ["==", "!="].iter().any(|operator| cx.source.text.contains(&format!("{code} {operator} null")));
+    let values = cx.peek(operand);
+    let is_tested = cx.module().is_some_and(|module| module.tests_for_null(|it| it.is_same(operand)));
     let is_nullable = match cx.resolve(operand).zip(cx.module()) {
         Some((tfeach_eval::Item::Variable(position), module)) => {
             module.variables[position].declared().default.as_ref().is_some_and(|it| it.is_null())

@@ -1,12 +1,8 @@
-use tfeach_eval::Source;
-use tfeach_eval::module::{Repeat, dynamic_iterator};
-use tfeach_syntax::{Attribute, Block, ExprKind, Span};
+use tfeach_eval::module::dynamic_iterator;
+use tfeach_syntax::Attribute;
 
-use super::site::{iterator_reads, switch_of};
-use super::{Candidate, Context, insert_value};
-use crate::edit::{Edit, place, write};
-use crate::rules;
-use crate::tree::Surroundings;
+use crate::fixes::prelude::*;
+use crate::fixes::site::meaning;
 
 fix! {
     /// Gives a repeated nested block the form that `dynamic` needs: its label, `for_each` and `content`.
@@ -31,8 +27,7 @@ fix! {
     ///   }
     /// }
     /// ```
-    [malformed_dynamic, misplaced_for_each],
-    propose,
+    [malformed_dynamic, misplaced_for_each] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -53,16 +48,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         edits.push(Edit::replace(block.kind.span, format!("dynamic {}", write::string(iterator))));
     }
     if root == "count" {
-        let code = match switch_of(&driver.value) {
-            Some((condition, wanted)) => format!("{} ? [1] : []", cx.test(condition, wanted)),
-            None => format!("range({})", cx.code(&driver.value)),
-        };
-        edits.push(Edit::replace(driver.span(), format!("for_each = {code}")));
+        edits.push(Edit::replace(driver.span(), format!("for_each = {}", cx.rounds_for(&driver.value))));
     }
     // Where the resource has the same argument, its iterator may be meant. A read that then fails gets its own fix.
     if blocks[0].body.attribute(&driver.name.name).is_none() {
         let reads = iterator_reads(body, root).into_iter().filter(|it| !driver.span().contains(it.0.span));
-        let meant = reads.filter_map(|(read, _)| insert_value::meaning(read));
+        let meant = reads.filter_map(|(read, _)| meaning(read));
         edits.extend(meant.map(|(old, part)| Edit::replace(old.span, format!("{iterator}.{part}"))));
     }
     if let Some(quoted) =
@@ -74,7 +65,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (span, iterator_span) = (block.span(), driver.name.span);
     let candidate = Candidate::new(title, edits).then(move |draft| {
         let source = draft.after().workspace().source(span.file).ok()?;
-        gather_content(&source, Surroundings::of(&source, draft.forward(iterator_span).at_start()).blocks.last()?)
+        gather_content(&source, source.around(draft.forward(iterator_span).at_start()).blocks.last()?)
     });
     candidates.push(candidate.then_fixing(&rules::outer_iterator::RULE));
     Some(())

@@ -1,25 +1,20 @@
 //! Conditions on a result that several fixes share. Spans are those of the original text.
 
-use std::cell::Cell;
-
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::Span;
-use tfeach_values::Value;
+use tfeach_eval::Event;
 
 use crate::edit::Draft;
+use crate::fixes::prelude::*;
 
 /// Whether `holds` is true of the arguments and result of each call of `function` that was written at the span.
 pub fn calls_hold(draft: &Draft, span: Span, function: &str, holds: impl Fn(&[Value], &Value) -> bool) -> bool {
     let span = draft.forward_with_edges(span);
-    let (probe, all_hold) = (draft.after().probe(span, draft.cancel), Cell::new(true));
-    let observer = |event: &Event, _: &Frame| match event {
+    let verdicts = draft.after().probe(span, draft.cancel).all_events(|event, _| match *event {
         Event::Called { expr, call, args, result } if call.name.name == function && span.contains(expr.span) => {
-            all_hold.set(all_hold.get() && (!draft.wrote(expr.span) || holds(args, result)));
+            Some(!draft.wrote(expr.span) || holds(args, result))
         }
-        _ => {}
-    };
-    probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
-    all_hold.get()
+        _ => None,
+    });
+    !verdicts.contains(&false)
 }
 
 /// Whether each `merge` that was written has as many entries as its arguments. It drops a repeated key in silence.

@@ -1,13 +1,13 @@
 //! What a fix has at hand when it proposes.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use tfeach_eval::paths::FileKind;
-use tfeach_eval::{Cancel, Fault, Frame, Item, Module, Source, Workspace};
-use tfeach_syntax::{Expr, Span};
-use tfeach_values::Value;
+use tfeach_eval::{Cancel, Event, Workspace};
+use tfeach_syntax::Surroundings;
 
-use crate::tree::Surroundings;
+use crate::fixes::prelude::*;
 use crate::{Analysis, Finding};
 
 pub(crate) struct Context<'a> {
@@ -32,17 +32,14 @@ impl<'a> Context<'a> {
 
     /// The blocks, the argument and the expressions around the site.
     pub fn around(&self) -> Surroundings<'_> {
-        Surroundings::of(&self.source, self.site)
+        self.source.around(self.site)
     }
 
     /// Whether `try()` or `can()` is around the site, or around the call that renders its template. The fallback is
     /// then what is live, and a repair replaces it.
     pub fn is_under_try(&self) -> bool {
-        let is_guarded = |span: Span| {
-            let is_guard = |expr: &&Expr| expr.as_call_of("try").or(expr.as_call_of("can")).is_some();
-            let source = self.workspace().source(span.file).ok();
-            source.is_some_and(|source| Surroundings::of(&source, span).expressions.iter().any(is_guard))
-        };
+        let is_guarded =
+            |span: Span| self.workspace().source(span.file).is_ok_and(|it| it.around(span).is_in_call(&["try", "can"]));
         let is_template = self.source.kind() != Some(FileKind::Config);
         is_guarded(self.site) || is_template && self.finding.related.iter().any(|it| is_guarded(it.span))
     }
@@ -52,7 +49,7 @@ impl<'a> Context<'a> {
         if let Some(origin) = &self.finding.origin {
             return Some((self.workspace().module(origin.module), origin.item));
         }
-        let module = self.analysis.layout().modules_with(self.site.file).next()?;
+        let module = self.analysis.layout().module_with(self.site.file)?;
         Some((module.clone(), module.item_at(self.site)?))
     }
 
@@ -61,8 +58,17 @@ impl<'a> Context<'a> {
         self.analysis.probe(expr.span, self.cancel).read_all(|reached| Some(reached.value.clone()))
     }
 
-    /// What `read` makes of the fault behind the finding, the first time that it makes anything of it.
-    pub fn with_fault<T>(&self, read: impl Fn(&Fault, &Frame) -> Option<T>) -> Option<T> {
-        self.analysis.with_fault(self.finding, self.cancel, read)
+    /// What `read` makes of the place where the finding's fault is met, the first time that it makes anything of it.
+    pub fn at_fault<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Option<T> {
+        let result = OnceCell::new();
+        self.analysis.replay(self.finding, self.cancel, &|event, frame| {
+            if matches!(event, Event::Fault(fault) if fault.span() == self.finding.site)
+                && result.get().is_none()
+                && let Some(made) = read(frame)
+            {
+                let _ = result.set(made);
+            }
+        });
+        result.into_inner()
     }
 }

@@ -1,8 +1,4 @@
-use tfeach_syntax::ExprKind;
-
-use super::site::{expression_at, iterator_reads, switch_of};
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives an import the key that its target needs, `for_each` in place of `count`, or its target's filter.
@@ -38,38 +34,33 @@ fix! {
     ///   for_each = local.existing
     /// }
     /// ```
-    [import_target, import_with_count],
-    propose,
+    [import_target, import_with_count] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let body = &cx.block()?.body;
     if let Some(count) = body.attribute("count") {
-        let code = match switch_of(&count.value) {
-            Some((condition, wanted)) => format!("{} ? [1] : []", cx.test(condition, wanted)),
-            None => format!("range({})", cx.code(&count.value)),
-        };
+        let code = cx.rounds_for(&count.value);
         let reads = iterator_reads(body, "count").into_iter().map(|(read, _)| Edit::replace(read.span, "each.key"));
         let edits = reads.chain([Edit::replace(count.name.span, "for_each"), Edit::replace(count.value.span, code)]);
         candidates.push(Candidate::new("Use for_each instead of count", edits));
         return Some(());
     }
-    let (step, for_each) = (expression_at(&cx.source, cx.finding.span)?, body.value("for_each"));
+    let (step, for_each) = (cx.source.expression_at(cx.finding.span)?, body.value("for_each"));
     let keys: &[&str] = if for_each.is_some() { &["each.key", "each.value"] } else { &["0"] };
     let ExprKind::Index(index) = &step.kind else {
         let keyed =
-            |key| Candidate::new(format!("Import into `[{key}]`"), [Edit::after(step.span, format!("[{key}]"))]);
+            |key| Candidate::new(message!("Import into `[{key}]`"), [Edit::after(step.span, format!("[{key}]"))]);
         candidates.extend(keys.iter().map(keyed));
         return Some(());
     };
     candidates.extend(
-        keys.iter().map(|key| Candidate::new(format!("Import into `[{key}]`"), [Edit::replace(index.key.span, *key)])),
+        keys.iter().map(|key| Candidate::new(message!("Import into `[{key}]`"), [Edit::replace(index.key.span, *key)])),
     );
     candidates.push(Candidate::new("Remove the index", [Edit::delete(index.base.span.at_end().to(step.span))]));
     let driver = &cx.repeat_of(&index.base)?.attribute().value;
-    let ExprKind::For(filter) = &driver.kind else { return None };
-    let keeps_elements = filter.value.as_name() == filter.clause.value_variable().map(|it| &it.name);
-    if keeps_elements && cx.code(&filter.clause.collection) == cx.code(for_each?) {
+    let filter = driver.as_for()?;
+    if filter.keeps_elements() && filter.clause.collection.is_same(for_each?) {
         candidates.push(Candidate::new(
             "Filter the imports like their target",
             [Edit::replace(for_each?.span, cx.code(driver))],

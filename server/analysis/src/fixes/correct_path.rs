@@ -1,10 +1,6 @@
-use tfeach_eval::Workspace;
-use tfeach_syntax::{Expr, ExprKind, FileId, Span, TemplateForm};
-
-use super::{Candidate, Context};
-use crate::edit::{Draft, Edit, template, write};
+use crate::edit::Draft;
+use crate::fixes::prelude::*;
 use crate::rules::fileset_name_without_folder;
-use crate::tree::Surroundings;
 
 fix! {
     /// Makes a path or a pattern find the file that is there: by its folder, by `path.module`, or by its spelling.
@@ -26,18 +22,17 @@ fix! {
     /// --- queries/daily.sql
     /// select 1;
     /// ```
-    [fileset_name_without_folder, path_without_module, misspelt_file_name, fileset_narrowly_misses],
-    propose,
+    [fileset_name_without_folder, path_without_module, misspelt_file_name, fileset_narrowly_misses] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (workspace, span) = (cx.workspace(), cx.finding.span);
-    let path = Surroundings::of(&cx.source, span).expression()?;
-    candidates.push(if let Some((written, meant)) = &cx.finding.respelling {
+    let path = cx.source.around(span).expression()?;
+    candidates.push(if let Cause::MisspeltPath { written, meant } = &cx.finding.cause {
         let (written, meant) = (write::string_part(written), write::string_part(meant));
         let start = span.start as usize + cx.source.slice(span).rfind(&written)?;
         let edit = Edit::replace(Span::new(span.file, start, start + written.len()), &meant);
-        let candidate = Candidate::new(format!("Change `{written}` to `{meant}`"), [edit]);
+        let candidate = Candidate::new(message!("Change `{written}` to `{meant}`"), [edit]);
         let added = meant.strip_prefix(".{").into_iter().flat_map(|it| it.trim_end_matches('}').split(','));
         match (added.map(|it| format!(".{it}")).find(|it| *it != written), cx.module().map(|it| it.directory)) {
             (Some(added), Some(module)) => {
@@ -45,19 +40,19 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             }
             _ => candidate,
         }
-    } else if cx.finding.rule.name == fileset_name_without_folder::RULE.name {
+    } else if cx.finding.rule == &fileset_name_without_folder::RULE {
         let place = cx.finding.related.first()?.span;
         let source = workspace.source(place.file).ok()?;
-        let folder = inside_quotes(workspace, Surroundings::of(&source, place).expression()?);
+        let folder = write::inside_quotes(workspace, source.around(place).expression()?);
         // Whatever stood before the name was not its folder.
         let name = match &path.kind {
-            ExprKind::Template(it) => template::interpolations(it).last()?.1,
+            ExprKind::Template(it) => it.interpolations().last()?.1,
             _ => path,
         };
-        let code = format!("\"{}/{}\"", folder.trim_end_matches('/'), inside_quotes(workspace, name));
+        let code = format!("\"{}/{}\"", folder.trim_end_matches('/'), write::inside_quotes(workspace, name));
         Candidate::new("Put the folder in front of the name", [Edit::replace(span, code)])
     } else {
-        let code = format!("\"${{path.module}}/{}\"", inside_quotes(workspace, path).trim_start_matches("./"));
+        let code = format!("\"${{path.module}}/{}\"", write::inside_quotes(workspace, path).trim_start_matches("./"));
         Candidate::new("Start the path with `path.module`", [Edit::replace(span, code)])
     });
     Some(())
@@ -80,23 +75,9 @@ fn strip_too(draft: &Draft, module: FileId, written: &str, added: &str) -> Vec<E
         }
     };
     let module = analysis.workspace().module(module);
-    // A file that names the other extension deals with it already.
-    for source in module.sources.iter().filter(|it| !it.text.contains(&write::string(added))) {
-        source.body().tree.values(&mut |value| value.walk(&mut visit));
+    // A module that names the other extension deals with it already.
+    if !module.has_expression(|it| it.as_string().is_some_and(|it| it == added)) {
+        module.sources.iter().for_each(|source| source.body().tree.values(&mut |value| value.walk(&mut visit)));
     }
     edits
-}
-
-/// The expression as part of a quoted template.
-pub(super) fn inside_quotes(workspace: &Workspace, expr: &Expr) -> String {
-    let text = workspace.text(expr.span);
-    if matches!(expr.kind, ExprKind::Number(_)) {
-        return text.to_string();
-    }
-    let is_quoted = match &expr.kind {
-        ExprKind::Template(template) => template.form == TemplateForm::Quoted,
-        kind => matches!(kind, ExprKind::String(_)),
-    };
-    let inside = text.strip_prefix('"').and_then(|it| it.strip_suffix('"')).filter(|_| is_quoted);
-    inside.map_or_else(|| format!("${{{text}}}"), String::from)
 }

@@ -1,8 +1,5 @@
-use tfeach_values::{Kind, shape};
-
-use super::site::{is_list, retarget};
-use super::{Candidate, Context};
-use crate::describe;
+use super::site::retarget;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Counts with `length()`, where `.length` or `.count` is read from a collection.
@@ -26,15 +23,14 @@ fix! {
     ///   value = length(local.zones)
     /// }
     /// ```
-    [wrong_access, missing_instance_key, missing_key],
-    propose,
+    [wrong_access, missing_instance_key, missing_key] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     let attr = expr.as_attr().filter(|it| matches!(it.name.name.as_str(), "length" | "count"))?;
     let value = cx.peek(&attr.base).into_iter().next()?;
-    let is_collection = is_list(&value)
+    let is_collection = value.kind().is_list()
         || cx.repeat_of(&attr.base).is_some()
         || value.kind() == Kind::Mapping && attr.name.name == "length";
     if is_collection && !describe::visible_names(&shape::element(&value)).contains(&attr.name.name) {

@@ -1,10 +1,4 @@
-use tfeach_syntax::ExprKind;
-use tfeach_values::{Kind, Value};
-
-use super::site::expression_at;
-use super::{Candidate, Context};
-use crate::edit::{Feature, place};
-use crate::tree::Surroundings;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Adds to a variable's type an attribute that its values have and its readers want.
@@ -30,8 +24,7 @@ fix! {
     ///   value = [for check in var.checks : try(check.timeout, 30)]
     /// }
     /// ```
-    [attribute_dropped_by_type, missing_attribute],
-    propose,
+    [attribute_dropped_by_type, missing_attribute] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -44,16 +37,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     let (declared, ty) = cx.peek(from).iter().find_map(|object| {
         let source = cx.workspace().source(object.origin().file).ok()?;
-        let ExprKind::Object(items) = &expression_at(&source, object.origin())?.kind else { return None };
+        let items = source.expression_at(object.origin())?.as_object()?;
         let written = tfeach_eval::constant(&items.iter().find(|it| it.key.as_string() == Some(name))?.value).ok()?;
         Some((object.ty().as_object()?.attributes().first()?.origin, type_code(&written)))
     })?;
     let source = cx.workspace().source(declared.file).ok()?;
-    let object = Surroundings::of(&source, declared)
-        .expressions
-        .into_iter()
-        .rev()
-        .find_map(|it| it.as_call_of("object")?.args.first())?;
+    let object = source.around(declared).expressions.into_iter().rev().find_map(|it| it.argument_of("object"))?;
     // An optional attribute is null where it is left out, and null does not fall back.
     let default = match fallback {
         Some(fallback) => tfeach_eval::constant(fallback)
@@ -63,7 +52,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     let edits =
         place::add_item(&source, object, Some(name), &format!("optional({ty}{})", default.unwrap_or_default()))?;
-    candidates.extend(cx.allows(Feature::Optional).then(|| Candidate::new(format!("Add `{name}` to the type"), edits)));
+    candidates
+        .extend(cx.allows(Feature::Optional).then(|| Candidate::new(message!("Add `{name}` to the type"), edits)));
     Some(())
 }
 

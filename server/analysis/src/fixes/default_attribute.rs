@@ -1,9 +1,7 @@
-use tfeach_values::Kind;
 use tfeach_values::operators::identical;
 
 use super::site::empty_of;
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives a default to an attribute that only some of the elements have: null, an empty value, or else a number
@@ -44,8 +42,7 @@ fix! {
     ///   }
     /// }
     /// ```
-    [missing_attribute, missing_key],
-    propose,
+    [missing_attribute, missing_key] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -71,7 +68,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     for default in defaults {
         let code = format!("lookup({}, {}, {default})", cx.code(from), write::string(name));
         candidates.push(Candidate::new(
-            format!("Use `{default}` where `{name}` is missing"),
+            message!("Use `{default}` where `{name}` is missing"),
             [Edit::replace(expr.span, code)],
         ));
     }

@@ -1,8 +1,7 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{Part, Span, Template};
+use tfeach_syntax::Template;
 
-use super::{Candidate, Context};
-use crate::edit::{self, Edit, native, template};
+use crate::edit::native;
+use crate::fixes::prelude::*;
 use crate::rules::json_trailing_comma;
 
 fix! {
@@ -31,8 +30,7 @@ fix! {
     ///   "panels": ${jsonencode([for metric in metrics : { metric = metric }])}
     /// }
     /// ```
-    [json_trailing_comma],
-    propose,
+    [json_trailing_comma] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -43,8 +41,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Candidate::new("Remove the last comma", [Edit::delete(comma)]).safe()
     } else {
         let span = brackets_around(source, template, comma)?;
-        let code =
-            edit::formatted(&format!("jsonencode({})", native::bracketed(cx.analysis, cx.cancel, source, span)?));
+        let code = tfeach_syntax::format::formatted(&format!(
+            "jsonencode({})",
+            native::bracketed(cx.analysis, cx.cancel, source, span)?
+        ));
         let before = template::line_around(source, span).0;
         let code = code.replace('\n', &format!("\n{}", &before[..before.len() - before.trim_start().len()]));
         Candidate::new("Write the items with jsonencode()", [Edit::replace(span, format!("${{{code}}}"))])
@@ -56,7 +56,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// The innermost list or object of the template's own text that holds the span.
 fn brackets_around(source: &Source, template: &Template, inner: Span) -> Option<Span> {
     let (mut open, mut is_quoted, mut is_escaped) = (Vec::new(), false, false);
-    for part in template::parts(template) {
+    for part in template.all_parts() {
         let Part::Literal { span, .. } = part else { continue };
         for (offset, character) in source.slice(*span).char_indices() {
             let at = span.start as usize + offset;

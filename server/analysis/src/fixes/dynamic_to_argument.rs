@@ -1,10 +1,6 @@
 use tfeach_eval::module::dynamic_iterator;
 
-use super::site::iterator_reads;
-use super::{Candidate, Context};
-use crate::edit::names::Names;
-use crate::edit::{names, place, write};
-use crate::rules;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Builds an argument's value with a `for` expression, where `dynamic` was used to generate it.
@@ -35,15 +31,14 @@ fix! {
     ///   triggers = { for key, version in local.versions : key => "v${version}" }
     /// }
     /// ```
-    [cannot_be_dynamic, dynamic_for_argument],
-    propose,
+    [cannot_be_dynamic, dynamic_for_argument] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let blocks = cx.around().blocks;
     let [.., parent, block] = blocks[..] else { return None };
     let in_module = parent.kind.name == "module";
-    if !in_module && cx.finding.rule.name == rules::cannot_be_dynamic::RULE.name {
+    if !in_module && cx.finding.rule == &rules::cannot_be_dynamic::RULE {
         return None;
     }
     let (label, iterator) = (block.label(0).filter(|it| tfeach_syntax::is_identifier(it))?, dynamic_iterator(block)?);
@@ -75,7 +70,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     }
     for shape in shapes {
         let edit = place::replace_keeping_comments(&cx.source, block.span(), &format!("{label} = {shape}"));
-        candidates.push(Candidate::new(format!("Set `{label}` with a for expression"), [edit]));
+        candidates.push(Candidate::new(message!("Set `{label}` with a for expression"), [edit]));
     }
     Some(())
 }

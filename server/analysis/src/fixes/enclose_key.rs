@@ -1,5 +1,4 @@
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Puts an object's key in parentheses if it refers to something, and else in quotes.
@@ -29,14 +28,13 @@ fix! {
     ///   value = [for app in [{ name = "web" }] : { (app.name) = "on" }]
     /// }
     /// ```
-    [ambiguous_key],
-    propose,
+    [ambiguous_key] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let key = cx.expr()?;
     let root = key.root().as_name()?;
-    let is_bound = cx.with_fault(|_, frame| frame.binding_of(root).map(drop)).is_some();
+    let is_bound = cx.at_fault(|frame| frame.binding_of(root).map(drop)).is_some();
     let is_built_in = matches!(root.as_str(), "each" | "count" | "path" | "terraform" | "self");
     let mut steps = key.steps();
     let refers = is_bound || is_built_in || steps.any(|it| cx.resolve(it).is_some());

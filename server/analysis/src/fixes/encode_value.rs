@@ -1,9 +1,5 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{Expr, Span};
-
-use super::{Candidate, Context};
 use crate::edit::documents::Rendering;
-use crate::edit::{Edit, template};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Has `jsonencode()` quote and escape a value that would otherwise be read as YAML or JSON syntax.
@@ -25,8 +21,7 @@ fix! {
     /// title: ${jsonencode(title)}
     /// summary: ${jsonencode("Alert ${title}")}
     /// ```
-    [unquoted_value],
-    propose,
+    [unquoted_value] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -41,8 +36,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let mut texts = renderings.iter().flat_map(|it| it.text.segments()).filter(|(_, piece)| piece.source == marker);
         marker == cx.finding.span || value.as_call().is_none() && texts.any(|(text, _)| is_syntax(text))
     };
-    let markers: Vec<(Span, &Expr)> =
-        template::interpolations(template).map(|(marker, it)| (marker.span, it)).collect();
+    let markers: Vec<(Span, &Expr)> = template.interpolations().map(|(marker, it)| (marker.span, it)).collect();
     let edit =
         |(marker, value): &(Span, &Expr)| breaks(*marker, value).then(|| encoded(source, *marker, value, &markers))?;
     let all: Vec<Edit> = markers.iter().filter_map(edit).collect();

@@ -1,7 +1,4 @@
-use tfeach_syntax::Span;
-
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use crate::fixes::prelude::*;
 use crate::rules::template_text::{KEYWORDS, first_word};
 use crate::rules::unescaped_shell_variable;
 
@@ -19,8 +16,7 @@ fix! {
     ///   value = "printf '%s' $${units[@]}"
     /// }
     /// ```
-    [unescaped_shell_variable, unescaped_percent_brace, template_name_not_passed],
-    propose,
+    [unescaped_shell_variable, unescaped_percent_brace, template_name_not_passed] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -45,7 +41,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         "$" => ["[@]", "[*]}", ":-", ":=", ":+", ":?", "{#", "{!", "##", "%%"].iter().any(|it| content.contains(it)),
         _ => !content.contains(char::is_whitespace),
     };
-    let candidate = Candidate::new(format!("Escape as `{sign}{sign}{{`"), [Edit::before(marker, sign)]);
+    let candidate = Candidate::new(message!("Escape as `{sign}{sign}{{`"), [Edit::before(marker, sign)]);
     candidates.push(candidate.safe_if(is_foreign).then_fixing(&unescaped_shell_variable::RULE));
     Some(())
 }

@@ -1,8 +1,4 @@
-use tfeach_syntax::Span;
-
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
-use crate::rules;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives `merge` the elements of a list as its arguments.
@@ -18,8 +14,7 @@ fix! {
     ///   value = merge([for team in ["a", "b"] : { (team) = 1 }]...)
     /// }
     /// ```
-    [merge_of_list],
-    propose,
+    [merge_of_list] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

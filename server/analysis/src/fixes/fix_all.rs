@@ -1,12 +1,12 @@
 //! Fixing a whole workspace in memory, until nothing changes.
 
-use tfeach_eval::{Cancel, Item};
-use tfeach_syntax::{FileId, Span};
+use tfeach_eval::Cancel;
 
 use super::candidate::may_plan;
-use super::{Candidate, Fix, batch};
-use crate::edit::{Draft, Edit};
-use crate::{Analysis, Finding, Rule, Severity, rules};
+use super::{Fix, batch};
+use crate::edit::Draft;
+use crate::fixes::prelude::*;
+use crate::{Analysis, Finding, Rule, Severity};
 
 /// A fix can uncover a fault, whose fix can uncover another. This many rounds end even a circle of them.
 const ROUNDS: usize = 24;
@@ -111,7 +111,7 @@ impl Fixing<'_> {
         match self.level {
             FixLevel::Preferred => now.preferred_fix(finding, cancel),
             FixLevel::Safe if self.candidates(finding).is_empty() => None,
-            FixLevel::Safe => now.fixes(finding, cancel).into_iter().find(|fix| fix.safe),
+            FixLevel::Safe => now.fixes(finding, cancel).into_iter().find(|fix| fix.is_safe()),
         }
     }
 

@@ -1,10 +1,6 @@
 use tfeach_eval::module::dynamic_iterator;
-use tfeach_syntax::{Expr, Span};
 
-use super::site::iterator_reads;
-use super::{Candidate, Context};
-use crate::edit::names::Names;
-use crate::edit::{names, place, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Makes one `dynamic` block of two that were nested as loops, over every pair of their elements.
@@ -47,8 +43,7 @@ fix! {
     ///   }
     /// }
     /// ```
-    [dynamic_as_inner_loop],
-    propose,
+    [dynamic_as_inner_loop] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

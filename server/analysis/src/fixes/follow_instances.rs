@@ -1,8 +1,5 @@
-use tfeach_eval::module::Repeat;
-
-use super::site::{retarget, without_calls};
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use super::site::retarget;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives a block an instance for each one of another, where its `for_each` reads an attribute of them all.
@@ -28,14 +25,13 @@ fix! {
     ///   input    = each.value
     /// }
     /// ```
-    [missing_instance_key],
-    propose,
+    [missing_instance_key] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (step, body) = (cx.expr()?, &cx.block()?.body);
     let (reference, whole) = (step.base()?, cx.with_steps(step));
-    let for_each = body.value("for_each").filter(|it| without_calls(it, &["toset"]).span == whole.span)?;
+    let for_each = body.value("for_each").filter(|it| it.without_calls(&["toset"]).span == whole.span)?;
     let is_counted = matches!(cx.repeat_of(reference)?, Repeat::Count(_));
     let is_set = for_each.span != whole.span;
     if is_set {
@@ -50,6 +46,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if is_set {
         edits.extend(cx.keys_as_values());
     }
-    candidates.push(Candidate::new(format!("Iterate the instances of `{}`", cx.code(reference)), edits).wary());
+    candidates.push(Candidate::new(message!("Iterate the instances of `{}`", cx.code(reference)), edits).wary());
     Some(())
 }

@@ -1,10 +1,11 @@
 //! A value or a call fails at its first wrong part, and hides any others. A fix has to mend those too before its
 //! finding goes.
 
+use super::Fix;
 use super::depth::Depth;
-use super::{Candidate, Context, Fix};
 use crate::Finding;
-use crate::edit::{Draft, Edit};
+use crate::edit::Draft;
+use crate::fixes::prelude::*;
 
 /// The file is parsed again for each further part, so a large one gets fewer.
 const MOST_PARTS: usize = 200;
@@ -26,8 +27,8 @@ pub(super) fn most_parts(draft: &Draft, target: &Finding) -> usize {
 /// The repair that `model` makes, for the part that `next` is about.
 pub(super) fn likewise(draft: &Draft, model: &Candidate, next: &Finding) -> Option<Fix> {
     let context = Context::new(draft.after(), next, draft.cancel)?;
-    let without_names = |title: &str| title.split('`').step_by(2).collect::<String>();
-    let is_alike = |it: &Candidate| without_names(&it.title) == without_names(&model.title);
+    let is_alike =
+        |it: &Candidate| it.action.is_worded_like(&model.action) && it.effect.title("") == model.effect.title("");
     let alike = model.fixer?.candidates(&context).into_iter().filter(is_alike);
     alike.filter_map(|it| it.into_plain_fix(draft.after())).find(|fix| is_elsewhere(draft, &fix.edits))
 }
@@ -48,11 +49,11 @@ fn is_elsewhere(draft: &Draft, edits: &[Edit]) -> bool {
 }
 
 /// Tells the user that the fix edits more than its title says.
-pub(super) fn title(first: &str, alike: usize, other: Option<&str>) -> String {
+pub(super) fn action(first: &Message, alike: usize, other: Option<&str>) -> Message {
     let alike = match alike {
         0 => String::new(),
         1 => ", and likewise in 1 more place".into(),
         count => format!(", and likewise in {count} more places"),
     };
-    format!("{first}{alike}{}", other.map(|title| format!("; {title}")).unwrap_or_default())
+    message!("{first}{alike}{}", other.map(|title| format!("; {title}")).unwrap_or_default())
 }

@@ -1,9 +1,5 @@
-use tfeach_syntax::{BinaryOp, ExprKind};
-
-use super::site::{switch_of, without_calls};
-use super::{Candidate, Context};
-use crate::edit::{Edit, Feature, write};
-use crate::{describe, rules};
+use crate::fixes::prelude::*;
+use crate::rekey::replace_step;
 
 fix! {
     /// Gives null where an instance is switched off or a list is empty, or brings an index back into range.
@@ -35,66 +31,74 @@ fix! {
     ///   input = one(terraform_data.bastion[*].id)
     /// }
     /// ```
-    [index_into_empty, mismatched_keys, index_out_of_range, evaluation_failure],
-    propose,
+    [index_into_empty, mismatched_keys, index_out_of_range, evaluation_failure] => round_down,
+[index_into_empty] => when_empty,
+[mismatched_keys] => when_filtered,
+[index_out_of_range] => into_range,
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn round_down(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (_, key) = cx.expr()?.as_pick()?;
+    for quotient in
+        key.descendants().into_iter().filter(|it| it.as_binary().is_some_and(|it| it.op == BinaryOp::Divide))
+    {
+        candidates.push(Candidate::new("Round down with floor()", write::wrap(quotient, "floor(", ")")));
+    }
+    Some(())
+}
+
+fn when_empty(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
-    let (from, key) = match (&expr.kind, expr.as_call_of("element").map(|it| &it.args[..])) {
-        (ExprKind::Index(it), _) => (&it.base, &it.key),
-        (_, Some([list, index])) => (list, index),
-        _ => return None,
-    };
-    key.walk(&mut |part| {
-        if matches!(&part.kind, ExprKind::Binary(it) if it.op == BinaryOp::Divide) {
-            candidates.push(Candidate::new("Round down with floor()", write::wrap(part, "floor(", ")")));
+    let (from, key) = expr.as_pick()?;
+    let is_switched = cx.repeat_of(from).is_some_and(|it| switch_of(&it.attribute().value).is_some());
+    if is_switched && expr.base().is_some() && key.is_zero() && cx.allows(Feature::One) {
+        let edits = write::wrap(cx.with_steps(expr), "one(", ")").into_iter().chain([replace_step(expr, "[*]")]);
+        candidates.push(Candidate::new("Read the instance, if any, with one()", edits));
+    }
+    candidates
+        .push(Candidate::new("Use null when it is empty", null_unless(cx, &format!("length({}) > 0", cx.code(from)))?));
+    Some(())
+}
+
+/// Only a filter shows that an instance may be absent on purpose.
+fn when_filtered(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (from, key) = cx.expr()?.as_pick()?;
+    cx.repeat_of(from)?.attribute().value.without_calls(&["toset"]).as_for()?.condition.as_ref()?;
+    let test = format!("contains(keys({}), {})", cx.code(from), cx.code(key));
+    candidates.push(Candidate::new("Use null where there is no such instance", null_unless(cx, &test)?));
+    Some(())
+}
+
+fn into_range(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let (from, key) = expr.as_pick()?;
+    candidates.push(match &key.kind {
+        ExprKind::Number(written) => {
+            let length =
+                describe::visible_length(cx.failed_read()?.0).filter(|it| it.to_string() == written.as_str())?;
+            let last = length.checked_sub(1)?.to_string();
+            Candidate::new(message!("Count from 0: use `[{last}]`"), [Edit::replace(key.span, last)])
+        }
+        ExprKind::Binary(sum) if sum.op == BinaryOp::Add && cx.code(&sum.right) == "1" => {
+            Candidate::new("Count from 0", [Edit::replace(key.span, cx.code(&sum.left))])
+        }
+        ExprKind::Binary(_) => return None,
+        _ if key.as_call_of("length").is_some() => Candidate::new("Count from 0", [Edit::after(key.span, " - 1")]),
+        _ => {
+            let code = format!("element({}, {})", cx.code(from), cx.code(key));
+            Candidate::new("Wrap around with element()", [Edit::replace(expr.span, code)])
         }
     });
-    if cx.finding.rule.name == rules::evaluation_failure::RULE.name {
-        return Some(());
-    }
-    let whole = cx.with_steps(expr);
-    // As a key, an operand or text, null would only fail in another way.
+    Some(())
+}
+
+/// As a key, an operand or text, null would only fail in another way.
+fn null_unless(cx: &Context, test: &str) -> Option<[Edit; 2]> {
+    let whole = cx.with_steps(cx.expr()?);
     let takes_null = cx.parent(whole).is_none_or(|it| match &it.kind {
         ExprKind::Object(items) => items.iter().any(|item| item.value.span == whole.span),
         ExprKind::Conditional(it) => it.condition.span != whole.span,
         _ => false,
     });
-    let guard = |title: &str, test: String| {
-        let (open, close) = if cx.is_operand(whole) { ("(", ")") } else { ("", "") };
-        let edits = write::wrap(whole, &format!("{open}{test} ? "), &format!(" : null{close}"));
-        takes_null.then(|| Candidate::new(title, edits))
-    };
-    let driver = cx.repeat_of(from).map(|it| &it.attribute().value);
-    if cx.finding.rule.name == rules::index_into_empty::RULE.name {
-        if driver.and_then(switch_of).is_some() && expr.base().is_some() && key.is_zero() && cx.allows(Feature::One) {
-            let edits = write::wrap(whole, "one(", ")")
-                .into_iter()
-                .chain([Edit::replace(from.span.at_end().to(expr.span), "[*]")]);
-            candidates.push(Candidate::new("Read the instance, if any, with one()", edits));
-        }
-        candidates.extend(guard("Use null when it is empty", format!("length({}) > 0", cx.code(from))));
-    } else if cx.finding.rule.name == rules::mismatched_keys::RULE.name {
-        // Only a filter shows that an instance may be absent on purpose.
-        let is_filtered =
-            matches!(&without_calls(driver?, &["toset"]).kind, ExprKind::For(it) if it.condition.is_some());
-        let test = format!("contains(keys({}), {})", cx.code(from), cx.code(key));
-        candidates.extend(guard("Use null where there is no such instance", test).filter(|_| is_filtered));
-    } else if let ExprKind::Number(written) = &key.kind {
-        let length = describe::visible_length(&cx.failed_read()?.0).filter(|it| it.to_string() == written.as_str())?;
-        let last = length.checked_sub(1)?.to_string();
-        candidates.push(Candidate::new(format!("Count from 0: use `[{last}]`"), [Edit::replace(key.span, last)]));
-    } else if let ExprKind::Binary(sum) = &key.kind {
-        let is_off_by_one = sum.op == BinaryOp::Add && cx.code(&sum.right) == "1";
-        candidates.extend(
-            is_off_by_one.then(|| Candidate::new("Count from 0", [Edit::replace(key.span, cx.code(&sum.left))])),
-        );
-    } else if key.as_call_of("length").is_some() {
-        candidates.push(Candidate::new("Count from 0", [Edit::after(key.span, " - 1")]));
-    } else {
-        let code = format!("element({}, {})", cx.code(from), cx.code(key));
-        candidates.push(Candidate::new("Wrap around with element()", [Edit::replace(expr.span, code)]));
-    }
-    Some(())
+    takes_null.then(|| cx.guarded(whole, &format!("{test} ? "), " : null"))
 }

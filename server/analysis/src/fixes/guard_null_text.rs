@@ -1,8 +1,6 @@
-use tfeach_syntax::{Span, TemplateForm};
+use tfeach_syntax::TemplateForm;
 
-use super::{Candidate, Context};
-use crate::edit::write::{self, Precedence};
-use crate::edit::{Edit, template};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Leaves out the text for a value that is null: its line, or the value and the sign in front of it. The last
@@ -23,13 +21,12 @@ fix! {
     /// --- hosts.tftpl
     /// ${name}%{ if port != null }:${port}%{ endif }
     /// ```
-    [null_interpolated],
-    propose,
+    [null_interpolated] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (_, template) = template::around(&cx.source, cx.site)?;
-    let (marker, value) = template::interpolations(template).find(|(_, it)| it.span == cx.site)?;
+    let (marker, value) = template.interpolations().find(|(_, it)| it.span == cx.site)?;
     let (before, after) = template::line_around(&cx.source, marker.span);
     let condition = format!("if {} != null", write::code(cx.workspace(), value, Precedence::Comparison));
     let is_only_marker = ![before, after].iter().any(|it| it.contains("${") || it.contains("%{"));

@@ -1,6 +1,5 @@
-use super::{Candidate, Context};
 use crate::edit::documents::Rendering;
-use crate::edit::{Edit, template, write};
+use crate::fixes::prelude::*;
 use crate::rules::unindented_value;
 
 fix! {
@@ -23,8 +22,7 @@ fix! {
     /// content: |
     ///   ${indent(2, text)}
     /// ```
-    [unindented_value],
-    propose,
+    [unindented_value] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -33,7 +31,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let renderings = Rendering::all(cx.analysis, string.span, cx.cancel);
     let mut edits = Vec::new();
     // The text decodes only once every such value is indented.
-    for (marker, value) in template::interpolations(template) {
+    for (marker, value) in template.interpolations() {
         // A `<<-` heredoc renders a line further left than it is written.
         let column = |rendering: &Rendering| {
             let mut own = rendering.text.segments().filter(|(_, piece)| piece.source == marker.span);

@@ -1,8 +1,4 @@
-use tfeach_syntax::{Bound, ExprKind};
-
-use super::{Candidate, Context, loops};
-use crate::edit::names::Names;
-use crate::edit::{Edit, template};
+use crate::fixes::prelude::*;
 use crate::rules::{indented_directive, invalid_data};
 
 fix! {
@@ -27,14 +23,13 @@ fix! {
     /// ${addresses[index]} ${name}
     /// %{ endfor ~}
     /// ```
-    [too_many_loop_variables, malformed_directive],
-    propose,
+    [too_many_loop_variables, malformed_directive] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
     let (whole, _) = template::around(source, span)?;
-    let clause = loops::clauses(whole).into_iter().find(|clause| clause.span.contains(span))?;
+    let clause = whole.clauses().into_iter().find(|clause| clause.span.contains(span))?;
     let ExprKind::Invalid(lists) = &clause.collection.kind else { return None };
     let ([first, others @ ..], [walked, indexed @ ..]) = (&clause.variables[..], &lists[..]) else { return None };
     let last = others.last().filter(|_| others.len() == indexed.len())?;
@@ -43,12 +38,10 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Edit::replace(first.span.to(last.span), format!("{index}, {}", first.name)),
         Edit::delete(walked.span.at_end().to(clause.collection.span)),
     ];
-    whole.walk_scoped(&Bound::NONE, &mut |expr, bound| {
-        let variable = expr.as_name().and_then(|name| bound.find(name));
-        let list = others.iter().zip(indexed).find(|(other, _)| variable.is_some_and(|it| it.span == other.span));
-        edits.extend(list.map(|(_, list)| Edit::replace(expr.span, format!("{}[{index}]", cx.term(list)))));
-        true
-    });
+    for (variable, list) in others.iter().zip(indexed) {
+        let element = format!("{}[{index}]", cx.term(list));
+        edits.extend(whole.reads_of(variable).into_iter().map(|read| Edit::replace(read.span, &element)));
+    }
     let candidate = Candidate::new("Walk the first list, and index the others", edits);
     candidates.push(candidate.then_fixing(&indented_directive::RULE).then_fixing(&invalid_data::RULE));
     Some(())

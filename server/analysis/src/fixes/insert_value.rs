@@ -1,9 +1,7 @@
 use tfeach_eval::module::dynamic_iterator;
-use tfeach_eval::spelling::nearest;
-use tfeach_syntax::Expr;
 
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use crate::fixes::prelude::*;
+use crate::fixes::site::part_meant;
 
 fix! {
     /// Reads an iterator's element through `.value`.
@@ -21,8 +19,7 @@ fix! {
     ///   input    = each.value.size
     /// }
     /// ```
-    [iterator_without_value],
-    propose,
+    [iterator_without_value] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -30,11 +27,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let Some(attr) = expr.as_attr() else {
         let iterator = expr.as_call_of("lookup").map_or(Some(expr), |it| it.args.first())?.root();
         let part = if iterator.as_name()? == "count" { ".index" } else { ".value" };
-        candidates.push(Candidate::new(format!("Insert `{part}`"), [Edit::after(iterator.span, part)]));
+        candidates.push(Candidate::new(message!("Insert `{part}`"), [Edit::after(iterator.span, part)]));
         return Some(());
     };
     let (iterator, name) = (attr.base.as_name()?, &attr.name);
-    let renamed = |part: &str| Candidate::new(format!("Use `{iterator}.{part}`"), [Edit::replace(name.span, part)]);
+    let renamed = |part: &str| Candidate::new(message!("Use `{iterator}.{part}`"), [Edit::replace(name.span, part)]);
     if iterator == "count" {
         candidates
             .push(renamed(&name.name.strip_prefix("index-").map_or("index".into(), |it| format!("index - {it}"))));
@@ -47,23 +44,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     // In a `dynamic` block, the attribute may belong to that block's element.
     for inner in cx.dynamics().into_iter().filter_map(dynamic_iterator).filter(|_| iterator == "each") {
         let element = format!("{inner}.value");
-        candidates.push(Candidate::new(format!("Use `{element}`"), [Edit::replace(attr.base.span, &element)]));
+        candidates.push(Candidate::new(message!("Use `{element}`"), [Edit::replace(attr.base.span, &element)]));
     }
     candidates.extend((name.name == "name").then(|| renamed("key")));
     Some(())
-}
-
-/// The code in a read of `each` or `count` that stands for the `key` or the `value`, and which of them. In `each.body`,
-/// that is `each` alone.
-pub(super) fn meaning(read: &Expr) -> Option<(&Expr, &'static str)> {
-    let attr = read.as_attr()?;
-    let part = if attr.base.as_name()? == "each" { part_meant(&attr.name.name) } else { Some("key") };
-    Some(part.map_or((&attr.base, "value"), |part| (read, part)))
-}
-
-/// `key` or `value`, if the name after an iterator is one of them or a slip for it.
-fn part_meant(name: &str) -> Option<&'static str> {
-    let parts = ["key", "value"];
-    let written = parts.into_iter().find(|it| *it == name);
-    written.or_else(|| nearest(name, parts)).or((name == "index").then_some("key"))
 }

@@ -1,10 +1,5 @@
-use tfeach_eval::module::Repeat;
-use tfeach_syntax::Expr;
-
-use super::site::{iterator_reads, retarget, without_calls};
-use super::{Candidate, Context};
-use crate::edit::Edit;
-use crate::tree::Surroundings;
+use super::site::retarget;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Repeats a block over a map itself, where it is repeated over the keys and reads the values.
@@ -32,17 +27,16 @@ fix! {
     ///   input    = "${each.key}-${each.value.size}"
     /// }
     /// ```
-    [for_each_list, wrong_access],
-    propose,
+    [for_each_list, wrong_access] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let block = cx.block()?;
     let Repeat::ForEach(for_each) = Repeat::of(block)? else { return None };
-    let map = without_calls(&for_each.value, &["toset", "tolist", "sort"]).as_call_of("keys")?.args.first()?;
+    let map = for_each.value.without_calls(&["toset", "tolist", "sort"]).argument_of("keys")?;
     let values = iterator_reads(&block.body, "each").into_iter().filter(|(_, name)| *name == "value");
     let (of_entry, of_key): (Vec<_>, Vec<_>) = values.map(|(read, _)| read).partition(|read| {
-        let around = Surroundings::of(&cx.source, read.span).expressions;
+        let around = cx.source.around(read.span).expressions;
         let whole = |it: &&'_ Expr| match it.as_call() {
             Some(call) if matches!(call.plain_name(), "lookup" | "keys" | "values" | "merge") => {
                 call.args.first().map(|it| it.span)

@@ -1,10 +1,5 @@
-use tfeach_eval::Frame;
-use tfeach_syntax::{Expr, ExprKind, For};
-use tfeach_values::{Kind, Marks};
-
-use super::site::{iterator_reads, retarget, without_calls};
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use super::site::retarget;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Iterates over the keys of a sensitive map and looks its values up, or declares that a condition is no secret.
@@ -33,15 +28,14 @@ fix! {
     ///   input    = var.secrets[each.key]
     /// }
     /// ```
-    [sensitive_for_each],
-    propose,
+    [sensitive_for_each] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     let is_sensitive = |expr| cx.peek(expr).iter().any(|it| it.marks().contains(Marks::SENSITIVE));
     let is_map = |expr: &Expr| cx.peek(expr).first().is_some_and(|it| it.kind() == Kind::Mapping);
-    let inner = without_calls(expr, &["toset"]);
+    let inner = expr.without_calls(&["toset"]);
     let condition = match &inner.without_parens().kind {
         ExprKind::Conditional(it) => Some(&it.condition).filter(|it| is_sensitive(it)),
         _ => None,
@@ -64,7 +58,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         ));
     }
     // The keys of a map that a loop or `zipmap` makes may be the secrets themselves.
-    let has_own_keys = cx.with_fault(|_, frame| Some(has_written_keys(frame, expr, 8)))?;
+    let has_own_keys = cx.at_fault(|frame| Some(has_written_keys(frame, expr, 8)))?;
     if is_map(expr) && has_own_keys {
         let mut edits = write::wrap(expr, "nonsensitive(toset(keys(", ")))").to_vec();
         let reads = iterator_reads(&cx.block()?.body, "each").into_iter().filter(|it| it.1 == "value");
@@ -82,9 +76,7 @@ fn has_written_keys(frame: &Frame, expr: &Expr, steps: usize) -> bool {
             items.iter().all(|it| it.key.as_string().is_some() && (!is_map(&it.value) || holds(&it.value)))
         }
         ExprKind::For(it) => {
-            let is_kept =
-                it.clause.key_variable().is_some_and(|key| it.key.as_ref().and_then(Expr::as_name) == Some(&key.name));
-            is_kept
+            it.keeps_keys()
                 && frame.peek(&it.clause.collection).is_some_and(|it| it.kind() == Kind::Mapping)
                 && holds(&it.clause.collection)
         }

@@ -1,9 +1,4 @@
-use tfeach_syntax::Expr;
-
-use super::nest::is_same_code;
-use super::site::iterator_reads;
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Uses `for_each` where `count` steps through a map or a set, which has no positions.
@@ -31,15 +26,14 @@ fix! {
     ///   input    = each.value
     /// }
     /// ```
-    [wrong_access],
-    propose,
+    [wrong_access] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (block, collection) = (cx.block()?, cx.expr()?.base()?);
     let count = block.body.attribute("count")?;
-    let is_it = |expr: &Expr| is_same_code(&cx.source, expr, &cx.code(collection));
-    count.value.as_call_of("length")?.args.first().filter(|it| is_it(it))?;
+    let is_it = |expr: &Expr| expr.is_same(collection);
+    count.value.argument_of("length").filter(|it| is_it(it))?;
     let mut edits =
         vec![Edit::replace(count.name.span, "for_each"), Edit::replace(count.value.span, cx.code(collection))];
     for (index, _) in iterator_reads(&block.body, "count") {

@@ -1,8 +1,4 @@
-use tfeach_syntax::{BinaryOp, Expr, ExprKind};
-use tfeach_values::Kind;
-
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Joins collections with `concat()`, `setunion()` or `merge()`, since `+` only adds numbers.
@@ -18,8 +14,7 @@ fix! {
     ///   value = concat(["a"], ["b"])
     /// }
     /// ```
-    [evaluation_failure],
-    propose,
+    [evaluation_failure] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -36,7 +31,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let terms = terms(whole);
         let commas = terms.windows(2).map(|it| Edit::replace(it[0].span.at_end().to(it[1].span.at_start()), ", "));
         let edits = commas.chain(write::wrap(whole, &format!("{function}("), ")"));
-        candidates.push(Candidate::new(format!("Use {function}()"), edits));
+        candidates.push(Candidate::new(message!("Use {function}()"), edits));
     }
     Some(())
 }

@@ -1,9 +1,4 @@
-use tfeach_syntax::{BinaryOp, Expr, ExprKind};
-use tfeach_values::Value;
-
-use super::site::expression_at;
-use super::{Candidate, Context};
-use crate::edit::{Edit, place, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Removes the step that makes the number of elements wait for apply, such as `distinct()`, `compact()` or a filter
@@ -40,20 +35,19 @@ fix! {
     ///   input = local.table_ids[count.index]
     /// }
     /// ```
-    [pending_count, pending_for_each],
-    propose,
+    [pending_count, pending_for_each] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     for span in cx.pending_parts() {
         let source = cx.workspace().source(span.file).ok()?;
-        let found = expression_at(&source, span).and_then(|expr| repair(cx, expr));
+        let found = source.expression_at(span).and_then(|expr| repair(cx, expr));
         candidates.extend(found.map(|(title, edits)| Candidate::new(title, edits).then_fixing(cx.finding.rule)));
     }
     Some(())
 }
 
-fn repair(cx: &Context, expr: &Expr) -> Option<(String, Vec<Edit>)> {
+fn repair(cx: &Context, expr: &Expr) -> Option<(Message, Vec<Edit>)> {
     let waits = |expr: &&Expr| cx.values(expr).iter().any(Value::has_pending);
     let listed = |items: &[&Expr]| items.iter().map(|it| cx.code(it)).collect::<Vec<_>>().join(", ");
     match &expr.kind {
@@ -69,13 +63,13 @@ fn repair(cx: &Context, expr: &Expr) -> Option<(String, Vec<Edit>)> {
                     Some(("Compact only the values that the plan knows".into(), vec![Edit::replace(expr.span, code)]))
                 }
                 ("compact" | "distinct", _) => {
-                    Some((format!("Remove {name}()"), place::unwrap(cx.workspace(), expr.span, list.span)))
+                    Some((message!("Remove {name}()"), place::unwrap(cx.workspace(), expr.span, list.span)))
                 }
                 ("length", ExprKind::Attr(attr)) => {
                     let count = format!("{}_count", attr.name.name);
                     cx.module()?.block(cx.resolve(&attr.base)?).body.attribute(&count)?;
                     Some((
-                        format!("Use `{count}`"),
+                        message!("Use `{count}`"),
                         vec![Edit::replace(expr.span, format!("{}.{count}", cx.term(&attr.base)))],
                     ))
                 }

@@ -1,12 +1,8 @@
 use rustc_hash::FxHashSet;
-use tfeach_eval::Source;
-use tfeach_syntax::{Expr, ExprKind, For};
-use tfeach_values::{Kind, Value};
 
-use super::site::{CHANGES_ADDRESSES, expression_at, key_variable, retarget, without_calls};
-use super::{Candidate, Context, keys};
-use crate::edit::{Edit, place, write};
-use crate::rules;
+use super::site::{key_variable, retarget};
+use crate::fixes::key_code;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Takes the keys from what the plan knows: the keys or names of the source, or else positions.
@@ -34,55 +30,51 @@ fix! {
     ///   input    = each.value
     /// }
     /// ```
-    [pending_for_each, for_each_list, for_each_without_keys],
-    propose,
+    [pending_for_each, for_each_list, for_each_without_keys] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let is_pending = cx.finding.rule.name == rules::pending_for_each::RULE.name;
-    let mut propose = |how: &str, edits: Vec<Edit>| {
-        let title = if is_pending { format!("Key by {how} {CHANGES_ADDRESSES}") } else { format!("Key by {how}") };
-        candidates.push(Candidate::new(title, edits));
+    // Keys that are known after apply let a first run fail and a later one plan, so there may be instances.
+    let effect = if cx.finding.rule == &rules::pending_for_each::RULE { Effect::Addresses } else { Effect::Values };
+    let mut propose = |how: Message, edits: Vec<Edit>| {
+        candidates.push(Candidate::new(message!("Key by {how}"), edits).with_effect(effect.clone()));
     };
     for span in cx.pending_parts() {
         let source = cx.workspace().source(span.file).ok()?;
-        if let Some(ExprKind::For(it)) = expression_at(&source, span).map(|it| &it.kind) {
+        if let Some(ExprKind::For(it)) = source.expression_at(span).map(|it| &it.kind) {
             rekey(cx, &source, it, &mut propose);
         }
     }
     let expr = cx.expr()?;
-    let list = without_calls(expr, &["toset", "tolist", "distinct", "sort"]);
+    let list = expr.without_calls(&["toset", "tolist", "distinct", "sort"]);
     let value = cx.peek(list).into_iter().next().filter(|it| it.kind() == Kind::Sequence)?;
-    if cx.finding.rule.name == rules::for_each_list::RULE.name && !value.has_pending() {
+    if cx.finding.rule == &rules::for_each_list::RULE && !value.has_pending() {
         return None;
     }
-    let of_strings = cx.finding.rule.name != rules::for_each_without_keys::RULE.name;
+    let of_strings = cx.finding.rule != &rules::for_each_without_keys::RULE;
     let reads = if of_strings { cx.keys_as_values() } else { Vec::new() };
     if let Some((how, edits)) = own_keys(cx, list) {
-        propose(how, [retarget(cx, expr, list, "", ""), edits, reads.clone()].concat());
+        propose(how.into(), [retarget(cx, expr, list, "", ""), edits, reads.clone()].concat());
     }
-    let mut names = cx.names();
-    let (item, index) = (names.element_of(list), names.fresh(&["index"]));
-    let edits = retarget(cx, expr, list, &format!("{{ for {index}, {item} in "), &format!(" : {index} => {item} }}"));
-    propose("position", [edits, reads].concat());
+    propose("position".into(), [key_code::by_position(cx, expr, list), reads].concat());
     Some(())
 }
 
 /// Other keys for a `for` that builds a map.
-fn rekey(cx: &Context, source: &Source, it: &For, propose: &mut impl FnMut(&str, Vec<Edit>)) -> Option<()> {
+fn rekey(cx: &Context, source: &Source, it: &For, propose: &mut impl FnMut(Message, Vec<Edit>)) -> Option<()> {
     let (key, collections) = (it.key.as_ref()?, cx.values(&it.clause.collection));
     let is_map = collections.first()?.kind() == Kind::Mapping;
-    for steps in if is_map { Vec::new() } else { keys::unique(cx, &collections) } {
-        let code = keys::code(&it.clause.value_variable()?.name, &steps);
+    for choice in if is_map { Vec::new() } else { key_code::unique(cx, &collections) } {
+        let code = write::key_of(&it.clause.value_variable()?.name, &choice);
         // The elements that have a key of their own keep it.
         let fallback = key.as_call_of("coalesce").and_then(|it| it.args.last());
         for replaced in fallback.into_iter().chain([key]) {
-            propose(&keys::title(&steps), vec![Edit::replace(replaced.span, &code)]);
+            propose(choice.names(), vec![Edit::replace(replaced.span, &code)]);
         }
     }
     let (name, mut edits) = key_variable(source, &it.clause, if is_map { "key" } else { "index" })?;
     edits.push(Edit::replace(key.span, name));
-    propose(if is_map { "the source's keys" } else { "position" }, edits);
+    propose(if is_map { "the source's keys" } else { "position" }.into(), edits);
     Some(())
 }
 
@@ -98,7 +90,7 @@ fn own_keys(cx: &Context, list: &Expr) -> Option<(&'static str, Vec<Edit>)> {
             Some((if is_map { "the source's keys" } else { "position" }, edits))
         }
         ExprKind::Splat(splat) => {
-            let map = splat.source.as_call_of("values")?.args.first()?;
+            let map = splat.source.argument_of("values")?;
             let mut names = cx.names();
             let (item, key) = (names.element_of(map), names.fresh(&["key"]));
             let steps = cx.source.slice(splat.each.span).strip_prefix("[*]")?;

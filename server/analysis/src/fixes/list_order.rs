@@ -1,16 +1,9 @@
 //! Reading a map in the order of the list that it was made from. `values()` sorts by key, so it would pair the
 //! elements of `["web", "db"]` with each other's instances.
 
-use tfeach_syntax::{Call, Expr, ExprKind, For};
-use tfeach_values::Kind;
+use tfeach_values::functions;
 
-use super::{Candidate, Context, walked};
-use crate::edit::Edit;
-use crate::edit::write::{self, Precedence};
-
-/// The result of these does not depend on the order of a list that they are given.
-const ORDER_FREE: [&str; 10] =
-    ["toset", "length", "sort", "contains", "one", "sum", "alltrue", "anytrue", "setunion", "setintersection"];
+use crate::fixes::prelude::*;
 
 /// A map, or a `for_each` block, whose keys come from a list.
 pub(super) struct Listed<'a> {
@@ -31,18 +24,13 @@ enum Usage {
     Ordered,
 }
 
-/// Whether a function picks or pairs the elements of a list by their positions.
-pub(super) fn takes_positions(call: &Call) -> bool {
-    matches!(call.plain_name(), "element" | "zipmap" | "slice")
-}
-
 fn usage(cx: &Context, list: &Expr) -> Usage {
     let is_final = |kind: &str| matches!(kind, "resource" | "data") || kind == "output" && cx.calls().is_empty();
     let Some(parent) = cx.parent(list) else {
         return if cx.block().is_some_and(|it| is_final(&it.kind.name)) { Usage::Final } else { Usage::Ordered };
     };
     match &parent.kind {
-        ExprKind::Call(call) if ORDER_FREE.contains(&call.plain_name()) => Usage::OrderFree,
+        ExprKind::Call(call) if functions::ignores_order(call.plain_name()) => Usage::OrderFree,
         ExprKind::Call(call) if matches!(call.plain_name(), "try" | "flatten" | "concat" | "join" | "jsonencode") => {
             usage(cx, parent)
         }
@@ -54,13 +42,13 @@ fn usage(cx: &Context, list: &Expr) -> Usage {
 impl<'a> Listed<'a> {
     pub fn of(cx: &'a Context<'a>, map: &'a Expr) -> Option<Listed<'a>> {
         // A block whose `for_each` is another block has that one's keys.
-        let next = |it: &&'a Expr| Some(&cx.repeat_of(it)?.attribute().value);
-        let source = std::iter::successors(Some(map), next).take(cx.module()?.items().count() + 1).last()?;
+        let module = cx.module()?;
+        let source = module.key_source(map);
         let is_list = |expr: &&Expr| cx.values(expr).iter().any(|it| it.kind() == Kind::Sequence);
-        let keying = walked::keying(cx, source);
+        let keying = module.keying(source);
         let list = match keying {
             Some(it) => Some(&it.clause.collection).filter(is_list),
-            None => walked::aliases(cx, source).find(is_list),
+            None => module.aliases(source).find(is_list),
         }?;
         let is_sorted = keying.is_none() && list.as_call_of("keys").or(list.as_call_of("sort")).is_some();
         (!is_sorted).then_some(Listed { cx, map, list, keying })

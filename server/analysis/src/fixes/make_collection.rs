@@ -1,12 +1,6 @@
-use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
-
-use super::site::{is_list, separator_in};
-use super::{Candidate, Context, decode_file, keys};
-use crate::edit::write::Precedence;
-use crate::edit::{Edit, write};
-use crate::rules;
-use crate::tree::Surroundings;
+use super::site::separator_in;
+use crate::fixes::prelude::*;
+use crate::keys;
 
 fix! {
     /// Makes a collection of the single value that a loop is given.
@@ -22,18 +16,15 @@ fix! {
     ///   value = [for index in range(3) : "node-${index}"]
     /// }
     /// ```
-    [not_a_collection, iterated_single_object, placeholder_element],
-    propose,
+    [not_a_collection, iterated_single_object] => propose,
+[placeholder_element] => replace_placeholder,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let span = if cx.finding.rule.name == rules::not_a_collection::RULE.name { cx.site } else { cx.finding.span };
+    let span = if cx.refused_value().is_some() { cx.site } else { cx.finding.span };
     let source = cx.workspace().source(span.file).ok()?;
-    let around = Surroundings::of(&source, span);
+    let around = source.around(span);
     let expr = around.expression()?;
-    if cx.finding.rule.name == rules::placeholder_element::RULE.name {
-        return replace_placeholder(cx, &around, candidates);
-    }
     let needs_keys = around.blocks.len() == 1
         && around.attribute.is_some_and(|it| it.name.name == "for_each" && it.value.span == span);
     let values = cx.values(expr);
@@ -44,8 +35,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             if is_set { (format!("toset({open}"), format!("{close})")) } else { (open.into(), close.into()) };
         candidates.push(Candidate::new(title, write::wrap(expr, &open, &close)));
     };
-    let text = values.iter().filter_map(keys::text).collect::<String>();
-    let is_mixed = values.iter().any(is_list) && values.iter().any(|it| !is_list(it) && it.is_known() && !it.is_null());
+    let text = values.iter().filter_map(keys::text).map(String::from).collect::<String>();
+    let is_mixed = values.iter().any(|it| it.kind().is_list())
+        && values.iter().any(|it| !it.kind().is_list() && it.is_known() && !it.is_null());
     match value.kind() {
         // Brackets alone would also make each list one element.
         _ if is_mixed => wrap("Iterate over a single value as over a list", "flatten([", "])"),
@@ -59,7 +51,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             candidates.push(Candidate::new("Decode with jsondecode()", write::wrap(expr, "jsondecode(", ")")))
         }
         Kind::String if text.starts_with(['[', '{']) => wrap("Decode with jsondecode()", "jsondecode(", ")"),
-        Kind::String if decode_file::decoded_paths(cx).is_empty() => {
+        Kind::String if cx.undecoded_paths().is_empty() => {
             if let Some(separator) = separator_in(&text) {
                 wrap("Split the text", &format!("split({}, ", write::string(separator)), ")");
             }
@@ -71,9 +63,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 }
 
 /// In `x == null ? [] : [1]`, the object is one of those that the condition reads.
-fn replace_placeholder(cx: &Context, around: &Surroundings, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let [.., switch, _, placeholder] = around.expressions[..] else { return None };
-    let ExprKind::Conditional(it) = &switch.kind else { return None };
+fn replace_placeholder(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let [.., switch, _, placeholder] = cx.source.around(cx.finding.span).expressions[..] else { return None };
+    let it = switch.as_conditional()?;
     it.condition.walk(&mut |part| {
         if part.base().is_some() && cx.peek(part).iter().any(|it| it.kind() == Kind::Mapping) {
             candidates.push(Candidate::new(

@@ -1,10 +1,4 @@
-use tfeach_eval::Fault;
-use tfeach_syntax::{BinaryOp, ExprKind};
-use tfeach_values::{Kind, shape};
-
-use super::site::is_list;
-use super::{Candidate, Context};
-use crate::edit::write::{self, Precedence};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Makes a condition of a number or a collection, which Terraform never takes for true or false.
@@ -28,19 +22,20 @@ fix! {
     ///   value = length(local.zones) > 0 ? "zonal" : "regional"
     /// }
     /// ```
-    [evaluation_failure],
-    propose,
+    [evaluation_failure] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let is_logical = matches!(&cx.expr()?.kind, ExprKind::Binary(it) if matches!(it.op, BinaryOp::And | BinaryOp::Or));
-    cx.with_fault(|fault, _| (is_logical || matches!(fault, Fault::Condition { .. })).then_some(()))?;
+    if !is_logical && !matches!(cx.finding.cause, Cause::Condition(_)) {
+        return None;
+    }
     let (value, condition) = cx.culprit().filter(|it| !it.0.is_null())?;
     let mut wrap =
         |title: &str, open, close| candidates.push(Candidate::new(title, write::wrap(condition, open, close)));
     match value.kind() {
         Kind::Number if Precedence::of(condition) >= Precedence::Sum => wrap("Test that it is above 0", "", " > 0"),
-        _ if is_list(&value) && shape::element(&value).kind() == Kind::Bool => {
+        _ if value.kind().is_list() && shape::element(value).kind() == Kind::Bool => {
             wrap("Test that all are true", "alltrue(", ")");
             wrap("Test that any is true", "anytrue(", ")");
         }

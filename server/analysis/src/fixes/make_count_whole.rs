@@ -1,8 +1,4 @@
-use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
-
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives `count` a whole number: 1 or 0 for a switch, a length for a collection, 0 for null, or a rounded fraction.
@@ -18,8 +14,7 @@ fix! {
     ///   count = true ? 1 : 0
     /// }
     /// ```
-    [invalid_count],
-    propose,
+    [invalid_count] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

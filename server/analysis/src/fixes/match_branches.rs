@@ -1,10 +1,5 @@
-use tfeach_eval::Fault;
-use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::Kind;
-
-use super::site::{empty_of, is_empty_literal, retarget, without_calls};
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use super::site::{empty_of, retarget};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives a conditional an empty result of the right sort, or filters with `for … if` where no type fits both.
@@ -20,25 +15,22 @@ fix! {
     ///   for_each = true ? { web = 80 } : {}
     /// }
     /// ```
-    [branch_types],
-    propose,
+    [branch_types] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
-    let ExprKind::Conditional(it) = &expr.kind else { return None };
-    let (then, otherwise) = cx.with_fault(|fault, _| match fault {
-        Fault::Branches { then, otherwise, .. } => Some((then.kind(), otherwise.kind())),
-        _ => None,
-    })?;
+    let it = expr.as_conditional()?;
+    let Cause::Branches { then, otherwise } = &cx.finding.cause else { return None };
+    let (then, otherwise) = (then.kind(), otherwise.kind());
     let is_nothing = |expr: &Expr| {
-        is_empty_literal(without_calls(expr, &["toset", "tolist", "tomap"]))
+        expr.without_calls(&["toset", "tolist", "tomap"]).is_empty_literal()
             || matches!(cx.code(expr).as_str(), "\"\"" | "0" | "false")
     };
     for (full, kind, other, other_kind, wanted) in
         [(&it.then, then, &it.otherwise, otherwise, true), (&it.otherwise, otherwise, &it.then, then, false)]
     {
-        let Some(empty) = empty_of(kind).filter(|_| !is_empty_literal(full)) else { continue };
+        let Some(empty) = empty_of(kind).filter(|_| !full.is_empty_literal()) else { continue };
         if !is_nothing(other) {
             let is_element = kind != Kind::Mapping && empty_of(other_kind) != Some("[]");
             candidates.extend(
@@ -48,8 +40,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             continue;
         }
         candidates.push(
-            Candidate::new(format!("Use `{empty}` as the empty result"), [Edit::replace(other.span, empty)])
-                .safe_if(is_empty_literal(other)),
+            Candidate::new(message!("Use `{empty}` as the empty result"), [Edit::replace(other.span, empty)])
+                .safe_if(other.is_empty_literal()),
         );
         let (mut names, test) = (cx.names(), cx.test(&it.condition, wanted));
         let (item, key) = (names.element_of(full), names.fresh(&["key"]));
@@ -58,7 +50,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             _ => (format!("[for {item} in "), format!(" : {item} if {test}]")),
         };
         // A filter still reads the collection, so it cannot stand in for a test that guards that.
-        if !test.contains(&cx.code(full)) {
+        if !it.condition.any(|part| part.is_same(full)) {
             candidates.push(Candidate::new("Filter with `for … if`", retarget(cx, expr, full, &open, &close)));
         }
     }

@@ -1,7 +1,4 @@
-use tfeach_syntax::Span;
-
-use super::{Candidate, Context};
-use crate::edit::{Edit, template};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Moves a YAML `<<` above the mapping's own keys, so that they win.
@@ -29,8 +26,7 @@ fix! {
     ///   <<: *base
     ///   cores: 16
     /// ```
-    [merge_key_overwrites],
-    propose,
+    [merge_key_overwrites] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -9,61 +9,69 @@ mod candidate;
 pub mod conditions;
 mod context;
 mod depth;
-mod double_index;
-mod entry;
-mod first_pair;
+mod effect;
 mod fix_all;
 mod further;
-mod keys;
+mod guard;
+mod key_code;
 mod list_order;
-mod loops;
 mod nest;
-mod old_key;
+mod prelude;
 mod site;
 mod uncovered;
 mod upstream;
 mod verify;
 mod walked;
-mod working;
 
 pub use candidate::{Candidate, Refusal};
 pub(crate) use context::Context;
 use depth::Depth;
-pub use fix_all::{FixLevel, Fixed, Repair};
 use tfeach_eval::Cancel;
 
-pub use crate::edit::Edit;
+use crate::secrets::Secrets;
 use crate::{Analysis, Finding, Rule};
+
+pub use effect::Effect;
+pub use fix_all::{FixLevel, Fixed, Repair};
+pub(crate) use guard::{Compared, require_same_plans};
+
+pub use crate::edit::Edit;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
-    /// There is one possible reading, and no existing address or value changes.
-    pub safe: bool,
+    pub effect: Effect,
     /// The name of the [`Fixer`] that proposed it. A refactoring has none.
     pub fixer: Option<&'static str>,
     /// Minimal, apart, and in order of path and place.
     pub edits: Vec<Edit>,
 }
 
+impl Fix {
+    pub fn is_safe(&self) -> bool {
+        self.effect == Effect::None
+    }
+}
+
 /// One kind of repair.
 pub struct Fixer {
     module: &'static str,
-    pub rules: &'static [&'static Rule],
     docs: &'static str,
-    /// Adds candidates, the best first. It returns an `Option` only so that it can give up with `?`.
-    propose: fn(&Context, &mut Vec<Candidate>) -> Option<()>,
+    /// Each function that proposes, with the rules whose findings it is given.
+    proposers: &'static [(&'static [&'static Rule], Propose)],
 }
+
+/// Adds candidates, the best first. It returns an `Option` only so that it can give up with `?`.
+type Propose = fn(&Context, &mut Vec<Candidate>) -> Option<()>;
 
 /// Declares a file's `FIXER`: the modules of the rules that it serves, and the function that proposes. The doc
 /// comment has a summary, then pairs of `hcl before` and `hcl after` fences, which run as tests.
 macro_rules! fix {
-    ($(#[doc = $line:literal])+ [$($rule:ident),+ $(,)?], $propose:path $(,)?) => {
+    ($(#[doc = $line:literal])+ $([$($rule:ident),+ $(,)?] => $propose:path),+ $(,)?) => {
         pub(super) static FIXER: super::Fixer = super::Fixer {
             module: module_path!(),
-            rules: &[$(&crate::rules::$rule::RULE),+],
             docs: concat!($($line, "\n"),+),
-            propose: $propose,
+            proposers: &[$((&[$(&crate::rules::$rule::RULE),+], $propose)),+],
         };
     };
 }
@@ -78,30 +86,21 @@ macro_rules! fixes {
 fixes! {
     // What is iterated.
     unquote_reference,
-    decode_file,
-    drop_encoding,
-    add_key_variable,
-    swap_loop_variables,
-    split_loop_entry,
+    decode_collection,
+    use_loop_variables,
     switch_with_count,
-    key_by_position,
     iterate_map,
-    convert_to_set,
-    key_by_attribute,
+    give_keys,
     iterate_public_keys,
     make_count_whole,
     fold_count,
-    filter_entries,
-    repeat_entries,
     match_branches,
     make_collection,
 
     // Keys.
     enclose_key,
-    change_separator,
-    extend_key,
+    separate_keys,
     choose_key,
-    leave_out_nulls,
     move_depends_on,
     key_by_source,
     keep_length_known,
@@ -110,19 +109,15 @@ fixes! {
 
     // Instances and iterators.
     bracket_key,
-    move_index,
     count_elements,
     use_own_element,
     pick_instance,
     flatten_collection,
     read_elements,
-    composite_key,
     distinct_lookup,
-    nested_composite_key,
+    composite_key,
     correct_address,
-    drop_instance_key,
     follow_instances,
-    flatten_entries,
     iterate_with_for_each,
     correct_lookup,
     correct_name,
@@ -152,9 +147,7 @@ fixes! {
     indent_value,
     encode_value,
     drop_last_comma,
-    decode_text,
-    split_documents,
-    native_hcl,
+    decode_documents,
     quote_key,
     merge_key_first,
     trim_byte_order_mark,
@@ -164,13 +157,10 @@ fixes! {
     wrap_type_in_object,
     put_under_key,
     declare_attribute,
-    pass_null,
     default_attribute,
-    flatten_without_nulls,
-    default_for_null,
+    handle_null,
     expand_merge,
-    convert_collection,
-    reshape_call,
+    reshape_arguments,
     join_collections,
     make_condition,
     reshape_value,
@@ -189,21 +179,17 @@ fixes! {
     remove_conversion,
 }
 
-mod add_key_variable;
 mod add_switch_variable;
 mod align_directives;
 mod bracket_key;
 mod break_cycle;
 mod carry_iterator;
-mod change_separator;
 mod change_type;
 mod choose_key;
 mod collect_instances;
 mod compare_alike;
 mod complete_dynamic;
 mod composite_key;
-mod convert_collection;
-mod convert_to_set;
 mod correct_address;
 mod correct_import;
 mod correct_lookup;
@@ -211,13 +197,10 @@ mod correct_name;
 mod correct_path;
 mod count_elements;
 mod declare_attribute;
-mod decode_file;
-mod decode_text;
+mod decode_collection;
+mod decode_documents;
 mod default_attribute;
-mod default_for_null;
 mod distinct_lookup;
-mod drop_encoding;
-mod drop_instance_key;
 mod drop_last_comma;
 mod dynamic_to_argument;
 mod enclose_key;
@@ -225,16 +208,14 @@ mod enclose_lines;
 mod encode_value;
 mod escape_marker;
 mod expand_merge;
-mod extend_key;
-mod filter_entries;
 mod flatten_collection;
 mod flatten_dynamic;
-mod flatten_entries;
-mod flatten_without_nulls;
 mod fold_count;
 mod follow_instances;
+mod give_keys;
 mod guard_index;
 mod guard_null_text;
+mod handle_null;
 mod indent_value;
 mod index_lists;
 mod insert_value;
@@ -243,23 +224,16 @@ mod iterate_public_keys;
 mod iterate_with_for_each;
 mod join_collections;
 mod keep_length_known;
-mod key_by_attribute;
-mod key_by_position;
 mod key_by_source;
-mod leave_out_nulls;
 mod make_collection;
 mod make_condition;
 mod make_count_whole;
 mod match_branches;
 mod merge_key_first;
 mod move_depends_on;
-mod move_index;
-mod native_hcl;
 mod nest_for_clauses;
-mod nested_composite_key;
 mod pad_numbers;
 mod parallel_lists;
-mod pass_null;
 mod pass_template_name;
 mod pick_attribute;
 mod pick_instance;
@@ -271,18 +245,16 @@ mod read_through_self;
 mod refactor;
 mod remove_conversion;
 mod repair_directive;
-mod repeat_entries;
-mod reshape_call;
+mod reshape_arguments;
 mod reshape_value;
-mod split_documents;
-mod split_loop_entry;
-mod swap_loop_variables;
+mod separate_keys;
 mod switch_with_count;
 mod terraform_markers;
 mod trim_byte_order_mark;
 mod unescape_marker;
 mod unquote_reference;
 mod use_iterator;
+mod use_loop_variables;
 mod use_own_element;
 mod wrap_type_in_object;
 mod write_collection;
@@ -303,17 +275,27 @@ impl Fixer {
         crate::rules::markdown(self.docs)
     }
 
+    pub fn serves(&self, rule: &Rule) -> bool {
+        self.proposers.iter().any(|(rules, _)| rules.contains(&rule))
+    }
+
     fn candidates(&'static self, context: &Context) -> Vec<Candidate> {
-        let mut candidates = Vec::<Candidate>::new();
-        (self.propose)(context, &mut candidates);
-        let (secrets, is_unsafe) = (&context.finding.secrets, !candidates.is_empty() && context.is_under_try());
-        for candidate in &mut candidates {
+        let mut all = Vec::new();
+        for (_, propose) in self.proposers.iter().filter(|(rules, _)| rules.contains(&context.finding.rule)) {
+            let mut own = Vec::new();
+            propose(context, &mut own);
+            all.append(&mut own);
+        }
+        let secrets = Secrets::of(context.analysis, Vec::new());
+        let replaces_fallback = !all.is_empty() && context.is_under_try();
+        for candidate in &mut all {
             candidate.fixer = Some(self);
-            if !secrets.is_empty() {
-                candidate.title = crate::redaction::redacted(context.workspace(), secrets, &candidate.title);
+            secrets.hide(&mut candidate.action, &context.finding.secrets);
+            if replaces_fallback && candidate.is_safe() {
+                candidate.effect = Effect::Values;
             }
         }
-        candidates.into_iter().map(|it| if is_unsafe { it.safe_if(false) } else { it }).collect()
+        all
     }
 }
 
@@ -334,12 +316,12 @@ impl Analysis {
 
     /// Each candidate's title and what became of it. This is for finding out why a fix is not offered.
     pub fn trials(&self, finding: &Finding, cancel: &Cancel) -> Vec<(String, Result<Fix, Refusal>)> {
-        let trial = |it: Candidate| (it.title.clone(), it.verify(self, Some(finding), cancel));
+        let trial = |it: Candidate| (it.title(), it.verify(self, Some(finding), cancel));
         self.candidates(finding, cancel).map(trial).collect()
     }
 
     fn candidates<'a>(&'a self, finding: &'a Finding, cancel: &'a Cancel) -> impl Iterator<Item = Candidate> {
-        let serving = FIXERS.iter().filter(|fixer| fixer.rules.iter().any(|rule| rule.name == finding.rule.name));
+        let serving = FIXERS.iter().filter(|fixer| fixer.serves(finding.rule));
         let context = Context::new(self, finding, cancel).filter(|it| !upstream::is_effect(it));
         serving.flat_map(move |fixer| context.as_ref().map(|it| fixer.candidates(it)).unwrap_or_default())
     }
@@ -348,7 +330,7 @@ impl Analysis {
         let (mut fixes, mut changing, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new(), Vec::<Fix>::new());
         let mut settled = Vec::new();
         for candidate in self.candidates(finding, cancel).take_while(|_| depth.admits()) {
-            let proposed = candidate.title.clone();
+            let proposed = candidate.title();
             if settled.contains(&proposed) {
                 continue;
             }

@@ -1,8 +1,6 @@
-use tfeach_syntax::ExprKind;
 use tfeach_values::Reason;
 
-use super::{Candidate, Context};
-use crate::edit::place;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Moves `depends_on` from a data source to the block that it repeats, so that it is read during the plan.
@@ -39,8 +37,7 @@ fix! {
     ///   depends_on = [terraform_data.network]
     /// }
     /// ```
-    [pending_for_each, pending_count],
-    propose,
+    [pending_for_each, pending_count] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -1,25 +1,14 @@
 //! A `for_each` block with a second collection inside it, as the fixes that iterate the inner one see it.
 
-use std::sync::Arc;
+use tfeach_eval::module::is_each;
+use tfeach_syntax::{Attribute, TemplateForm};
+use tfeach_values::{Data, functions};
 
-use tfeach_eval::module::{Target, Use};
-use tfeach_eval::{Fault, Item, Module, Source};
-use tfeach_syntax::{Attribute, Block, Expr, ExprKind, Part, Span, TemplateForm};
-use tfeach_values::{Data, Kind, Marks, Type, Value, access, shape};
-
-use super::Context;
-use super::site::{expression_at, is_instance};
-use crate::edit::names::{self, Names};
-use crate::edit::write::{self, Precedence};
-use crate::edit::{self, Edit};
-use crate::tree::Surroundings;
+use super::site::is_instance;
+use crate::fixes::prelude::*;
+use crate::words;
 
 const MOST_LEVELS: usize = 8;
-/// A provider with no table does not say which of its arguments are secret.
-const SECRET_WORDS: [&str; 4] = ["password", "secret", "token", "private_key"];
-/// These make one text of another, so one that is given a collection is meant for each element.
-const TEXT_FUNCTIONS: [&str; 10] =
-    ["lower", "upper", "title", "trimspace", "trimprefix", "trimsuffix", "replace", "substr", "basename", "file"];
 
 pub(super) struct Nest<'a> {
     pub cx: &'a Context<'a>,
@@ -49,37 +38,6 @@ pub(super) struct Level {
     pub value: String,
 }
 
-/// The resource or module call that the site stands in.
-pub(super) fn block_at(cx: &Context) -> Option<(Arc<Module>, Item)> {
-    let module = cx.analysis.layout().modules_with(cx.site.file).next()?;
-    let item = module.item_at(cx.site).filter(|item| matches!(item, Item::Resource(_) | Item::Call(_)))?;
-    Some((module.clone(), item))
-}
-
-/// Visits each reference to a declaration, with the declaration that it stands in.
-pub(super) fn readers<'a>(module: &'a Module, read: Item, visit: &mut dyn FnMut(Item, &Use<'a, '_>)) {
-    for item in module.items().filter(|item| *item != read) {
-        module.uses(item, &mut |used| {
-            if module.resolve(&used.target) == Some(read) {
-                visit(item, used);
-            }
-        });
-    }
-}
-
-/// Whether this is `each.key` or `each.value`, whichever is named.
-pub(super) fn is_each(expr: &Expr, part: &str) -> bool {
-    matches!(Target::of(expr), Some(Target::Each(name)) if name.name == part)
-}
-
-/// What the expression at the span is the index of.
-pub(super) fn indexed(source: &Source, key: Span) -> Option<&Expr> {
-    Surroundings::of(source, key).expressions.into_iter().rev().find_map(|expr| match &expr.kind {
-        ExprKind::Index(index) if index.key.span == key => Some(&index.base),
-        _ => None,
-    })
-}
-
 impl<'a> Nest<'a> {
     /// For an argument that takes one value and is given a collection out of `each`, or reads one as if it were its
     /// own element.
@@ -88,23 +46,18 @@ impl<'a> Nest<'a> {
         if cx.failed_read().is_some() {
             return Nest::of_read(cx, module, item);
         }
-        let (marks, inner) = cx.with_fault(|fault, _| {
-            let (marks, mismatch) = match fault {
-                Fault::Interpolation { expr, value } if is_one_name(cx, expr) => {
-                    return Some((value.all_marks(), expr.span));
-                }
-                Fault::Call { call, args: [value, ..], error, .. }
-                    if error.argument == Some(0) && TEXT_FUNCTIONS.contains(&call.plain_name()) =>
-                {
-                    return Some((value.all_marks(), call.args.first()?.span));
-                }
-                Fault::Argument { value, mismatch, .. } => (value.all_marks(), *mismatch),
-                Fault::Assignment { variable, mismatch, .. } => (variable.declared().marks, (*mismatch)?),
-                _ => return None,
-            };
-            (mismatch.path.is_empty() && mismatch.wanted.is_primitive()).then_some((marks, argument.value.span))
-        })?;
-        let inner = Surroundings::of(&cx.source, inner).expression().filter(|it| it.span == inner)?;
+        let (given, inner) = match &cx.finding.cause {
+            Cause::Interpolated(value) => (value, cx.expr().filter(|it| is_one_name(cx, it))?),
+            // A function of one text that is given a collection is meant for each element.
+            Cause::Call { args, position: Some(0) } => (
+                args.first()?,
+                cx.expr()?.as_call().filter(|it| functions::transforms_text(it.plain_name()))?.args.first()?,
+            ),
+            Cause::Mismatch { given, mismatch, .. } if mismatch.path.is_empty() && mismatch.wanted.is_primitive() => {
+                (given, &argument.value)
+            }
+            _ => return None,
+        };
         let (mut nest, mut names) = Nest::of_two(cx, module, item, inner)?;
         let name = argument.name.name.as_str();
         if !nest.is_inside_entry() || nest.is_inner_an_instance() || are_records(&nest.levels[1].collections, name) {
@@ -121,7 +74,7 @@ impl<'a> Nest<'a> {
                 None => nest.descend(&mut names, if name == "name" { "item" } else { name }),
             }
         }
-        nest.is_secret |= marks.intersects(Marks::SECRET);
+        nest.is_secret |= given.has_secret();
         nest.finished(name)
     }
 
@@ -162,7 +115,8 @@ impl<'a> Nest<'a> {
     /// `name` is what the code calls one of the single values.
     fn finished(mut self, name: &str) -> Option<Nest<'a>> {
         let noun = names::singular(names::collection_noun(self.inner).unwrap_or_default());
-        self.is_secret |= SECRET_WORDS.iter().any(|word| name.ends_with(word) || noun.ends_with(word));
+        // A provider with no table does not say which of its arguments are secret.
+        self.is_secret |= words::is_unfit_for_key(name) || words::is_unfit_for_key(&noun);
         self.leaves.iter().all(|leaf| !leaf.kind().is_collection()).then_some(self)
     }
 
@@ -189,8 +143,8 @@ impl<'a> Nest<'a> {
         };
         nest.descend(&mut names, &names::element_noun(outer).unwrap_or_else(|| "entry".into()));
         nest.leaves = cx.values(inner);
-        nest.is_secret = nest.leaves.iter().any(|value| value.all_marks().intersects(Marks::SECRET));
-        let noun = names::element_noun(inner).unwrap_or_else(|| super::composite_key::noun(block));
+        nest.is_secret = nest.leaves.iter().any(|value| value.has_secret());
+        let noun = names::element_noun(inner).unwrap_or_else(|| names::instance_noun(block));
         nest.descend(&mut names, &noun);
         Some((nest, names))
     }
@@ -220,33 +174,16 @@ impl<'a> Nest<'a> {
         self.levels[0].collections.iter().filter_map(access::entries).any(|entries| entries.len() > 0)
     }
 
-    /// Visits the block's uses of `each.key` and `each.value`, apart from those in its `for_each`.
-    pub fn each_uses(&self, visit: &mut dyn FnMut(&Use<'a, '_>)) {
-        self.module.uses(self.item, &mut |used| {
-            let is_own = is_each(used.expr, "key") || is_each(used.expr, "value");
-            if is_own && !self.outer.span.contains(used.expr.span) {
-                visit(used);
-            }
-        });
-    }
-
     pub fn inner_reads(&self, part: &str) -> bool {
-        let mut reads = false;
-        self.each_uses(&mut |used| reads |= self.inner.span.contains(used.expr.span) && is_each(used.expr, part));
-        reads
+        self.inner.any(|it| is_each(it, part))
     }
 
     /// The inner collection's code, with other code for `each.key` and `each.value`.
     pub fn inner_code(&self, key: &str, value: &str) -> String {
-        let (mut edits, start) = (Vec::new(), self.inner.span.start);
-        self.each_uses(&mut |used| {
-            if self.inner.span.contains(used.expr.span) {
-                let span =
-                    Span { start: used.expr.span.start - start, end: used.expr.span.end - start, ..used.expr.span };
-                edits.push(Edit::replace(span, if is_each(used.expr, "key") { key } else { value }));
-            }
-        });
-        let code = edit::apply(self.cx.source.slice(self.inner.span), &edits).unwrap_or_default();
+        let code = self
+            .cx
+            .with_each_as(self.inner, key, value)
+            .unwrap_or_else(|| self.cx.source.slice(self.inner.span).into());
         let is_loose = Precedence::of(self.inner) == Precedence::Conditional;
         self.levels[1].or_empty(if is_loose { format!("({code})") } else { code })
     }
@@ -259,7 +196,7 @@ impl<'a> Nest<'a> {
         let is_inner = |span: Span| source.slice(span) == source.slice(self.inner.span);
         let step = |site: Span| match self.is_read_through {
             true => {
-                let read = expression_at(source, site)?.as_attr().filter(|it| is_inner(it.base.span))?;
+                let read = source.expression_at(site)?.as_attr().filter(|it| is_inner(it.base.span))?;
                 Some(write::attribute(&read.name.name))
             }
             false => is_inner(site).then(|| self.last_step.clone()),
@@ -292,12 +229,6 @@ impl Level {
     }
 }
 
-/// Whether two expressions are written alike, but for blanks.
-pub(super) fn is_same_code(source: &Source, one: &Expr, other: &str) -> bool {
-    let words = |text: &str| text.split_whitespace().collect::<String>();
-    !matches!(one.kind, ExprKind::Invalid(_)) && words(source.slice(one.span)) == words(other)
-}
-
 /// Whether a string is a name, a path or an address, which holds one element. A sentence or a setting may list all.
 pub(super) fn is_name_like(expr: &Expr) -> bool {
     let ExprKind::Template(template) = &expr.kind else { return false };
@@ -315,7 +246,7 @@ pub(super) fn is_name_text(text: &str) -> bool {
 
 /// Whether a value is put into a name that is the argument, or an attribute of it. In a list, several would fit.
 fn is_one_name(cx: &Context, value: &Expr) -> bool {
-    let around = Surroundings::of(&cx.source, value.span).expressions;
+    let around = cx.source.around(value.span).expressions;
     let mut inner = around.into_iter().skip_while(|it| matches!(it.kind, ExprKind::Object(_)));
     inner.next().is_some_and(is_name_like)
 }

@@ -1,10 +1,8 @@
-use tfeach_syntax::{Expr, ExprKind, For, ForClause};
-use tfeach_values::Value;
+use tfeach_syntax::ForClause;
 
-use super::{Candidate, Context, composite_key, conditions};
-use crate::edit::names::Names;
-use crate::edit::{Edit, place, write};
-use crate::rules;
+use super::conditions;
+use crate::fixes::prelude::*;
+use crate::fixes::site::COMPOSITE_KEY;
 
 fix! {
     /// Gives each clause of a `for` expression brackets of its own, and joins the inner results.
@@ -44,8 +42,7 @@ fix! {
     ///   value = flatten([for group in [[80, 443], [22]] : [for port in group : port]])
     /// }
     /// ```
-    [second_for_clause],
-    propose,
+    [second_for_clause] => propose,
 }
 
 const LIST_TITLE: &str = "Nest the loops and join their lists";
@@ -90,11 +87,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             let pair = Names::at(&cx.source, span).fresh(&["pair"]);
             let pairs = loops.flattened(&write::object([("key", &*code(key)), ("value", &*value)], ONE_LINE));
             let text = format!("{{{0}for {pair} in {pairs} : {pair}.key => {pair}.value...{0}}}", loops.gap);
-            candidates.push(candidate(composite_key::TITLE, text));
+            candidates.push(candidate(COMPOSITE_KEY, text));
         }
         Some(key) => {
             let merged = loops.joined("merge(", loops.innermost('{', &format!("{} => {value}", code(key)), '}'));
-            let candidate = candidate(composite_key::TITLE, merged);
+            let candidate = candidate(COMPOSITE_KEY, merged);
             candidates.push(candidate.provided(move |draft| conditions::merges_lose_nothing(draft, span)));
         }
         None if it.builds_object => {}
@@ -117,11 +114,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// As written, unless the first clause reads a variable of a later one.
 fn ordered(it: &For) -> Vec<&ForClause> {
     let mut clauses: Vec<&ForClause> = [&it.clause].into_iter().chain(&it.extra_clauses).collect();
-    let mut is_inside_out = false;
-    it.clause.collection.free_names(&mut |name, _| {
-        is_inside_out |= it.extra_clauses.iter().flat_map(|it| &it.variables).any(|variable| variable.name == *name);
-    });
-    if is_inside_out {
+    if it.clause.collection.reads(|name| it.extra_clauses.iter().any(|later| later.binds(name))) {
         clauses.reverse();
     }
     clauses

@@ -1,8 +1,6 @@
-use tfeach_syntax::{ExprKind, ObjectItem};
+use tfeach_syntax::ObjectItem;
 
-use super::site::{CHANGES_ADDRESSES, expression_at};
-use super::{Candidate, Context};
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Pads the numbers in keys with zeros, so that the keys sort by number.
@@ -18,14 +16,13 @@ fix! {
     ///   value = join("\n", values({ step01 = "mount", step02 = "install", step10 = "reboot" }))
     /// }
     /// ```
-    [numbered_keys_out_of_order],
-    propose,
+    [numbered_keys_out_of_order] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let origin = cx.values(cx.expr()?).first()?.origin();
     let source = cx.workspace().source(origin.file).ok()?;
-    let ExprKind::Object(items) = &expression_at(&source, origin)?.kind else { return None };
+    let items = source.expression_at(origin)?.as_object()?;
     let split = |item: &ObjectItem| {
         let text = item.key.as_string()?;
         let start = text.find(|c: char| c.is_ascii_digit())?;
@@ -37,6 +34,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         text.insert_str(start, &"0".repeat(width - digits));
         Edit::replace(span, if source.slice(span).starts_with('"') { write::string(&text) } else { write::key(&text) })
     });
-    candidates.push(Candidate::new(format!("Pad the numbers with zeros {CHANGES_ADDRESSES}"), edits));
+    candidates.push(Candidate::new("Pad the numbers with zeros", edits).with_effect(Effect::Addresses));
     Some(())
 }

@@ -1,13 +1,9 @@
-use tfeach_eval::module::Target;
+use tfeach_eval::Binder;
 use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Binder, Fault, Frame};
-use tfeach_syntax::{Bound, Expr, ExprKind, FileId, Part, Span, Str, Template};
-use tfeach_values::{Marks, access};
+use tfeach_syntax::Template;
 
-use super::{Candidate, Context};
-use crate::edit::names::{self, Names};
-use crate::edit::template::{self, Caller};
-use crate::edit::{Edit, place, write};
+use crate::edit::template::Caller;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Passes a template the name that it reads, or makes it read the name that it is passed.
@@ -48,8 +44,7 @@ fix! {
     /// --- motd.tftpl
     /// Welcome to ${host_name}
     /// ```
-    [template_name_not_passed],
-    propose,
+    [template_name_not_passed] => propose,
 }
 
 /// The name that is missing, and where it is read.
@@ -66,16 +61,11 @@ struct Missing<'a> {
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (name, passed, in_scope) = cx.with_fault(|fault, frame| match fault {
-        Fault::TemplateName { name, expr, variables, .. } if expr.span.is_in_file() => {
-            let is_secret = variables.marks().intersects(Marks::SECRET);
-            let passed = if is_secret { Vec::new() } else { access::names(variables) };
-            Some(((*name).clone(), passed, namesakes(name, frame)))
-        }
-        _ => None,
-    })?;
+    let Cause::NotPassed { name, variables } = &cx.finding.cause else { return None };
+    let (name, passed) = (name.clone(), describe::visible_names(variables));
+    let in_scope = cx.at_fault(|frame| cx.finding.site.is_in_file().then(|| namesakes(&name, frame)))?;
     let tree = &cx.source.template().tree;
-    let ExprKind::Template(template) = &tree.kind else { return None };
+    let template = tree.as_template()?;
     let mut uses = Vec::new();
     tree.free_names(&mut |read, expr| uses.extend((*read == name).then_some(expr.span)));
     let mut callers = Caller::all(cx.analysis, cx.source.id, cx.cancel);
@@ -143,15 +133,15 @@ impl Missing<'_> {
     fn rename(&self, other: &str, candidates: &mut Vec<Candidate>) {
         let name = &self.name;
         let in_template = self.uses.iter().map(|span| Edit::replace(*span, other));
-        candidates.push(Candidate::new(format!("Read `{other}` instead of `{name}`"), in_template));
+        candidates.push(Candidate::new(message!("Read `{other}` instead of `{name}`"), in_template));
         let keys = self.callers.iter().flat_map(Caller::passed).filter(|(passed, ..)| *passed == other);
         let in_calls = keys.map(|(_, key, _)| Edit::replace(key.span, name.as_str()));
-        candidates.push(Candidate::new(format!("Pass `{other}` under the name `{name}`"), in_calls));
+        candidates.push(Candidate::new(message!("Pass `{other}` under the name `{name}`"), in_calls));
     }
 
     fn near_loop_variable(&self) -> Option<Candidate> {
         let mut found = None;
-        for part in template::parts(self.template) {
+        for part in self.template.all_parts() {
             let Part::For(it) = part else { continue };
             let body = it.open.span.at_end().to(it.close?.span);
             let near = nearest(&self.name, it.clause.variables.iter().map(|variable| &variable.name));
@@ -159,12 +149,12 @@ impl Missing<'_> {
         }
         let (near, body) = found?;
         let edits = self.uses.iter().filter(|it| body.contains(**it)).map(|it| Edit::replace(*it, near.as_str()));
-        Some(Candidate::new(format!("Read `{near}` instead of `{}`", self.name), edits))
+        Some(Candidate::new(message!("Read `{near}` instead of `{}`", self.name), edits))
     }
 
     fn pass(&self, code: &str) -> Option<Candidate> {
         let edits = self.passing(&[(self.name.to_string(), code.into())])?;
-        Some(Candidate::new(format!("Pass `{} = {code}` to the template", self.name), edits))
+        Some(Candidate::new(message!("Pass `{} = {code}` to the template", self.name), edits))
     }
 
     /// Edits that add names, each with its code, to every call.
@@ -202,7 +192,7 @@ impl Missing<'_> {
             Part::Interpolation { value, .. } if self.uses.contains(&value.span) => Some("\"\""),
             _ => None,
         };
-        let code = template::parts(self.template).into_iter().find_map(suited).unwrap_or("null");
+        let code = self.template.all_parts().into_iter().find_map(suited).unwrap_or("null");
         (!self.uses.iter().any(is_read)).then_some(code)
     }
 
@@ -242,8 +232,8 @@ impl Missing<'_> {
         edits.extend(self.passing(&items)?);
         let first = self.cx.source.slice(references.first()?.span);
         let is_one = references.iter().all(|it| self.cx.source.slice(it.span) == first);
-        let what = if is_one { format!("`{first}`") } else { format!("the `{}` values", self.name) };
-        Some(Candidate::new(format!("Pass {what} to the template"), edits).safe())
+        let what = if is_one { message!("`{first}`") } else { message!("the `{}` values", self.name) };
+        Some(Candidate::new(message!("Pass {what} to the template"), edits).safe())
     }
 
     /// The name under which every call passes this code already, unless a loop of the template hides it.
@@ -252,11 +242,7 @@ impl Missing<'_> {
             caller.passed().find(|(.., value)| caller.source.slice(value.span) == code).map(|it| it.0.to_string())
         };
         let name = name_in(self.callers.first()?)?;
-        let mut is_hidden = false;
-        self.tree.walk_scoped(&Bound::NONE, &mut |_, bound| {
-            is_hidden |= bound.find(&name).is_some();
-            true
-        });
+        let is_hidden = self.tree.any(|it| it.clauses().iter().any(|clause| clause.binds(&name)));
         (!is_hidden && self.callers.iter().all(|caller| name_in(caller).as_ref() == Some(&name))).then_some(name)
     }
 }

@@ -1,11 +1,8 @@
-use tfeach_syntax::Str;
-use tfeach_values::{Kind, Reason, Value, access};
+use tfeach_values::Reason;
 
-use super::reshape_value::written_part;
 use super::site::is_instance;
-use super::{Candidate, Context};
-use crate::describe;
-use crate::edit::{names, write};
+use crate::fixes::prelude::*;
+use crate::fixes::site::written_part;
 
 fix! {
     /// Reads one attribute of an object that is given for a single value: the one that the argument is named after,
@@ -26,16 +23,15 @@ fix! {
     ///   value = "release-${terraform_data.release.id}"
     /// }
     /// ```
-    [variable_type, argument_type, collection_for_single_value, collection_interpolated],
-    propose,
+    [variable_type, argument_type, collection_for_single_value, collection_interpolated] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let given = cx.given()?;
     let (expr, rest, found) = match cx.mismatch() {
-        Some((mismatch, _)) if mismatch.wanted.is_primitive() => {
+        Some(mismatch) if mismatch.wanted.is_primitive() => {
             let (expr, rest) = written_part(given, &mismatch.path);
-            (expr, rest.len(), mismatch.found)
+            (expr, rest.len(), mismatch.found.clone())
         }
         Some(_) => return None,
         None => (given, 0, cx.values(given).into_iter().find(is_instance)?),
@@ -54,7 +50,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         1 if cx.values(expr).first()?.kind() != Kind::Mapping => format!("[*]{}", write::attribute(&name)),
         _ => return None,
     };
-    candidates.push(Candidate::new(format!("Use its `{}`", name.escape_debug()), write::append(expr, &step)).wary());
+    candidates.push(Candidate::new(message!("Use its `{}`", name.escape_debug()), write::append(expr, &step)).wary());
     Some(())
 }
 

@@ -1,8 +1,6 @@
-use tfeach_syntax::Span;
 use tfeach_values::decode::{self, Note};
 
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use crate::fixes::prelude::*;
 use crate::rules::rewritten_key;
 
 fix! {
@@ -23,8 +21,7 @@ fix! {
     /// --- markets.yaml
     /// "no": NOK
     /// ```
-    [rewritten_key],
-    propose,
+    [rewritten_key] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -40,6 +37,6 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     }
     let quoted = format!("\"{}\"", source.slice(key));
     let edits = keys.into_iter().map(|span| Edit::replace(span, &quoted));
-    candidates.push(Candidate::new(format!("Write the key as `{quoted}`"), edits).then_fixing(&rewritten_key::RULE));
+    candidates.push(Candidate::new(message!("Write the key as `{quoted}`"), edits).then_fixing(&rewritten_key::RULE));
     Some(())
 }

@@ -1,11 +1,9 @@
-use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
+use tfeach_eval::module::is_each;
 
-use super::nest::{self, Nest, is_each};
+use super::list_order;
+use super::nest::Nest;
 use super::site::{retarget, splat_marker};
-use super::{Candidate, Context, list_order};
-use crate::edit::{Edit, write};
-use crate::rules;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Reads an attribute from the elements of a collection, instead of from the collection itself.
@@ -34,19 +32,20 @@ fix! {
     ///   value = values(terraform_data.bucket)[*].id
     /// }
     /// ```
-    [wrong_access, splat_on_map, always_falls_back],
-    propose,
+    [splat_on_map] => of_splat,
+[wrong_access, always_falls_back] => propose,
+}
+
+fn of_splat(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let splat = cx.around().expressions.into_iter().rfind(|it| matches!(it.kind, ExprKind::Splat(_)))?;
+    let it = splat.as_splat()?;
+    let by_key = Candidate::new("Splat over its values()", write::wrap(&it.source, "values(", ")")).safe();
+    let edits = vec![Edit::delete(splat_marker(it)?)];
+    candidates.extend(list_order::choices(cx, &it.source, (splat, splat), edits, by_key));
+    Some(())
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    if cx.finding.rule.name == rules::splat_on_map::RULE.name {
-        let splat = cx.around().expressions.into_iter().rfind(|it| matches!(it.kind, ExprKind::Splat(_)))?;
-        let ExprKind::Splat(it) = &splat.kind else { return None };
-        let by_key = Candidate::new("Splat over its values()", write::wrap(&it.source, "values(", ")")).safe();
-        let edits = vec![Edit::delete(splat_marker(it)?)];
-        candidates.extend(list_order::choices(cx, &it.source, (splat, splat), edits, by_key));
-        return Some(());
-    }
     let expr = cx.expr()?;
     let (from, whole) = (&expr.as_attr()?.base, cx.with_steps(expr));
     let kind = cx.peek(from).first()?.kind();
@@ -66,12 +65,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             Candidate::new("Read it from one element", first),
         ];
         // The fallback of a `try()` is one value, so one value is meant.
-        let is_fallback = cx.finding.rule.name == rules::always_falls_back::RULE.name;
+        let is_fallback = cx.finding.rule == &rules::always_falls_back::RULE;
         if list.is_none() && is_fallback {
             both.reverse();
         }
         // Under `for_each`, each of the entry's elements is meant to get an instance.
-        let is_nested = nest::block_at(cx).is_some_and(|(module, item)| Nest::of_argument(cx, &module, item).is_some());
+        let is_nested = cx.instance_block().is_some_and(|(module, item)| Nest::of_argument(cx, module, item).is_some());
         // To read the first of several would plan, and leave the others out in silence.
         let drops_some = !is_fallback && cx.peek(from).iter().any(|it| it.parts().nth(1).is_some());
         candidates.extend(both.into_iter().take(if is_nested || drops_some { 1 } else { 2 }));

@@ -1,9 +1,6 @@
 use tfeach_eval::module::dynamic_iterator;
-use tfeach_syntax::{Expr, ExprKind, For};
 
-use super::site::without_calls;
-use super::{Candidate, Context, entry};
-use crate::edit::{Edit, template, write};
+use crate::fixes::prelude::*;
 use crate::rules::template_text::is_set_by_script;
 
 fix! {
@@ -44,8 +41,7 @@ fix! {
     ///   input    = "port ${each.value.number}"
     /// }
     /// ```
-    [name_out_of_scope, unescaped_shell_variable],
-    propose,
+    [name_out_of_scope, unescaped_shell_variable] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -54,11 +50,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     reads.reverse();
     for block in cx.dynamics().into_iter().chain(cx.block()) {
         let for_each = block.body.value("for_each").filter(|it| !it.span.contains(cx.site));
-        let Some(source) = for_each.and_then(|it| innermost_loop(entry::written(cx, it).0)) else { continue };
+        let Some(source) = for_each.and_then(|it| innermost_loop(cx.written(it).0)) else { continue };
         let parts = parts(source, dynamic_iterator(block).map_or("each", |it| it.as_str()));
         let part_for = |read: &&Expr| {
-            let (_, code) = parts.iter().find(|(part, _)| cx.code(part) == cx.code(read))?;
-            Some(Candidate::new(format!("Use `{code}`"), [Edit::replace(read.span, code)]))
+            let (_, code) = parts.iter().find(|(part, _)| part.is_same(read))?;
+            Some(Candidate::new(message!("Use `{code}`"), [Edit::replace(read.span, code)]))
         };
         candidates.extend(reads.iter().find_map(part_for));
     }
@@ -68,13 +64,13 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// The name in the `${name}` at the site, unless the text is a script that sets it.
 fn interpolated_name<'a>(cx: &'a Context) -> Option<&'a Expr> {
     let (text, template) = template::around(&cx.source, cx.site)?;
-    let (_, name) = template::interpolations(template).find(|(marker, _)| marker.span == cx.site)?;
+    let (_, name) = template.interpolations().find(|(marker, _)| marker.span == cx.site)?;
     (!is_set_by_script(cx.source.slice(text.span), name.as_name()?)).then_some(name)
 }
 
 /// The loop whose results are the entries of a collection.
 fn innermost_loop(collection: &Expr) -> Option<&For> {
-    let collection = without_calls(collection, &["toset", "tomap", "distinct"]);
+    let collection = collection.without_calls(&["toset", "tomap", "distinct"]);
     let joined = collection.as_call_of("flatten").or(collection.as_call_of("merge").filter(|it| it.expands_last));
     match (&collection.kind, joined.map(|call| call.args.as_slice())) {
         (ExprKind::For(it), _) => Some(it),

@@ -1,10 +1,4 @@
-use tfeach_eval::module::Repeat;
-use tfeach_syntax::{Expr, ExprKind};
-
-use super::nest::is_same_code;
-use super::{Candidate, Context};
-use crate::edit::{Edit, names, place, write};
-use crate::rules;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Reads a value through `self`, first storing it in a `terraform_data` or `null_resource` if need be.
@@ -31,23 +25,21 @@ fix! {
     ///   }
     /// }
     /// ```
-    [destroy_provisioner_reference, self_reference],
-    propose,
+    [self_reference] => in_postcondition,
+[destroy_provisioner_reference] => on_destroy,
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (expr, block) = (cx.expr()?, cx.block()?);
-    let whole = cx.with_steps(expr);
-    if cx.finding.rule.name == rules::self_reference::RULE.name {
-        cx.around().blocks.iter().find(|it| it.kind.name == "postcondition")?;
-        let instance = if Repeat::of(block).is_some() {
-            cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Index(_)))?
-        } else {
-            expr
-        };
-        candidates.push(Candidate::new("Use `self`", [Edit::replace(instance.span, "self")]));
-        return Some(());
-    }
+fn in_postcondition(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    cx.around().blocks.iter().find(|it| it.kind.name == "postcondition")?;
+    let instance =
+        if Repeat::of(cx.block()?).is_some() { cx.parent(expr).filter(|it| it.as_index().is_some())? } else { expr };
+    candidates.push(Candidate::new("Use `self`", [Edit::replace(instance.span, "self")]));
+    Some(())
+}
+
+fn on_destroy(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (whole, block) = (cx.with_steps(cx.expr()?), cx.block()?);
     let mut stored: Vec<(String, &Expr)> = Vec::new();
     for argument in
         block.body.attributes.iter().filter(|it| !tfeach_eval::module::is_resource_meta_argument(&it.name.name))
@@ -63,15 +55,15 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         stored.push((path, &argument.value));
     }
     for read in whole.steps() {
-        if let Some((path, _)) = stored.iter().find(|it| is_same_code(&cx.source, it.1, &cx.code(read))) {
-            candidates.push(Candidate::new(format!("Use `{path}`"), [Edit::replace(read.span, path)]));
+        if let Some((path, _)) = stored.iter().find(|it| it.1.is_same(read)) {
+            candidates.push(Candidate::new(message!("Use `{path}`"), [Edit::replace(read.span, path)]));
             return Some(());
         }
     }
     // A new trigger replaces the resource, and so runs the very provisioner.
     let (holder, effect) = match block.label(0)? {
-        "terraform_data" => ("input", ""),
-        "null_resource" => ("triggers", " (replaces existing instances)"),
+        "terraform_data" => ("input", Effect::Values),
+        "null_resource" => ("triggers", Effect::Replaces),
         _ => return None,
     };
     let (name, code) = (names::identifier(names::collection_noun(whole).unwrap_or("value")), cx.code(whole));
@@ -82,6 +74,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
     };
     edits.push(Edit::replace(whole.span, format!("self.{holder}.{name}")));
-    candidates.push(Candidate::new(format!("Store it in `{holder}` and read it through `self`{effect}"), edits));
+    candidates
+        .push(Candidate::new(message!("Store it in `{holder}` and read it through `self`"), edits).with_effect(effect));
     Some(())
 }

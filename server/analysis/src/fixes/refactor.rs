@@ -1,6 +1,5 @@
-use super::{Candidate, Context};
-use crate::refactors::{count_to_for_each, rekey};
-use crate::rules::count_over_named_list;
+use crate::fixes::prelude::*;
+use crate::refactors::{Refactoring, count_to_for_each};
 
 fix! {
     /// Gives instances sturdier keys, by the refactoring `count-to-for-each` or `rekey`. It writes `moved` blocks.
@@ -56,13 +55,19 @@ fix! {
     ///   to   = terraform_data.disk["logs"]
     /// }
     /// ```
-    [count_over_named_list, key_built_from_values],
-    propose,
+    [count_over_named_list] => convert_count,
+[key_built_from_values] => change_key,
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let is_count = cx.finding.rule.name == count_over_named_list::RULE.name;
-    let refactoring = if is_count { &count_to_for_each::REFACTORING } else { &rekey::REFACTORING };
+fn convert_count(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    propose(&count_to_for_each::REFACTORING, cx, candidates)
+}
+
+fn change_key(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    propose(&crate::refactors::rekey::REFACTORING, cx, candidates)
+}
+
+fn propose(refactoring: &Refactoring, cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (module, item) = cx.declaration()?;
     let fix = cx.analysis.of_whole_workspace().refactor(refactoring, module.header(item), None, cx.cancel).ok()?;
     candidates.push(Candidate::new(fix.title, fix.edits));

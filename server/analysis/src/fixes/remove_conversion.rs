@@ -1,6 +1,4 @@
-use super::site::without_calls;
-use super::{Candidate, Context};
-use crate::edit::place;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Removes a conversion that changes nothing.
@@ -24,16 +22,15 @@ fix! {
     ///   value = var.ports
     /// }
     /// ```
-    [needless_conversion],
-    propose,
+    [needless_conversion] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.expr()?;
     let call = expr.as_call()?;
-    let kept = without_calls(call.args.first()?, if call.plain_name() == "zipmap" { &["keys"] } else { &[] });
+    let kept = call.args.first()?.without_calls(if call.plain_name() == "zipmap" { &["keys"] } else { &[] });
     let edits = place::unwrap(cx.workspace(), expr.span, kept.span);
     candidates
-        .push(Candidate::new(format!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"));
+        .push(Candidate::new(message!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"));
     Some(())
 }

@@ -1,12 +1,9 @@
-use tfeach_eval::Source;
 use tfeach_eval::spelling::nearest;
-use tfeach_syntax::{ExprKind, Ident, Marker, Part, Span};
+use tfeach_syntax::{Ident, Marker};
 
-use super::{Candidate, Context};
-use crate::edit::{Edit, template};
+use crate::fixes::prelude::*;
 use crate::rules::malformed_directive;
 use crate::rules::template_text::{KEYWORDS, first_word};
-use crate::tree::Surroundings;
 
 fix! {
     /// Rewrites a directive in the form that templates have.
@@ -35,8 +32,7 @@ fix! {
     /// %{ endif ~}
     /// %{ endfor ~}
     /// ```
-    [malformed_directive, unescaped_percent_brace],
-    propose,
+    [malformed_directive, unescaped_percent_brace] => propose,
 }
 
 const OTHER_SPELLINGS: [(&str, &str); 5] =
@@ -57,11 +53,11 @@ struct Directive<'a> {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
     let mut found: Vec<Candidate> = respelt(source, span).into_iter().chain(without_stray_word(source, span)).collect();
-    let template = Surroundings::of(source, span).expressions.into_iter().rev().find_map(|expr| match &expr.kind {
+    let template = source.around(span).expressions.into_iter().rev().find_map(|expr| match &expr.kind {
         ExprKind::Template(template) => Some(template),
         _ => None,
     });
-    let parts = template.map(|it| template::parts(it)).unwrap_or_default();
+    let parts = template.map(|it| it.all_parts()).unwrap_or_default();
     // Inner directives come first.
     for directive in parts.into_iter().rev().filter_map(|part| Directive::of(source, part)) {
         found.extend(directive.with_clause_nested(span));
@@ -80,7 +76,7 @@ fn respelt(source: &Source, span: Span) -> Option<Candidate> {
     let keyword = known.or_else(|| nearest(word, KEYWORDS)).filter(|_| !KEYWORDS.contains(&word))?;
     let end = span.end - rest.len() as u32;
     let edit = Edit::replace(Span { start: end - word.len() as u32, end, ..span }, keyword);
-    Some(Candidate::new(format!("Change `{word}` to `{keyword}`"), [edit]))
+    Some(Candidate::new(message!("Change `{word}` to `{keyword}`"), [edit]))
 }
 
 fn without_stray_word(source: &Source, span: Span) -> Option<Candidate> {
@@ -90,7 +86,7 @@ fn without_stray_word(source: &Source, span: Span) -> Option<Candidate> {
     })?;
     let start = span.start - (before.len() - before.trim_end().len()) as u32;
     let edit = Edit::delete(Span { start, end: span.start + word.len() as u32, ..span });
-    Some(Candidate::new(format!("Remove the `{word}`"), [edit]).safe())
+    Some(Candidate::new(message!("Remove the `{word}`"), [edit]).safe())
 }
 
 /// What a marker holds, without its delimiters, strip markers and blanks.
@@ -121,11 +117,7 @@ impl<'a> Directive<'a> {
     fn section_break(&self, indentation: usize) -> Option<Span> {
         let may_read = |part: &Part| match part {
             Part::Literal { .. } => false,
-            Part::Interpolation { value, .. } => {
-                let mut reads = false;
-                value.free_names(&mut |name, _| reads |= self.variables.iter().any(|it| it.name == *name));
-                reads
-            }
+            Part::Interpolation { value, .. } => value.reads(|name| self.variables.iter().any(|it| it.name == name)),
             Part::If(_) | Part::For(_) => true,
         };
         let last = self.body.iter().rposition(may_read).filter(|_| !self.variables.is_empty())?;
@@ -174,7 +166,7 @@ impl<'a> Directive<'a> {
         let keyword = Some(first_word(inner).0).filter(|word| matches!(*word, "if" | "for"))?;
         let kept = self.source.slice(header.at_start().to(span.at_start())).trim_end();
         let edits = self.nest(self.open, header.start + kept.len() as u32, "", inner.trim_end_matches([':', ' ']))?;
-        Some(Candidate::new(format!("Move the `{keyword}` into a directive of its own"), edits).safe())
+        Some(Candidate::new(message!("Move the `{keyword}` into a directive of its own"), edits).safe())
     }
 
     fn with_elif_nested(&self, span: Span) -> Option<Candidate> {
@@ -189,7 +181,7 @@ impl<'a> Directive<'a> {
     fn with_right_end(&self, span: Span) -> Option<Candidate> {
         let inside = content(self.source, self.close.filter(|it| it.span.contains(span))?);
         let (written, wanted) = (self.source.slice(inside), format!("end{}", self.keyword));
-        let candidate = Candidate::new(format!("Change `{written}` to `{wanted}`"), [Edit::replace(inside, &wanted)]);
+        let candidate = Candidate::new(message!("Change `{written}` to `{wanted}`"), [Edit::replace(inside, &wanted)]);
         (written != wanted).then(|| candidate.safe_if(written == "end"))
     }
 
@@ -226,6 +218,6 @@ impl<'a> Directive<'a> {
             let end = line.map(|it| at(it.start as usize + self.source.slice(it).trim_end_matches(['\r', '\n']).len()));
             Edit::before(end.unwrap_or(limit), self.like(self.open, &word).replace('~', ""))
         };
-        Some(Candidate::new(format!("Add the missing `{word}`"), [edit]))
+        Some(Candidate::new(message!("Add the missing `{word}`"), [edit]))
     }
 }

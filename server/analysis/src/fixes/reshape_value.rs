@@ -1,12 +1,12 @@
 use tfeach_eval::spelling::nearest;
-use tfeach_syntax::{Expr, ExprKind, ObjectItem, Str};
-use tfeach_values::Value;
-use tfeach_values::convert::{Problem, Step};
+use tfeach_syntax::ObjectItem;
+use tfeach_values::convert::Problem;
 
-use super::site::{empty_of, is_empty_literal, is_instance, is_single, retarget, separator_in, unquoted};
-use super::{Candidate, Context, keys};
-use crate::edit::{Edit, place, write};
-use crate::rules;
+use super::site::{empty_of, is_instance, is_single, retarget, separator_in};
+use crate::fixes::key_code;
+use crate::fixes::prelude::*;
+use crate::fixes::site::written_part;
+use crate::keys::{self, Key};
 
 fix! {
     /// Adds or removes a level of a value, so that it fits the type that it is given to.
@@ -34,12 +34,11 @@ fix! {
     ///   input    = each.value
     /// }
     /// ```
-    [variable_type, argument_type, collection_for_single_value],
-    propose,
+    [variable_type, argument_type, collection_for_single_value] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (given, mismatch) = (cx.given()?, cx.mismatch()?.0);
+    let (given, mismatch) = (cx.given()?, cx.mismatch()?);
     let (expr, rest) = written_part(given, &mismatch.path);
     let (found, wanted) = (&mismatch.found, &mismatch.wanted);
     let mut propose = |title: &str, edits: Vec<Edit>| candidates.push(Candidate::new(title, edits).wary());
@@ -47,7 +46,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         cx.parent(expr).filter(|it| matches!(it.kind, ExprKind::Tuple(_)) && empty_of(found.kind()) == Some("[]"))
     {
         if is_single(list) {
-            propose("Remove the outer brackets", retarget(cx, list, unquoted(expr), "", ""));
+            propose("Remove the outer brackets", retarget(cx, list, expr.unquoted(), "", ""));
         }
         propose("Flatten the list", write::wrap(list, "flatten(", ")").into());
     }
@@ -58,8 +57,8 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         return Some(());
     }
     match (empty_of(found.kind()), empty_of(wanted.kind()), &expr.kind) {
-        (_, Some(empty), _) if is_empty_literal(expr) || cx.code(expr) == "\"\"" => {
-            candidates.push(Candidate::new(format!("Use `{empty}`"), [Edit::replace(expr.span, empty)]).safe());
+        (_, Some(empty), _) if expr.is_empty_literal() || cx.code(expr) == "\"\"" => {
+            candidates.push(Candidate::new(message!("Use `{empty}`"), [Edit::replace(expr.span, empty)]).safe());
         }
         (Some("{}") | None, Some("[]"), _) => {
             if let Some(edits) = split(expr, found) {
@@ -72,14 +71,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             propose("Remove the brackets", retarget(cx, expr, &items[0], "", ""));
         }
         (Some("[]"), Some("{}"), _) if wanted.element().is_some() => {
-            let steps = keys::unique(cx, std::slice::from_ref(found)).into_iter().next()?;
-            let item = cx.names().element_of(expr);
-            let close = format!(" : {} => {item} }}", keys::code(&item, &steps));
-            let edits = keyed_literal(expr, &steps)
-                .unwrap_or_else(|| write::wrap(expr, &format!("{{ for {item} in "), &close).into());
-            propose(&format!("Key by {}", keys::title(&steps)), edits);
+            let key = key_code::unique(cx, std::slice::from_ref(found)).into_iter().next()?;
+            let edits = keyed_literal(expr, &key).unwrap_or_else(|| key_code::keyed_by(cx, expr, &key, "").into());
+            candidates.push(Candidate::new(message!("Key by {}", key.names()), edits).wary());
         }
-        (Some(_), None, _) if cx.finding.rule.name == rules::argument_type::RULE.name && !is_instance(found) => {
+        (Some(_), None, _) if cx.finding.rule == &rules::argument_type::RULE && !is_instance(found) => {
             propose("Join the elements with commas", write::wrap(expr, "join(\",\", ", ")").into());
             propose("Encode with jsonencode()", write::wrap(expr, "jsonencode(", ")").into());
         }
@@ -93,22 +89,9 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
             Some((item.key.span, nearest(item.key.as_string().filter(|it| !is_declared(it))?, missing)?))
         };
         let (span, meant) = items.iter().find_map(slip)?;
-        candidates.push(Candidate::new(format!("Change to `{meant}`"), [Edit::replace(span, write::key(meant))]));
+        candidates.push(Candidate::new(message!("Change to `{meant}`"), [Edit::replace(span, write::key(meant))]));
     }
     Some(())
-}
-
-/// Follows a path into a literal for as long as it is written out, and returns the steps that are left.
-pub(super) fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Expr, &'p [Step]) {
-    let inner = match (&expr.kind, path.first()) {
-        (ExprKind::Tuple(items), Some(Step::Index(position))) => items.get(*position),
-        (ExprKind::Tuple(items), Some(Step::Element)) if items.len() == 1 => items.first(),
-        (ExprKind::Object(items), Some(Step::Attribute(name) | Step::Key(name))) => {
-            items.iter().rfind(|it| it.key.as_string() == Some(name)).map(|it| &it.value)
-        }
-        _ => None,
-    };
-    inner.map_or((expr, path), |inner| written_part(inner, &path[1..]))
 }
 
 /// Makes a list of text such as `"a,b"`. A string becomes a written list, as a values file needs.
@@ -126,12 +109,11 @@ fn split(expr: &Expr, found: &Value) -> Option<Vec<Edit>> {
 }
 
 /// Turns a written list of objects into a written map, as a values file needs.
-fn keyed_literal(list: &Expr, steps: &[String]) -> Option<Vec<Edit>> {
-    let (ExprKind::Tuple(items), [step]) = (&list.kind, steps) else { return None };
+fn keyed_literal(list: &Expr, key: &Key) -> Option<Vec<Edit>> {
+    let [name] = &key.parts.concat()[..] else { return None };
     let mut edits = place::rebracket(list.span, "{", "}").to_vec();
-    for item in items {
-        let ExprKind::Object(fields) = &item.kind else { return None };
-        let name = fields.iter().find(|it| it.key.as_string().is_some_and(|key| write::attribute(key) == *step))?;
+    for item in list.as_tuple()? {
+        let name = item.item_named(name)?;
         edits.push(Edit::before(item.span, format!("{} = ", write::key(name.value.as_string()?))));
     }
     Some(edits)

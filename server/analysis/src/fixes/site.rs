@@ -2,112 +2,185 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::module::{DeclarationProblem, Repeat, Target, Variable};
-use tfeach_eval::{Fault, Frame, Item, Module, Source};
-use tfeach_syntax::{
-    BinaryOp, Block, Body, Bound, Expr, ExprKind, For, ForClause, Part, Span, Splat, TemplateForm, UnaryOp,
-};
-use tfeach_values::convert::Mismatch;
-use tfeach_values::operators::OperatorError;
-use tfeach_values::{Kind, Shape, Value, access};
+use tfeach_eval::BlockRef;
+use tfeach_eval::module::is_each;
+use tfeach_eval::spelling::nearest;
+use tfeach_syntax::{ForClause, Ident, Splat, UnaryOp};
+use tfeach_values::Shape;
+use tfeach_values::convert::{Mismatch, Step};
 
-use super::Context;
-use crate::edit::names::Names;
-use crate::edit::write::Precedence;
-use crate::edit::{Edit, Feature, place, write};
-use crate::tree::Surroundings;
-
-/// Ends the title of a fix that gives other keys to instances that could exist.
-pub(super) const CHANGES_ADDRESSES: &str = "(changes addresses)";
+use crate::fixes::nest::is_name_like;
+use crate::fixes::prelude::*;
+use crate::keys;
 
 impl Context<'_> {
     /// The expression at the site.
-    pub(super) fn expr(&self) -> Option<&Expr> {
-        expression_at(&self.source, self.site)
+    pub(crate) fn expr(&self) -> Option<&Expr> {
+        self.source.expression_at(self.site)
     }
 
     /// The same, or the value where the site is a whole argument.
-    pub(super) fn given(&self) -> Option<&Expr> {
+    pub(crate) fn given(&self) -> Option<&Expr> {
         self.expr().or(self.around().attribute.map(|it| &it.value))
     }
 
     /// The expression around one in the site's file.
-    pub(super) fn parent(&self, expr: &Expr) -> Option<&Expr> {
-        Surroundings::of(&self.source, expr.span).expressions.into_iter().rfind(|it| it.span != expr.span)
+    pub(crate) fn parent(&self, expr: &Expr) -> Option<&Expr> {
+        self.source.around(expr.span).parent_of(expr.span)
     }
 
     /// The expression with all the steps that follow it: `a[0].b.c` for `a[0]`.
-    pub(super) fn with_steps<'e>(&'e self, expr: &'e Expr) -> &'e Expr {
+    pub(crate) fn with_steps<'e>(&'e self, expr: &'e Expr) -> &'e Expr {
         let step = self.parent(expr).filter(|it| it.base().is_some_and(|base| base.span == expr.span));
         step.map_or(expr, |step| self.with_steps(step))
     }
 
     /// Whether a conditional in place of this expression would need parentheses.
-    pub(super) fn is_operand(&self, expr: &Expr) -> bool {
+    pub(crate) fn is_operand(&self, expr: &Expr) -> bool {
         let binds = |it: &Expr| matches!(it.kind, ExprKind::Binary(_) | ExprKind::Unary(..) | ExprKind::Conditional(_));
         self.parent(expr).is_some_and(|it| binds(it) || it.base().is_some_and(|base| base.span == expr.span))
     }
 
-    /// The blocks that call the site's module.
-    pub(super) fn calls(&self) -> Vec<tfeach_eval::BlockRef> {
-        let Some(directory) = self.module().map(|module| module.directory) else { return Vec::new() };
-        let mut callers = self.analysis.layout().callers(directory).to_vec();
-        callers.sort();
-        callers.dedup();
-        let mut blocks = Vec::new();
-        for caller in callers.into_iter().map(|it| self.workspace().module(it)) {
-            blocks
-                .extend(caller.calls.values().filter(|it| it.directory == Some(directory)).map(|it| it.block.clone()));
-        }
-        blocks
-    }
-
     /// The top-level block of the site.
-    pub(super) fn block(&self) -> Option<&Block> {
+    pub(crate) fn block(&self) -> Option<&Block> {
         self.around().blocks.first().copied()
     }
 
     /// The module of the site's file.
-    pub(super) fn module(&self) -> Option<&Arc<Module>> {
-        self.analysis.layout().modules_with(self.site.file).next()
+    pub(crate) fn module(&self) -> Option<&Arc<Module>> {
+        self.analysis.layout().module_with(self.site.file)
+    }
+
+    /// The blocks that call the site's module.
+    pub(crate) fn calls(&self) -> Vec<BlockRef> {
+        let calls = self.module().map(|module| self.analysis.layout().calls_of(self.workspace(), module.directory));
+        calls.into_iter().flatten().map(|(caller, call)| caller.block(call).clone()).collect()
     }
 
     /// The declaration that an expression names, in the site's module.
-    pub(super) fn resolve(&self, reference: &Expr) -> Option<Item> {
-        self.module()?.resolve(&Target::of(reference)?)
+    pub(crate) fn resolve(&self, reference: &Expr) -> Option<Item> {
+        self.module()?.item_named(reference)
     }
 
     /// How the resource or module call that an expression names is repeated.
-    pub(super) fn repeat_of(&self, reference: &Expr) -> Option<Repeat<'_>> {
-        let item = self.resolve(reference).filter(|it| matches!(it, Item::Resource(_) | Item::Call(_)))?;
-        Repeat::of(self.module()?.block(item))
+    pub(crate) fn repeat_of(&self, reference: &Expr) -> Option<Repeat<'_>> {
+        self.module()?.repeat_of(reference)
+    }
+
+    /// The resource or module call that the site stands in.
+    pub(crate) fn instance_block(&self) -> Option<(&Module, Item)> {
+        let module = self.module()?;
+        Some((module, module.item_at(self.site).filter(|item| item.has_instances())?))
+    }
+
+    /// The expression itself, or that of the local that it names, with whether other code reads that local too.
+    pub(crate) fn written<'e>(&'e self, expr: &'e Expr) -> (&'e Expr, bool) {
+        let of_local = |module: &'e Arc<Module>| {
+            Some((module.definition(expr)?, module.readers(module.item_named(expr)?).len() > 1))
+        };
+        self.module().and_then(of_local).unwrap_or((expr, false))
+    }
+
+    /// Every part of the site's argument, and of the locals behind it.
+    pub(crate) fn parts_behind(&self) -> Vec<&Expr> {
+        let Some(whole) = self.around().expressions.first().copied() else { return Vec::new() };
+        self.module().map_or_else(|| whole.descendants(), |module| module.parts_behind(whole))
+    }
+
+    /// The loop variable that a name at the site stands for, with its clause.
+    pub(crate) fn binding(&self, name: &Expr) -> Option<(&ForClause, &Ident)> {
+        name.as_name()?;
+        let is_read = |variable: &&Ident| self.reads_of(variable).iter().any(|it| it.span == name.span);
+        let mut clauses = self.around().expressions.into_iter().flat_map(Expr::clauses);
+        clauses.find_map(|clause| Some((clause, clause.variables.iter().find(is_read)?)))
+    }
+
+    /// Each name that stands for a variable of a loop around the site.
+    pub(crate) fn reads_of(&self, variable: &Ident) -> Vec<&Expr> {
+        self.around().expressions.first().map(|whole| whole.reads_of(variable)).unwrap_or_default()
+    }
+
+    /// The code at a span, with other text in some places inside it.
+    pub(crate) fn rewritten(&self, span: Span, changes: impl Iterator<Item = (Span, String)>) -> Option<String> {
+        crate::edit::apply_within(self.workspace(), span, changes.map(|(at, text)| Edit::replace(at, text)))
+    }
+
+    /// The code of an expression, with other code for `each.key` and `each.value`. Nothing if it reads neither.
+    pub(crate) fn with_each_as(&self, expr: &Expr, key: &str, value: &str) -> Option<String> {
+        let code = |part: &Expr| {
+            [("key", key), ("value", value)]
+                .into_iter()
+                .find(|it| is_each(part, it.0))
+                .map(|it| (part.span, it.1.to_string()))
+        };
+        let reads: Vec<_> = expr.descendants().into_iter().filter_map(code).collect();
+        if reads.is_empty() { None } else { self.rewritten(expr.span, reads.into_iter()) }
+    }
+
+    /// Makes an expression a branch of a conditional, whose other parts come before and after it.
+    pub(crate) fn guarded(&self, expr: &Expr, before: &str, after: &str) -> [Edit; 2] {
+        let (open, close) = if self.is_operand(expr) { ("(", ")") } else { ("", "") };
+        write::wrap(expr, &format!("{open}{before}"), &format!("{after}{close}"))
+    }
+
+    /// The `for_each` of a `dynamic` or `import` block that makes as many rounds as a `count` asks for.
+    pub(crate) fn rounds_for(&self, count: &Expr) -> String {
+        match switch_of(count) {
+            Some((condition, wanted)) => format!("{} ? [1] : []", self.test(condition, wanted)),
+            None => format!("range({})", self.code(count)),
+        }
+    }
+
+    /// The value and the key of the read that fails.
+    pub(crate) fn failed_read(&self) -> Option<(&Value, &Value)> {
+        if let Cause::Read { base, key } = &self.finding.cause { Some((base, key)) } else { None }
+    }
+
+    /// The arguments of the call that fails, and the position of the one at fault.
+    pub(crate) fn failed_call(&self) -> Option<(&[Value], Option<usize>)> {
+        if let Cause::Call { args, position } = &self.finding.cause { Some((args, *position)) } else { None }
+    }
+
+    /// The value that `count`, `for_each` or a loop refuses.
+    pub(crate) fn refused_value(&self) -> Option<&Value> {
+        if let Cause::Refused(value) = &self.finding.cause { Some(value) } else { None }
+    }
+
+    pub(crate) fn mismatch(&self) -> Option<&Mismatch> {
+        if let Cause::Mismatch { mismatch, .. } = &self.finding.cause { Some(mismatch) } else { None }
+    }
+
+    /// The value that the site fails on, and the code that gives it.
+    pub(crate) fn culprit(&self) -> Option<(&Value, &Expr)> {
+        let expr = self.expr()?;
+        match &self.finding.cause {
+            Cause::Refused(value) => Some((value, expr.as_splat().map_or(expr, |splat| &splat.source))),
+            Cause::Read { base, .. } => Some((base, expr.base()?)),
+            Cause::Condition(value) => Some((value, expr)),
+            Cause::Call { args, position } => Some((args.get((*position)?)?, expr.as_call()?.args.get((*position)?)?)),
+            Cause::Operand { value, position } => {
+                expr.as_binary().map(|it| (value, if *position == 0 { &it.left } else { &it.right }))
+            }
+            _ => None,
+        }
     }
 
     /// The `dynamic` blocks whose content holds the site, innermost first.
-    pub(super) fn dynamics(&self) -> Vec<&Block> {
+    pub(crate) fn dynamics(&self) -> Vec<&Block> {
         self.around().blocks.into_iter().rev().skip(1).filter(|block| block.kind.name == "dynamic").collect()
     }
 
-    pub(super) fn allows(&self, feature: Feature) -> bool {
+    pub(crate) fn allows(&self, feature: Feature) -> bool {
         self.module().is_some_and(|module| feature.is_allowed(self.analysis, module))
     }
 
     /// The user's code, to stand by itself or as an argument.
-    pub(super) fn code(&self, expr: &Expr) -> String {
+    pub(crate) fn code(&self, expr: &Expr) -> String {
         write::code(self.workspace(), expr, Precedence::Conditional)
     }
 
-    /// The code at a span, with other text in some places inside it.
-    pub(super) fn rewritten(&self, span: Span, changes: impl Iterator<Item = (Span, String)>) -> Option<String> {
-        let shifted = |at: Span| Span { start: at.start - span.start, end: at.end - span.start, ..at };
-        let inside = changes.filter(|it| span.contains(it.0));
-        let mut edits: Vec<Edit> = inside.map(|(at, text)| Edit::replace(shifted(at), text)).collect();
-        edits.sort_by_key(|edit| edit.span);
-        crate::edit::apply(&self.workspace().text(span), &edits)
-    }
-
     /// Code from inside a loop, with other code for the loop's variables.
-    pub(super) fn substituted(&self, expr: &Expr, clause: &ForClause, key: &str, value: &str) -> Option<String> {
+    pub(crate) fn substituted(&self, expr: &Expr, clause: &ForClause, key: &str, value: &str) -> Option<String> {
         let variables = [(clause.key_variable(), key), (clause.value_variable(), value)];
         let mut reads = Vec::new();
         expr.free_names(&mut |name, at| {
@@ -118,18 +191,18 @@ impl Context<'_> {
     }
 
     /// The list whose only element is this expression, bare or as `"${…}"`.
-    pub(super) fn sole_list<'e>(&'e self, expr: &Expr) -> Option<&'e Expr> {
+    pub(crate) fn sole_list<'e>(&'e self, expr: &Expr) -> Option<&'e Expr> {
         let parent = self.parent(expr)?;
-        if unquoted(parent).span == expr.span { self.sole_list(parent) } else { is_single(parent).then_some(parent) }
+        if parent.unquoted().span == expr.span { self.sole_list(parent) } else { is_single(parent).then_some(parent) }
     }
 
     /// The user's code, to have a step after it.
-    pub(super) fn term(&self, expr: &Expr) -> String {
+    pub(crate) fn term(&self, expr: &Expr) -> String {
         write::code(self.workspace(), expr, Precedence::Term)
     }
 
     /// A condition that is true when this one is `wanted`.
-    pub(super) fn test(&self, condition: &Expr, wanted: bool) -> String {
+    pub(crate) fn test(&self, condition: &Expr, wanted: bool) -> String {
         let operand = |expr| write::code(self.workspace(), expr, Precedence::Comparison);
         match &condition.without_parens().kind {
             _ if wanted => write::code(self.workspace(), condition, Precedence::Or),
@@ -143,7 +216,7 @@ impl Context<'_> {
     }
 
     /// The edits that add a condition to a `for` expression.
-    pub(super) fn add_filter(&self, filtered: &For, test: &str) -> Vec<Edit> {
+    pub(crate) fn add_filter(&self, filtered: &For, test: &str) -> Vec<Edit> {
         match &filtered.condition {
             Some(old) if Precedence::of(old) < Precedence::And => write::wrap(old, &format!("{test} && ("), ")").into(),
             Some(old) => vec![Edit::before(old.span, format!("{test} && "))],
@@ -158,7 +231,7 @@ impl Context<'_> {
 
     /// The edits for a block whose set of strings becomes a map of them, so that `each.key` is no longer the element.
     /// One that picks an instance stays: an id is never the key of an instance, while the new key may well be.
-    pub(super) fn keys_as_values(&self) -> Vec<Edit> {
+    pub(crate) fn keys_as_values(&self) -> Vec<Edit> {
         let picks_instance = |read: &Expr| match self.parent(read).map(|it| &it.kind) {
             Some(ExprKind::Index(it)) => matches!(self.repeat_of(&it.base), Some(Repeat::ForEach(_))),
             _ => false,
@@ -169,97 +242,31 @@ impl Context<'_> {
     }
 
     /// The names that a new loop variable at the site must differ from.
-    pub(super) fn names(&self) -> Names {
+    pub(crate) fn names(&self) -> Names {
         Names::at(&self.source, self.site)
     }
 
     /// What `read` makes of each evaluation of the site.
-    pub(super) fn each_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Vec<T> {
+    pub(crate) fn each_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Vec<T> {
         let probe = self.analysis.probe(self.site, self.cancel);
         probe.read_all(|reached| if reached.frame.is_skipped() { None } else { read(reached.frame) })
     }
 
     /// What `read` makes of the site's surroundings, which are the same in every pass that reaches it.
-    pub(super) fn first_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Option<T> {
+    pub(crate) fn first_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Option<T> {
         let probe = self.analysis.probe(self.site, self.cancel);
         let in_pass = |pass| probe.read(pass, |it| (!it.frame.is_skipped()).then(|| read(it.frame))).into_iter().next();
-        probe.passes.iter().rev().find_map(in_pass).flatten()
+        probe.passes().rev().find_map(in_pass).flatten()
     }
 
     /// The values that an expression would have at the site, wherever it does not fail.
-    pub(super) fn peek(&self, expr: &Expr) -> Vec<Value> {
+    pub(crate) fn peek(&self, expr: &Expr) -> Vec<Value> {
         self.each_time(|frame| frame.peek(expr))
     }
 
-    /// The value and the key of the read that fails.
-    pub(super) fn failed_read(&self) -> Option<(Value, Value)> {
-        self.with_fault(|fault, _| match *fault {
-            Fault::Access { base, key, .. } => Some((base.clone(), key.clone())),
-            _ => None,
-        })
-    }
-
-    /// The arguments of the call that fails, and the position of the one at fault.
-    pub(super) fn failed_call(&self) -> Option<(Vec<Value>, Option<usize>)> {
-        self.with_fault(|fault, _| match *fault {
-            Fault::Call { args, error, .. } => Some((args.to_vec(), error.argument)),
-            _ => None,
-        })
-    }
-
-    /// The value that `count`, `for_each` or a loop refuses.
-    pub(super) fn refused_value(&self) -> Option<Value> {
-        self.with_fault(|fault, _| match *fault {
-            Fault::Repeat { value, .. }
-            | Fault::NotIterable { value, .. }
-            | Fault::NullSplat { value, .. }
-            | Fault::Spread { value, .. }
-            | Fault::Key { value, .. } => Some(value.clone()),
-            _ => None,
-        })
-    }
-
-    /// The value that the site fails on, and the code that gives it.
-    pub(super) fn culprit(&self) -> Option<(Value, &Expr)> {
-        let expr = self.expr()?;
-        if let Some(value) = self.refused_value() {
-            return Some((value, if matches!(expr.kind, ExprKind::Splat(_)) { expr.base()? } else { expr }));
-        }
-        self.with_fault(|fault, _| match (fault, &expr.kind) {
-            (Fault::Access { base, .. }, _) => Some(((*base).clone(), expr.base()?)),
-            (Fault::Condition { value, .. }, _) => Some(((*value).clone(), expr)),
-            (Fault::Call { args, error, .. }, ExprKind::Call(call)) => {
-                Some((args.get(error.argument?)?.clone(), call.args.get(error.argument?)?))
-            }
-            (
-                Fault::Operator { operands, error: OperatorError::Operand { position, .. }, .. },
-                ExprKind::Binary(it),
-            ) => Some((operands.get(*position)?.clone(), if *position == 0 { &it.left } else { &it.right })),
-            _ => None,
-        })
-    }
-
-    /// How the value at the site does not fit, and where the type is declared if it is a variable's.
-    pub(super) fn mismatch(&self) -> Option<(Mismatch, Option<Span>)> {
-        let of_default = |variable: &Variable| {
-            variable.declared().problems.iter().find_map(|problem| match problem {
-                DeclarationProblem::Default { span, mismatch, .. } if *span == self.site => {
-                    Some(((**mismatch).clone(), Some(variable.declaration())))
-                }
-                _ => None,
-            })
-        };
-        let given = self.with_fault(|fault, _| match *fault {
-            Fault::Assignment { variable, mismatch, .. } => Some((mismatch?.clone(), Some(variable.declaration()))),
-            Fault::Argument { mismatch, .. } => Some((mismatch.clone(), None)),
-            _ => None,
-        });
-        given.or_else(|| self.module()?.variables.values().find_map(of_default))
-    }
-
     /// The places whose values wait for apply: in the site, and in the locals, arguments and outputs behind it.
-    pub(super) fn pending_parts(&self) -> Vec<Span> {
-        let found = self.with_fault(|_, frame| {
+    pub(crate) fn pending_parts(&self) -> Vec<Span> {
+        let found = self.at_fault(|frame| {
             let mut spans = Vec::new();
             note_pending(frame, self.expr()?, &mut spans);
             Some(spans)
@@ -282,42 +289,16 @@ fn note_pending(frame: &Frame, expr: &Expr, spans: &mut Vec<Span>) {
     });
 }
 
-/// The expression that has exactly this span.
-pub(super) fn expression_at(source: &Source, span: Span) -> Option<&Expr> {
-    Surroundings::of(source, span).expression().filter(|expr| expr.span == span)
-}
-
-/// What is left inside calls of these functions: `x` for `toset(distinct(x))`.
-pub(super) fn without_calls<'a>(expr: &'a Expr, functions: &[&str]) -> &'a Expr {
-    match expr.without_parens().as_call().map(|call| (call.plain_name(), call.args.as_slice(), call.expands_last)) {
-        Some((name, [inner], false)) if functions.contains(&name) => without_calls(inner, functions),
-        _ => expr,
-    }
-}
-
 /// Puts other text in place of what stands around `inner` in `outer`.
-pub(super) fn retarget(cx: &Context, outer: &Expr, inner: &Expr, open: &str, close: &str) -> Vec<Edit> {
+pub(crate) fn retarget(cx: &Context, outer: &Expr, inner: &Expr, open: &str, close: &str) -> Vec<Edit> {
     let mut edits =
         if outer.span == inner.span { Vec::new() } else { place::unwrap(cx.workspace(), outer.span, inner.span) };
     edits.extend(write::wrap(inner, open, close));
     edits
 }
 
-/// Each `ITERATOR.NAME` in a body, with the name.
-pub(super) fn iterator_reads<'a>(body: &'a Body, iterator: &str) -> Vec<(&'a Expr, &'a str)> {
-    let mut reads = Vec::new();
-    body.values(&mut |value| {
-        value.walk_scoped(&Bound::NONE, &mut |expr, bound| {
-            let read = expr.as_attr().filter(|it| it.base.as_name().is_some_and(|name| name == iterator));
-            reads.extend(read.filter(|_| bound.find(iterator).is_none()).map(|it| (expr, it.name.name.as_str())));
-            true
-        });
-    });
-    reads
-}
-
 /// The name of a loop's key, with the edit that brings it in if the loop has none.
-pub(super) fn key_variable(source: &Source, clause: &ForClause, suffix: &str) -> Option<(String, Vec<Edit>)> {
+pub(crate) fn key_variable(source: &Source, clause: &ForClause, suffix: &str) -> Option<(String, Vec<Edit>)> {
     let value = clause.value_variable()?;
     let fresh = || Names::at(source, clause.span).fresh(&[suffix, &format!("{}_{suffix}", value.name)]);
     Some(match clause.key_variable() {
@@ -327,66 +308,102 @@ pub(super) fn key_variable(source: &Source, clause: &ForClause, suffix: &str) ->
     })
 }
 
-pub(super) fn is_empty_literal(expr: &Expr) -> bool {
-    match &expr.without_parens().kind {
-        ExprKind::Tuple(items) => items.is_empty(),
-        ExprKind::Object(items) => items.is_empty(),
-        _ => false,
-    }
-}
-
 /// Whether a reference can start with this word. The type of a resource has a `_` after its provider.
-pub(super) fn is_namespace(word: &str) -> bool {
+pub(crate) fn is_namespace(word: &str) -> bool {
     matches!(word, "var" | "local" | "each" | "count" | "module" | "data") || word.contains('_')
 }
 
-pub(super) fn is_list(value: &Value) -> bool {
-    value.kind().is_list()
-}
-
 /// Whether this is a list written with one element.
-pub(super) fn is_single(list: &Expr) -> bool {
+pub(crate) fn is_single(list: &Expr) -> bool {
     matches!(&list.kind, ExprKind::Tuple(items) if items.len() == 1)
 }
 
 /// What stands between the items, if a text is a list of them.
-pub(super) fn separator_in(text: &str) -> Option<&'static str> {
+pub(crate) fn separator_in(text: &str) -> Option<&'static str> {
     [", ", ",", ";"].into_iter().find(|it| text.contains(it))
 }
 
 /// The literal for an empty collection of this kind.
-pub(super) fn empty_of(kind: Kind) -> Option<&'static str> {
+pub(crate) fn empty_of(kind: Kind) -> Option<&'static str> {
     kind.is_collection().then_some(if kind == Kind::Mapping { "{}" } else { "[]" })
 }
 
-/// The condition of `CONDITION ? 1 : 0` or its reverse, and the value of it that gives 1.
-pub(super) fn switch_of(count: &Expr) -> Option<(&Expr, bool)> {
-    let ExprKind::Conditional(it) = &count.without_parens().kind else { return None };
-    let (ExprKind::Number(then), ExprKind::Number(otherwise)) = (&it.then.kind, &it.otherwise.kind) else {
-        return None;
-    };
-    matches!((then.as_str(), otherwise.as_str()), ("1", "0") | ("0", "1")).then_some((&it.condition, then == "1"))
-}
-
-/// The `x` of `"${x}"`, which has the same value. Any other expression stays as it is.
-pub(super) fn unquoted(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Template(it) if it.form == TemplateForm::Quoted => match &it.parts[..] {
-            [Part::Interpolation { value, .. }] => value,
-            _ => expr,
-        },
-        _ => expr,
-    }
-}
-
 /// The `[*]` or `.*` of a splat.
-pub(super) fn splat_marker(splat: &Splat) -> Option<Span> {
+pub(crate) fn splat_marker(splat: &Splat) -> Option<Span> {
     let item = splat.each.steps().last()?;
     Some(splat.source.span.at_end().to(item.span))
 }
 
 /// Whether this is an instance of a resource, whose attributes are no collection.
-pub(super) fn is_instance(value: &Value) -> bool {
+pub(crate) fn is_instance(value: &Value) -> bool {
     value.as_unknown().is_some_and(|it| matches!(it.shape, Shape::Record(_)))
         && access::names(value).iter().any(|name| name == "id")
+}
+
+/// What the fixes that nest two loops are called.
+pub(crate) const COMPOSITE_KEY: &str = "Convert to composite-key for_each";
+
+/// Follows a path into a literal for as long as it is written out, and returns the steps that are left.
+pub(crate) fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Expr, &'p [Step]) {
+    let inner = match (expr.as_tuple(), path.first()) {
+        (Some(items), Some(Step::Index(position))) => items.get(*position),
+        (Some([only]), Some(Step::Element)) => Some(only),
+        (_, Some(Step::Attribute(name) | Step::Key(name))) => expr.item_named(name).map(|it| &it.value),
+        _ => None,
+    };
+    inner.map_or((expr, path), |inner| written_part(inner, &path[1..]))
+}
+
+/// The code in a read of `each` or `count` that stands for the `key` or the `value`, and which of them. In `each.body`,
+/// that is `each` alone.
+pub(crate) fn meaning(read: &Expr) -> Option<(&Expr, &'static str)> {
+    let attr = read.as_attr()?;
+    let part = if attr.base.as_name()? == "each" { part_meant(&attr.name.name) } else { Some("key") };
+    Some(part.map_or((&attr.base, "value"), |part| (read, part)))
+}
+
+/// `key` or `value`, if the name after an iterator is one of them or a slip for it.
+pub(crate) fn part_meant(name: &str) -> Option<&'static str> {
+    let parts = ["key", "value"];
+    let written = parts.into_iter().find(|it| *it == name);
+    written.or_else(|| nearest(name, parts)).or((name == "index").then_some("key"))
+}
+
+/// The name or path that a value is put into, if that stands in a list, and the list.
+pub(crate) fn listed_pattern<'a>(cx: &'a Context, value: &Expr) -> Option<(&'a Expr, &'a Expr)> {
+    let pattern = cx.parent(value).filter(|it| is_name_like(it) && it.unquoted().span != value.span)?;
+    Some((pattern, cx.parent(pattern).filter(|it| it.as_tuple().is_some())?))
+}
+
+/// Makes one action of the candidate and of whatever else the text needs before it decodes.
+pub(crate) fn decoding(candidate: Candidate) -> Candidate {
+    let rules = [
+        &rules::several_documents::RULE,
+        &rules::indented_directive::RULE,
+        &rules::strip_marker_joins_lines::RULE,
+        &rules::unindented_value::RULE,
+        &rules::unquoted_value::RULE,
+        &rules::json_trailing_comma::RULE,
+        &rules::byte_order_mark::RULE,
+    ];
+    rules.into_iter().fold(candidate, Candidate::then_fixing)
+}
+
+const DECODERS: [(&str, &str); 4] =
+    [(".json", "jsondecode"), (".yaml", "yamldecode"), (".yml", "yamldecode"), (".csv", "csvdecode")];
+
+impl Context<'_> {
+    /// The paths behind the site that are decoded in place of their files.
+    pub(crate) fn undecoded_paths(&self) -> Vec<&Expr> {
+        let texts =
+            self.parts_behind().into_iter().filter_map(|part| DECODERS.iter().find_map(|(_, it)| part.argument_of(it)));
+        texts.filter(|text| self.decoder_for(text).is_some()).collect()
+    }
+
+    /// The function for the file at this path.
+    pub(crate) fn decoder_for(&self, path: &Expr) -> Option<&'static str> {
+        let paths = self.values(path);
+        let mut texts = paths.iter().filter_map(keys::text).filter(|it| !it.contains(char::is_whitespace));
+        texts.find_map(|text| Some(DECODERS.iter().find(|(ending, _)| text.ends_with(ending))?.1))
+    }
 }

@@ -1,9 +1,5 @@
-use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
-
-use super::site::{iterator_reads, retarget, without_calls};
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use super::site::retarget;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Uses `count` where `for_each` is given a switch or a number.
@@ -31,8 +27,7 @@ fix! {
     ///   input = "bastion"
     /// }
     /// ```
-    [for_each_non_strings, for_each_list, not_a_collection],
-    propose,
+    [for_each_non_strings, for_each_list, not_a_collection] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -43,7 +38,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     }
     let (expr, reads) = (&for_each.value, iterator_reads(&block.body, "each"));
     let mut edits = vec![Edit::replace(for_each.name.span, "count")];
-    let inner = without_calls(expr, &["toset"]);
+    let inner = expr.without_calls(&["toset"]);
     match (cx.refused_value()?.kind(), &inner.without_parens().kind) {
         (Kind::Number, _) => edits.extend(reads.iter().map(|(read, _)| Edit::replace(read.span, "count.index"))),
         _ if !reads.is_empty() => return None,
@@ -51,7 +46,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (_, ExprKind::Conditional(it)) => {
             edits.extend(retarget(cx, expr, inner, "", ""));
             for branch in [&it.then, &it.otherwise] {
-                let ExprKind::Tuple(items) = &without_calls(branch, &["toset"]).kind else { return None };
+                let items = branch.without_calls(&["toset"]).as_tuple()?;
                 edits.push((items.len() < 2).then(|| Edit::replace(branch.span, items.len().to_string()))?);
             }
         }

@@ -1,12 +1,7 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{ExprKind, Span};
-
-use super::{Candidate, Context};
-use crate::edit::Edit;
-use crate::edit::template::{self, Caller};
+use crate::edit::template::Caller;
+use crate::fixes::prelude::*;
 use crate::rules::template_text::{KEYWORDS, first_word, leading_path, root_of};
 use crate::rules::{directive_with_dollar, foreign_template_syntax, malformed_directive, strip_marker_joins_lines};
-use crate::tree::Surroundings;
 
 fix! {
     /// Rewrites `${for …}`, and the tags of Jinja and similar languages, as Terraform's markers.
@@ -32,22 +27,21 @@ fix! {
     /// peer ${peer} {{ .Release.Name }}
     /// %{ endfor ~}
     /// ```
-    [directive_with_dollar, foreign_template_syntax, unescaped_percent_brace, malformed_directive],
-    propose,
+    [directive_with_dollar, foreign_template_syntax, unescaped_percent_brace, malformed_directive] => propose,
 }
 
 const DELIMITERS: [(&str, &str); 4] = [("{%", "%}"), ("{{", "}}"), ("#{", "}"), ("<%=", "%>")];
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let source = &*cx.workspace().source(cx.finding.span.file).ok()?;
-    let around = Surroundings::of(source, cx.finding.span).expressions;
+    let around = source.around(cx.finding.span).expressions;
     let text = around.into_iter().rfind(|it| matches!(it.kind, ExprKind::Template(_) | ExprKind::String(_)))?.span;
-    let candidate = if cx.finding.rule.name == directive_with_dollar::RULE.name {
+    let candidate = if cx.finding.rule == &directive_with_dollar::RULE {
         let directives =
             tags(source, text, ("${", "}")).filter(|(_, content)| KEYWORDS.contains(&first_word(content).0));
         let edits = directives.map(|(span, _)| Edit::replace(Span { end: span.start + 1, ..span }, "%"));
         Candidate::new("Start the directives with `%{`", edits).safe()
-    } else if cx.finding.rule.name == foreign_template_syntax::RULE.name {
+    } else if cx.finding.rule == &foreign_template_syntax::RULE {
         Candidate::new("Rewrite the tags as Terraform's markers", translated(cx, source, text))
     } else {
         let edits = Some(dashes_as_tildes(source, text)).filter(|it| !it.is_empty())?;

@@ -1,9 +1,8 @@
 use std::cell::RefCell;
 
-use tfeach_eval::{Event, Fault, Frame};
+use tfeach_eval::Event;
 
-use super::{Candidate, Context};
-use crate::edit::write;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Takes the byte order mark off a text before it is decoded. This goes on working however the file is next saved.
@@ -19,8 +18,7 @@ fix! {
     ///   value = jsondecode(trimprefix("\ufeff{}", "\ufeff"))
     /// }
     /// ```
-    [byte_order_mark],
-    propose,
+    [byte_order_mark] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

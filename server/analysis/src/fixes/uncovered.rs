@@ -1,14 +1,13 @@
 //! Telling a fault that a fix uncovers from one that it causes.
 
-use tfeach_eval::paths::FileKind;
-use tfeach_eval::{Pass, Reach, Source};
-use tfeach_syntax::{Bound, Expr, ExprKind, SyntaxError};
-use tfeach_values::{Reason, Shape, Value};
+use tfeach_eval::{Pass, Reach};
+use tfeach_syntax::{Surroundings, SyntaxError};
 
 use crate::Finding;
 use crate::edit::Draft;
+use crate::fixes::prelude::*;
+use crate::plan::holds_failure;
 use crate::probe::Reached;
-use crate::tree::Surroundings;
 use crate::unit::Unit;
 
 /// Whether the code of a new finding could not have shown it before the edits: it did not parse, it was not reached,
@@ -22,7 +21,7 @@ pub(super) fn was_hidden(draft: &Draft, unit: &Unit, finding: &Finding) -> bool 
         // A call shows only the first of a template's errors.
         return errors(&old).iter().any(|error| draft.forward(error.span) == finding.span);
     }
-    let around = Surroundings::of(&old, site);
+    let around = old.around(site);
     if was_damaged(&old, &around) {
         return true;
     }
@@ -33,21 +32,17 @@ pub(super) fn was_hidden(draft: &Draft, unit: &Unit, finding: &Finding) -> bool 
         Unit::Template(_) | Unit::Settings(_) => return false,
     };
     let probe = draft.before.probe(expr.span, draft.cancel);
-    let spoiled = probe.read(&pass, |reached| really_ran(reached).then(|| is_spoiled(reached)));
+    let spoiled = probe.read(pass, |reached| really_ran(reached).then(|| is_spoiled(reached)));
     // Types, defaults and values files are read rather than evaluated, so nothing ever hides them.
     let is_evaluated = || {
         let is_reached = |pass| !probe.read(pass, |_| Some(())).is_empty();
-        !is_body(&old) || probe.passes.iter().rev().any(is_reached)
+        !old.has_body() || probe.passes().rev().any(is_reached)
     };
     spoiled.contains(&true) || spoiled.is_empty() && is_evaluated()
 }
 
-fn is_body(source: &Source) -> bool {
-    matches!(source.kind(), Some(FileKind::Config | FileKind::Values))
-}
-
 fn errors(source: &Source) -> &[SyntaxError] {
-    if is_body(source) { &source.body().errors } else { &source.template().errors }
+    if source.has_body() { &source.body().errors } else { &source.template().errors }
 }
 
 fn was_damaged(source: &Source, around: &Surroundings) -> bool {
@@ -57,7 +52,7 @@ fn was_damaged(source: &Source, around: &Surroundings) -> bool {
         ExprKind::Template(template) => template.damaged,
         _ => false,
     };
-    let was_lost = || around.attribute.is_none() && is_body(source) && source.body().tree.damaged;
+    let was_lost = || around.attribute.is_none() && source.has_body() && source.body().tree.damaged;
     around.expressions.iter().any(is_damaged) || around.blocks.iter().any(|block| block.body.damaged) || was_lost()
 }
 
@@ -76,12 +71,4 @@ fn is_spoiled(reached: &Reached) -> bool {
         is_whole
     });
     is_spoiled
-}
-
-pub(super) fn holds_failure(value: &Value) -> bool {
-    match value.as_unknown() {
-        Some(unknown) if unknown.cause.reason == Reason::Failed => true,
-        Some(unknown) => matches!(&unknown.shape, Shape::Elements { element, .. } if holds_failure(element)),
-        None => value.has_unseen() && value.parts().any(holds_failure),
-    }
 }

@@ -1,7 +1,4 @@
-use tfeach_syntax::Span;
-
-use super::{Candidate, Context};
-use crate::edit::Edit;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Makes an escaped `$${name}` print the value, with or without a dollar sign in front.
@@ -17,8 +14,7 @@ fix! {
     ///   value = [for price in [5, 20] : "${"$"}${price} a month"]
     /// }
     /// ```
-    [escaped_interpolation],
-    propose,
+    [escaped_interpolation] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

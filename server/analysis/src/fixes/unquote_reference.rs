@@ -1,9 +1,5 @@
-use tfeach_syntax::{Expr, ExprKind};
-
 use super::site::is_namespace;
-use super::{Candidate, Context};
-use crate::edit::{Edit, names};
-use crate::rules;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Takes the quotes off a reference, which they make plain text.
@@ -35,8 +31,7 @@ fix! {
         wrong_access,
         wrong_instance_key,
         evaluation_failure,
-    ],
-    propose,
+    ] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -1,13 +1,9 @@
-use tfeach_eval::module::{Repeat, dynamic_iterator};
-use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::{Kind, Value, access, shape};
-
-use super::nest::{is_each, is_name_like};
-use super::reshape_value::written_part;
-use super::site::{iterator_reads, splat_marker};
-use super::{Candidate, Context, keys, walked};
-use crate::edit::Edit;
-use crate::rules;
+use super::nest::is_name_like;
+use super::site::splat_marker;
+use super::walked;
+use crate::fixes::prelude::*;
+use crate::fixes::site::written_part;
+use crate::keys;
 
 fix! {
     /// Reads the current element, where the code reads the whole collection that its block or loop walks.
@@ -44,17 +40,16 @@ fix! {
         collection_for_single_value,
         variable_type,
         argument_type,
-    ],
-    propose,
+    ] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let expr = cx.given()?;
-    let is_interpolated = cx.finding.rule.name == rules::collection_interpolated::RULE.name;
+    let is_interpolated = cx.finding.rule == &rules::collection_interpolated::RULE;
     let is_read = cx.failed_read().is_some();
     let (whole, attribute) = match cx.mismatch() {
         _ if is_read => expr.as_attr().map(|it| (&it.base, Some(&it.name.name)))?,
-        Some((mismatch, _)) if !is_interpolated => (written_part(expr, &mismatch.path).0, None),
+        Some(mismatch) if !is_interpolated => (written_part(expr, &mismatch.path).0, None),
         _ => (expr, None),
     };
     // Where the elements are unseen, verifying would pass any name.
@@ -69,7 +64,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         None if !is_read => beside_for_each(cx, whole).or_else(|| beside_count(cx, whole).filter(|_| !is_interpolated)),
         code => code,
     }?;
-    candidates.push(Candidate::new(format!("Use `{code}`"), [Edit::replace(whole.span, code)]).wary());
+    candidates.push(Candidate::new(message!("Use `{code}`"), [Edit::replace(whole.span, code)]).wary());
     Some(())
 }
 
@@ -96,11 +91,10 @@ fn lists_all(cx: &Context, expr: &Expr, element: &str) -> bool {
 
 /// The entry at `each.key` of a map that has one for each instance of a block with the same `for_each`.
 fn beside_for_each(cx: &Context, map: &Expr) -> Option<String> {
-    let (Repeat::ForEach(own), keying) = (walked::own_repeat(cx)?, walked::keying(cx, map)?) else { return None };
+    let (Repeat::ForEach(own), keying) = (walked::own_repeat(cx)?, cx.module()?.keying(map)?) else { return None };
     let Repeat::ForEach(other) = cx.repeat_of(&keying.clause.collection)? else { return None };
-    let keeps_keys = keying.key.as_ref()?.as_name() == Some(&keying.clause.key_variable()?.name);
     let is_twin = [&other.value, &keying.clause.collection].iter().any(|it| walked::is_same(cx, &own.value, it));
-    (keeps_keys && is_twin).then(|| format!("{}[each.key]", cx.term(map)))
+    (keying.keeps_keys() && is_twin).then(|| format!("{}[each.key]", cx.term(map)))
 }
 
 /// The element at `count.index` of a list that is as long as the block's `count`.

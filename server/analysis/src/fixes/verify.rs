@@ -9,17 +9,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tfeach_eval::module::Target;
-use tfeach_eval::{Item, Module, Observer, Pass, Run, Workspace, open_outputs};
-use tfeach_syntax::{FileId, Span};
-use tfeach_values::shape;
+use tfeach_eval::{Observer, Pass, Run, Workspace, open_outputs};
 
 use super::Refusal;
 use super::affected::Affected;
 use super::uncovered::was_hidden;
-use super::working::{Care, Change, Instances};
 use crate::collect::merge;
 use crate::edit::Draft;
+use crate::fixes::guard::Preserved;
+use crate::fixes::prelude::*;
+use crate::plan::{Detail, Recorder};
 use crate::rules::evaluation_failure;
 use crate::unit::{Outcome, Unit};
 use crate::{Analysis, Finding, Severity};
@@ -32,7 +31,7 @@ pub(super) enum Extent {
     /// where there is no better.
     Part(Box<Finding>),
     /// It works, and alters an instance that worked without it.
-    Changing(Change),
+    Changing(Effect),
 }
 
 struct Comparison<'a> {
@@ -45,7 +44,12 @@ struct Comparison<'a> {
     at_site: FxHashMap<Span, Vec<(usize, usize)>>,
 }
 
-pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool, care: Care) -> Result<Extent, Refusal> {
+pub(super) fn check(
+    draft: &Draft,
+    target: Option<&Finding>,
+    is_wary: bool,
+    preserved: Preserved,
+) -> Result<Extent, Refusal> {
     let mut files = draft.files();
     files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
     let mut outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
@@ -74,22 +78,22 @@ pub(super) fn check(draft: &Draft, target: Option<&Finding>, is_wary: bool, care
         }
     }
     let affected = Affected::of(draft, &comparison.starting_points());
-    let (originally, care) = (affected.as_ref().map(Affected::in_original), care.in_draft(draft));
+    let originally = affected.as_ref().map(Affected::in_original);
     let walk = |affected: &Option<Affected>, run: &Run| match affected {
         Some(affected) => affected.evaluate(run),
         None => run.evaluate_all(),
     };
     let verdict = |unit: &Unit| {
-        let watched = unit.scenario().filter(|_| care != Care::None).map(|it| (it, Instances::new(affected.as_ref())));
-        let onlooker = watched.as_ref().map(|(_, after)| after as &dyn Observer);
-        let extent = comparison.verdict(unit, &|run| walk(&affected, run), onlooker)?;
-        let Some((scenario, after)) = watched else { return Ok(extent) };
-        let (before, pass) = (Instances::new(originally.as_ref()), Pass::Scenario(scenario.clone()));
-        walk(&originally, &Run::new(draft.before.workspace(), pass, &before, draft.cancel));
-        match before.change_to(after, care) {
-            Some(change) if change.is_bystander => Err(Refusal::Changes(change.block)),
-            change => Ok(change.map_or(extent, Extent::Changing)),
-        }
+        let Some(scenario) = unit.scenario().filter(|_| preserved != Preserved::Nothing) else {
+            return comparison.verdict(unit, &|run| walk(&affected, run), None);
+        };
+        let (before, after) = (Recorder::new(Detail::Arguments), Recorder::new(Detail::Arguments));
+        let extent = comparison.verdict(unit, &|run| walk(&affected, run), Some(&after))?;
+        walk(&originally, &Run::new(draft.before.workspace(), Pass::Scenario(scenario.clone()), &before, draft.cancel));
+        let mut before = before.take();
+        // Other declarations are evaluated only as far as these need them, which the fix may change.
+        before.blocks.retain(|_, block| originally.as_ref().is_none_or(|it| it.covers(&block.module, block.item)));
+        Ok(preserved.further_effect(&before, &after.take())?.map_or(extent, Extent::Changing))
     };
     combined([first, rest].iter().map(|units| until_refused(units, &verdict)))
 }
@@ -127,9 +131,8 @@ fn spared_callers(draft: &Draft) -> Vec<FileId> {
         // A variable that is read in one more place may close a cycle through a caller.
         let inputs = |workspace: &Workspace, module: &Module| {
             let declared: Vec<_> = module.variables.values().map(|it| workspace.text(it.block.span())).collect();
-            let reads =
-                module.sources.iter().filter(|it| edited.contains(&it.id)).map(|it| it.text.matches("var.").count());
-            (declared, reads.sum::<usize>())
+            let readers = (0..module.variables.len()).map(|position| module.users(Item::Variable(position)).len());
+            (declared, readers.sum::<usize>())
         };
         let ((old_declared, old_reads), (new_declared, new_reads)) = (inputs(before, old), inputs(after, &new));
         let outputs = || open_outputs(before, old, draft.cancel).zip(open_outputs(after, &new, draft.cancel));
@@ -139,7 +142,7 @@ fn spared_callers(draft: &Draft) -> Vec<FileId> {
     };
     let callers = modules.iter().flat_map(|module| layout.callers(module.directory)).copied();
     let callers: Vec<FileId> = callers.filter(|caller| modules.iter().all(|it| it.directory != *caller)).collect();
-    let is_all_code = edited.iter().all(|file| layout.modules_with(*file).next().is_some());
+    let is_all_code = edited.iter().all(|file| layout.module_with(*file).is_some());
     if !callers.is_empty() && is_all_code && modules.iter().all(looks_the_same) { callers } else { Vec::new() }
 }
 
@@ -149,7 +152,7 @@ fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {
         Finding::error(&evaluation_failure::RULE, *span, "a `validation` or `precondition` is false").failing_at(*span)
     };
     let unmet: Vec<Finding> = outcome.unmet.iter().map(unmet).collect();
-    merge(analysis.workspace(), &[outcome]).into_iter().chain(unmet).collect()
+    merge(analysis, &[outcome]).into_iter().chain(unmet).collect()
 }
 
 fn found_by(finding: &Finding, unit: &Unit) -> bool {
@@ -229,7 +232,8 @@ impl<'a> Comparison<'a> {
         if is_target || draft.wrote(finding.site) || repaired.is_some_and(|it| it.contains(finding.site)) {
             return Err(Refusal::StillFails(finding.into()));
         }
-        if !was_hidden(draft, unit, &finding) {
+        // A fix may uncover other faults, but a refactoring repairs nothing, so it has no such excuse.
+        if self.target.is_none() || !was_hidden(draft, unit, &finding) {
             return Err(Refusal::Breaks(finding.into()));
         }
         let is_around = repaired.is_some_and(|it| finding.site.contains(it));
@@ -266,9 +270,17 @@ impl<'a> Comparison<'a> {
     /// Whether the edits moved the faulty code, as it was, into their own text.
     fn was_copied(&self, old: &Finding, new: &Finding) -> bool {
         let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
-        let words = |text: &str| text.split_whitespace().collect::<String>();
+        let is_same = || {
+            Some(
+                before
+                    .source(old.site.file)
+                    .ok()?
+                    .expression_at(old.site)?
+                    .is_same(after.source(new.site.file).ok()?.expression_at(new.site)?),
+            )
+        };
         old.rule.name == new.rule.name
-            && words(&before.text(old.site)) == words(&after.text(new.site))
+            && is_same().unwrap_or_else(|| before.text(old.site) == after.text(new.site))
             && before.text(old.site) != after.text(self.draft.forward(old.site))
     }
 }

@@ -1,15 +1,13 @@
-use std::cell::Cell;
+use std::sync::Arc;
+
+use tfeach_eval::Event;
 use tfeach_eval::module::Variable;
-
-use tfeach_eval::{Event, Fault, Frame, Item, Pass, Run};
-use tfeach_syntax::{Expr, ExprKind, Span};
 use tfeach_values::convert::assign;
-use tfeach_values::{AttributeType, Kind, ObjectType, Type};
+use tfeach_values::{AttributeType, ObjectType};
 
-use super::{Candidate, Context};
-use crate::edit::{Draft, Edit, Feature, place, write};
+use crate::edit::Draft;
+use crate::fixes::prelude::*;
 use crate::rules::single_object_for_map::{self, single_object};
-use crate::tree::Surroundings;
 
 fix! {
     /// Declares the one object that a variable is given, in place of a map of such objects.
@@ -40,17 +38,16 @@ fix! {
     /// --- terraform.tfvars
     /// cluster = { pools = { web = 2 } }
     /// ```
-    [single_object_for_map],
-    propose,
+    [single_object_for_map] => propose,
 }
 
 const TITLE: &str = "Wrap outer type in object()";
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (header, alternatives) = cx.with_fault(|fault, _| match fault {
-        Fault::Assignment { variable, .. } => Some((variable.block.header(), alternatives(cx, variable)?)),
-        _ => None,
-    })?;
+    let Cause::Mismatch { declaration: Some(declaration), .. } = cx.finding.cause else { return None };
+    let module = cx.analysis.layout().module_with(declaration.file)?;
+    let variable = module.variables.values().find(|it| it.declaration() == declaration)?;
+    let (header, alternatives) = (variable.block.header(), alternatives(cx, variable)?);
     if !is_ever_given_a_map(cx, header) {
         // A module that is passed the variable may have copied its type.
         let candidate = |edits| Candidate::new(TITLE, edits).wary().then_fixing(&single_object_for_map::RULE);
@@ -63,36 +60,33 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 fn edits_only_variables(draft: &Draft) -> bool {
     draft.written().iter().all(|span| {
         let Ok(source) = draft.after().workspace().source(span.file) else { return false };
-        Surroundings::of(&source, *span).blocks.first().is_some_and(|it| it.kind.name == "variable")
+        source.around(*span).blocks.first().is_some_and(|it| it.kind.name == "variable")
     })
 }
 
 /// Verification alone would miss this: where every attribute is optional, a map converts, and loses its entries.
 fn is_ever_given_a_map(cx: &Context, header: Span) -> bool {
-    let is_given = Cell::new(false);
-    let observer = |event: &Event, _: &Frame| match event {
+    let is_map = |event: &Event, _: &Frame| match *event {
         Event::Assigned { variable, given, .. } if variable.block.header() == header => {
             let is_typed_map = matches!(given.ty(), Type::Map(element) if element.as_object().is_some());
             let is_map = given.parts().next().is_some() || !given.is_known() && is_typed_map;
-            is_given.set(is_given.get() || is_map && single_object(given, &variable.declared().ty).is_none());
+            Some(is_map && single_object(given, &variable.declared().ty).is_none())
         }
-        _ => {}
+        _ => None,
     };
     // A caller that no scenario gets to shows in the open pass of its own module.
     let layout = cx.analysis.layout();
-    let callers = layout.modules_with(header.file).flat_map(|module| layout.callers(module.directory));
-    for caller in callers {
-        let run = Run::new(cx.workspace(), Pass::Open(cx.workspace().module(*caller)), &observer, cx.cancel);
-        run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Call(_)));
-    }
-    let probe = cx.analysis.probe(header, cx.cancel);
-    probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
-    is_given.get()
+    let mut calls =
+        layout.modules_with(header.file).flat_map(|module| layout.calls_of(cx.workspace(), module.directory));
+    let passes_map = |(caller, call): (Arc<Module>, Item)| {
+        cx.analysis.probe_module(&caller, caller.header(call), cx.cancel).all_events(is_map).contains(&true)
+    };
+    calls.any(passes_map) || cx.analysis.probe(header, cx.cancel).all_events(is_map).contains(&true)
 }
 
 fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
     let outer = variable.type_expression()?.without_parens();
-    let inner = outer.as_call_of("map")?.args.first()?;
+    let inner = outer.argument_of("map")?;
     let unwrapped = place::unwrap(cx.workspace(), outer.span, inner.span);
     let with = |more: Vec<Edit>| [unwrapped.clone(), more].concat();
     let element = variable.declared().ty.element()?;
@@ -111,7 +105,7 @@ fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
         return (!loses_entries).then(|| vec![unwrapped]);
     }
 
-    let module = cx.analysis.layout().modules_with(outer.span.file).next()?;
+    let module = cx.analysis.layout().module_with(outer.span.file)?;
     let object = element.as_object()?;
     let optional = optional_attributes(inner, object).filter(|_| Feature::Optional.is_allowed(cx.analysis, module));
     let spelled_out = Edit::replace(default.span, empty_object(object).unwrap_or_else(|| "null".into()));
@@ -123,9 +117,7 @@ fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
 }
 
 fn optional_attributes(declaration: &Expr, object: &ObjectType) -> Option<Vec<Edit>> {
-    let ExprKind::Object(items) = &declaration.without_parens().as_call_of("object")?.args.first()?.kind else {
-        return None;
-    };
+    let items = declaration.without_parens().argument_of("object")?.as_object()?;
     let mut edits = Vec::new();
     for item in items {
         let attribute = object.get(item.key.as_string()?)?;

@@ -1,10 +1,9 @@
-use tfeach_syntax::{Expr, ExprKind, Part, Span, TemplateForm};
-use tfeach_values::{Kind, access, shape};
+use tfeach_syntax::TemplateForm;
 
 use super::nest::{is_name_like, is_name_text};
-use super::site::{is_instance, is_single, retarget, unquoted};
-use super::{Candidate, Context};
-use crate::edit::{Edit, template, write};
+use super::site::{is_instance, is_single, retarget};
+use crate::fixes::prelude::*;
+use crate::fixes::site::listed_pattern;
 
 fix! {
     /// Writes a collection into text with `join()`, or with `jsonencode()` where it is a whole value in YAML or JSON.
@@ -25,8 +24,7 @@ fix! {
     ///   group   = "ops:${join(",", local.members)}"
     /// }
     /// ```
-    [collection_interpolated],
-    propose,
+    [collection_interpolated] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -35,7 +33,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if cx.values(value).iter().any(is_instance) || reads_map_as_object(cx, value) {
         return None;
     }
-    let marker = template::interpolations(template).find(|(_, it)| it.span == cx.site).map(|it| it.0.span);
+    let marker = template.interpolations().find(|(_, it)| it.span == cx.site).map(|it| it.0.span);
     let is_in_document = marker.is_some() && template.form != TemplateForm::Quoted;
     let marker = marker.unwrap_or(cx.site);
     let (before, after) = template::line_around(&cx.source, marker);
@@ -95,12 +93,6 @@ fn is_script(cx: &Context, string: &Expr, before: &str) -> bool {
         || (is_shell_file || is_command) && before.ends_with([' ', '('])
 }
 
-/// The name or path that a value is put into, if that stands in a list, and the list.
-pub(super) fn listed_pattern<'a>(cx: &'a Context, value: &Expr) -> Option<(&'a Expr, &'a Expr)> {
-    let pattern = cx.parent(value).filter(|it| is_name_like(it) && unquoted(it).span != value.span)?;
-    Some((pattern, cx.parent(pattern).filter(|it| matches!(it.kind, ExprKind::Tuple(_)))?))
-}
-
 /// `["arn:${names}/*"]` becomes `[for name in names : "arn:${name}/*"]`.
 fn in_code(cx: &Context, value: &Expr) -> Option<Vec<Edit>> {
     let item = cx.names().element_of(value);
@@ -117,7 +109,7 @@ fn in_code(cx: &Context, value: &Expr) -> Option<Vec<Edit>> {
 /// The name or path that a value is put into, if it goes on after the value, so that joining would cut it in two.
 fn split_pattern<'a>(cx: &'a Context, value: &Expr) -> Option<&'a Expr> {
     let pattern = cx.parent(value).filter(|it| is_name_like(it))?;
-    let ExprKind::Template(template) = &pattern.kind else { return None };
+    let template = pattern.as_template()?;
     let has_literal_at = |end: Option<&Part>| matches!(end, Some(Part::Literal { .. }));
     (has_literal_at(template.parts.first()) && has_literal_at(template.parts.last())).then_some(pattern)
 }

@@ -1,7 +1,4 @@
-use tfeach_syntax::{Bound, ExprKind};
-
-use super::{Candidate, Context};
-use crate::edit::{Edit, place, write};
+use crate::fixes::prelude::*;
 
 fix! {
     /// Writes a plain value in a values file or a default, where a conversion is called or quotes are left out.
@@ -21,8 +18,7 @@ fix! {
     /// --- terraform.tfvars
     /// zones = ["east", "west"]
     /// ```
-    [evaluation_failure],
-    propose,
+    [evaluation_failure] => propose,
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

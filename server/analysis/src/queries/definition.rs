@@ -3,13 +3,12 @@
 use tfeach_eval::module::{Repeat, Target};
 use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Item, Module, Source};
-use tfeach_syntax::{Attr, Bound, Expr, ExprKind, Span};
+use tfeach_syntax::{Attr, Bound, Expr, ExprKind, Span, Surroundings};
 use tfeach_values::access;
 
-use super::symbols::{is_template, occurrences, without_quotes};
+use super::symbols::{occurrences, without_quotes};
 use crate::analysis::Analysis;
-use crate::survey::{Effort, Gain};
-use crate::tree::Surroundings;
+use crate::probe::{Effort, Gain};
 
 /// An attribute of a long list is written in more places than anyone would go through.
 const MAX_PLACES: usize = 20;
@@ -23,7 +22,7 @@ impl Analysis {
             let is_passed = symbol.declarations.contains(&symbol.span) && !symbol.calls.is_empty();
             return if is_passed { symbol.uses } else { symbol.declarations };
         }
-        let around = Surroundings::of(&source, at);
+        let around = source.around(at);
         let found = self.input_at(&source, &around, at, cancel).map(|span| vec![span]);
         let found = found.or_else(|| self.step_at(&source, &around, at, cancel));
         found.or_else(|| self.files_at(&around, at, cancel)).unwrap_or_default()
@@ -69,7 +68,7 @@ impl Analysis {
         let innermost = around.expression()?;
         let root = innermost.root().span;
         let is_bound = || occurrences(source).iter().any(|it| it.span == root && it.declaration.is_some());
-        let home = if is_template(source) || is_bound() { None } else { self.home(at.file) };
+        let home = if !source.has_body() || is_bound() { None } else { self.home(at.file) };
         if let Some(home) = &home {
             let mut chain = around.expressions.iter().rev().take_while(|expr| expr.root().span == root);
             let declared = chain.find_map(|expr| declaration(home, around, expr));
@@ -87,7 +86,7 @@ impl Analysis {
     /// The output that `module.a.x` or `module.a[key].x` reads.
     fn output_named(&self, home: &Module, attr: &Attr, cancel: &Cancel) -> Option<Span> {
         let call = if let ExprKind::Index(index) = &attr.base.kind { &index.base } else { &attr.base };
-        let item = home.resolve(&Target::of(call)?).filter(|item| matches!(item, Item::Call(_)))?;
+        let item = home.item_named(call).filter(|item| matches!(item, Item::Call(_)))?;
         Some(self.callee(home.block(item), cancel)?.outputs.get(&attr.name.name)?.header())
     }
 
@@ -119,8 +118,8 @@ impl Analysis {
 
     /// The name that a value is written under, in configuration or a values file.
     fn key_of(&self, value: Span) -> Option<Span> {
-        let source = self.workspace().source(value.file).ok().filter(|source| !is_template(source))?;
-        let around = Surroundings::of(&source, value);
+        let source = self.workspace().source(value.file).ok().filter(|source| !!source.has_body())?;
+        let around = source.around(value);
         let mut key = around.attribute.filter(|it| it.value.span == value).map(|it| it.name.span);
         around.expressions.first()?.walk_scoped(&Bound::NONE, &mut |expr, _| {
             if let ExprKind::Object(items) = &expr.kind {
@@ -143,7 +142,7 @@ impl Analysis {
 }
 
 fn key_at(object: &Expr, at: Span) -> Option<&Expr> {
-    let ExprKind::Object(items) = &object.kind else { return None };
+    let items = object.as_object()?;
     items.iter().map(|item| &item.key).find(|key| key.span.contains(at) && key.as_string().is_some())
 }
 

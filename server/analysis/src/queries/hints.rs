@@ -5,10 +5,11 @@ use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Scenario, Source};
 use tfeach_syntax::{Block, ExprKind, Span};
 
-use super::census::{Census, Count, Counts, Site, has_instances};
-use super::tour::Tour;
+use super::counts::{Count, Counter, Counts, Repeated, has_instances};
 use crate::analysis::Analysis;
 use crate::describe::counted;
+use crate::probe::Probe;
+use crate::queries::whereabouts::scenario_name;
 
 /// Further environments are left to the hover.
 const MOST_ENVIRONMENTS: usize = 4;
@@ -27,18 +28,17 @@ impl Analysis {
         let Some(source) = source.filter(|it| it.kind() == Some(FileKind::Config)) else { return Vec::new() };
         let mut sites = Vec::new();
         for top in source.body().tree.blocks.iter().filter(|it| has_instances(it) && it.span().touches(range)) {
-            sites.extend(Repeat::of(top).map(|_| Site { top, dynamic: None }));
+            sites.extend(Repeat::of(top).map(|_| Repeated { top, dynamic: None }));
             find_dynamic(top, top, &mut sites);
         }
         sites.retain(|site| range.contains(place(site, &source)));
         if sites.is_empty() {
             return Vec::new();
         }
-        let mut tour = Tour::of(self, range, cancel);
-        tour.focus = Span::NONE;
-        let census = Census::take(&tour, &sites, &|_, _| {});
-        let hint = |(position, site): (usize, &Site)| {
-            let label = label(&tour, site, census.of(position), census.visited.left_out > 0)?;
+        let probe = self.probe(range, cancel).for_display().unfocused();
+        let counter = Counter::take(&probe, &sites, &|_, _| {});
+        let hint = |(position, site): (usize, &Repeated)| {
+            let label = label(&probe, site, counter.of(position), counter.visited.left_out > 0)?;
             Some(Hint { at: place(site, &source), label })
         };
         let mut hints: Vec<Hint> = sites.iter().enumerate().filter_map(hint).collect();
@@ -47,16 +47,16 @@ impl Analysis {
     }
 }
 
-fn find_dynamic<'a>(top: &'a Block, inside: &'a Block, sites: &mut Vec<Site<'a>>) {
+fn find_dynamic<'a>(top: &'a Block, inside: &'a Block, sites: &mut Vec<Repeated<'a>>) {
     for block in &inside.body.blocks {
         if dynamic_iterator(block).is_some() && block.body.attribute("for_each").is_some() {
-            sites.push(Site { top, dynamic: Some(block) });
+            sites.push(Repeated { top, dynamic: Some(block) });
         }
         find_dynamic(top, block, sites);
     }
 }
 
-fn place(site: &Site, source: &Source) -> Span {
+fn place(site: &Repeated, source: &Source) -> Span {
     match (site.dynamic, Repeat::of(site.top)) {
         (Some(Block { body, .. }), _) if source.slice(body.span).starts_with('{') => {
             Span { end: body.span.start + 1, ..body.span }.at_end()
@@ -66,7 +66,7 @@ fn place(site: &Site, source: &Source) -> Span {
     }
 }
 
-fn label(tour: &Tour, site: &Site, mut counts: Counts, has_more: bool) -> Option<String> {
+fn label(probe: &Probe, site: &Repeated, mut counts: Counts, has_more: bool) -> Option<String> {
     let is_named = |scenario: &Option<&Scenario>| scenario.is_some_and(|it| !it.name.is_empty());
     if counts.iter().any(|(scenario, _)| is_named(scenario)) {
         counts.retain(|(scenario, count)| is_named(scenario) || count.doubt.is_none());
@@ -83,15 +83,15 @@ fn label(tour: &Tour, site: &Site, mut counts: Counts, has_more: bool) -> Option
     }
     let (text, is_cut) = match counts.iter().all(|(_, count)| count.known() == known.known()) {
         true => (counted(known.total, one, many), false),
-        false => by_environment(tour, &counts),
+        false => by_environment(probe, &counts),
     };
     Some(format!("{text}{}{}", if is_repeated { " in all" } else { "" }, if has_more || is_cut { " · …" } else { "" }))
 }
 
 /// Such as `dev 2 · prod 6`, and whether any are left out.
-fn by_environment(tour: &Tour, counts: &Counts) -> (String, bool) {
+fn by_environment(probe: &Probe, counts: &Counts) -> (String, bool) {
     let part = |(position, (scenario, count)): (usize, &(Option<&Scenario>, &Count))| {
-        let name = scenario.map(|it| tour.name(it)).unwrap_or_default();
+        let name = scenario.map(|it| scenario_name(&probe, it)).unwrap_or_default();
         (position, format!("{name} {}", count.known().map_or("?".into(), |total| total.to_string())))
     };
     let mut parts: Vec<(usize, String)> = counts.iter().enumerate().map(part).collect();

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use tfeach_eval::{Cancel, Event, Frame, Module, Pass, Run, Source};
-use tfeach_syntax::Block;
+use tfeach_eval::{Cancel, Frame, Module, Pass, Source};
+use tfeach_syntax::{Block, Span};
 
 use crate::analysis::Analysis;
 
@@ -40,9 +40,9 @@ impl Analysis {
     pub(super) fn callee(&self, block: &Block, cancel: &Cancel) -> Option<Arc<Module>> {
         let home = self.home(block.span().file).filter(|_| block.kind.name == "module")?;
         let call = home.calls.get(block.label(0)?)?;
-        let (source, callee) = (call.block.body.value("source")?, OnceCell::new());
-        let observer = |_: &Event, frame: &Frame| drop(callee.set(frame.callee(call)));
-        Run::new(self.workspace(), Pass::Open(home.clone()), &observer, cancel).focused(source.span).evaluate(source);
+        let callee = OnceCell::new();
+        let visit = |frame: &Frame| _ = callee.set(frame.callee(call));
+        self.probe_module(&home, Span::NONE, cancel).run(Pass::Open(home.clone()), &|_, _| {}, &visit);
         callee.into_inner()?
     }
 }

@@ -7,10 +7,9 @@ use tfeach_eval::paths::{FileKind, path_of};
 use tfeach_eval::{Cancel, Source};
 use tfeach_syntax::{Expr, ExprKind, FileId, Span, Str};
 
-use super::symbols::{is_template, occurrences, without_quotes};
+use super::symbols::{occurrences, without_quotes};
 use crate::analysis::Analysis;
-use crate::survey::Effort;
-use crate::tree::Surroundings;
+use crate::probe::Effort;
 
 /// Locals are followed no further than this, which also ends a cycle.
 const MAX_LOCALS: usize = 4;
@@ -62,20 +61,20 @@ impl Analysis {
             let same = all.iter().filter(|it| it.declaration == here.declaration && it.span != declaration);
             symbol.uses.extend(same.map(|it| it.span));
             symbol.declarations.push(declaration);
-        } else if is_template(&source) {
+        } else if !source.has_body() {
             symbol.templates.push(at.file);
             self.follow_template_name(&mut symbol, effort, cancel);
         }
         // A file of any other name is a template only if something renders it.
         let is_code = source.kind().is_some()
             || !symbol.calls.is_empty()
-            || !self.find_template_calls(at.file, effort, cancel).is_empty();
-        (is_code && (here.declaration.is_some() || is_template(&source))).then_some(symbol)
+            || !self.template_calls(at.file, effort, cancel).is_empty();
+        (is_code && (here.declaration.is_some() || !source.has_body())).then_some(symbol)
     }
 
     /// A key in the second argument of `templatefile`.
     fn passed_name_at(&self, source: &Source, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
-        let around = Surroundings::of(source, at);
+        let around = source.around(at);
         let call = around.expressions.iter().rfind(|expr| expr.as_call_of("templatefile").is_some())?;
         let passed = self.passed_by(call.span)?;
         let mut symbol = passed.parts.iter().find_map(|part| match part {
@@ -96,7 +95,7 @@ impl Analysis {
             let Ok(source) = self.workspace().source(template) else { continue };
             let free = occurrences(&source).into_iter().filter(|it| it.declaration.is_none() && it.name == symbol.name);
             symbol.uses.extend(free.map(|it| it.span));
-            for call in self.find_template_calls(template, effort, cancel) {
+            for call in self.template_calls(template, effort, cancel) {
                 if symbol.calls.iter().all(|passed| passed.call != call) {
                     symbol.calls.extend(self.passed_by(call));
                     let mut rendered = self.rendered_by(call, effort, cancel);
@@ -158,7 +157,7 @@ impl Analysis {
         let Ok(source) = self.workspace().source(call.file) else { return Vec::new() };
         let path = expression(&source, call).and_then(|call| call.as_call()?.args.first());
         let mut files = path.map(|path| self.files_named(path, effort, cancel)).unwrap_or_default();
-        files.retain(|file| self.workspace().source(*file).is_ok_and(|it| is_template(&it)));
+        files.retain(|file| self.workspace().source(*file).is_ok_and(|it| !it.has_body()));
         files
     }
 }
@@ -171,7 +170,7 @@ impl Symbol {
 }
 
 fn expression(source: &Source, span: Span) -> Option<&Expr> {
-    Surroundings::of(source, span).expression().filter(|expr| expr.span == span)
+    source.around(span).expression().filter(|expr| expr.span == span)
 }
 
 fn split(source: &Arc<Source>, expr: &Expr, parts: &mut Vec<PassedPart>) {

@@ -7,11 +7,10 @@ use tfeach_syntax::{Block, FileId, Span, is_identifier, nfc};
 use tfeach_values::{Data, access, show};
 
 use super::references::{Passed, PassedPart, Symbol};
-use super::symbols::{Occurrence, clauses, is_template, occurrences};
+use super::symbols::{Occurrence, clauses, occurrences};
 use crate::analysis::Analysis;
 use crate::edit::{self, Draft, Edit, place};
-use crate::survey::{Effort, Gain};
-use crate::tree::Surroundings;
+use crate::probe::{Effort, Gain};
 
 /// Words that would not be read as a name wherever one may stand.
 const KEYWORDS: &[&str] = &["true", "false", "null", "for", "in", "if"];
@@ -22,7 +21,7 @@ const ROOTS: &[&str] =
 impl Analysis {
     /// The edits that rename the symbol at an empty span, or a sentence that says why not.
     pub fn rename(&self, at: Span, name: &str, cancel: &Cancel) -> Result<Vec<Edit>, String> {
-        let symbol = self.symbol_at(at, Effort::Thorough, cancel);
+        let symbol = self.symbol_at(at, Effort::Complete, cancel);
         let symbol =
             symbol.ok_or("Only an iterator, a loop variable, a template's name or a key can be renamed here.")?;
         if !is_identifier(name) || nfc(name) != name {
@@ -36,7 +35,7 @@ impl Analysis {
         }
         let source = self.readable(at.file)?;
         let is_local = symbol.templates.is_empty() && symbol.calls.is_empty();
-        if is_local && !is_template(&source) && ROOTS.contains(&name) {
+        if is_local && !!source.has_body() && ROOTS.contains(&name) {
             return Err(format!("`{name}` would hide the references that start with `{name}.`."));
         }
         for passed in &symbol.calls {
@@ -83,7 +82,7 @@ impl Analysis {
     /// Reads the file again with the new name, and sees that each name still refers to what it did.
     fn check_scopes(&self, file: FileId, edits: &[Edit], symbol: &Symbol, name: &str) -> Result<(), String> {
         let source = self.readable(file)?;
-        let errors = if is_template(&source) { &source.template().errors } else { &source.body().errors };
+        let errors = if !source.has_body() { &source.template().errors } else { &source.body().errors };
         if !errors.is_empty() {
             let start = Span::new(file, errors[0].span.start as usize, errors[0].span.start as usize);
             return Err(format!("A use could be missed because of the syntax error at {}.", self.place_of(start)));
@@ -111,7 +110,7 @@ impl Analysis {
         let Some(declaration) = symbol.declarations.first().filter(|_| symbol.templates.is_empty()) else {
             return Ok(());
         };
-        let loops = Surroundings::of(&source, *declaration).expression().map(clauses).unwrap_or_default();
+        let loops = source.around(*declaration).expression().map(clauses).unwrap_or_default();
         let own = loops.into_iter().filter(|clause| clause.variables.iter().any(|it| it.span == *declaration));
         own.flat_map(|clause| &clause.variables).find(|it| it.name == name).map_or(Ok(()), |other| clash(other.span))
     }
@@ -119,7 +118,7 @@ impl Analysis {
     /// A call must write the name out, and nothing that it merges afterwards may hold the old name or the new.
     fn check_call(&self, symbol: &Symbol, passed: &Passed, name: &str, cancel: &Cancel) -> Result<(), String> {
         let place = self.place_of(passed.call);
-        let rendered = self.rendered_by(passed.call, Effort::Thorough, cancel);
+        let rendered = self.rendered_by(passed.call, Effort::Complete, cancel);
         if rendered.is_empty() || rendered.iter().any(|file| !symbol.templates.contains(file)) {
             return Err(format!("tfeach cannot see which template the call at {place} renders."));
         }
@@ -136,7 +135,7 @@ impl Analysis {
         });
         for span in merged.collect::<FxHashSet<_>>() {
             let (mut is_reached, mut is_clear) = (false, true);
-            self.survey(span, Effort::Thorough, cancel, &mut |reached| {
+            self.survey(span, Effort::Complete, cancel, &mut |reached| {
                 let is_closed =
                     matches!(reached.value.data(), Data::Map(_)) || reached.value.ty().as_object().is_some();
                 is_reached = true;
@@ -169,6 +168,6 @@ fn declarer(all: &[Occurrence], occurrence: &Occurrence) -> Option<usize> {
 
 /// The `dynamic` block whose label is at the span.
 fn labelled_by(source: &Source, span: Span) -> Option<&Block> {
-    let block = Surroundings::of(source, span).blocks.pop();
+    let block = source.around(span).blocks.pop();
     block.filter(|block| block.labels.first().is_some_and(|label| label.span.contains(span)))
 }

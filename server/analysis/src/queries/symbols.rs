@@ -2,7 +2,6 @@
 
 use tfeach_eval::Source;
 use tfeach_eval::module::dynamic_iterator;
-use tfeach_eval::paths::FileKind;
 use tfeach_syntax::{Block, Body, Bound, Expr, ExprKind, ForClause, Ident, Part, Span, Str};
 
 /// One place where a name is written.
@@ -18,17 +17,13 @@ pub(super) struct Occurrence {
 /// In order of place.
 pub(super) fn occurrences(source: &Source) -> Vec<Occurrence> {
     let mut reader = Reader { source, iterators: Vec::new(), found: Vec::new() };
-    if is_template(source) {
+    if !source.has_body() {
         reader.expression(&source.template().tree);
     } else {
         reader.body(&source.body().tree);
     }
     reader.found.sort_by_key(|occurrence| occurrence.span);
     reader.found
-}
-
-pub(super) fn is_template(source: &Source) -> bool {
-    !matches!(source.kind(), Some(FileKind::Config | FileKind::Values))
 }
 
 pub(super) fn without_quotes(source: &Source, span: Span) -> Span {

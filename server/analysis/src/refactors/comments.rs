@@ -3,7 +3,6 @@
 use tfeach_eval::Workspace;
 
 use crate::edit::Edit;
-use crate::tree::Surroundings;
 
 /// The edits, and more that put each comment that they drop above its argument.
 pub(super) fn kept(workspace: &Workspace, edits: Vec<Edit>) -> Vec<Edit> {
@@ -12,7 +11,7 @@ pub(super) fn kept(workspace: &Workspace, edits: Vec<Edit>) -> Vec<Edit> {
         let Ok(source) = workspace.source(edit.span.file) else { continue };
         for comment in source.comments().iter().filter(|comment| edit.span.contains(**comment)) {
             let text = source.slice(*comment).trim_end();
-            let argument = Surroundings::of(&source, edit.span).attribute;
+            let argument = source.around(edit.span).attribute;
             let argument = argument.filter(|_| !edits.iter().any(|it| it.text.contains(text)));
             rescued.extend(argument.map(|it| Edit::before(it.span(), format!("{text}\n"))));
         }

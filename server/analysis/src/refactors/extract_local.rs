@@ -6,6 +6,7 @@ use tfeach_syntax::{Block, Expr, ExprKind};
 use super::{Offer, Reason, Refactoring, Rewrite, Site};
 use crate::edit::names::{self, Names};
 use crate::edit::{Edit, place};
+use crate::words;
 
 const TITLE: &str = "Extract for_each to a local";
 
@@ -52,7 +53,7 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let own = labels.last().map_or("imports", |label| label.name.as_str());
     // `this` says nothing, but `iam_user` does.
     let kind = labels.first().and_then(|kind| kind.name.split_once('_')).filter(|_| labels.len() > 1);
-    let noun = kind.filter(|_| matches!(own, "this" | "main" | "default")).map_or(own, |(_, kind)| kind);
+    let noun = kind.filter(|_| words::is_vague(own)).map_or(own, |(_, kind)| kind);
     let wish = dynamic_iterator(block).and(block.label(0)).map_or(noun.into(), |inner| format!("{noun}_{inner}"));
     let name =
         Names::of_locals(&site.module).fresh(&[&names::plural(&names::singular(&wish)), &format!("{wish}_instances")]);

@@ -1,15 +1,13 @@
 //! Gives a variable the type that its values have.
 
-use std::cell::RefCell;
-
 use tfeach_eval::module::Variable;
-use tfeach_eval::{Event, Frame, Item, Pass, Run};
-use tfeach_values::{Data, Fields, Kind, Marks, Value};
+use tfeach_eval::{Event, Frame, Item, Pass};
+use tfeach_values::{Data, Fields, Kind, Value};
 
-use super::plan::{Compared, scenarios_using};
 use super::{Offer, Reason, Refactoring, Rewrite, Site};
 use crate::describe;
 use crate::edit::{Edit, names, place};
+use crate::fixes::Compared;
 
 const TITLE: &str = "Infer the type from the values";
 
@@ -34,7 +32,7 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let variable = untyped(site)?;
     let values = values(site, variable);
     let rewrite = |prefers_maps: bool| {
-        let is_secret = values.iter().any(|value| value.all_marks().intersects(Marks::SECRET));
+        let is_secret = values.iter().any(|value| value.has_secret());
         let code = Inference { prefers_maps, is_secret }.of(&variable.name, values.iter().collect())?;
         if code.ends_with("any") || code.ends_with("(any)") && !code.contains('{') {
             return Err(format!("no scenario gives `{}` a value that tells its type", site.address()));
@@ -51,22 +49,17 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
 /// The default, and the value in each scenario that has one. A `list(any)` has converted them already.
 fn values(site: &Site, variable: &Variable) -> Vec<Value> {
     let declared = variable.declared();
-    let values = RefCell::new(Vec::from_iter(declared.default.clone()));
-    let observer = |event: &Event, _: &Frame| match event {
-        Event::Assigned { variable: it, given, .. } if it.block.span() == variable.block.span() => {
-            let value = tfeach_values::convert::convert(given, &declared.ty).unwrap_or_else(|_| (*given).clone());
-            values.borrow_mut().push(value.marked(declared.marks));
-        }
-        _ => {}
+    let probe = site.analysis.probe(variable.block.header(), site.cancel).in_deployments();
+    let read = |event: &Event, _: &Frame| match *event {
+        Event::Assigned { variable: it, given, .. } if it.block.span() == variable.block.span() => Some(
+            tfeach_values::convert::convert(given, &declared.ty)
+                .unwrap_or_else(|_| given.clone())
+                .marked(declared.marks),
+        ),
+        _ => None,
     };
-    let above = site.analysis.layout().with_callers([site.module.directory]);
-    for scenario in scenarios_using(site.analysis, &[site.source.id]) {
-        let run = Run::new(site.workspace(), Pass::Scenario(scenario.clone()), &observer, site.cancel);
-        run.evaluate_some(&|it| above.contains(&it), &|it, item| {
-            (it.directory, item) == (site.module.directory, site.item)
-        });
-    }
-    values.take()
+    let given = probe.scenarios.iter().flat_map(|scenario| probe.events(Pass::Scenario(scenario.clone()), read));
+    declared.default.iter().cloned().chain(given).collect()
 }
 
 struct Inference {
@@ -101,13 +94,11 @@ impl Inference {
                 let can_be_object = !self.is_secret
                     && all.iter().all(is_regular)
                     && all[0].keys().all(|key| tfeach_syntax::is_identifier(key));
-                match () {
-                    () if !can_be_object || is_map => Ok(format!("map({})", elements()?)),
-                    () if is_plural && self.prefers_maps => {
-                        elements().map(|element| format!("map({element})")).or_else(|_| self.object(&all))
-                    }
-                    () => self.object(&all),
+                let as_map = || elements().map(|element| format!("map({element})"));
+                if !can_be_object || is_map {
+                    return as_map();
                 }
+                if is_plural && self.prefers_maps { as_map().or_else(|_| self.object(&all)) } else { self.object(&all) }
             }
             _ => Ok(first.ty().keyword().into()),
         }

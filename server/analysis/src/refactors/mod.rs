@@ -8,8 +8,6 @@ pub(crate) mod count_to_for_each;
 mod extract_local;
 mod infer_type;
 mod keys;
-pub(crate) mod plan;
-mod readers;
 pub(crate) mod rekey;
 mod rename_key;
 mod site;
@@ -20,11 +18,10 @@ use site::Site;
 use tfeach_eval::Cancel;
 use tfeach_syntax::Span;
 
-use self::plan::{Compared, Renames};
-use crate::edit::moved::Moves;
 use crate::edit::{Draft, Edit};
-use crate::fixes::{Candidate, Refusal};
-use crate::{Analysis, Fix, Severity};
+use crate::fixes::{Candidate, Compared, Refusal, require_same_plans};
+use crate::rekey::{KeyMoves, UnwrittenMove};
+use crate::{Analysis, Fix};
 
 static REFACTORINGS: &[&Refactoring] = &[
     &count_to_for_each::REFACTORING,
@@ -62,7 +59,7 @@ pub struct Offer {
 struct Rewrite {
     title: String,
     edits: Vec<Edit>,
-    renames: Renames,
+    unwritten: Vec<UnwrittenMove>,
     compared: Compared,
 }
 
@@ -72,11 +69,6 @@ pub fn all() -> &'static [&'static Refactoring] {
 
 pub fn named(name: &str) -> Option<&'static Refactoring> {
     REFACTORINGS.iter().copied().find(|refactoring| refactoring.name == name)
-}
-
-/// Whether the edits keep every instance, argument and output, in each scenario.
-pub(crate) fn plans_the_same(draft: &Draft) -> bool {
-    plan::require_same(draft, &Renames::default(), Compared::WhatIsKept).is_ok()
 }
 
 impl Analysis {
@@ -121,13 +113,11 @@ impl Offer {
 
 impl Rewrite {
     fn new(title: impl Into<String>, edits: Vec<Edit>) -> Rewrite {
-        Rewrite { title: title.into(), edits, renames: Renames::default(), compared: Compared::Everything }
+        Rewrite { title: title.into(), edits, unwritten: Vec::new(), compared: Compared::Everything }
     }
 
-    /// The instances of the site's block are compared under these moves.
-    fn moving(mut self, site: &Site, moves: Moves) -> Rewrite {
-        self.renames.insert((site.module.directory, site.address()), moves);
-        self
+    fn moving(self, moves: &KeyMoves) -> Rewrite {
+        Rewrite { unwritten: moves.unwritten.clone(), ..self }
     }
 
     fn verify(self, analysis: &Analysis, cancel: &Cancel) -> Result<Fix, Reason> {
@@ -135,19 +125,6 @@ impl Rewrite {
         let fix = Candidate::new(self.title, edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
         let mut draft = Draft::new(analysis, cancel);
         draft.apply(fix.edits.clone()).ok_or_else(|| Refusal::Malformed.to_string())?;
-        if adds_findings(&draft) {
-            return Err("the code has faults that would then be reported more often; mend those first".into());
-        }
-        plan::require_same(&draft, &self.renames, self.compared).map(|()| fix)
+        require_same_plans(&draft, &self.unwritten, self.compared).map(|()| fix)
     }
-}
-
-/// A fix may uncover other faults, but a refactoring repairs nothing, so it has no such excuse.
-fn adds_findings(draft: &Draft) -> bool {
-    let count = |analysis: &Analysis| {
-        let findings = analysis.check_files(&draft.files(), draft.cancel).unwrap_or_default();
-        findings.iter().filter(|finding| finding.severity > Severity::Hint).count()
-    };
-    let before = count(draft.before);
-    before > 0 && count(draft.after()) > before
 }

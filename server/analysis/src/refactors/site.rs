@@ -7,6 +7,7 @@ use tfeach_syntax::{Block, Span, Str};
 
 use super::Reason;
 use crate::Analysis;
+use crate::rekey::Rekey;
 
 pub(super) struct Site<'a> {
     pub analysis: &'a Analysis,
@@ -20,7 +21,7 @@ pub(super) struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub fn at(analysis: &'a Analysis, place: Span, cancel: &'a Cancel) -> Result<Site<'a>, Reason> {
-        let module = analysis.layout().modules_with(place.file).next().ok_or("no module here has this file")?.clone();
+        let module = analysis.layout().module_with(place.file).ok_or("no module here has this file")?.clone();
         let source = analysis.workspace().source(place.file).map_err(|_| "the file cannot be read")?;
         if source.is_json() {
             return Err("tfeach does not rewrite JSON syntax".into());
@@ -42,7 +43,11 @@ impl<'a> Site<'a> {
     }
 
     pub fn has_instances(&self) -> bool {
-        matches!(self.item, Item::Resource(_) | Item::Call(_))
+        self.item.has_instances()
+    }
+
+    pub fn rekey(&self) -> Rekey<'_> {
+        Rekey::new(self.analysis, &self.module, self.item)
     }
 
     /// The block, then the nested blocks at the place, outermost first.

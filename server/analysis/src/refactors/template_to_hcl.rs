@@ -2,9 +2,10 @@
 
 use tfeach_syntax::{Expr, ExprKind};
 
-use super::{Compared, Offer, Reason, Refactoring, Rewrite, Site};
+use super::{Offer, Reason, Refactoring, Rewrite, Site};
 use crate::edit::documents::Meant;
 use crate::edit::native::{Exactness, TITLE, Translation, is_one_template};
+use crate::refactors::Compared;
 
 pub(super) static REFACTORING: Refactoring = Refactoring {
     name: "template-to-hcl",

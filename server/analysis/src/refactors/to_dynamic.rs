@@ -8,8 +8,6 @@ use crate::edit::Edit;
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 
-/// Terraform reads these itself, before it expands `dynamic` blocks.
-const STATIC: &[&str] = &["connection", "content", "dynamic", "lifecycle", "provisioner"];
 /// An element that is longer than this goes on several lines.
 const ONE_LINE: usize = 90;
 
@@ -38,7 +36,7 @@ fn repeated<'a>(site: &'a Site) -> Option<Vec<&'a Block>> {
 }
 
 fn is_static(block: &Block) -> bool {
-    STATIC.contains(&block.kind.name.as_str())
+    !block.can_be_dynamic()
 }
 
 fn siblings<'a>(parent: &'a Block, block: &'a Block) -> Option<Vec<&'a Block>> {

@@ -1,15 +1,8 @@
-use tfeach_eval::module::{Repeat, Target};
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::{Expr, Span};
-use tfeach_values::access::{self, AccessError};
-use tfeach_values::{Kind, Reason, Type};
+use tfeach_syntax::Attr;
+use tfeach_values::Reason;
 
 use super::data::Miss;
-use super::reads::{Read, index_of};
-use super::template_text::is_word_character;
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A `try`, `can` or `lookup` always falls back, because what it reads cannot be there.
@@ -53,16 +46,17 @@ fn misspelt_output(miss: &Miss, frame: &Frame) -> Option<Finding> {
     let is_direct =
         matches!(Target::of(miss.expr.as_attr().map(|it| &it.base).map(without_index)?), Some(Target::Module(_)));
     let outputs = miss.base.as_fields().filter(|_| is_direct && frame.scenario().is_none())?;
-    let meant = nearest(miss.name, outputs.keys()).filter(|it| !is_tried_too(miss.expr.span, it, frame))?;
-    let finding = report(miss.expr.span, format!("the module has no output `{}`", miss.name));
+    let meant = nearest(miss.name, outputs.keys())
+        .filter(|it| !is_tried_too(miss.expr.span, |other| reads_name(other, it, miss.expr), frame))?;
+    let finding = report(miss.expr.span, message!("the module has no output `{}`", miss.name));
     frame
         .module()
         .has_outputs_at(miss.base.origin())
-        .then(|| finding.help(format!("Did you mean `{meant}`?")).meaning(meant))
+        .then(|| finding.help(message!("Did you mean `{meant}`?")).caused_by(Cause::Misspelt(meant.clone())))
 }
 
 fn without_index(expr: &Expr) -> &Expr {
-    index_of(expr).and(expr.base()).unwrap_or(expr)
+    expr.index_key().and(expr.base()).unwrap_or(expr)
 }
 
 /// A literal key of the wrong sort.
@@ -89,10 +83,9 @@ fn of_index(event: &Event, frame: &Frame) -> Option<Finding> {
         }
         _ => return None,
     };
-    let text = frame.workspace().text(read.from.span);
     // `try(a[0].id, a["x"].id)` is written for either form.
-    (!is_tried_too(read.expr.span, &text, frame))
-        .then(|| report(read.expr.span, format!("{} {what}", read.subject(frame))).help(help))
+    (!is_tried_too(read.expr.span, |other| other.span != read.from.span && other.is_same(read.from), frame))
+        .then(|| report(read.expr.span, message!("{} {what}", read.subject(frame))).help(help))
 }
 
 fn misspelt(miss: &Miss, frame: &Frame) -> Option<Finding> {
@@ -100,11 +93,11 @@ fn misspelt(miss: &Miss, frame: &Frame) -> Option<Finding> {
     let unknown =
         miss.base.as_unknown().filter(|it| it.cause.reason == Reason::Variable && frame.scenario().is_none())?;
     let meant = unknown.ty.as_object()?.get(&nearest(miss.name, access::names(miss.base))?)?;
-    let is_written = frame.workspace().text(miss.expr.span).contains(miss.name.as_str());
-    (is_written && !is_tried_too(miss.expr.span, &meant.name, frame)).then(|| {
-        report(miss.expr.span, format!("the type of `{}` has no attribute `{}`", unknown.cause.subject, miss.name))
-            .help(format!("Did you mean `{}`?", meant.name))
-            .meaning(&meant.name)
+    let is_written = miss.expr.as_attr().is_some() || miss.expr.any(|it| it.as_string() == Some(miss.name));
+    (is_written && !is_tried_too(miss.expr.span, |other| reads_name(other, &meant.name, miss.expr), frame)).then(|| {
+        report(miss.expr.span, message!("the type of `{}` has no attribute `{}`", unknown.cause.subject, miss.name))
+            .help(message!("Did you mean `{}`?", meant.name))
+            .caused_by(Cause::Misspelt(meant.name.clone()))
             .related(meant.origin, "the attribute is declared here")
     })
 }
@@ -114,37 +107,31 @@ fn of_list(event: &Event, frame: &Frame) -> Option<Finding> {
     let (attr, unknown) = (expr.as_attr()?, base.as_unknown().filter(|it| it.cause.reason == Reason::Variable)?);
     let (Type::List(element) | Type::Set(element)) = &unknown.ty else { return None };
     let declared = element.as_object()?.get(&attr.name.name)?;
-    (!is_tried_too(expr.span, &declared.name, frame)).then(|| {
+    (!is_tried_too(expr.span, |other| reads_name(other, &declared.name, expr), frame)).then(|| {
         let subject = describe::subject(frame.workspace(), &attr.base);
-        report(expr.span, format!("{subject} is {}", describe::a_type(&unknown.ty)))
-            .help(format!("Each of its elements has `{}`. Pick one, or loop over them.", declared.name))
+        report(expr.span, message!("{subject} is {}", describe::a_type(&unknown.ty)))
+            .help(message!("Each of its elements has `{}`. Pick one, or loop over them.", declared.name))
             .related(declared.origin, "the attribute is declared here")
     })
 }
 
 /// Whether the fallback of the read is the right spelling, as in `try(rule.cidr, rule.cidrs)`.
-fn is_tried_too(read: Span, meant: &str, frame: &Frame) -> bool {
+fn is_tried_too(read: Span, is_other: impl Fn(&Expr) -> bool, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(read.file) else { return true };
-    let around = Surroundings::of(&source, read).expressions;
-    // In `try(a.timeout, b.timeout)` the second read is of something else.
-    let base = around.last().and_then(|expr| expr.as_attr()).map(|attr| format!("{}.", source.slice(attr.base.span)));
-    let is_guard = |name: &str| matches!(name, "try" | "can" | "lookup" | "coalesce");
-    let outermost = around.iter().find(|expr| expr.as_call().is_some_and(|call| is_guard(&call.name.name)));
-    outermost.is_some_and(|guard| {
-        let others = [Span { end: read.start, ..guard.span }, Span { start: read.end, ..guard.span }];
-        let is_lookup = source.slice(read).starts_with("lookup");
-        others.into_iter().chain(is_lookup.then_some(read)).map(|span| source.slice(span)).any(|text| {
-            let is_whole = |start: usize| {
-                let is_of_other = |base: &String| text[..start].ends_with('.') && !text[..start].ends_with(base);
-                !text[..start].ends_with(is_word_character)
-                    && !base.as_ref().is_some_and(is_of_other)
-                    && !text[start + meant.len()..].starts_with(is_word_character)
-            };
-            text.match_indices(meant).any(|(start, _)| is_whole(start))
-        })
-    })
+    let around = source.around(read).expressions;
+    let outermost = around.iter().find(|expr| expr.as_call_in(&["try", "can", "lookup", "coalesce"]).is_some());
+    outermost.is_some_and(|guard| guard.any(|part| part.span != read && is_other(part)))
 }
 
-fn report(span: Span, reason: String) -> Finding {
-    Finding::warning(&RULE, span, format!("this read always falls back: {reason}"))
+/// Whether `other` reads this name from what `read` reads from. In `try(a.timeout, b.timeout)`, it does not.
+fn reads_name(other: &Expr, name: &str, read: &Expr) -> bool {
+    let Some(attr) = other.as_attr() else { return other.as_string().is_some_and(|it| it == name) };
+    // The other read may pick an element first, as `a[0].name` and `a[*].name` do.
+    let is_of_same =
+        |own: &Attr| matches!(attr.base.kind, ExprKind::SplatItem) || attr.base.steps().any(|it| it.is_same(&own.base));
+    attr.name.name == name && read.as_attr().is_none_or(is_of_same)
+}
+
+fn report(span: Span, reason: Message) -> Finding {
+    Finding::warning(&RULE, span, message!("this read always falls back: {reason}"))
 }

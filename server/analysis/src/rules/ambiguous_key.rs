@@ -1,6 +1,4 @@
-use tfeach_eval::{Fault, Frame};
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A reference stands as the key of an object, with no parentheses around it.
@@ -26,6 +24,6 @@ rule! {
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::AmbiguousKey { expr } = fault else { return None };
     let code = describe::inline(frame.workspace(), expr);
-    let finding = Finding::error(&RULE, expr.span, format!("the key `{code}` could be a reference or text"));
+    let finding = Finding::error(&RULE, expr.span, message!("the key `{code}` could be a reference or text"));
     Some(finding.help("Put it in parentheses to use its value, or in quotes to use it as it is written."))
 }

@@ -1,10 +1,7 @@
 use rustc_hash::FxHashMap;
-use tfeach_eval::{Module, Workspace};
-use tfeach_syntax::Expr;
-use tfeach_values::show;
+use tfeach_eval::{Address, BlockRef, InstanceKey};
 
-use super::reads::index_of;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// Two `moved` blocks take one instance to different places, or two instances to one.
@@ -48,24 +45,24 @@ rule! {
 
 fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     let blocks = module.others.iter().filter(|block| block.kind.name == "moved");
-    let moves: Vec<_> = blocks.filter_map(|it| Some((it, [it.body.value("from")?, it.body.value("to")?]))).collect();
-    if moves.len() < 2 || module.is_damaged() {
-        return;
-    }
-    // Spaces and the old `.0` spelling would otherwise make one address look like two.
-    let text = |end: &Expr| workspace.text(end.span);
-    let bare = |end: &Expr| text(end).replace(" ", "").replace("[", ".").replace("]", "");
+    let ends = |block: &BlockRef| {
+        let [from, to] = ["from", "to"].map(|end| {
+            block.body.value(end).and_then(|it| Some((Address::default().resolve(it, InstanceKey::written)?, it.span)))
+        });
+        Some((block.header(), [from?, to?]))
+    };
+    let moves: Vec<_> = blocks.filter_map(ends).filter(|_| !module.is_damaged()).collect();
     for (shared, problem) in [(0, "is moved to two places"), (1, "is the target of two moves")] {
         let mut first = FxHashMap::default();
-        for (block, ends) in &moves {
+        for (header, ends) in &moves {
             // With no key at either end it moves the whole block, which is another thing than the instance with no key.
-            let is_of_instance = ends.iter().any(|end| index_of(end).is_some());
-            let earlier = *first.entry((text(ends[shared]), is_of_instance)).or_insert(ends);
-            if bare(earlier[1 - shared]) != bare(ends[1 - shared]) {
-                let message = format!("`{}` {problem}", show::printable(&text(ends[shared])));
-                let finding = Finding::error(&RULE, block.header().to(ends[shared].span), message)
-                    .help("Give each instance one move.");
-                findings.push(finding.related(earlier[shared].span, "the other move is here"));
+            let is_of_instance = ends.iter().any(|(address, _)| address.key().is_some());
+            let (address, span) = &ends[shared];
+            let earlier = *first.entry((address, is_of_instance)).or_insert(ends);
+            if earlier[1 - shared].0 != ends[1 - shared].0 {
+                let message = message!("`{}` {problem}", show::printable(&workspace.text(*span)));
+                let finding = Finding::error(&RULE, header.to(*span), message).help("Give each instance one move.");
+                findings.push(finding.related(earlier[shared].1, "the other move is here"));
             }
         }
     }

@@ -1,6 +1,4 @@
-use tfeach_eval::{Fault, Frame};
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A value does not fit the type of a resource's argument.
@@ -26,7 +24,7 @@ rule! {
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::Argument { attribute, mismatch, .. } = fault else { return None };
-    let message = format!("`{}` {}", describe::path(&attribute.name.name, mismatch), describe::mismatch(mismatch));
+    let message = message!("`{}` {}", describe::path(&attribute.name.name, mismatch), describe::mismatch(mismatch));
     let finding = Finding::error(&RULE, attribute.value.span, message)
         .related(mismatch.found.origin(), "this is the value at fault");
     // Terraform takes a null for a missing argument, and says so at the block.

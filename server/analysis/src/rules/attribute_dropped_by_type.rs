@@ -1,7 +1,5 @@
-use tfeach_eval::{Event, Frame};
-
 use super::data::{Miss, written_key};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `try` or `lookup` falls back on an attribute that the caller sets, because the variable's type drops it.
@@ -45,9 +43,9 @@ fn report(miss: &Miss, frame: &Frame) -> Option<Finding> {
         return None;
     }
     let written = written_key(frame.workspace(), miss.base, miss.name)?;
-    let message = format!("`{}` is set, but the variable's type drops it, so this read always falls back", miss.name);
+    let message = message!("`{}` is set, but the variable's type drops it, so this read always falls back", miss.name);
     let finding = Finding::warning(&RULE, miss.expr.span, message)
-        .help(format!("Add `{} = optional(…)` to the type.", miss.name))
+        .help(message!("Add `{} = optional(…)` to the type.", miss.name))
         .related(written, "this value is lost")
         .related(declared, "the type's attributes are declared here");
     Some(finding)

@@ -1,8 +1,4 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_syntax::ExprKind;
-use tfeach_values::Value;
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// The two results of a conditional have no type in common.
@@ -27,12 +23,12 @@ rule! {
 
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Fault::Branches { expr, then, otherwise, mismatch } = *fault else { return None };
-    let ExprKind::Conditional(conditional) = &expr.kind else { return None };
+    let conditional = expr.as_conditional()?;
     let is_empty = |value: &Value| value.is_known() && value.kind().is_collection() && value.parts().next().is_none();
     let is_inside = then.kind() == otherwise.kind() || then.kind().is_list() && otherwise.kind().is_list();
     let (first, second) = if is_inside { (&mismatch.first, &mismatch.second) } else { (then, otherwise) };
-    let pair = format!("{} and {}", describe::a_value(first), describe::a_value(second));
-    let message = format!(
+    let pair = message!("{} and {}", describe::a_value(first), describe::a_value(second));
+    let message = message!(
         "the results of this conditional need one type, but they {} {pair}",
         if is_inside { "hold" } else { "are" }
     );
@@ -46,6 +42,6 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let (first_span, second_span) =
         if is_inside { (first.origin(), second.origin()) } else { (conditional.then.span, conditional.otherwise.span) };
     let finding = Finding::error(&RULE, conditional.then.span.to(conditional.otherwise.span), message).help(help);
-    let finding = finding.related(first_span, format!("this is {}", describe::a_value(first)));
-    Some(finding.related(second_span, format!("this is {}", describe::a_value(second))))
+    let finding = finding.related(first_span, message!("this is {}", describe::a_value(first)));
+    Some(finding.related(second_span, message!("this is {}", describe::a_value(second))))
 }

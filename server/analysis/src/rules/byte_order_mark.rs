@@ -1,10 +1,8 @@
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::Span;
 use tfeach_values::functions::DecodeErrorKind;
 
 use super::data::{Miss, entry_named};
 use super::rendered::Undecodable;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A JSON or CSV file starts with a byte order mark.
@@ -34,7 +32,7 @@ fn when_it_fails(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Some(failure) = Undecodable::of(fault) else { return of_column(&Miss::of_fault(fault)?) };
     (failure.error.kind == DecodeErrorKind::ByteOrderMark).then(|| {
         let message =
-            format!("the text starts with an invisible byte order mark, which `{}` rejects", failure.function);
+            message!("the text starts with an invisible byte order mark, which `{}` rejects", failure.function);
         failure.finding(&RULE, message).help(HELP)
     })
 }
@@ -47,7 +45,7 @@ fn of_column(miss: &Miss) -> Option<Finding> {
     // The mark sorts after the letters of nearly every script.
     miss.base.as_fields()?.last().filter(|(key, _)| key.starts_with('\u{feff}'))?;
     let cell = entry_named(miss.base, &format!("\u{feff}{}", miss.name))?.origin();
-    let message = format!("there is no column `{}`: its name starts with an invisible byte order mark", miss.name);
+    let message = message!("there is no column `{}`: its name starts with an invisible byte order mark", miss.name);
     let finding = Finding::error(&RULE, miss.expr.span, message).help(HELP);
     Some(finding.related(Span { start: 0, end: 0, ..cell }, "the file starts with the mark"))
 }

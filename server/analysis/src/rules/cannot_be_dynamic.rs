@@ -1,7 +1,5 @@
-use tfeach_eval::{Module, Workspace};
-
 use super::nested::{self, Nested};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `dynamic` block stands where Terraform does not expand one.
@@ -43,7 +41,7 @@ pub(super) fn is_misplaced(nested: &Nested) -> bool {
     objection(nested).is_some()
 }
 
-fn objection(nested: &Nested) -> Option<(String, &'static str)> {
+fn objection(nested: &Nested) -> Option<(Message, &'static str)> {
     let label = Some(nested.block).filter(|it| it.kind.name == "dynamic")?.label(0).unwrap_or_default();
     let Some(parent) = nested.parent else {
         return Some((
@@ -56,7 +54,7 @@ fn objection(nested: &Nested) -> Option<(String, &'static str)> {
             "module" | "locals" | "output" => "It takes values, not blocks. Build the value with a `for` expression.",
             _ => "Write the blocks out. One condition can cover a collection with `alltrue([for …])`.",
         };
-        return Some((format!("`dynamic` cannot be used inside a `{}` block", parent.kind()), help));
+        return Some((message!("`dynamic` cannot be used inside a `{}` block", parent.kind()), help));
     }
     // Releases before 0.15 had other provisioners, with blocks of their own.
     if parent.kind() == "provisioner" && matches!(parent.block.label(0), Some("local-exec" | "remote-exec" | "file")) {
@@ -74,5 +72,5 @@ fn objection(nested: &Nested) -> Option<(String, &'static str)> {
         "connection" => "Write one `connection` block, and make its arguments conditional.",
         _ => return None,
     };
-    Some((format!("a `{label}` block cannot be generated with `dynamic`"), help))
+    Some((message!("a `{label}` block cannot be generated with `dynamic`"), help))
 }

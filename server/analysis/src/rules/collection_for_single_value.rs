@@ -1,7 +1,4 @@
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame};
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A whole map, object or list is given to an argument that takes one string, number or bool.
@@ -44,18 +41,17 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     }
     let (workspace, name) = (frame.workspace(), &attribute.name.name);
     let subject = describe::subject(workspace, &attribute.value);
-    let message = format!("`{name}` takes one {}, but {subject} is {}", mismatch.wanted, describe::value(value));
+    let message = message!("`{name}` takes one {}, but {subject} is {}", mismatch.wanted, describe::value(value));
     let finding =
         Finding::error(&RULE, attribute.value.span, message).related(value.origin(), "the collection comes from here");
-    let mut reads_each = false;
-    attribute.value.free_names(&mut |name, _| reads_each |= name == "each");
+    let reads_each = attribute.value.reads(|name| name == "each");
     Some(match frame.item().and_then(|item| Repeat::of(frame.module().block(item))) {
         Some(Repeat::ForEach(for_each)) if reads_each => {
             let outer = describe::code(workspace, &for_each.value).unwrap_or_else(|| "the outer collection".into());
             let help =
-                format!("The block has one instance for each entry of {outer}, not for each value inside an entry.");
+                message!("The block has one instance for each entry of {outer}, not for each value inside an entry.");
             finding
-                .help(help + " Iterate over the inner values, or pick one of them.")
+                .help(help.text(" Iterate over the inner values, or pick one of them."))
                 .related(for_each.span(), "this is what is iterated")
         }
         _ => finding.help("Pick one element, or give the block a `for_each` over them."),

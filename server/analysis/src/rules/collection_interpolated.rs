@@ -1,7 +1,4 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::{Kind, shape};
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A list, set, map or object is put into text with `${…}`.
@@ -34,6 +31,6 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         _ => "Join its elements with `join()`, loop over it with `%{ for }`, or write it out with `jsonencode()`.",
     };
     let subject = describe::subject(frame.workspace(), expr);
-    let message = format!("only a single value can be put into text, but {subject} is {}", describe::value(value));
+    let message = message!("only a single value can be put into text, but {subject} is {}", describe::value(value));
     Some(Finding::error(&RULE, expr.span, message).help(help).related(value.origin(), "the collection comes from here"))
 }

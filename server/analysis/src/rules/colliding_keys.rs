@@ -1,9 +1,7 @@
-use tfeach_eval::{Binder, Fault, Frame};
-use tfeach_syntax::{Expr, ExprKind, Part};
-use tfeach_values::{Value, show};
+use tfeach_eval::Binder;
 
 use super::duplicate_key::with_entries;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// Different parts join into the same composite key.
@@ -35,10 +33,10 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
             earlier = parts(round, expr);
         }
     });
-    let listed = |parts: &[Value]| parts.iter().map(show::brief).collect::<Vec<_>>().join(" + ");
+    let listed = |parts: &[Value]| Message::joined(parts.iter().map(Message::value), " + ");
     let (earlier, later) = (listed(&earlier?), listed(&later));
     (earlier != later).then(|| {
-        let message = format!("{earlier} and {later} both join into the key {}", show::brief(key));
+        let message = message!("{earlier} and {later} both join into the key {}", Message::value(key));
         let finding = Finding::error(&RULE, expr.span, message)
             .help("The composite keys collide. Join the parts with a character that none of them holds, such as `/`.");
         with_entries(finding, first, second)
@@ -48,11 +46,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
 /// The values that a template, `join` or `format` puts together.
 fn parts(frame: &Frame, key: &Expr) -> Option<Vec<Value>> {
     match &key.without_parens().kind {
-        ExprKind::Template(template) => {
-            let value =
-                |part: &Part| if let Part::Interpolation { value, .. } = part { Some(frame.peek(value)) } else { None };
-            template.parts.iter().filter_map(value).collect()
-        }
+        ExprKind::Template(template) => template.interpolations().map(|(_, value)| frame.peek(value)).collect(),
         ExprKind::Call(call) if call.name.name == "format" => {
             call.args.iter().skip(1).map(|it| frame.peek(it)).collect()
         }

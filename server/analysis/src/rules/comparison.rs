@@ -1,7 +1,9 @@
 //! What the rules about comparisons and searches share.
 
+use tfeach_values::Reason;
 use tfeach_values::convert::convert;
-use tfeach_values::{Kind, Reason, Type, Value};
+
+use crate::rules::prelude::*;
 
 /// Whether a value that is not known has this type whatever the inputs are.
 pub(super) fn has_fixed_type(value: &Value) -> bool {
@@ -32,11 +34,11 @@ pub(super) fn only_types_differ(a: &Value, b: &Value) -> bool {
 }
 
 /// The advice for a string that is compared with a bool or a number.
-pub(super) fn conversion_advice(a: &Value, b: &Value) -> String {
+pub(super) fn conversion_advice(a: &Value, b: &Value) -> Message {
     let function = if a.kind() == Kind::Bool || b.kind() == Kind::Bool { "tobool" } else { "tonumber" };
     let is_capitalised = [a, b].iter().filter_map(|it| it.as_str()).any(|text| text.contains(char::is_uppercase));
     let inner = if is_capitalised { "lower()" } else { "" };
-    format!(
+    message!(
         "Nothing is converted for a comparison. Convert the string with `{function}({inner})`, or give both the same type."
     )
 }

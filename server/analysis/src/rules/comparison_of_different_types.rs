@@ -1,11 +1,9 @@
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{BinaryOp, Expr, ExprKind};
+use tfeach_syntax::BinaryOp;
 use tfeach_values::convert::convert;
-use tfeach_values::{Type, Value, operators};
+use tfeach_values::operators;
 
 use super::comparison::{conversion_advice, has_fixed_type, is_collection_against_single, only_types_differ};
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `==` or `!=` compares values of different types, which are never equal.
@@ -38,7 +36,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     } else if is_collection_against_single(left, right) || is_collection_against_single(right, left) {
         "A collection never equals a single value. Compare one part of it, or use `contains()`.".into()
     } else if let Some(function) = conversion_between(left, right).or_else(|| conversion_between(right, left)) {
-        format!("Nothing is converted for a comparison. Wrap both sides in `{function}()`.")
+        message!("Nothing is converted for a comparison. Wrap both sides in `{function}()`.")
     } else {
         return;
     };
@@ -47,11 +45,9 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         if is_literal(&binary.left) { (&binary.right, right, left) } else { (&binary.left, left, right) };
     // `x == tostring(x)` asks which type `x` has.
     let is_cast_of = |cast: &Expr, plain: &Expr| {
-        let only = cast
-            .as_call()
-            .filter(|it| matches!(it.plain_name(), "tostring" | "tonumber" | "tobool"))
-            .and_then(|it| it.args.first());
-        only.is_some_and(|only| frame.workspace().text(only.span) == frame.workspace().text(plain.span))
+        cast.as_call_in(&["tostring", "tonumber", "tobool"])
+            .and_then(|it| it.args.first())
+            .is_some_and(|it| it.is_same(plain))
     };
     let is_type_test = is_cast_of(&binary.left, &binary.right) || is_cast_of(&binary.right, &binary.left);
     if is_type_test || is_compared_both_ways(expr, operand, value, frame) {
@@ -61,7 +57,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let (subject, other) = (describe::subject(frame.workspace(), operand), describe::a_value(other));
     let other = if other == "a list" { "a tuple".into() } else { other };
     let message =
-        format!("this is {outcome} true: it compares {other} with {subject}, which is {}", describe::value(value));
+        message!("this is {outcome} true: it compares {other} with {subject}, which is {}", describe::value(value));
     findings.push(
         Finding::warning(&RULE, expr.span, message).help(help).related(value.origin(), "the value comes from here"),
     );
@@ -100,12 +96,12 @@ fn conversion_between(typed: &Value, other: &Value) -> Option<&'static str> {
 fn is_compared_both_ways(comparison: &Expr, operand: &Expr, value: &Value, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(comparison.span.file) else { return false };
     let mut found = false;
-    let Some(whole) = Surroundings::of(&source, comparison.span).expressions.first().copied() else { return false };
+    let Some(whole) = source.around(comparison.span).expressions.first().copied() else { return false };
     whole.walk(&mut |expr| {
         let ExprKind::Binary(it) = &expr.kind else { return };
         for (side, other) in [(&it.left, &it.right), (&it.right, &it.left)] {
             found |= matches!(it.op, BinaryOp::Equal | BinaryOp::NotEqual)
-                && source.slice(side.span) == source.slice(operand.span)
+                && side.is_same(operand)
                 && frame
                     .peek(other)
                     .is_some_and(|other| other.ty() == value.ty() && other.as_str().is_none_or(|it| !it.is_empty()));

@@ -1,10 +1,7 @@
-use tfeach_eval::{Event, Frame, Source};
-use tfeach_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
-use tfeach_values::{Type, Value};
+use tfeach_syntax::{BinaryOp, UnaryOp};
 
 use super::comparison::has_fixed_type;
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A list, set or map is compared with `[]` or `{}`, which it never equals.
@@ -54,11 +51,11 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     if test.matters(expr, binary.op == BinaryOp::Equal) {
         let (outcome, operator) = if binary.op == BinaryOp::Equal { ("never", "==") } else { ("always", ">") };
         let subject = describe::subject(frame.workspace(), operand);
-        let message = format!(
+        let message = message!(
             "this is {outcome} true: {subject} is {}, which never equals `{literal}`",
             describe::a_value(value)
         );
-        let help = format!("The types differ even when it is empty. Write `length(…) {operator} 0`.");
+        let help = message!("The types differ even when it is empty. Write `length(…) {operator} 0`.");
         findings.push(
             Finding::warning(&RULE, expr.span, message).help(help).related(value.origin(), "the value comes from here"),
         );
@@ -82,11 +79,11 @@ struct Test<'a> {
 impl Test<'_> {
     /// Whether it makes a difference that an empty collection is taken for a filled one.
     fn matters(&self, comparison: &Expr, mut true_when_empty: bool) -> bool {
-        let around = Surroundings::of(self.source, comparison.span);
+        let around = self.source.around(comparison.span);
         for parent in around.expressions.iter().rev().skip_while(|expr| expr.span == comparison.span) {
             match &parent.kind {
                 ExprKind::Binary(_)
-                    if self.source.slice(parent.span).contains(&format!("length({})", self.written())) =>
+                    if parent.any(|it| it.argument_of("length").is_some_and(|it| it.is_same(self.operand))) =>
                 {
                     return false;
                 }
@@ -117,17 +114,10 @@ impl Test<'_> {
         true
     }
 
-    fn written(&self) -> &str {
-        self.source.slice(self.operand.span)
-    }
-
     /// `try(x, [])` and `x` are taken to be the same.
     fn is_operand(&self, expr: &Expr) -> bool {
-        let bare = |expr: &Expr| {
-            let inner = expr.without_parens().as_call_of("try").and_then(|call| call.args.first());
-            self.source.slice(inner.unwrap_or(expr.without_parens()).span)
-        };
-        bare(expr) == bare(self.operand)
+        let [one, other] = [expr, self.operand].map(|it| it.without_parens().argument_of("try").unwrap_or(it));
+        one.is_same(other)
     }
 
     /// Whether an empty operand adds nothing to the expression's value.

@@ -1,10 +1,7 @@
-use tfeach_eval::module::{Repeat, Target};
 use tfeach_eval::settings::Dialect;
-use tfeach_eval::{Item, Module, Workspace};
-use tfeach_syntax::{Attribute, Expr, ExprKind};
+use tfeach_syntax::Attribute;
 
-use super::reads::index_of;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// `depends_on`, `provider`, `providers`, `source`, a `lifecycle` setting or a `moved` address is given something to compute.
@@ -71,9 +68,7 @@ fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
 }
 
 fn is_parsed(expr: &Expr) -> bool {
-    let mut is_whole = true;
-    expr.walk(&mut |part| is_whole &= !matches!(part.kind, ExprKind::Invalid(_)));
-    is_whole
+    !expr.any(|part| matches!(part.kind, ExprKind::Invalid(_)))
 }
 
 /// Variables are let pass where some release of Terraform or OpenTofu takes them.
@@ -106,7 +101,7 @@ fn of_setting(setting: &Attribute) -> Option<Finding> {
             let is_value = |step: &Expr| matches!(Target::of(step), Some(Target::Each(name)) if name.name == "value");
             let is_computed = |key: &&Expr| key.steps().any(is_value);
             (
-                steps.filter_map(index_of).find(is_computed)?,
+                steps.filter_map(Expr::index_key).find(is_computed)?,
                 "cannot read `each.value`",
                 "Key both blocks alike and use `each.key`, or put the value in a `terraform_data` with the same keys.",
             )
@@ -116,7 +111,7 @@ fn of_setting(setting: &Attribute) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(Finding::error(&RULE, culprit.span, format!("`{name}` {problem}")).help(help))
+    Some(Finding::error(&RULE, culprit.span, message!("`{name}` {problem}")).help(help))
 }
 
 fn of_dependency(entry: &Expr) -> Option<Finding> {
@@ -134,7 +129,7 @@ fn of_dependency(entry: &Expr) -> Option<Finding> {
     }
     let (position, target) =
         steps.iter().enumerate().find_map(|(position, step)| Some((position, Target::of(step)?)))?;
-    let has_key = position > 0 && index_of(steps[position - 1]).is_some();
+    let has_key = position > 0 && steps[position - 1].index_key().is_some();
     let allowed = match target {
         Target::Resource { .. } => usize::from(has_key),
         Target::Module(_) => usize::from(has_key) + 1,

@@ -1,6 +1,4 @@
-use tfeach_eval::{Item, Module, Workspace};
-
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A block has both `count` and `for_each`.
@@ -25,10 +23,10 @@ rule! {
 }
 
 fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    for item in module.items().filter(|item| matches!(item, Item::Resource(_) | Item::Call(_))) {
+    for item in module.items().filter(|item| item.has_instances()) {
         let body = &module.block(item).body;
         let (Some(count), Some(for_each)) = (body.attribute("count"), body.attribute("for_each")) else { continue };
-        let message = format!("`{}` has both `count` and `for_each`, and may have only one", module.address(item));
+        let message = message!("`{}` has both `count` and `for_each`, and may have only one", module.address(item));
         let finding = Finding::error(&RULE, count.name.span, message).help(
             "Keep `for_each`. Move a condition into it as a filter, or a number of copies as `setproduct(…, range(…))`.",
         );

@@ -1,10 +1,8 @@
 use rustc_hash::FxHashSet;
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::Block;
-use tfeach_values::{Kind, Value, access, shape};
 
-use super::counted::counted_list;
-use crate::{Finding, describe};
+use crate::keys::{Chooser, Key};
+use crate::rules::prelude::*;
+use crate::words;
 
 rule! {
     /// `count` walks a list of things that have names.
@@ -49,27 +47,24 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
 
 fn report(block: &Block, frame: &Frame) -> Option<Finding> {
     let count = block.body.attribute("count")?;
-    let code = counted_list(block, &*frame.workspace().source(count.span().file).ok()?)?;
+    let code = frame.module().counted_list(block)?;
     // Ids that only apply gives cannot be keys, which is often why `count` was chosen.
-    let is_ids =
-        frame.workspace().text(code.span).ends_with("ids") || frame.workspace().text(code.span).ends_with("arns");
+    let is_ids = code.as_attr().is_some_and(|it| words::lists_ids(&it.name.name));
     let list = frame.peek(code).filter(|list| list.kind() == Kind::Sequence && !list.has_pending() && !is_ids)?;
-    let key = if shape::element(&list).kind() == Kind::String { None } else { Some("name") };
-    let name_of = |item: &Value| key.map_or(Some(item.clone()), |key| access::attribute(item, key).ok());
-    let element = shape::element(&list);
-    // Any key can be read from a map that is not known, so only a declared attribute counts.
-    let has_name = key.is_none_or(|key| access::names(&element).iter().any(|name| name == key));
-    name_of(&element).filter(|name| has_name && name.kind() == Kind::String)?;
-    let mut seen = FxHashSet::default();
-    if !list.parts().filter_map(|item| name_of(item)?.as_str().cloned()).all(|name| seen.insert(name)) {
-        return None;
-    }
+    let (lists, mut seen) = ([list], FxHashSet::default());
+    let by = if shape::element(&lists[0]).kind() == Kind::String {
+        if !lists[0].parts().filter_map(Value::as_str).all(|name| seen.insert(name)) {
+            return None;
+        }
+        "the strings themselves".into()
+    } else {
+        Chooser::in_frame(frame).for_collections(&lists).pop().filter(Key::is_name)?.names()
+    };
     let subject = describe::subject(frame.workspace(), code);
-    let by = key.map_or("the strings themselves".into(), |key| format!("`{key}`"));
     let message =
-        format!("removing an entry of {subject} changes every instance after it, since `count` goes by position");
+        message!("removing an entry of {subject} changes every instance after it, since `count` goes by position");
     Some(
         Finding::hint(&RULE, count.span(), message)
-            .help(format!("Use `for_each`, keyed by {by}, with `moved` blocks.")),
+            .help(message!("Use `for_each`, keyed by {by}, with `moved` blocks.")),
     )
 }

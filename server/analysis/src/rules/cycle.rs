@@ -1,7 +1,5 @@
-use tfeach_eval::{Module, Workspace};
-
 use super::graph::{self, Link};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// Declarations wait for one another in a circle.
@@ -44,22 +42,22 @@ fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
 
 fn report(links: &[Link]) -> Option<Finding> {
     let first = &links.first()?.name;
-    let mut names: Vec<String> = links.iter().skip(1).map(|link| format!("`{}`", link.name)).collect();
+    let mut names: Vec<Message> = links.iter().skip(1).map(|link| message!("`{}`", link.name)).collect();
     names.dedup();
     if names.len() > SHOWN {
         let rest = names.split_off(SHOWN).len();
-        names.push(format!("{rest} more"));
+        names.push(message!("{rest} more"));
     }
     let (message, help) = match names.is_empty() {
-        true => (format!("`{first}` depends on itself"), "Move the part that it reads into a declaration of its own."),
+        true => (message!("`{first}` depends on itself"), "Move the part that it reads into a declaration of its own."),
         false => (
-            format!("`{first}` depends on itself, through {}", names.join(" → ")),
+            message!("`{first}` depends on itself, through {}", Message::joined(names, " → ")),
             "Break one of these references: take the value from the inputs, or split the declaration in two.",
         ),
     };
     let span = links.iter().map(|link| link.reference).find(|span| span.is_in_file())?;
     let steps = links.iter().zip(links.iter().cycle().skip(1)).take(SHOWN + 1);
     Some(steps.fold(Finding::error(&RULE, span, message).help(help), |finding, (link, next)| {
-        finding.related(link.reference, format!("`{}` waits for `{}` here", link.name, next.name))
+        finding.related(link.reference, message!("`{}` waits for `{}` here", link.name, next.name))
     }))
 }

@@ -1,12 +1,8 @@
 //! What the rules about written data share.
 
-use tfeach_eval::paths::FileKind;
-use tfeach_eval::{Event, Fault, Workspace};
-use tfeach_syntax::{Expr, ExprKind, Span, Str};
-use tfeach_values::access::AccessError;
-use tfeach_values::{Kind, Marks, Value, decode};
+use tfeach_values::decode;
 
-use crate::tree::Surroundings;
+use crate::rules::prelude::*;
 
 /// A read of an attribute or key that is not there. Nothing in it is secret.
 pub(super) struct Miss<'a> {
@@ -39,12 +35,8 @@ impl<'a> Miss<'a> {
     }
 
     fn new(expr: &'a Expr, base: &'a Value, key: &'a Value) -> Option<Miss<'a>> {
-        Some(Miss { expr, base, name: key.as_str().filter(|_| !is_secret(key))? })
+        Some(Miss { expr, base, name: key.as_str().filter(|_| !key.is_secret())? })
     }
-}
-
-pub(super) fn is_secret(value: &Value) -> bool {
-    value.marks().intersects(Marks::SECRET)
 }
 
 pub(super) fn entry_named<'a>(whole: &'a Value, name: &str) -> Option<&'a Value> {
@@ -57,14 +49,9 @@ pub(super) fn written_key(workspace: &Workspace, object: &Value, name: &str) -> 
     const MAX_BYTES: usize = 4096;
     let origin = Some(object.origin()).filter(|origin| origin.range().len() <= MAX_BYTES)?;
     let source = workspace.source(origin.file).ok().filter(|source| source.slice(origin).contains(name))?;
-    if matches!(source.kind(), Some(FileKind::Config | FileKind::Values)) {
-        let literal = Surroundings::of(&source, origin).expression().filter(|expr| expr.span == origin)?;
-        let ExprKind::Object(items) = &literal.kind else { return None };
-        return items
-            .iter()
-            .map(|item| &item.key)
-            .find(|key| key.as_string().is_some_and(|it| it == name))
-            .map(|it| it.span);
+    if source.has_body() {
+        let literal = source.around(origin).expression().filter(|expr| expr.span == origin)?;
+        return Some(literal.item_named(name)?.key.span);
     }
     let read = if source.is_json() { decode::json } else { decode::yaml };
     let document = read(source.as_value()).ok()?.value;
@@ -73,14 +60,4 @@ pub(super) fn written_key(workspace: &Workspace, object: &Value, name: &str) -> 
         node = node.parts().find(|part| part.origin().contains(origin))?;
     }
     entry_named(node, name).map(Value::origin)
-}
-
-/// The lower-case words of a name: `subnet_ids` has `subnet` and `ids`.
-pub(super) fn words(name: &str) -> impl DoubleEndedIterator<Item = String> + '_ {
-    name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
-}
-
-/// Whether any word of the name, or its singular, is in the list.
-pub(super) fn mentions(name: &str, list: &[&str]) -> bool {
-    words(name).any(|word| list.contains(&word.as_str()) || word.strip_suffix('s').is_some_and(|it| list.contains(&it)))
 }

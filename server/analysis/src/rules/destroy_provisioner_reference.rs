@@ -1,8 +1,6 @@
-use tfeach_eval::module::{Target, Use};
-use tfeach_syntax::Block;
+use tfeach_eval::module::when_destroy;
 
-use super::Site;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A destroy-time provisioner reads something that may be gone when it runs.
@@ -37,23 +35,14 @@ rule! {
 }
 
 fn check(used: &Use, site: &Site) -> Option<Finding> {
-    let outermost = used.nesting.first()?;
-    let when = match outermost.kind.name.as_str() {
-        "connection" => site.module.block(site.item).body.blocks.iter().find_map(when_destroy),
-        _ => when_destroy(outermost),
-    }?;
+    let when = when_destroy(site.module.block(site.item), used.nesting.first()?)?.span();
     match used.target {
         Target::Each(name) if name.name != "value" => return None,
         Target::Count(_) | Target::Path(_) | Target::Terraform(_) | Target::Bare(_) => return None,
         _ => {}
     }
-    let message = format!("a destroy-time provisioner cannot read {}", describe::subject(site.workspace, used.expr));
+    let message = message!("a destroy-time provisioner cannot read {}", describe::subject(site.workspace, used.expr));
     let finding = Finding::error(&RULE, used.expr.span, message)
         .help("It has only `self`, `count.index` and `each.key`. Store the value in the resource, and read it through `self`.");
     Some(finding.related(when, "it runs on destroy"))
-}
-
-fn when_destroy(block: &Block) -> Option<tfeach_syntax::Span> {
-    let when = block.body.attribute("when").filter(|_| block.kind.name == "provisioner")?;
-    (when.value.as_name().or(when.value.as_string())? == "destroy").then(|| when.span())
 }

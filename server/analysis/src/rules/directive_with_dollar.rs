@@ -1,8 +1,5 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{Span, SyntaxError, SyntaxErrorKind};
-
 use super::template_text::first_word;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A loop or a condition in a template is opened with `${`, which only inserts a value.
@@ -36,6 +33,6 @@ fn check(error: &SyntaxError, source: &Source) -> Option<Finding> {
     if !span.touches(error.span) || !matches!(word, "for" | "if") || !rest.starts_with([' ', '(']) {
         return None;
     }
-    let finding = Finding::error(&RULE, span, format!("`{word}` is a directive, which starts with `%{{`, not `${{`"));
-    Some(finding.help(format!("Write `%{{ {word} … }}`, and end it with `%{{ end{word} }}`.")))
+    let finding = Finding::error(&RULE, span, message!("`{word}` is a directive, which starts with `%{{`, not `${{`"));
+    Some(finding.help(message!("Write `%{{ {word} … }}`, and end it with `%{{ end{word} }}`.")))
 }

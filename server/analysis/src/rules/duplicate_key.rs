@@ -1,9 +1,6 @@
-use tfeach_eval::{Event, Fault, Frame, Reach};
-use tfeach_syntax::ExprKind;
-use tfeach_values::{Value, show};
+use tfeach_eval::Reach;
 
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// Two elements give the same key in a `for` expression.
@@ -31,7 +28,7 @@ rule! {
 fn when_it_is_swallowed(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Caught(fault @ Fault::DuplicateKey { expr, .. }) = event else { return };
     let Ok(source) = frame.workspace().source(expr.span.file) else { return };
-    let around = Surroundings::of(&source, expr.span).expressions;
+    let around = source.around(expr.span).expressions;
     let guard = around.iter().rev().find_map(|it| it.as_call_of("try").or(it.as_call_of("can")));
     let falls_back_on_nothing = guard.is_some_and(|it| {
         matches!(it.args.as_slice(), [_, fallback] if matches!(&fallback.kind, ExprKind::Object(items) if items.is_empty()))
@@ -50,13 +47,13 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
         true => {
             "Remove one of them or drop repeats with `distinct()`, or group them with `...` after the value.".into()
         }
-        false => format!(
+        false => message!(
             "They differ in {}. Put what tells them apart into the key, or group them with `...` after the value.",
             describe::keys(&differing, 4)
         ),
     };
-    let finding = Finding::error(&RULE, expr.span, format!("two elements give the key {}", show::brief(key)))
-        .help(format!("They are {} and {}.", show::brief(first), show::brief(second)));
+    let finding = Finding::error(&RULE, expr.span, message!("two elements give the key {}", Message::value(key)))
+        .help(message!("They are {} and {}.", Message::value(first), Message::value(second)));
     Some(with_entries(finding.help(help), first, second))
 }
 

@@ -1,7 +1,5 @@
-use tfeach_eval::{Module, Workspace};
-
 use super::nested::{self, Nested};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `dynamic` block is nested in another of the same name, as an inner loop.
@@ -50,7 +48,7 @@ fn of_block(inner: &Nested) -> Option<Finding> {
     // Some blocks do nest in themselves, so only a schema can tell.
     let schema = outer.schema?;
     (schema.block(label).is_none() && schema.attribute(label).is_none()).then(|| {
-        let message = format!("this generates `{label}` blocks inside a `{label}` block, which has no such part");
+        let message = message!("this generates `{label}` blocks inside a `{label}` block, which has no such part");
         let finding = Finding::error(&RULE, inner.block.header(), message).help(
             "A nested `dynamic` is not an inner loop. Use one `dynamic` block over `flatten([for … : [for … : …]])`.",
         );

@@ -1,8 +1,5 @@
-use tfeach_eval::{Module, Workspace};
-use tfeach_values::{Kind, Type};
-
 use super::nested::{self, Nested};
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A `dynamic` block is named after an argument.
@@ -39,13 +36,13 @@ fn of_block(nested: &Nested) -> Option<Finding> {
     let ty = &nested.parent?.schema?.attribute(label)?.ty;
     let help = match ty {
         Type::List(element) | Type::Set(element) if element.as_object().is_some() => return None,
-        Type::List(_) | Type::Set(_) => format!("Build its value instead: `{label} = [for … : …]`."),
+        Type::List(_) | Type::Set(_) => message!("Build its value instead: `{label} = [for … : …]`."),
         _ if ty.element().is_some() && ty.kind() == Kind::Mapping => {
-            format!("Build its value instead: `{label} = {{ for … : … => … }}`.")
+            message!("Build its value instead: `{label} = {{ for … : … => … }}`.")
         }
-        _ => format!("Set it with `{label} = …`. Null leaves it unset."),
+        _ => message!("Set it with `{label} = …`. Null leaves it unset."),
     };
     let message =
-        format!("`{label}` is an argument that takes {}, and `dynamic` generates only blocks", describe::a_type(ty));
+        message!("`{label}` is an argument that takes {}, and `dynamic` generates only blocks", describe::a_type(ty));
     Some(nested.by_schema(Finding::error(&RULE, nested.block.header(), message).help(help)))
 }

@@ -1,18 +1,14 @@
-use tfeach_eval::{Binder, Event, Frame};
-use tfeach_syntax::{Expr, ExprKind, Str};
-use tfeach_values::Value;
+use tfeach_eval::Binder;
+use tfeach_eval::module::is_count_index;
 
-use super::counted::{counted_list, is_count_index};
-use super::data::{mentions, words};
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `element` starts again at the front of a list that is shorter than the one it is paired with.
     ///
     /// Where `list[index]` would fail, `element` quietly gives a later instance the value of an earlier one. Add the missing
-    /// entries, or keep the pairs in one list of objects. Spreading instances over zones, subnets or hosts is what `element`
-    /// is for, and does not count.
+    /// entries, or keep the pairs in one list of objects. Spreading instances over zones or hosts is what `element` is for,
+/// so this is a hint, unless two instances get the same address range.
     ///
     /// ```hcl misleads
     /// locals {
@@ -36,38 +32,6 @@ rule! {
     Event(check, [Call("element")]),
 }
 
-/// Words for what instances are spread over.
-const SHARED: [&str; 26] = [
-    "az",
-    "zone",
-    "region",
-    "location",
-    "subnet",
-    "subnetwork",
-    "network",
-    "host",
-    "node",
-    "server",
-    "pool",
-    "datastore",
-    "domain",
-    "rack",
-    "gateway",
-    "table",
-    "shard",
-    "cluster",
-    "color",
-    "colour",
-    "ad",
-    "datacenter",
-    "vswitch",
-    "day",
-    "window",
-    "provider",
-];
-/// Last words for what no two instances can share.
-const UNIQUE: [&str; 7] = ["cidr", "range", "block", "prefixes", "ip", "address", "addresses"];
-
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Called { expr, call, args: [list, index], .. } = event else { return };
     if call.name.name == "element"
@@ -87,58 +51,28 @@ fn report(call: &Expr, list_code: &Expr, index_code: &Expr, list: &Value, frame:
         Some(Binder::For(clause)) if clause.key_variable().map(|it| &it.name) == index_code.as_name() => {
             &clause.collection
         }
-        _ if is_count_index(index_code) => counted_list(frame.module().block(frame.item()?), &source)?,
+        _ if is_count_index(index_code) => frame.module().counted_list(frame.module().block(frame.item()?))?,
         _ => return None,
     };
-    let name = source.slice(list_code.span);
-    let around = Surroundings::of(&source, call.span);
     let is_range = |item: &Value| {
-        item.as_str().and_then(|it| it.split_once('/')).is_some_and(|it| it.0.parse::<std::net::IpAddr>().is_ok())
+        item.as_str()
+            .and_then(|it| it.split_once('/'))
+            .is_some_and(|(address, size)| address.parse::<std::net::IpAddr>().is_ok() && size != "0")
     };
-    let is_unique = items.iter().all(is_range) || words(name).next_back().is_some_and(|word| mentions(&word, &UNIQUE));
-    // Many hosts are numbered in one range, and many rules let everyone in.
-    let is_divided = |it: &&Expr| it.as_call_of("cidrhost").or(it.as_call_of("cidrsubnet")).is_some();
-    let is_everyone = |item: &Value| item.as_str().is_some_and(|it| it.ends_with("/0"));
-    if around.expressions.iter().any(is_divided) || items.iter().all(is_everyone) {
-        return None;
-    }
+    // Many hosts are numbered in one range.
+    let shares_range = items.iter().all(is_range) && !source.around(call.span).is_in_call(&["cidrhost", "cidrsubnet"]);
     // One value is meant for all, and resources are there to be shared.
-    let is_shared = items.len() == 1
-        || !list.is_wholly_known()
-        || items.iter().all(is_zone)
-        || names_given(&around, call).chain([name]).any(|name| mentions(name, &SHARED));
-    if is_shared && !is_unique {
+    if !shares_range && (items.len() == 1 || !list.is_wholly_known()) {
         return None;
     }
     let length = frame.peek(leader)?.as_items()?.len();
     let (short, long) = (describe::subject(workspace, list_code), describe::subject(workspace, leader));
     let entries = describe::counted(items.len(), "entry", "entries");
-    let message = format!("{short} has {entries} and {long} has {length}, so `element` uses the first entry again");
+    let message = message!("{short} has {entries} and {long} has {length}, so `element` uses the first entry again");
     let finding = Finding::warning(&RULE, call.span, message)
+        .hint_unless(shares_range)
         .help("Add the missing entries, or keep the pairs in one list of objects.")
         .related(list.origin(), "this is the shorter list")
         .related(leader.span, "this list sets how many there are");
     (length > items.len()).then_some(finding)
-}
-
-/// The argument and the object keys that the call's value goes to.
-fn names_given<'a>(around: &Surroundings<'a>, call: &Expr) -> impl Iterator<Item = &'a str> {
-    let key = |expr: &&'a Expr| match &expr.kind {
-        ExprKind::Object(items) => items.iter().find(|it| it.value.span.contains(call.span))?.key.as_string(),
-        _ => None,
-    };
-    around
-        .expressions
-        .iter()
-        .rev()
-        .find_map(key)
-        .into_iter()
-        .chain(around.attribute.map(|it| &it.name.name))
-        .map(Str::as_str)
-}
-
-/// Such as `eu-west-1a` or `us-central1-b`.
-fn is_zone(item: &Value) -> bool {
-    let Some(name) = item.as_str().filter(|name| name.matches('-').count() > 1) else { return false };
-    matches!(name.as_bytes(), [.., b'0'..=b'9', b'a'..=b'f'] | [.., b'0'..=b'9', b'-', b'a'..=b'f'])
 }

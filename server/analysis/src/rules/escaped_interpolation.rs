@@ -1,10 +1,7 @@
-use tfeach_eval::{Event, Frame, Module, Source, Workspace};
-use tfeach_syntax::{Block, Span};
-
 use super::template_text::{
     InText, MAX_PLACES, is_set_by_script, is_word_character, leading_path, passes_by_name, root_of,
 };
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// `$${name}` prints the name, where a dollar sign and the value were meant.
@@ -12,7 +9,8 @@ rule! {
     /// `$${` is the escape for a literal `${`. To put a dollar sign in front of a value, write `${"$"}${name}`.
     ///
     /// The escape is right for a shell's own variables, so it counts only if the name has a meaning to Terraform at that
-    /// place, and the text neither sets it nor inserts it elsewhere.
+    /// place, and the text neither sets it nor inserts it elsewhere. It is a hint, unless the call passes the name and the
+/// template never reads it.
     ///
     /// ```hcl misleads
     /// output "prices" {
@@ -37,16 +35,21 @@ fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
     for (span, path) in escapes(template).filter(|(_, path)| path.contains(char::is_lowercase)).take(MAX_PLACES) {
         let name = root_of(path);
         let is_loop_variable = || InText::at(template, span).is_some_and(|place| place.is_loop_variable(name));
-        if (passes_by_name(call, name) || has_loops() && is_loop_variable()) && !is_for_later(&template.text, path) {
-            findings.push(report(span, path).related(call.span, "the template is rendered here"));
+        let is_passed = passes_by_name(call, name);
+        if (is_passed || has_loops() && is_loop_variable()) && !is_for_later(&template.text, path) {
+            let is_lost = is_passed && !template.template().tree.reads(|read| read == name);
+            findings.push(report(span, path).hint_unless(is_lost).related(call.span, "the template is rendered here"));
         }
     }
 }
 
 fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    let renders_twice = |it: &Source| it.text.contains("templatestring") || it.text.contains("template_file");
+    let renders_twice = || {
+        module.resources.values().any(|it| it.kind == "template_file")
+            || module.has_expression(|it| it.as_call_of("templatestring").is_some())
+    };
     let mut sources = module.sources.iter().filter(|source| source.text.contains("$${")).peekable();
-    if sources.peek().is_none() || module.sources.iter().any(|source| renders_twice(source)) {
+    if sources.peek().is_none() || renders_twice() {
         return;
     }
     for source in sources {
@@ -55,15 +58,14 @@ fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>)
             let has_meaning = place.is_loop_variable(root_of(path)) || place.is_reference(module, path);
             let is_pattern = place.around.expressions.iter().any(|expr| expr.as_call_of("replace").is_some());
             // As in `environment = { host = host }` beside a command.
-            let is_passed = |block: &&Block| {
-                let after = source.slice(block.span()).split_once("environment").map_or("", |it| it.1);
-                let entries = after.split(['\n', '{', ',']).filter_map(|it| it.split_once('='));
-                entries.into_iter().any(|(key, _)| key.trim().trim_matches('"') == path)
-            };
-            let is_in_environment = place.around.blocks.first().is_some_and(is_passed);
+            let is_in_environment = place
+                .around
+                .blocks
+                .iter()
+                .any(|it| it.body.value("environment").is_some_and(|it| it.item_named(path).is_some()));
             let text = source.slice(place.string.span).replace("\\\"", "\"");
             if has_meaning && !is_pattern && !is_in_environment && !is_for_later(&text, path) {
-                findings.push(report(span, path));
+                findings.push(report(span, path).hint_unless(false));
             }
         }
     }
@@ -80,7 +82,7 @@ fn escapes(source: &Source) -> impl Iterator<Item = (Span, &str)> {
     })
 }
 
-/// Whether the text is a program that has a variable of this name itself, or is more Terraform.
+/// Whether the text is a program that has a variable of this name  itself.
 fn is_for_later(text: &str, path: &str) -> bool {
     // The value itself, or as in `name = ${jsonencode(name)}`, which hands it to the program under the same name.
     let is_inserted = |(start, _): (usize, &str)| {
@@ -92,12 +94,10 @@ fn is_for_later(text: &str, path: &str) -> bool {
             && !inside.contains('}')
             && (inside.is_empty() && after.starts_with('}') || outside.contains(['=', ':']) && is_named())
     };
-    text.match_indices(path).any(is_inserted)
-        || is_set_by_script(text, root_of(path))
-        || ["resource \"", "module \"", "variable \"", "provider \"", "locals {"].iter().any(|it| text.contains(it))
+    text.match_indices(path).any(is_inserted) || is_set_by_script(text, root_of(path))
 }
 
 fn report(span: Span, path: &str) -> Finding {
-    Finding::warning(&RULE, span, format!("`$${{{path}}}` prints the text `${{{path}}}`, not the value of `{path}`"))
-        .help(format!("`$${{` is an escape. For a dollar sign and then the value, write `${{\"$\"}}${{{path}}}`."))
+    Finding::warning(&RULE, span, message!("`$${{{path}}}` prints the text `${{{path}}}`, not the value of `{path}`"))
+        .help(message!("`$${{` is an escape. For a dollar sign and then the value, write `${{\"$\"}}${{{path}}}`."))
 }

@@ -1,12 +1,10 @@
 use tfeach_eval::module::DeclarationProblem;
-use tfeach_eval::{ConstantError, ConstantErrorKind, Fault, Frame, Module, Source, Workspace};
-use tfeach_syntax::Call;
-use tfeach_values::functions::{CallError, CallProblem};
+use tfeach_eval::{ConstantError, ConstantErrorKind};
+use tfeach_values::functions::CallError;
 use tfeach_values::operators::OperatorError;
-use tfeach_values::{Value, show};
 
 use super::Role;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An expression fails, in a way that no other rule names.
@@ -32,34 +30,34 @@ rule! {
 
 fn of_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let subject = |expr| describe::subject(frame.workspace(), expr);
-    let (message, culprit): (String, Option<&Value>) = match fault {
+    let (message, culprit): (Message, Option<&Value>) = match fault {
         Fault::Call { call, args, error, .. } => {
             (of_call(call, args, error), error.argument.and_then(|it| args.get(it)))
         }
         Fault::Operator { operands, error: OperatorError::Operand { position, wanted }, .. } => {
             let operand = operands.get(*position)?;
             (
-                format!("this operator needs {}, but is given {}", describe::a_type(wanted), describe::value(operand)),
+                message!("this operator needs {}, but is given {}", describe::a_type(wanted), describe::value(operand)),
                 Some(operand),
             )
         }
         Fault::Operator { .. } => ("the result of this arithmetic is not a number".into(), None),
         Fault::Condition { expr, value } => (
-            format!("a condition must be true or false, but {} is {}", subject(expr), describe::value(value)),
+            message!("a condition must be true or false, but {} is {}", subject(expr), describe::value(value)),
             Some(value),
         ),
         Fault::Spread { expr, value } => {
-            (format!("`...` expands a list or set, but {} is {}", subject(expr), describe::value(value)), Some(value))
+            (message!("`...` expands a list or set, but {} is {}", subject(expr), describe::value(value)), Some(value))
         }
         // The author's own checks are meant to fail until the inputs are right.
         Fault::Unmet { .. } => return None,
         Fault::Interpolation { expr, value } => (
-            format!("{} cannot be put into text, because it is {}", subject(expr), describe::value(value)),
+            message!("{} cannot be put into text, because it is {}", subject(expr), describe::value(value)),
             Some(value),
         ),
-        Fault::OutOfScope { expr } => (format!("{} has no meaning here", subject(expr)), None),
+        Fault::OutOfScope { expr } => (message!("{} has no meaning here", subject(expr)), None),
         Fault::Access { expr, base, key, .. } => {
-            (format!("{} has no part {}", subject(expr.base()?), show::brief(key)), Some(base))
+            (message!("{} has no part {}", subject(expr.base()?), Message::value(key)), Some(base))
         }
         // Other rules answer for every fault of these kinds, given what they expect of the tree.
         Fault::Branches { .. }
@@ -83,49 +81,49 @@ fn of_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
     )
 }
 
-fn of_call(call: &Call, args: &[Value], error: &CallError) -> String {
+fn of_call(call: &Call, args: &[Value], error: &CallError) -> Message {
     let name = &call.name.name;
     let which =
-        error.argument.filter(|_| args.len() > 1).map_or("the argument".into(), |it| format!("argument {}", it + 1));
+        error.argument.filter(|_| args.len() > 1).map_or("the argument".into(), |it| message!("argument {}", it + 1));
     let given = error.argument.and_then(|position| args.get(position));
     match &error.problem {
         CallProblem::ArgumentCount { min, max } => {
             let wanted = match max {
-                Some(max) if max == min => describe::counted(*min, "argument", "arguments"),
-                Some(max) => format!("{min} to {max} arguments"),
-                None => format!("at least {}", describe::counted(*min, "argument", "arguments")),
+                Some(max) if max == min => describe::counted(*min, "argument", "arguments").into(),
+                Some(max) => message!("{min} to {max} arguments"),
+                None => message!("at least {}", describe::counted(*min, "argument", "arguments")),
             };
-            format!("`{name}()` takes {wanted}")
+            message!("`{name}()` takes {wanted}")
         }
-        CallProblem::Null => format!("{which} of `{name}()` is null"),
+        CallProblem::Null => message!("{which} of `{name}()` is null"),
         CallProblem::Mismatch(mismatch) if mismatch.path.is_empty() => {
-            format!("{which} of `{name}()` {}", describe::mismatch(mismatch))
+            message!("{which} of `{name}()` {}", describe::mismatch(mismatch))
         }
         CallProblem::Mismatch(mismatch) => {
-            format!("in {which} of `{name}()`, `{}` {}", describe::path("", mismatch), describe::mismatch(mismatch))
+            message!("in {which} of `{name}()`, `{}` {}", describe::path("", mismatch), describe::mismatch(mismatch))
         }
         CallProblem::WrongKind { wanted } => {
-            let given = given.map(|given| format!(", but it is {}", describe::value(given)));
-            format!("{which} of `{name}()` must be {wanted}{}", given.unwrap_or_default())
+            let given = given.map(|given| message!(", but it is {}", describe::value(given)));
+            message!("{which} of `{name}()` must be {wanted}{}", given.unwrap_or_default())
         }
         CallProblem::BadValue(why) => {
-            let shown: Vec<String> = args.iter().take(4).map(show::brief).collect();
+            let shown = Message::joined(args.iter().take(4).map(Message::value), ", ");
             let hint = if name == "index" {
                 "\nA number never equals a string, so convert one to the other's type."
             } else {
                 ""
             };
             let differs = matches!(args, [list, item] if list.parts().any(|it| it.kind() != item.kind()));
-            format!("`{name}()` fails: {why}\nIt is given {}.{}", shown.join(", "), if differs { hint } else { "" })
+            message!("`{name}()` fails: {why}\nIt is given {}.{}", shown, if differs { hint } else { "" })
         }
-        CallProblem::Decode(error) => format!("`{name}()` cannot read its text: {}", error.message),
-        CallProblem::Limit(what) => format!("tfeach stops at {what}"),
+        CallProblem::Decode(error) => message!("`{name}()` cannot read its text: {}", error.message),
+        CallProblem::Limit(what) => message!("tfeach stops at {what}"),
     }
 }
 
 fn of_declarations(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     findings.extend(module.repeats.iter().map(|(first, second)| {
-        let message = format!("`{}` is declared twice in this module", show::printable(&workspace.text(*second)));
+        let message = message!("`{}` is declared twice in this module", show::printable(&workspace.text(*second)));
         Finding::error(&RULE, *second, message).help("Rename one, or remove it.").related(*first, "the first is here")
     }));
     for problem in module.variables.values().flat_map(|variable| &variable.declared().problems) {
@@ -150,11 +148,11 @@ fn of_values_file(source: &Source, role: Role, findings: &mut Vec<Finding>) {
 
 fn of_constant(error: &ConstantError, place: &str) -> Finding {
     let message = match error.kind {
-        ConstantErrorKind::Call => format!("{place} cannot call functions; the declared type converts a plain value"),
+        ConstantErrorKind::Call => message!("{place} cannot call functions; the declared type converts a plain value"),
         ConstantErrorKind::Reference => {
-            format!("{place} cannot refer to other values; if this is text, put it in quotes")
+            message!("{place} cannot refer to other values; if this is text, put it in quotes")
         }
-        ConstantErrorKind::Fails => format!("this expression in {place} fails"),
+        ConstantErrorKind::Fails => message!("this expression in {place} fails"),
     };
     Finding::error(&RULE, error.span, message)
 }

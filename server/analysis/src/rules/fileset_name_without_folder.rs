@@ -1,10 +1,5 @@
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Expr, Span};
-
-use super::data::is_secret;
 use super::missing_file::{MissingFile, exists};
-use crate::Finding;
-use crate::tree::Surroundings;
+use crate::rules::prelude::*;
 
 rule! {
     /// A name from `fileset` is read without the folder that it was found in.
@@ -48,7 +43,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
 fn in_its_folder(expr: &Expr, frame: &Frame) -> Option<(String, Span)> {
     let name = frame.peek(expr)?;
     let source = frame.workspace().source(name.origin().file).ok()?;
-    let folder = Surroundings::of(&source, name.origin()).expression()?.as_call_of("fileset")?.args.first()?;
-    let path = format!("{}/{}", frame.peek(folder).filter(|it| !is_secret(it))?.as_str()?, name.as_str()?);
+    let folder = source.around(name.origin()).expression()?.argument_of("fileset")?;
+    let path = format!("{}/{}", frame.peek(folder).filter(|it| !it.is_secret())?.as_str()?, name.as_str()?);
     exists(&path, frame).then_some((path, folder.span))
 }

@@ -1,20 +1,19 @@
 use std::path::Path;
 
 use tfeach_eval::paths::path_of;
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Expr, Span, Str};
-use tfeach_values::{Value, functions, show};
+use tfeach_values::functions;
 
-use super::data::{is_secret, mentions};
 use super::missing_file::{shown, starts_at_known_place};
 use super::misspelt_file_name::{respelt, slip};
-use crate::Finding;
+use crate::rules::prelude::*;
+use tfeach_syntax::Part;
 
 rule! {
     /// `fileset` passes over files that a slightly different pattern or folder would find.
     ///
     /// No match is no error, so the block just has fewer instances, or none. The usual causes are `.yml` for `.yaml`, `*`
-    /// where the files are in subfolders, a slip in the folder's name, and a folder without `path.module`.
+    /// where the files are in subfolders, a slip in the folder's name, and a folder without `path.module`. Files in subfolders
+/// may have been set aside, so missing them is a hint.
     ///
     /// ```hcl misleads
     /// resource "terraform_data" "rule" {
@@ -38,7 +37,7 @@ rule! {
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Called { expr, call, args: args @ [folder, pattern], result } = event else { return };
     if call.name.name == "fileset"
-        && !args.iter().any(is_secret)
+        && !args.iter().any(Value::is_secret)
         && let (Some(folder), Some(pattern), Some(found)) = (folder.as_str(), pattern.as_str(), result.as_items())
         && let [folder_code, pattern_code] = call.args.as_slice()
         && starts_at_known_place(folder, frame)
@@ -97,19 +96,21 @@ impl Search<'_> {
             );
         }
         let (other, file) = others.iter().find_map(|other| Some((other, self.first_match(self.folder, other)?)))?;
-        let respelling = match twin.filter(|twin| other.ends_with(twin)) {
+        let (written, meant) = match twin.filter(|twin| other.ends_with(twin)) {
             Some("yaml" | "yml") => (format!(".{extension}"), ".{yaml,yml}".into()),
             _ => (self.pattern.into(), other.clone()),
         };
-        let (pattern, other) = (show::quoted(self.pattern), show::quoted(other));
+        let is_deeper = *other == format!("**/{}", self.pattern);
+        let (pattern, other) = (Message::quoted(self.pattern), Message::quoted(other));
         let message = match self.is_empty {
-            true => format!("{pattern} matches no file, but {other} would match {file}"),
-            false => format!("{pattern} passes over {file}, which {other} would match"),
+            true => message!("{pattern} matches no file, but {other} would match {file}"),
+            false => message!("{pattern} passes over {file}, which {other} would match"),
         };
         Some(
             Finding::warning(&RULE, span, message)
                 .help("Change the pattern, or rename the files.")
-                .respelling(Some(respelling)),
+                .hint_unless(!is_deeper)
+                .caused_by(Cause::MisspeltPath { written, meant }),
         )
     }
 
@@ -117,39 +118,37 @@ impl Search<'_> {
         let located = path_of(self.frame.locate(self.folder).ok().filter(|_| self.is_empty && self.is_fixed)?);
         let in_module = Path::new(self.folder).is_relative().then(|| self.frame.module().path.join(self.folder));
         let finds = |folder: &Path| self.first_match(folder.to_str()?, self.pattern);
-        let (file, help, respelling) = match in_module.and_then(|folder| finds(&folder)) {
-            Some(file) => {
-                (file, "A relative path starts at the root module. Start it with `${path.module}/`.".into(), None)
-            }
+        let (file, help, cause) = match in_module.and_then(|folder| finds(&folder)) {
+            Some(file) => (
+                file,
+                "A relative path starts at the root module. Start it with `${path.module}/`.".into(),
+                Cause::Code,
+            ),
             None => {
                 let meant = respelt(&located, self.frame)?;
-                let help = format!("The folder is called {}.", shown(meant.to_str()?, self.frame));
+                let help = message!("The folder is called {}.", shown(meant.to_str()?, self.frame));
                 (finds(&meant)?, help, slip(self.folder, &meant))
             }
         };
-        let message = format!("{} matches no file in this folder, so it misses {file}", show::quoted(self.pattern));
-        Some(Finding::warning(&RULE, span, message).help(help).respelling(respelling))
+        let message = message!("{} matches no file in this folder, so it misses {file}", Message::quoted(self.pattern));
+        Some(Finding::warning(&RULE, span, message).help(help).caused_by(cause))
     }
 
     /// Whether a string in the module ends like this.
     fn is_written(&self, ending: &str) -> bool {
-        let ending = format!("{ending}\"");
-        self.frame.module().sources.iter().any(|source| source.text.contains(&ending))
+        let last_text = |expr: &Expr| match expr.as_template().and_then(|it| it.parts.last()) {
+            Some(Part::Literal { text, .. }) => Some(text.clone()),
+            _ => expr.as_string().cloned(),
+        };
+        self.frame.module().has_expression(|expr| last_text(expr).is_some_and(|text| text.ends_with(ending)))
     }
 
-    fn first_match(&self, folder: &str, pattern: &str) -> Option<String> {
+    fn first_match(&self, folder: &str, pattern: &str) -> Option<Message> {
         let args = [Value::string(folder), Value::string(pattern)];
         let found = functions::lookup("fileset")?.call(&args, self.call.span, self.frame).ok()?;
         // Hidden files, such as a linter's settings, are not data. One that the module names has another use.
-        let is_data = |name: &&Str| !name.starts_with('.') && !is_set_aside(name) && !self.is_written(name);
+        let is_data = |name: &&Str| !name.starts_with('.') && !self.is_written(name);
         let name = found.as_items()?.iter().filter_map(Value::as_str).find(is_data)?;
         Some(shown(&format!("{folder}/{name}"), self.frame))
     }
-}
-
-/// Whether the file is in a subfolder that is there to keep it out of use.
-fn is_set_aside(path: &str) -> bool {
-    const WORDS: [&str; 9] =
-        ["archive", "archived", "example", "sample", "old", "backup", "disabled", "deprecated", "draft"];
-    path.rsplit('/').skip(1).any(|folder| folder.starts_with('_') || mentions(folder, &WORDS))
 }

@@ -1,7 +1,4 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{SyntaxError, SyntaxErrorKind};
-
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `for` in braces has no key, or one in square brackets has a key.

@@ -1,9 +1,7 @@
 use rustc_hash::FxHashSet;
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::show;
 
 use super::repeats::ForEach;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `for_each` on a resource or module is given a list.
@@ -28,19 +26,19 @@ rule! {
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let for_each = ForEach::of(fault).filter(|it| it.worst_element().is_some())?;
-    let finding = for_each.wrong_type(&RULE, frame, &describe::a_value(for_each.value));
+    let finding = for_each.wrong_type(&RULE, frame, &describe::a_value(for_each.value).into());
     if for_each.value.as_items().is_some_and(<[_]>::is_empty) && for_each.expr.root().as_name().is_none() {
         return Some(finding.help("Even an empty list is refused. For no instances, write `{}` or `toset([])`."));
     }
-    let finding = finding.help(format!(
+    let finding = finding.help(message!(
         "A list has positions, not keys. Make each string its own key: `toset({})`.",
         for_each.code(frame)
     ));
     let mut seen = FxHashSet::default();
     Some(match for_each.value.parts().find(|item| item.as_str().is_some_and(|text| !seen.insert(text))) {
         Some(repeated) => {
-            let repeated = show::brief(&repeated.clone().part_of(for_each.value));
-            finding.help(format!("The list holds {repeated} more than once, which would give one instance."))
+            let repeated = Message::value(&repeated.clone().part_of(for_each.value));
+            finding.help(message!("The list holds {repeated} more than once, which would give one instance."))
         }
         None => finding,
     })

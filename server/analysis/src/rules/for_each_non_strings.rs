@@ -1,9 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
-
 use super::repeats::ForEach;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// `for_each` is given a list or set of numbers or bools.
@@ -29,11 +25,11 @@ rule! {
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let for_each = ForEach::of(fault)?;
     let element = for_each.worst_element().filter(|it| matches!(it.kind(), Kind::Number | Kind::Bool))?;
-    let finding = for_each.wrong_type(&RULE, frame, &format!("a {} of {}s", for_each.container(), element.ty()));
+    let finding = for_each.wrong_type(&RULE, frame, &message!("a {} of {}s", for_each.container(), element.ty()));
     let is_switch = matches!(&for_each.expr.without_parens().kind, ExprKind::Conditional(it)
         if [&it.then, &it.otherwise].iter().all(|it| matches!(&it.kind, ExprKind::Tuple(items) if items.len() < 2)));
     Some(finding.help(match is_switch {
         true => "Only a `dynamic` block can be switched with a list. Here, use `count = CONDITION ? 1 : 0`.".into(),
-        false => format!("Make each its own key: `{{ for item in {} : item => item }}`.", for_each.code(frame)),
+        false => message!("Make each its own key: `{{ for item in {} : item => item }}`.", for_each.code(frame)),
     }))
 }

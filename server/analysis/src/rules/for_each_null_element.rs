@@ -1,7 +1,5 @@
-use tfeach_eval::{Fault, Frame, RepeatProblem};
-
 use super::repeats::ForEach;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// The set given to `for_each` holds a null.
@@ -28,7 +26,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let for_each = ForEach::of(fault).filter(|it| it.problem == RepeatProblem::NullElement)?;
     let null = for_each.value.parts().find(|it| it.is_null())?;
     let subject = describe::subject(frame.workspace(), for_each.expr);
-    let message = format!("`for_each` makes a key of each element, but {subject} holds a null");
+    let message = message!("`for_each` makes a key of each element, but {subject} holds a null");
     let finding = Finding::error(&RULE, for_each.expr.span, message)
         .help("Leave it out with `compact()`, or with `if … != null` in a `for` expression.");
     Some(finding.related(null.origin(), "the null comes from here"))

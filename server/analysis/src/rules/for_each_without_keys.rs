@@ -1,8 +1,8 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::{Kind, Reason, access};
+use tfeach_values::Reason;
 
 use super::repeats::ForEach;
-use crate::{Finding, describe};
+use crate::keys::{Chooser, Key};
+use crate::rules::prelude::*;
 
 rule! {
     /// `for_each` is given a list or set of objects, or of lists.
@@ -30,20 +30,20 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let element = for_each.worst_element().filter(|it| it.kind().is_collection())?;
     let (container, code) = (for_each.container(), for_each.code(frame));
     if element.kind() != Kind::Mapping {
-        let finding = for_each.wrong_type(&RULE, frame, &format!("a {container} of lists"));
-        return Some(finding.help(format!(
+        let finding = for_each.wrong_type(&RULE, frame, &message!("a {container} of lists"));
+        return Some(finding.help(message!(
             "For an instance per inner list, key it: `{{ for item in {code} : join(\"/\", item) => item }}`. For one \
              per inner element, `flatten()` it first."
         )));
     }
-    let names = describe::visible_names(&element);
+    let chosen = Chooser::in_frame(frame).for_collections(std::slice::from_ref(for_each.value)).pop();
     // A resource's `id` would only swap this fault for a pending key.
-    let is_at_hand = |key: &str| {
-        access::attribute(&element, key)
+    let is_at_hand = |name: &Str| {
+        access::attribute(&element, name)
             .is_ok_and(|it| it.as_unknown().is_none_or(|it| it.cause.reason == Reason::Variable))
     };
-    let usable = |key: &&str| names.iter().any(|name| name == key) && is_at_hand(key);
-    let key = ["name", "key", "id"].into_iter().find(usable).unwrap_or("NAME");
-    let finding = for_each.wrong_type(&RULE, frame, &format!("a {container} of objects"));
-    Some(finding.help(format!("Give each object a key of its own: `{{ for item in {code} : item.{key} => item }}`.")))
+    let key =
+        chosen.filter(Key::is_name).and_then(|it| it.parts.concat().pop()).filter(is_at_hand).unwrap_or("NAME".into());
+    let finding = for_each.wrong_type(&RULE, frame, &message!("a {container} of objects"));
+    Some(finding.help(message!("Give each object a key of its own: `{{ for item in {code} : item.{key} => item }}`.")))
 }

@@ -2,13 +2,9 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
-use tfeach_eval::{Event, Frame, Module, Source, Workspace};
-use tfeach_syntax::{Expr, Span};
-use tfeach_values::access;
 
 use super::template_text::{InText, MAX_PLACES, leading_path, passes_by_name, root_of};
-use crate::Finding;
-use crate::tree::Surroundings;
+use crate::rules::prelude::*;
 
 rule! {
     /// A template uses another language's syntax for a value that Terraform was meant to fill in.
@@ -68,27 +64,21 @@ fn in_template(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     for tag in tags {
         let name = root_of(tag.path);
         if read.is_empty() || !read.contains(name) && passes_by_name(call, name) {
-            findings.push(tag.report().related(call.span, format!("this call passes `{name}`, which nothing reads")));
+            findings.push(tag.report().related(call.span, message!("this call passes `{name}`, which nothing reads")));
         }
     }
 }
 
 /// A call that renders a folder of templates passes each of them what any of them needs.
 fn is_one_of_many(call: &Expr, frame: &Frame) -> bool {
-    let mut varies = false;
-    if let Some(path) = call.as_call().and_then(|call| call.args.first()) {
-        path.free_names(&mut |name, _| {
-            varies |= matches!(name.as_str(), "each" | "count") || frame.binding_of(name).is_some()
-        });
-    }
-    varies
+    let varies = |name: &str| matches!(name, "each" | "count") || frame.binding_of(name).is_some();
+    call.as_call().and_then(|call| call.args.first()).is_some_and(|path| path.reads(varies))
 }
 
 /// By cloud-init, or by a `replace()` around the call.
 fn is_filled_in_later(call: &Expr, template: &Source, frame: &Frame) -> bool {
-    let is_replaced = |caller: Arc<Source>| {
-        Surroundings::of(&caller, call.span).expressions.iter().any(|it| it.as_call_of("replace").is_some())
-    };
+    let is_replaced =
+        |caller: Arc<Source>| caller.around(call.span).expressions.iter().any(|it| it.as_call_of("replace").is_some());
     template.text.trim_start().starts_with("## template:")
         || frame.workspace().source(call.span.file).is_ok_and(is_replaced)
 }
@@ -132,10 +122,10 @@ fn tags(source: &Source) -> Vec<Tag<'_>> {
 impl Tag<'_> {
     fn report(&self) -> Finding {
         let Tag { opener, closer, path, .. } = self;
-        let message = format!("`{opener} … {closer}` is plain text to Terraform, so `{path}` is never filled in");
+        let message = message!("`{opener} … {closer}` is plain text to Terraform, so `{path}` is never filled in");
         Finding::warning(&RULE, self.span, message).help(match self.directive {
-            Some(word) => format!("Write `%{{ {word} … }}`, and end it with `%{{ end{word} }}`."),
-            None => format!("Write `${{{path}}}`."),
+            Some(word) => message!("Write `%{{ {word} … }}`, and end it with `%{{ end{word} }}`."),
+            None => message!("Write `${{{path}}}`."),
         })
     }
 }

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfeach_eval::module::Use;
-use tfeach_eval::{Item, Module, Workspace, limits};
-use tfeach_syntax::Span;
+use tfeach_eval::limits;
 
-use super::reads::index_of;
+use crate::rules::prelude::*;
 
 /// Calls can multiply at each level. Past this many, a module is taken as one whose source is not at hand.
 const MAX_SCOPES: usize = 5_000;
@@ -178,7 +176,7 @@ impl<'a> Graph<'a> {
             item => return Some(Node { scope, part: Part::Item(item) }),
         };
         // After a computed key or a splat, Terraform no longer sees which output is read.
-        let step = if used.step.and_then(index_of).is_some_and(|key| key.is_literal_key()) {
+        let step = if used.step.and_then(Expr::index_key).is_some_and(|key| key.is_literal_key()) {
             used.next_step
         } else {
             used.step

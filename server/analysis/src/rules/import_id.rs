@@ -1,8 +1,7 @@
-use tfeach_eval::{Event, Frame, Reach};
-use tfeach_values::Value;
+use tfeach_eval::Reach;
 
 use super::import_target::in_import;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// The `id` of an `import` block is not a string that is known while planning.
@@ -43,22 +42,22 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     // A stand-in for the elements says nothing of an empty or pending one.
     let is_real = frame.scenario().is_some() && frame.reach() == Reach::Certain;
     let Some((problem, help)) = of_type(&id).or_else(|| of_value(&id).filter(|_| is_real)) else { return };
-    let message = format!("an import needs an ID, but {} {problem}", describe::subject(frame.workspace(), expr));
+    let message = message!("an import needs an ID, but {} {problem}", describe::subject(frame.workspace(), expr));
     let finding =
         Finding::error(&RULE, expr.span, message).help(help).related(id.origin(), "the value comes from here");
     findings.push(in_import(finding.failing_at(expr.span), block, frame));
 }
 
-fn of_type(id: &Value) -> Option<(String, &'static str)> {
+fn of_type(id: &Value) -> Option<(Message, &'static str)> {
     (id.kind().is_collection() && !id.is_null())
-        .then(|| (format!("is {}", describe::a_value(id)), "Pick the part of it that is the ID."))
+        .then(|| (message!("is {}", describe::a_value(id)), "Pick the part of it that is the ID."))
 }
 
-fn of_value(id: &Value) -> Option<(String, &'static str)> {
+fn of_value(id: &Value) -> Option<(Message, &'static str)> {
     const FILTER: &str = "Import only the elements that have one, with an `if` in the `for_each`.";
     match id.first_pending() {
         Some(pending) => {
-            Some((format!("is not known yet: {}", describe::cause(&pending.cause)), "Import it once that exists."))
+            Some((message!("is not known yet: {}", describe::cause(&pending.cause)), "Import it once that exists."))
         }
         None if id.is_null() => Some(("is null".into(), FILTER)),
         None => id.as_str().filter(|text| text.is_empty()).map(|_| ("is empty".into(), FILTER)),

@@ -1,13 +1,8 @@
 use std::sync::Arc;
 
-use tfeach_eval::module::{Repeat, Target};
-use tfeach_eval::providers::Mode;
-use tfeach_eval::{Event, Frame, Item, Module};
-use tfeach_syntax::{Block, Expr, ExprKind, Ident};
-use tfeach_values::{Kind, Marks, Value, show};
+use tfeach_eval::WrittenStep;
 
-use super::reads::index_of;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An `import` block names an instance that the configuration does not make.
@@ -55,34 +50,26 @@ pub(super) fn in_import(finding: Finding, block: &Block, frame: &Frame) -> Findi
 }
 
 fn of_target(frame: &Frame, target: &Expr) -> Option<Finding> {
-    let mut steps: Vec<&Expr> = target.steps().collect();
     let mut module: Arc<Module> = frame.module().clone();
-    loop {
-        let (kind, reference) = (word(steps.pop()?)?, steps.pop()?);
-        let name: &Ident = &reference.as_attr()?.name;
-        let named =
-            if kind == "module" { Target::Module(name) } else { Target::Resource { mode: Mode::Managed, kind, name } };
-        let item = module.resolve(&named).filter(|item| !module.block(*item).body.damaged)?;
-        let keyed = steps.pop_if(|step| index_of(step).is_some());
-        let key = keyed.and_then(|step| frame.peek(index_of(step)?));
+    for step in WrittenStep::all(target)? {
+        let item = step.item_in(&module).filter(|item| !module.block(*item).body.damaged)?;
+        let (reference, keyed) = (step.reference, step.indexed);
+        let key = keyed.and_then(|step| frame.peek(step.index_key()?));
         let problem = wrong_form(Repeat::of(module.block(item)), keyed.is_some(), key.as_ref())
             .or_else(|| no_instance(frame, reference, keyed?, key.as_ref()?));
         if let Some((problem, help)) = problem {
             let address = module.address(item);
             let finding =
-                Finding::error(&RULE, keyed.unwrap_or(reference).span, format!("`{address}` {problem}")).help(help);
-            return Some(finding.related(module.header(item), format!("`{address}` is declared here")));
+                Finding::error(&RULE, keyed.unwrap_or(reference).span, message!("`{address}` {problem}")).help(help);
+            return Some(finding.related(module.header(item), message!("`{address}` is declared here")));
         }
         let Item::Call(position) = item else { return None };
         module = frame.workspace().module(module.calls[position].directory?);
     }
+    None
 }
 
-fn word(step: &Expr) -> Option<&tfeach_syntax::Str> {
-    if let ExprKind::Attr(attr) = &step.kind { Some(&attr.name.name) } else { step.as_name() }
-}
-
-fn wrong_form(repeat: Option<Repeat>, has_key: bool, key: Option<&Value>) -> Option<(String, String)> {
+fn wrong_form(repeat: Option<Repeat>, has_key: bool, key: Option<&Value>) -> Option<(Message, Message)> {
     let kind = key.filter(|key| !key.marks().contains(Marks::LOOSE)).map(Value::kind);
     let (problem, help) = match (repeat, has_key, kind) {
         (None, true, _) => ("is not repeated, so the import must not give it a key", "Remove the brackets."),
@@ -105,14 +92,14 @@ fn wrong_form(repeat: Option<Repeat>, has_key: bool, key: Option<&Value>) -> Opt
 }
 
 /// Only the root's own blocks can be read from here, so a key inside a module is not checked.
-fn no_instance(frame: &Frame, reference: &Expr, keyed: &Expr, key: &Value) -> Option<(String, String)> {
+fn no_instance(frame: &Frame, reference: &Expr, keyed: &Expr, key: &Value) -> Option<(Message, Message)> {
     let instances =
         Target::of(reference).and_then(|_| frame.peek(reference)).filter(|it| it.is_known() && key.is_known())?;
     frame.peek(keyed).is_none().then(|| {
         let help = match instances.as_items() {
-            Some(items) => format!("It has {}.", describe::counted(items.len(), "instance", "instances")),
+            Some(items) => message!("It has {}.", describe::counted(items.len(), "instance", "instances")),
             None => describe::key_list(&instances),
         };
-        (format!("has no instance {} to import into", show::brief(key)), help + " Import only into those.")
+        (message!("has no instance {} to import into", Message::value(key)), help.text(" Import only into those."))
     })
 }

@@ -1,6 +1,4 @@
-use tfeach_eval::{Module, Workspace};
-
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// An `import` block has `count`.

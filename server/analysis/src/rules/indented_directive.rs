@@ -1,12 +1,10 @@
 use std::sync::Arc;
 
-use tfeach_eval::{Event, Fault, Frame, Source, Workspace};
-use tfeach_syntax::{Expr, ExprKind, Span, TemplateForm};
+use tfeach_syntax::TemplateForm;
 use tfeach_values::{Piece, Text, decode};
 
 use super::rendered::{self, Harm, indentation};
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// The spaces in front of a directive end up in front of the next line, and break or change the YAML.
@@ -103,7 +101,7 @@ fn kept_margin(call: &Expr, text: &Arc<Text>, frame: &Frame) -> Option<Finding> 
     let source = frame.workspace().source(first.file).ok()?;
     let is_indented =
         |expr: &&Expr| matches!(&expr.kind, ExprKind::Template(it) if it.form == TemplateForm::IndentedHeredoc);
-    let heredoc = Surroundings::of(&source, first).expressions.into_iter().rfind(is_indented)?;
+    let heredoc = source.around(first).expressions.into_iter().rfind(is_indented)?;
     let body = source.slice(heredoc.span).trim_end().rsplit_once('\n')?.0.lines().skip(1);
     let margin = body.filter(|line| !line.trim().is_empty()).map(indentation).min().filter(|margin| *margin > 0)?;
     let marker_before = |piece: &Piece| {

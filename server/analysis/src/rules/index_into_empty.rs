@@ -1,11 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::Value;
-use tfeach_values::access::AccessError;
-use tfeach_values::functions::CallProblem;
-
-use super::reads::Read;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An element is read from an empty list, or an instance from a block that has none.
@@ -43,12 +37,12 @@ fn of_index(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (state, help) = match read.block(frame) {
         Some(_) => (
             "has no instances",
-            format!("Use `one({code}[*].ATTRIBUTE)`, which is null then, or test the same condition here."),
+            message!("Use `one({code}[*].ATTRIBUTE)`, which is null then, or test the same condition here."),
         ),
-        None => ("is empty", format!("Test `length({code}) > 0` first, or give a fallback with `try()`.")),
+        None => ("is empty", message!("Test `length({code}) > 0` first, or give a fallback with `try()`.")),
     };
     Some(
-        read.error_with_source(&RULE, frame, format!("{subject} {state}, so there is nothing at this index"))
+        read.error_with_source(&RULE, frame, message!("{subject} {state}, so there is nothing at this index"))
             .help(help),
     )
 }
@@ -58,7 +52,7 @@ fn of_element(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (list, value) = (expr.as_call_of("element").and(call.args.first())?, args.first()?);
     (is_empty(value) && matches!(error.problem, CallProblem::BadValue(_))).then(|| {
         let message =
-            format!("{} is empty, so `element()` has nothing to pick", describe::subject(frame.workspace(), list));
+            message!("{} is empty, so `element()` has nothing to pick", describe::subject(frame.workspace(), list));
         let finding = Finding::error(&RULE, expr.span, message)
             .help("Test its `length()` first, or give a fallback with `try()`.");
         trail::with_source(finding, frame, list, value)

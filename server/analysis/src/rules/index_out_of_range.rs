@@ -1,10 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::access::AccessError;
-use tfeach_values::show;
-
-use super::reads::Read;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An index is past the end of a list, negative or fractional.
@@ -28,13 +23,13 @@ rule! {
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let read = Read::of(fault).filter(|read| read.error == AccessError::OutOfRange)?;
-    let (subject, key) = (read.subject(frame), show::brief(read.key));
+    let (subject, key) = (read.subject(frame), Message::value(read.key));
     let (one, many) = if read.block(frame).is_some() { ("instance", "instances") } else { ("element", "elements") };
     let message = match describe::visible_length(read.base) {
         Some(length) => {
-            format!("{subject} has {}, so there is none at index {key}", describe::counted(length, one, many))
+            message!("{subject} has {}, so there is none at index {key}", describe::counted(length, one, many))
         }
-        None => format!("{subject} has no {one} at index {key}"),
+        None => message!("{subject} has no {one} at index {key}"),
     };
     let finding = read
         .error_with_source(&RULE, frame, message)

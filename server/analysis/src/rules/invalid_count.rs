@@ -1,10 +1,6 @@
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Event, Fault, Frame, RepeatProblem};
-use tfeach_values::Kind;
-
 use super::repeats::null_branch;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `count` is not a whole number of zero or more.
@@ -38,18 +34,18 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let code = describe::inline(workspace, expr);
     let help = match (problem, value.kind()) {
         (RepeatProblem::Pending | RepeatProblem::Secret, _) => return None,
-        (RepeatProblem::Null, _) => format!("For no instances when it is null, use `coalesce({code}, 0)`."),
+        (RepeatProblem::Null, _) => message!("For no instances when it is null, use `coalesce({code}, 0)`."),
         (RepeatProblem::NotNatural, _) => {
             "Round a fraction with `ceil()` or `floor()`; raise a negative with `max(…, 0)`.".into()
         }
-        (_, Kind::Bool) => format!("To switch the block on and off, use `{code} ? 1 : 0`."),
+        (_, Kind::Bool) => message!("To switch the block on and off, use `{code} ? 1 : 0`."),
         (_, Kind::String) => {
             "Only text that spells a number is converted. Compare it, as in `… == \"yes\" ? 1 : 0`.".into()
         }
-        _ => format!("For an instance per element, use `for_each`, or `length({code})`."),
+        _ => message!("For an instance per element, use `for_each`, or `length({code})`."),
     };
     let subject = describe::subject(workspace, expr);
-    let message = format!("`count` needs a whole number of 0 or more, but {subject} is {}", describe::value(value));
+    let message = message!("`count` needs a whole number of 0 or more, but {subject} is {}", describe::value(value));
     let finding = Finding::error(&RULE, expr.span, message);
     let explain = if value.is_null() { trail::with_cause_of_null } else { trail::with_source };
     Some(explain(finding, frame, expr, value).help(help))

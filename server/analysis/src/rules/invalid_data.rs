@@ -1,7 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-
 use super::rendered::Undecodable;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// Text is not the YAML, JSON or CSV that it is decoded as, in a way that no other rule names.
@@ -29,5 +27,5 @@ rule! {
 
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let failure = Undecodable::of(fault)?;
-    Some(failure.finding(&RULE, format!("`{}` cannot read this text: {}", failure.function, failure.error.message)))
+    Some(failure.finding(&RULE, message!("`{}` cannot read this text: {}", failure.function, failure.error.message)))
 }

@@ -1,10 +1,8 @@
-use tfeach_eval::Source;
 use tfeach_eval::settings::Settings;
-use tfeach_eval::spelling::nearest;
-use tfeach_syntax::Span;
 
 use super::Role;
-use crate::{Finding, configure};
+use crate::configure;
+use crate::rules::prelude::*;
 
 rule! {
     /// `tfeach.toml` has a mistake, or it or an ignore comment names a rule that does not exist.
@@ -40,7 +38,8 @@ fn in_comments(source: &Source, _: Role, findings: &mut Vec<Finding>) {
 fn of_name(name: &str, span: Span) -> Option<Finding> {
     super::named(name).is_none().then(|| {
         let meant = nearest(name, super::all().iter().map(|rule| rule.name));
-        let advice = meant.map_or("`tfeach explain` lists them all".into(), |meant| format!("did you mean `{meant}`?"));
-        Finding::warning(&RULE, span, format!("there is no rule `{}`; {advice}", name.escape_debug()))
+        let advice =
+            meant.map_or("`tfeach explain` lists them all".into(), |meant| message!("did you mean `{meant}`?"));
+        Finding::warning(&RULE, span, message!("there is no rule `{}`; {advice}", name.escape_debug()))
     })
 }

@@ -1,11 +1,6 @@
-use tfeach_eval::module::{Repeat, Target, Use};
-use tfeach_eval::{Fault, Frame, Item};
-use tfeach_values::access::AccessError;
-
-use super::reads::{Read, has_attribute};
-use super::references::is_argument_of;
-use super::{Site, trail};
-use crate::{Finding, describe};
+use super::reads::has_attribute;
+use super::trail;
+use crate::rules::prelude::*;
 
 rule! {
     /// A loop is given one object, and reads its attributes as if it had been given a collection of them.
@@ -35,14 +30,14 @@ fn of_resource(used: &Use, site: &Site) -> Option<Finding> {
     let read = used.step.filter(|_| matches!(used.target, Target::Each(it) if it.name == "value"))?;
     let name = &read.as_attr()?.name.name;
     let Repeat::ForEach(for_each) = site.repeat()? else { return None };
-    let source = site.module.resolve(&Target::of(&for_each.value)?).filter(|it| matches!(it, Item::Resource(_)))?;
+    let source = site.module.item_named(&for_each.value).filter(|it| matches!(it, Item::Resource(_)))?;
     let (block, address) = (site.module.block(source), site.module.address(source));
     let is_single = Repeat::of(block).is_none() && !block.body.damaged;
     let message =
-        format!("`{address}` is one object, so the loop walks its attributes, and `each.value` has no `{name}`");
-    (is_single && !is_argument_of(used, &["try", "can"])).then(|| {
+        message!("`{address}` is one object, so the loop walks its attributes, and `each.value` has no `{name}`");
+    (is_single && !used.around(used.expr).is_in_call(&["try", "can"])).then(|| {
         Finding::warning(&RULE, for_each.value.span, message)
-            .help(format!("Read `{address}.{name}` with no `for_each`, or use `{{ main = {address} }}`."))
+            .help(message!("Read `{address}.{name}` with no `for_each`, or use `{{ main = {address} }}`."))
             .related(read.span, "this reads the whole object")
             .failing_at(read.span)
     })
@@ -55,7 +50,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         outer.peek(source).filter(|object| has_attribute(object, name))?;
         let (subject, code) =
             (describe::subject(frame.workspace(), source), describe::inline(frame.workspace(), source));
-        let message = format!(
+        let message = message!(
             "{subject} is one object, so the loop walks its attributes, and {} has no `{name}`",
             read.subject(frame)
         );
@@ -63,7 +58,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         let wrapped = if is_each { format!("{{ main = {code} }}") } else { format!("[{code}]") };
         // Every read in the body fails for the same reason, so they share one place.
         let finding = Finding::error(&RULE, source.span, message)
-            .help(format!("For one round with the whole object, use `{wrapped}`."));
-        Some(finding.related(read.expr.span, format!("this is {} here", describe::a_value(read.base))))
+            .help(message!("For one round with the whole object, use `{wrapped}`."));
+        Some(finding.related(read.expr.span, message!("this is {} here", describe::a_value(read.base))))
     })
 }

@@ -1,10 +1,7 @@
-use tfeach_eval::Item;
-use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
-use tfeach_eval::spelling::nearest;
+use tfeach_eval::module::dynamic_iterator;
 
-use super::Site;
-use super::references::{dynamics_around, is_in_plain_loop};
-use crate::Finding;
+use crate::rules::nested::is_in_plain_loop;
+use crate::rules::prelude::*;
 
 rule! {
     /// `each` or `count` is used where no `for_each` or `count` gives it a meaning.
@@ -43,38 +40,38 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     if own.is_some() && !is_in_own || name.is_empty() || block.kind.name == "removed" || is_in_plain_loop(used) {
         return None;
     }
-    let (written, address) = (format!("`{root}.{name}`"), site.module.address(site.item));
-    let dynamic = dynamics_around(used).find_map(dynamic_iterator);
+    let (written, address) = (message!("`{root}.{name}`"), site.module.address(site.item));
+    let dynamic = used.dynamics().find_map(dynamic_iterator);
     let slip = block.body.attributes.iter().find(|it| nearest(&it.name.name, [word]).is_some() && word == "for_each");
     let (problem, help) = match (site.repeat(), dynamic) {
-        _ if is_in_own => (format!("`{word}` cannot use it, since it is what gives `{root}` its values"), None),
+        _ if is_in_own => (message!("`{word}` cannot use it, since it is what gives `{root}` its values"), None),
         (None, _) if let Some(slip) = slip => {
-            (format!("`{address}` has no `{word}`"), Some(format!("It has `{}`. Write `{word}`.", slip.name.name)))
+            (message!("`{address}` has no `{word}`"), Some(message!("It has `{}`. Write `{word}`.", slip.name.name)))
         }
         (_, Some(iterator)) => (
-            format!("`{address}` has no `{word}`"),
-            Some(format!(
+            message!("`{address}` has no `{word}`"),
+            Some(message!(
                 "The element of this `dynamic` block is `{iterator}.value`, and its key is `{iterator}.key`."
             )),
         ),
         (Some(Repeat::ForEach(_)), _) => (
-            format!("`{address}` uses `for_each`, not `count`"),
-            Some("Put the number into each element, or iterate over pairs under a composite key.".to_string()),
+            message!("`{address}` uses `for_each`, not `count`"),
+            Some("Put the number into each element, or iterate over pairs under a composite key.".into()),
         ),
         (Some(Repeat::Count(_)), _) => (
-            format!("`{address}` uses `count`, not `for_each`"),
+            message!("`{address}` uses `count`, not `for_each`"),
             Some("Index the collection with `count.index`.".into()),
         ),
         _ if matches!(site.item, Item::Local(_)) => (
-            format!("`{address}` is evaluated once, outside any repeated block"),
+            message!("`{address}` is evaluated once, outside any repeated block"),
             Some("Build a map with a `for` expression here, and index it in the block.".into()),
         ),
         _ => (
-            format!("`{address}` has no `{word}`"),
-            Some(format!("A `{word}` on the module's call does not reach in here; pass the value as a variable.")),
+            message!("`{address}` has no `{word}`"),
+            Some(message!("A `{word}` on the module's call does not reach in here; pass the value as a variable.")),
         ),
     };
-    let finding = Finding::error(&RULE, used.expr.span, format!("{written} has no meaning here: {problem}"));
+    let finding = Finding::error(&RULE, used.expr.span, message!("{written} has no meaning here: {problem}"));
     let finding = help.into_iter().fold(finding, Finding::help);
     Some(match site.repeat().filter(|_| !is_in_own) {
         Some(repeat) => finding.related(repeat.attribute().span(), "the block is repeated here"),

@@ -1,11 +1,6 @@
-use tfeach_eval::module::{Target, Use};
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Binder, Event, Fault, Frame};
-use tfeach_syntax::Expr;
+use tfeach_eval::Binder;
 
-use super::Site;
-use super::reads::Read;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// An iterator is used as if it were the element.
@@ -39,11 +34,11 @@ fn of_each_or_count(used: &Use, _: &Site) -> Option<Finding> {
             Some(lacks(used.expr, "each", &name.name))
         }
         Target::Count(name) if name.name.starts_with("index-") => Some(
-            Finding::error(&RULE, span, format!("a name may hold dashes, so `{}` is read as one name", name.name))
+            Finding::error(&RULE, span, message!("a name may hold dashes, so `{}` is read as one name", name.name))
                 .help("To subtract, put spaces around the minus."),
         ),
         Target::Count(name) if !matches!(name.name.as_str(), "index" | "") => Some(
-            Finding::error(&RULE, span, format!("`count` has only `index`, not `{}`", name.name))
+            Finding::error(&RULE, span, message!("`count` has only `index`, not `{}`", name.name))
                 .help("Use `count.index`, by itself or as an index into the list."),
         ),
         Target::Bare(name) if name == "each" => {
@@ -64,8 +59,8 @@ fn of_dynamic(fault: &Fault, frame: &Frame) -> Option<Finding> {
         }
     };
     let name = iterator(frame, whole)?;
-    let message = format!("`{name}` is the iterator, an object of `key` and `value`, and not the element");
-    Some(Finding::error(&RULE, whole.span, message).help(format!("Use `{name}.value`.")))
+    let message = message!("`{name}` is the iterator, an object of `key` and `value`, and not the element");
+    Some(Finding::error(&RULE, whole.span, message).help(message!("Use `{name}.value`.")))
 }
 
 /// With a fallback the slip does not fail, and the element is never read.
@@ -92,6 +87,6 @@ fn lacks(expr: &Expr, iterator: &str, name: &str) -> Finding {
         None if name == "index" => "key".into(),
         None => format!("value.{name}"),
     };
-    Finding::error(&RULE, expr.span, format!("`{iterator}` has only `key` and `value`, not `{name}`"))
-        .help(format!("Use `{iterator}.{meant}`."))
+    Finding::error(&RULE, expr.span, message!("`{iterator}` has only `key` and `value`, not `{name}`"))
+        .help(message!("Use `{iterator}.{meant}`."))
 }

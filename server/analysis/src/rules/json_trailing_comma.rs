@@ -1,11 +1,9 @@
-use tfeach_eval::{Event, Fault, Frame, Workspace};
-use tfeach_syntax::{ExprKind, Part, Span};
+use tfeach_syntax::Part;
 use tfeach_values::decode;
 use tfeach_values::functions::DecodeErrorKind;
 
 use super::rendered::{self, DECODED_HERE, Undecodable};
-use crate::Finding;
-use crate::tree::Surroundings;
+use crate::rules::prelude::*;
 
 rule! {
     /// JSON has a comma after its last item.
@@ -77,11 +75,11 @@ fn report(comma: Span, workspace: &Workspace) -> Finding {
 /// Whether the template around the span has such a part.
 fn has_part(workspace: &Workspace, span: Span, is_wanted: impl Fn(&Part) -> bool) -> bool {
     let Ok(source) = workspace.source(span.file) else { return false };
-    let mut found = false;
-    for expr in Surroundings::of(&source, span).expressions {
-        if let ExprKind::Template(template) = &expr.kind {
-            template.parts.iter().for_each(|part| part.walk(&mut |part| found |= is_wanted(part)));
-        }
-    }
-    found
+    source
+        .around(span)
+        .expressions
+        .iter()
+        .filter_map(|it| it.as_template())
+        .flat_map(|it| it.all_parts())
+        .any(is_wanted)
 }

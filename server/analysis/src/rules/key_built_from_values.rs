@@ -1,9 +1,8 @@
-use rustc_hash::FxHashSet;
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Expr, ExprKind, For};
-use tfeach_values::{Kind, Value, access};
+use tfeach_syntax::For;
 
-use crate::{Finding, describe};
+use crate::keys::{Chooser, Key};
+use crate::rules::prelude::*;
+use crate::words;
 
 rule! {
     /// Instance keys are built from values that may be edited, though a stable key is at hand.
@@ -37,15 +36,11 @@ rule! {
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Expanded { block, .. } = event else { return };
     let Some(for_each) = block.body.value("for_each").filter(|_| block.kind.name != "data") else { return };
-    let is_local = for_each.root().as_name().is_some_and(|root| root == "local");
-    findings.extend(match is_local {
-        true => frame.follow(for_each, |frame, source| report(source, frame)).flatten(),
-        false => report(for_each, frame),
-    });
+    findings.extend(report(frame.module().definition(for_each).unwrap_or(for_each), frame));
 }
 
 fn report(expr: &Expr, frame: &Frame) -> Option<Finding> {
-    let ExprKind::For(it) = &expr.without_parens().kind else { return None };
+    let it = expr.without_parens().as_for()?;
     let key =
         it.key.as_ref().filter(|key| matches!(key.kind, ExprKind::Template(_) | ExprKind::Call(_)) && !it.grouped)?;
     // `lookup(rule, "name", …)` picks one attribute, which may well be the name.
@@ -53,14 +48,19 @@ fn report(expr: &Expr, frame: &Frame) -> Option<Finding> {
     let collection = frame.peek(&it.clause.collection)?;
     // A map that other loops put together has keys that are no better.
     let stable = match collection.kind() {
-        Kind::Mapping => "the map's own key",
-        Kind::Sequence if it.clause.collection.as_call().is_none() && has_distinct_names(&collection) => "`name` alone",
+        Kind::Mapping => "the map's own key".into(),
+        Kind::Sequence if it.clause.collection.as_call().is_none() && collection.parts().count() > 1 => {
+            message!(
+                "{} alone",
+                Chooser::in_frame(frame).for_collections(&[collection]).pop().filter(Key::is_name)?.names()
+            )
+        }
         _ => return None,
     };
     let subject = describe::subject(frame.workspace(), edited);
     let finding =
-        Finding::hint(&RULE, key.span, format!("editing {subject} changes this key, which replaces the instance"));
-    Some(finding.help(format!("Key the instances by {stable}, with `moved` blocks.")))
+        Finding::hint(&RULE, key.span, message!("editing {subject} changes this key, which replaces the instance"));
+    Some(finding.help(message!("Key the instances by {stable}, with `moved` blocks.")))
 }
 
 /// The first part of the key that is a setting of the element, or the whole element, rather than its name.
@@ -69,15 +69,11 @@ fn edited_part<'a>(it: &For, key: &'a Expr) -> Option<&'a Expr> {
     let mut found = None;
     key.walk_scoped(&tfeach_syntax::Bound::NONE, &mut |expr, _| {
         let is_read = expr.root().as_name() == Some(element);
-        let is_name = expr.as_attr().is_some_and(|attr| super::data::mentions(&attr.name.name, &["name", "key", "id"]));
+        let is_name = expr.as_attr().is_some_and(|attr| {
+            words::ends_like_identifier(&attr.name.name) || words::identifying_rank(&attr.name.name).is_some()
+        });
         found = found.or((is_read && !is_name).then_some(expr));
         !is_read
     });
     found
-}
-
-fn has_distinct_names(list: &Value) -> bool {
-    let mut seen = FxHashSet::default();
-    let name = |item: &Value| access::attribute(item, "name").ok()?.as_str().cloned();
-    list.parts().count() > 1 && list.parts().all(|item| name(item).is_some_and(|name| seen.insert(name)))
 }

@@ -1,7 +1,7 @@
-use tfeach_eval::{Fault, Frame, MAX_FILE_BYTES, Module, ReadError, Source, Workspace};
-use tfeach_syntax::{FileId, Span, SyntaxError, SyntaxErrorKind};
+use tfeach_eval::{MAX_FILE_BYTES, ReadError};
+use tfeach_syntax::FileId;
 
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// Something is too large for tfeach, or cannot be read, so it was not checked.
@@ -33,7 +33,7 @@ fn of_evaluation(fault: &Fault, _: &Frame) -> Option<Finding> {
 }
 
 fn past(span: Span, what: &str) -> Finding {
-    Finding::warning(&RULE, span, format!("this is past a limit and was not checked: tfeach stops at {what}"))
+    Finding::warning(&RULE, span, message!("this is past a limit and was not checked: tfeach stops at {what}"))
 }
 
 fn of_parsing(error: &SyntaxError, _: &Source) -> Option<Finding> {
@@ -44,12 +44,12 @@ fn of_reading(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     for (file, error) in &module.unreadable {
         let why = match error {
             ReadError::NotUtf8 => "it is not UTF-8 text; Terraform reads no other encoding, so save it as UTF-8".into(),
-            ReadError::TooLarge => format!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            ReadError::TooLarge => message!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20),
             ReadError::Internal => "tfeach had an internal error in its module; please report it".into(),
             // A link that dangles or leaves the workspace is missing, and what is missing is merely unseen.
             ReadError::Missing | ReadError::Directory | ReadError::Refused => continue,
         };
-        findings.push(Finding::warning(&RULE, Span::new(*file, 0, 0), format!("this file was not checked: {why}")));
+        findings.push(Finding::warning(&RULE, Span::new(*file, 0, 0), message!("this file was not checked: {why}")));
     }
 }
 

@@ -1,9 +1,5 @@
-use tfeach_eval::Source;
-use tfeach_eval::spelling::nearest;
-use tfeach_syntax::{SyntaxError, SyntaxErrorKind};
-
 use super::template_text::{KEYWORDS, first_word};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `%{ … }` directive is misspelt, has more in it than it may, or is not closed.
@@ -36,10 +32,10 @@ rule! {
 
 fn check(error: &SyntaxError, source: &Source) -> Option<Finding> {
     let message = match error.kind {
-        SyntaxErrorKind::Directive => error.message.clone(),
+        SyntaxErrorKind::Directive => error.message.clone().into(),
         SyntaxErrorKind::UnknownDirective => {
             let (word, _) = first_word(source.slice(error.span));
-            format!("`{word}` is not a directive; did you mean `{}`?", nearest(word, KEYWORDS)?)
+            message!("`{word}` is not a directive; did you mean `{}`?", nearest(word, KEYWORDS)?)
         }
         _ => return None,
     };

@@ -1,8 +1,6 @@
-use tfeach_eval::{Module, Workspace};
-
 use super::cannot_be_dynamic::is_misplaced;
 use super::nested::{self, Nested};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `dynamic` block does not have the form that Terraform requires.
@@ -55,16 +53,16 @@ fn first_mistake(nested: &Nested) -> Option<Finding> {
             "a `dynamic` block takes one label: the type of block to generate",
         ));
     };
-    let name = format!("`dynamic \"{}\"`", label.name.escape_debug());
+    let name = message!("`dynamic \"{}\"`", label.name.escape_debug());
     let error =
-        |span, message: String| Finding::error(&RULE, span, message).related(body.span.at_start(), "in this block");
+        |span, message: Message| Finding::error(&RULE, span, message).related(body.span.at_start(), "in this block");
     if body.attribute("for_each").is_none() {
         let count = body.attribute("count").map(|it| it.name.span);
         let help = match count {
             Some(_) => "It has no `count`. Use `for_each = range(N)`, or `CONDITION ? [1] : []` as a switch.",
             None => "Give it the collection to make blocks from, or write a plain block.",
         };
-        return Some(error(count.unwrap_or(block.header()), format!("{name} has no `for_each`")).help(help));
+        return Some(error(count.unwrap_or(block.header()), message!("{name} has no `for_each`")).help(help));
     }
     let arguments = body
         .attributes
@@ -81,20 +79,20 @@ fn first_mistake(nested: &Nested) -> Option<Finding> {
                 "All that belongs to the generated block goes inside `content { … }`.",
             ),
         };
-        return Some(error(stray.span, format!("`{}` {problem} {name}", stray.name.escape_debug())).help(help));
+        return Some(error(stray.span, message!("`{}` {problem} {name}", stray.name.escape_debug())).help(help));
     }
     if let Some(iterator) = body.value("iterator").filter(|it| it.as_name().is_none()) {
-        let finding = error(iterator.span, format!("the `iterator` of {name} must be one bare name"));
+        let finding = error(iterator.span, message!("the `iterator` of {name} must be one bare name"));
         return Some(finding.help("Write it without quotes or dots, as in `iterator = item`."));
     }
     match body.blocks.as_slice() {
         [] => Some(
-            error(block.header(), format!("{name} has no `content` block"))
+            error(block.header(), message!("{name} has no `content` block"))
                 .help("Add `content { … }`, even if it is empty."),
         ),
         [_] => None,
         [first, second, ..] => Some(
-            error(second.header(), format!("{name} has more than one `content` block"))
+            error(second.header(), message!("{name} has more than one `content` block"))
                 .help("Each element makes one block. Add elements to `for_each`, or write a second `dynamic` block.")
                 .related(first.header(), "the first is here"),
         ),

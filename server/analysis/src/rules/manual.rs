@@ -34,7 +34,7 @@ impl Rule {
         let explanation = self.explanation();
         let shown = |(position, part): (usize, &str)| if position % 2 == 0 { part.to_string() } else { example(part) };
         let page: String = explanation.split("```").enumerate().map(shown).collect();
-        let serving = crate::fixes::all().iter().filter(|fixer| fixer.rules.iter().any(|it| it.name == self.name));
+        let serving = crate::fixes::all().iter().filter(|fixer| fixer.serves(self));
         let fixes: String = serving.map(|fixer| format!("- {}\n", fixer.summary().replace('\n', "\n  "))).collect();
         if fixes.is_empty() { page } else { format!("{page}\nFixes, each offered only where it works:\n\n{fixes}") }
     }

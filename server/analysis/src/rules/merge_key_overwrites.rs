@@ -1,9 +1,7 @@
-use tfeach_eval::{Event, Frame};
 use tfeach_values::decode::Note;
-use tfeach_values::show;
 
 use super::rendered::{self, DECODED_HERE, MAX_FINDINGS};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A YAML `<<` replaces a value that its own mapping sets.
@@ -40,7 +38,7 @@ fn check(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
     let Some((call, notes)) = rendered::notes(event) else { return };
     let report = |note: &Note| {
         let Note::MergeOverwrites { key, own, merge } = note else { return None };
-        let message = format!("this `<<` replaces the value that the mapping itself gives {}", show::quoted(key));
+        let message = message!("this `<<` replaces the value that the mapping itself gives {}", Message::quoted(key));
         let finding = Finding::warning(&RULE, *merge, message)
             .help("`yamldecode` applies keys in the order written. Move the `<<` above the mapping's own keys.");
         Some(finding.related(*own, "this value is lost").related(call.span, DECODED_HERE))

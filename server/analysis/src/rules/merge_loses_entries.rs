@@ -1,18 +1,17 @@
-use rustc_hash::FxHashMap;
-use tfeach_eval::module::Target;
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Expr, ExprKind, For, Span, Str};
-use tfeach_values::{Kind, Value, operators, show};
+use std::sync::Arc;
 
-use super::data::{is_secret, mentions};
-use crate::Finding;
-use crate::tree::Surroundings;
+use rustc_hash::FxHashMap;
+use tfeach_syntax::For;
+use tfeach_values::operators;
+
+use crate::rules::prelude::*;
 
 rule! {
     /// Maps that a loop builds share a key, and `merge` keeps only the last of the entries.
     ///
     /// One `for` expression rejects a repeated key, but `merge([for …]...)` lets it pass. Put the outer loop's key into the
-    /// inner one. Laying one map over another, as with defaults, does not count.
+    /// inner one. Laying one map over another, as with defaults, does not count. Where the loop is over names that
+/// are written out, they may be such layers, and it is a hint.
     ///
     /// ```hcl misleads
     /// locals {
@@ -51,6 +50,8 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         maps => maps.iter().map(|map| position_key(map, frame, MAX_STEPS)).reduce(Option::and).flatten(),
     };
     let Some(key_code) = key_code.filter(|key_code| !drops_repeats(expr, *key_code, frame)) else { return };
+    let outer = call.args.first().and_then(|it| frame.module().followed(it).as_for()?.clause.collection.as_tuple());
+    let may_be_layers = call.expands_last && outer.is_some_and(|items| items.iter().any(|it| it.as_string().is_some()));
     let (makers, help) = match call.expands_last {
         true => {
             ("several rounds of the loop", "Put the outer loop's key into this key, so that each entry has its own.")
@@ -67,12 +68,13 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         (operators::equal(earlier, later) == Some(false)).then_some((key, earlier, later))
     });
     let Some((key, earlier, later)) = clash else { return };
-    let is_hidden = is_secret(result) || args.iter().any(is_secret);
-    let key = if is_hidden { "the same key".into() } else { format!("the key {}", show::quoted(key)) };
-    let finding = Finding::warning(&RULE, key_code, format!("{makers} give {key}, and `merge` keeps only the last"));
+    let is_hidden = result.is_secret() || args.iter().any(Value::is_secret);
+    let key = if is_hidden { "the same key".into() } else { message!("the key {}", Message::quoted(key)) };
+    let finding = Finding::warning(&RULE, key_code, message!("{makers} give {key}, and `merge` keeps only the last"))
+        .hint_unless(!may_be_layers);
     let finding = match is_hidden {
         true => finding,
-        false => finding.help(format!("{} is replaced by {}.", show::brief(earlier), show::brief(later))),
+        false => finding.help(message!("{} is replaced by {}.", Message::value(earlier), Message::value(later))),
     };
     findings.push(
         finding
@@ -85,23 +87,18 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
 /// Whether the keys are there to find repeats: only they are kept, or a pair is sorted into one.
 fn drops_repeats(merge: &Expr, key: Span, frame: &Frame) -> bool {
     let Ok(source) = frame.workspace().source(merge.span.file) else { return false };
-    let around = Surroundings::of(&source, merge.span).expressions;
-    around.iter().rev().nth(1).is_some_and(|parent| parent.as_call_of("keys").is_some())
-        || frame.workspace().text(key).contains("sort(")
-}
-
-/// As in `for layer in ["defaults", "prod"]`.
-fn names_layers(collection: &Expr) -> bool {
-    let ExprKind::Tuple(items) = &collection.kind else { return false };
-    let words = ["default", "global", "base", "common", "override"];
-    items.iter().filter_map(Expr::as_string).any(|name| mentions(name, &words))
+    let sorts = |source: Arc<Source>| {
+        source.expression_at(key).is_some_and(|key| key.any(|it| it.as_call_of("sort").is_some()))
+    };
+    source.around(merge.span).parent_of(merge.span).is_some_and(|parent| parent.as_call_of("keys").is_some())
+        || frame.workspace().source(key.file).is_ok_and(sorts)
 }
 
 /// The code for the keys, if the expression is a loop that builds maps with keys of its own making.
 fn generated_key(maps: &Expr, frame: &Frame, steps: usize) -> Option<Span> {
     let steps = steps.checked_sub(1)?;
     match &maps.without_parens().kind {
-        ExprKind::For(outer) => key_in_round(&outer.value, outer).filter(|_| !names_layers(&outer.clause.collection)),
+        ExprKind::For(outer) => key_in_round(&outer.value, outer),
         ExprKind::Call(call) if matches!(call.name.name.as_str(), "flatten" | "values") => {
             generated_key(call.args.first()?, frame, steps)
         }

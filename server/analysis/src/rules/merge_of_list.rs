@@ -1,9 +1,5 @@
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::{Call, Expr, ExprKind};
-use tfeach_values::{Kind, Value};
-
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `merge` is given a list of maps instead of the maps.
@@ -55,11 +51,13 @@ fn report(frame: &Frame, call: &Call, position: usize, list: &Value) -> Option<F
     let (subject, code) =
         (describe::subject(frame.workspace(), given), describe::inline(frame.workspace(), given).replace('…', "[…]"));
     let (problem, help) = match is_expanded {
-        true => ("is a list of lists, and `...` opens only the outer one", format!("Use `merge(flatten({code})...)`.")),
-        false if call.args.len() == 1 => ("is a list", format!("Make each element an argument: `merge({code}...)`.")),
-        false => ("is a list", format!("Merge its elements first: `merge({code}...)` in its place.")),
+        true => {
+            ("is a list of lists, and `...` opens only the outer one", message!("Use `merge(flatten({code})...)`."))
+        }
+        false if call.args.len() == 1 => ("is a list", message!("Make each element an argument: `merge({code}...)`.")),
+        false => ("is a list", message!("Merge its elements first: `merge({code}...)` in its place.")),
     };
     let finding =
-        Finding::error(&RULE, given.span, format!("`merge()` takes maps, but {subject} {problem}")).help(help);
+        Finding::error(&RULE, given.span, message!("`merge()` takes maps, but {subject} {problem}")).help(help);
     Some(trail::with_source(finding.related(call.name.span, "in this call"), frame, given, list))
 }

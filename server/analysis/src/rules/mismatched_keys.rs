@@ -1,11 +1,6 @@
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::{Kind, Marks, show};
-
 use super::missing_key::{LOST_DEFAULT, is_lost_default};
-use super::reads::Read;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// The keys of one collection are used on a block or map that does not have them all.
@@ -43,23 +38,23 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let index = read.index()?;
     let (source, span) =
         trail::driver(frame, index, |_, it| Some((describe::subject(frame.workspace(), it), it.span)))?;
-    let (subject, key) = (read.subject(frame), show::brief(read.key));
+    let (subject, key) = (read.subject(frame), Message::value(read.key));
     let noun = if read.block(frame).is_some() { "instance" } else { "key" };
     let names = describe::visible_names(read.base);
-    let text = read.key.as_str().filter(|_| !read.key.marks().intersects(Marks::SECRET));
+    let text = read.key.as_str().filter(|_| !read.key.is_secret());
     let is_composite = |text: &str| {
         let is_part = |rest: &str| rest.starts_with(|c: char| !c.is_alphanumeric());
         names.iter().any(|name| text.strip_prefix(name.as_str()).is_some_and(is_part))
     };
     let help = match text.map(|text| (nearest(text, &names), is_composite(text))) {
-        Some((Some(near), _)) => format!("Is {} meant?", show::quoted(near)),
+        Some((Some(near), _)) => message!("Is {} meant?", Message::quoted(near)),
         _ if is_lost_default(frame, read.from, read.key) => LOST_DEFAULT.into(),
         Some((_, true)) => {
             "Only the start of this key is one of them. Keep that part in each element, and look it up by that.".into()
         }
-        _ => format!("Iterate over {subject} itself, filter both alike, or add what is missing."),
+        _ => message!("Iterate over {subject} itself, filter both alike, or add what is missing."),
     };
-    let message = format!("{subject} has no {noun} {key}, which comes from iterating over {source}");
+    let message = message!("{subject} has no {noun} {key}, which comes from iterating over {source}");
     let finding =
         read.error_with_source(&RULE, frame, message).help(format!("{} {help}", describe::key_list(read.base)));
     Some(

@@ -1,10 +1,8 @@
 use tfeach_eval::providers::{BlockSchema, NestedSchema};
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Module, Workspace};
-use tfeach_syntax::{Body, Str};
+use tfeach_syntax::Body;
 
 use super::nested::{self, Nested};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `dynamic` block's label is a slip for a block that the provider has, or blocks are given as an argument.
@@ -39,9 +37,9 @@ fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
         for name in nested::lists_of_objects(it.block).map(|attribute| &attribute.name) {
             // JSON writes blocks and arguments alike.
             if schema.block(&name.name).is_some() && workspace.source(name.span.file).is_ok_and(|it| !it.is_json()) {
-                let message = format!("`{}` is a block, and cannot be set with `=`", name.name);
+                let message = message!("`{}` is a block, and cannot be set with `=`", name.name);
                 let help =
-                    format!("Write `dynamic \"{}\" {{ for_each = … content {{ … }} }}`, or a plain block.", name.name);
+                    message!("Write `dynamic \"{}\" {{ for_each = … content {{ … }} }}`, or a plain block.", name.name);
                 findings.push(it.by_schema(Finding::error(&RULE, name.span, message).help(help)));
             }
         }
@@ -54,7 +52,7 @@ fn of_label(nested: &Nested) -> Option<Finding> {
     let schema = nested.parent?.schema.filter(|schema| schema.attribute(label).is_none())?;
     let near = nearest(label, schema.blocks.iter().map(|block| &block.name));
     let meant = near.or_else(|| written_for(&nested.block.body.blocks_of("content").next()?.body, schema))?;
-    let message = format!("there is no `{}` block to generate here; did you mean `{meant}`?", label.escape_debug());
+    let message = message!("there is no `{}` block to generate here; did you mean `{meant}`?", label.escape_debug());
     Some(nested.by_schema(Finding::error(&RULE, nested.block.header(), message)))
 }
 

@@ -1,10 +1,7 @@
-use tfeach_eval::module::Repeat;
 use tfeach_eval::settings::Dialect;
-use tfeach_eval::{Module, Workspace};
-use tfeach_syntax::Span;
 
 use super::nested::{self, Nested};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// `for_each` or `count` is set on a block that cannot be repeated that way, or is used as a name.
@@ -56,14 +53,14 @@ fn of_name(nested: &Nested) -> Option<Finding> {
         ),
         _ => return None,
     };
-    Some(Finding::error(&RULE, nested.block.header(), format!("`{word}` {problem}")).help(help))
+    Some(Finding::error(&RULE, nested.block.header(), message!("`{word}` {problem}")).help(help))
 }
 
 fn of_block(module: &Module, nested: &Nested) -> Option<Finding> {
     let (repeat, kind) = (Repeat::of(nested.block)?, nested.kind());
     let (name, is_count) = (&repeat.attribute().name, matches!(repeat, Repeat::Count(_)));
     let report = |help: &str| {
-        Finding::error(&RULE, name.span, format!("`{}` cannot repeat this `{kind}` block", name.name)).help(help)
+        Finding::error(&RULE, name.span, message!("`{}` cannot repeat this `{kind}` block", name.name)).help(help)
     };
     let Some(parent) = nested.parent else {
         return Some(report(match kind {

@@ -1,12 +1,6 @@
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Event, Fault, Frame, Item};
-use tfeach_syntax::Span;
-use tfeach_values::access::AccessError;
-use tfeach_values::show;
-
-use super::reads::{Read, has_attribute, index_of};
+use super::reads::has_attribute;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An object does not have the attribute that is read.
@@ -41,7 +35,7 @@ fn despite_try(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         let instance = read
             .from
             .base()
-            .filter(|_| index_of(read.from).is_some_and(|key| key.is_literal_key()))
+            .filter(|_| read.from.index_key().is_some_and(|key| key.is_literal_key()))
             .unwrap_or(read.from);
         read.base.has_schema() && matches!(Read { from: instance, ..*read }.block(frame), Some((Item::Resource(_), _)))
     };
@@ -58,7 +52,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let read = Read::of(fault).filter(|read| read.error == AccessError::NoAttribute)?;
     let name = read.name()?;
     let noun = if matches!(read.block(frame), Some((Item::Call(_), _))) { "output" } else { "attribute" };
-    let finding = read.error_with_source(&RULE, frame, format!("{} has no {noun} `{name}`", read.subject(frame)));
+    let finding = read.error_with_source(&RULE, frame, message!("{} has no {noun} `{name}`", read.subject(frame)));
     let names = describe::visible_names(read.base);
     let sibling = trail::driver(frame, read.from, |outer, source| {
         let collection = outer.peek(source).filter(|_| trail::is_element(frame, read.from))?;
@@ -73,14 +67,16 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         (Some(near), _) => {
             let declared = read.base.ty().as_object().and_then(|it| it.get(near)).map_or(Span::NONE, |it| it.origin);
             finding
-                .help(format!("It has {}. Use one spelling in both places.", show::quoted(near)))
+                .help(message!("It has {}. Use one spelling in both places.", Message::quoted(near)))
                 .related(declared, "the nearest name is here")
         }
         (_, Some(sibling)) => finding
-            .help(format!("Other elements have it. Add it to this one, or read it as `try(….{name}, DEFAULT)`."))
-            .related(sibling, format!("this element has `{name}`")),
-        _ if let Some(holder) = holder() => finding.help(format!("It is one level down, in {}.", show::quoted(holder))),
+            .help(message!("Other elements have it. Add it to this one, or read it as `try(….{name}, DEFAULT)`."))
+            .related(sibling, message!("this element has `{name}`")),
+        _ if let Some(holder) = holder() => {
+            finding.help(message!("It is one level down, in {}.", Message::quoted(holder)))
+        }
         _ if names.is_empty() => finding,
-        _ => finding.help(format!("It has {}.", describe::keys(&names, 8))),
+        _ => finding.help(message!("It has {}.", describe::keys(&names, 8))),
     })
 }

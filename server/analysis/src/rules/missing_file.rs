@@ -1,14 +1,11 @@
 //! What the rules about files that are not there share.
 
 use tfeach_eval::paths::path_of;
-use tfeach_eval::{Event, Frame, Reach, ReadError};
-use tfeach_syntax::Expr;
+use tfeach_eval::{Reach, ReadError};
+use tfeach_values::Reason;
 use tfeach_values::functions::Environment;
-use tfeach_values::{Reason, show};
 
-use super::Rule;
-use super::data::is_secret;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 /// A file that a call reads and does not find. By itself that is no mistake: it may be generated or git-ignored.
 pub(super) struct MissingFile<'a> {
@@ -21,7 +18,7 @@ impl<'a> MissingFile<'a> {
     pub fn of(event: &Event<'a>, frame: &Frame) -> Option<MissingFile<'a>> {
         let Event::Called { expr, call, args: [path, ..], result } = *event else { return None };
         result.as_unknown().filter(|it| it.cause.reason == Reason::File && it.cause.span == expr.span)?;
-        if frame.is_guarded() || frame.reach() == Reach::Possible || is_secret(path) {
+        if frame.is_guarded() || frame.reach() == Reach::Possible || path.is_secret() {
             return None;
         }
         let path = path.as_str().filter(|path| starts_at_known_place(path, frame))?;
@@ -31,7 +28,7 @@ impl<'a> MissingFile<'a> {
 
     /// `other` is the file that was meant.
     pub fn report(&self, rule: &'static Rule, other: &str, frame: &Frame) -> Finding {
-        let message = format!("there is no file {}, but there is {}", shown(self.path, frame), shown(other, frame));
+        let message = message!("there is no file {}, but there is {}", shown(self.path, frame), shown(other, frame));
         Finding { is_of_fault: true, ..Finding::warning(rule, self.argument.span, message).failing_at(self.call.span) }
     }
 }
@@ -47,7 +44,7 @@ pub(super) fn exists(path: &str, frame: &Frame) -> bool {
 }
 
 /// The path from the module's directory, in quotes.
-pub(super) fn shown(path: &str, frame: &Frame) -> String {
+pub(super) fn shown(path: &str, frame: &Frame) -> Message {
     let relative = frame.locate(path).map(|file| tfeach_eval::paths::relative(&path_of(file), &frame.module().path));
-    show::quoted(relative.as_deref().unwrap_or(path))
+    Message::quoted(relative.as_deref().unwrap_or(path))
 }

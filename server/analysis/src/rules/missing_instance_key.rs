@@ -1,9 +1,4 @@
-use tfeach_eval::module::{Repeat, Target, Use};
-use tfeach_eval::{Fault, Frame, Item};
-use tfeach_syntax::Expr;
-
-use super::Site;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An attribute is read from a repeated resource or module without saying which instance is meant.
@@ -64,7 +59,7 @@ fn of_module_with_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
 fn of_module(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::Access { expr, .. } = fault else { return None };
     let (module, attr) = (frame.module(), expr.as_attr()?);
-    let parent @ Item::Call(position) = module.resolve(&Target::of(&attr.base)?)? else { return None };
+    let parent @ Item::Call(position) = module.item_named(&attr.base)? else { return None };
     let call = &module.calls[position];
     let is_output = frame.callee(call).is_none_or(|callee| callee.outputs.contains_key(&attr.name.name));
     let site = Site { workspace: frame.workspace(), module, item: frame.item()? };
@@ -76,18 +71,18 @@ fn report(site: &Site, parent: Item, step: &Expr) -> Option<Finding> {
     let repeat = Repeat::of(site.module.block(parent)).filter(|_| !attribute.is_empty())?;
     let address = site.module.address(parent);
     let word = &repeat.attribute().name.name;
-    let message = format!("`{address}` has `{word}`, so `.{attribute}` needs an instance key in front of it");
+    let message = message!("`{address}` has `{word}`, so `.{attribute}` needs an instance key in front of it");
     let help = match site.repeat() {
-        Some(Repeat::ForEach(own)) => format!(
+        Some(Repeat::ForEach(own)) => message!(
             "`{}` iterates over {}. To pair each element with each `{address}`, iterate over both under a composite key.",
             site.module.address(site.item),
             describe::code(site.workspace, &own.value).unwrap_or_else(|| "its own collection".into()),
         ),
         _ => {
             let key = if word == "count" { "0" } else { "KEY" };
-            format!("Pick one instance, as in `{address}[{key}].{attribute}`, or read them all in a `for` expression.")
+            message!("Pick one instance, as in `{address}[{key}].{attribute}`, or read them all in a `for` expression.")
         }
     };
     let finding = Finding::error(&RULE, step.span, message).help(help);
-    Some(finding.related(repeat.attribute().span(), format!("`{address}` is repeated here")))
+    Some(finding.related(repeat.attribute().span(), message!("`{address}` is repeated here")))
 }

@@ -1,13 +1,5 @@
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Fault, Frame};
-use tfeach_syntax::Expr;
-use tfeach_values::access::AccessError;
-use tfeach_values::functions::CallProblem;
-use tfeach_values::{Marks, Value, show};
-
-use super::reads::Read;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A map, or a block with `for_each`, does not have the key that is read.
@@ -44,7 +36,7 @@ fn of_read(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let is_repeated = matches!(read.block(frame), Some((_, Some(_))));
     (read.error == AccessError::NoKey || read.index().is_some() || is_repeated).then(|| {
         let noun = if is_repeated { "instance" } else { "key" };
-        let message = format!("{} has no {noun} {}", read.subject(frame), show::brief(read.key));
+        let message = message!("{} has no {noun} {}", read.subject(frame), Message::value(read.key));
         explained(read.error_with_source(&RULE, frame, message), frame, read.from, read.base, read.key)
     })
 }
@@ -54,7 +46,7 @@ fn of_lookup(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let from = expr.as_call_of("lookup").and(call.args.first())?;
     matches!(error.problem, CallProblem::BadValue(_)).then(|| {
         let subject = describe::subject(frame.workspace(), from);
-        let message = format!("{subject} has no key {}, and `lookup()` has no default", show::brief(key));
+        let message = message!("{subject} has no key {}, and `lookup()` has no default", Message::value(key));
         explained(
             trail::with_source(Finding::error(&RULE, expr.span, message), frame, from, map),
             frame,
@@ -67,12 +59,12 @@ fn of_lookup(fault: &Fault, frame: &Frame) -> Option<Finding> {
 
 fn explained(finding: Finding, frame: &Frame, from: &Expr, map: &Value, key: &Value) -> Finding {
     let finding = finding.help(describe::key_list(map)).related(key.origin(), "the key comes from here");
-    let Some(text) = key.as_str().filter(|_| !key.marks().intersects(Marks::SECRET)) else { return finding };
+    let Some(text) = key.as_str().filter(|_| !key.is_secret()) else { return finding };
     if is_lost_default(frame, from, key) {
         return finding.help(LOST_DEFAULT);
     }
     match nearest(text, describe::visible_names(map)) {
-        Some(near) => finding.help(format!("Is {} meant?", show::quoted(&near))),
+        Some(near) => finding.help(message!("Is {} meant?", Message::quoted(&near))),
         None => finding,
     }
 }
@@ -83,6 +75,6 @@ pub(super) const LOST_DEFAULT: &str =
 /// Whether `from` is a variable whose default has the key.
 pub(super) fn is_lost_default(frame: &Frame, from: &Expr, key: &Value) -> bool {
     let default = trail::variable_named(frame, from).and_then(|variable| variable.declared().default.as_ref());
-    let text = key.as_str().filter(|_| !key.marks().intersects(Marks::SECRET));
+    let text = key.as_str().filter(|_| !key.is_secret());
     default.zip(text).is_some_and(|(default, text)| describe::visible_names(default).contains(text))
 }

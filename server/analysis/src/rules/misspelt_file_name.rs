@@ -1,12 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use tfeach_eval::paths::{name_of, path_of};
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Event, Frame};
 use tfeach_values::functions::Environment;
 
 use super::missing_file::{MissingFile, exists};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A file is not there, and one with nearly the same path is.
@@ -36,14 +34,15 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Some(missing) = MissingFile::of(event, frame) else { return };
     let meant = frame.locate(missing.path).ok().and_then(|file| respelt(&path_of(file), frame));
     let meant = meant.as_deref().and_then(Path::to_str).filter(|meant| exists(meant, frame));
-    let report = |meant: &str| missing.report(&RULE, meant, frame).respelling(slip(missing.path, Path::new(meant)));
+    let report = |meant: &str| missing.report(&RULE, meant, frame).caused_by(slip(missing.path, Path::new(meant)));
     findings.extend(meant.map(report));
 }
 
 /// The last parts in which two paths differ.
-pub(super) fn slip(written: &str, meant: &Path) -> Option<(String, String)> {
-    let (written, meant) = Path::new(written).iter().rev().zip(meant.iter().rev()).find(|(one, other)| one != other)?;
-    Some((written.to_str()?.into(), meant.to_str()?.into()))
+pub(super) fn slip(written: &str, meant: &Path) -> Cause {
+    let mut parts = Path::new(written).iter().rev().zip(meant.iter().rev());
+    let Some((written, meant)) = parts.find(|(one, other)| one != other) else { return Cause::Code };
+    Cause::MisspeltPath { written: written.to_string_lossy().into(), meant: meant.to_string_lossy().into() }
 }
 
 /// The path with its first missing part replaced by a near name that is there.

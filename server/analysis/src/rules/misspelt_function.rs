@@ -1,8 +1,7 @@
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Event, Frame};
 use tfeach_values::functions;
 
-use crate::Finding;
+use crate::rules::prelude::*;
+use crate::words;
 
 rule! {
     /// A function does not exist, and one with almost that name does.
@@ -26,16 +25,6 @@ rule! {
 
 /// The evaluator runs these itself.
 const SPECIAL: [&str; 2] = ["templatefile", "templatestring"];
-/// What other languages call them.
-const ELSEWHERE: [(&str, &str); 7] = [
-    ("append", "concat"),
-    ("count", "length"),
-    ("len", "length"),
-    ("size", "length"),
-    ("set", "toset"),
-    ("str", "tostring"),
-    ("unique", "distinct"),
-];
 
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Event::Unrecognised { expr, call } = *event else { return };
@@ -45,10 +34,12 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     }
     let names = || functions::all().filter(|it| !it.only_in_opentofu).map(|it| it.name).chain(SPECIAL);
     let joined = written.replace('_', "").to_lowercase();
-    let translated = ELSEWHERE.iter().find(|(other, _)| *other == written).map(|(_, own)| *own);
+    let translated = words::translated_function(written);
     let Some(meant) = translated.or(names().find(|name| *name == joined)).or_else(|| nearest(written, names())) else {
         return;
     };
-    let message = format!("there is no function `{written}`, but there is `{meant}`");
-    findings.push(Finding::warning(&RULE, call.name.span, message).meaning(meant).failing_at(expr.span));
+    let message = message!("there is no function `{written}`, but there is `{meant}`");
+    findings.push(
+        Finding::warning(&RULE, call.name.span, message).caused_by(Cause::Misspelt(meant.into())).failing_at(expr.span),
+    );
 }

@@ -1,15 +1,12 @@
 use std::cell::LazyCell;
 
+use tfeach_eval::constant;
 use tfeach_eval::module::Variable;
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Event, Frame, Module, Workspace, constant};
-use tfeach_syntax::Span;
-use tfeach_values::{AttributeType, Fields, ObjectType, Shape, Type, Value};
+use tfeach_values::{AttributeType, Fields, ObjectType, Shape};
 
 use super::data::written_key;
 use super::rendered::MAX_FINDINGS;
-use super::template_text::is_word_character;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// An object has an attribute that its type drops, and lacks an optional one with nearly that name or that holds it.
@@ -80,23 +77,22 @@ impl Search<'_> {
         let (holder, declared) = unset.iter().find_map(|it| Some((&it.name, it.ty.as_object()?.get(name)?)))?;
         let written = written_key(self.workspace, whole, name).filter(|it| self.span.contains(*it))?;
         let message =
-            format!("`var.{}` has `{name}` only inside `{holder}`, so here it is dropped", self.variable.name);
-        let finding = Finding::warning(&RULE, written, message).help(format!("Write `{holder} = {{ {name} = … }}`."));
+            message!("`var.{}` has `{name}` only inside `{holder}`, so here it is dropped", self.variable.name);
+        let finding = Finding::warning(&RULE, written, message).help(message!("Write `{holder} = {{ {name} = … }}`."));
         Some(finding.related(declared.origin, "the attribute is declared here"))
     }
 
     /// Whether the name has a meaning of its own, so that the object is only wider than this variable needs.
     fn is_in_use(&self, whole: &Value, name: &str) -> bool {
         let is_other = |it: &&Variable| it.block.span() != self.variable.block.span();
-        let (step, quoted) = (format!(".{name}"), format!(", \"{name}\""));
-        let reads = |text: &str| {
-            let is_whole = |(at, _): (usize, &str)| !text[at + step.len()..].starts_with(is_word_character);
-            text.match_indices(&step).any(is_whole) || text.contains(&quoted)
+        let is_read = |expr: &Expr| {
+            let key = expr.index_key().or_else(|| expr.as_call_of("lookup")?.args.get(1)).and_then(Expr::as_string);
+            expr.as_attr().map(|it| &it.name.name).or(key).is_some_and(|it| it == name)
         };
         let is_taker = |module: &Module| module.files().any(|file| file == self.variable.block.span().file);
         let is_used_in = |module: &Module| {
             module.variables.values().filter(is_other).any(|it| declares(&it.declared().ty, name))
-                || !is_taker(module) && module.sources.iter().any(|source| reads(&source.text))
+                || !is_taker(module) && module.has_expression(is_read)
         };
         let mut callees = self.giver.calls.values().filter_map(|call| call.directory);
         // An object that is written in the argument itself serves nothing else.
@@ -141,11 +137,13 @@ impl Search<'_> {
             };
             let written = written_key(self.workspace, whole, name).unwrap_or(value.origin());
             let variable = &self.variable.name;
-            let message =
-                format!("`var.{variable}` has no attribute `{name}`, so it is dropped; did you mean `{}`?", meant.name);
+            let message = message!(
+                "`var.{variable}` has no attribute `{name}`, so it is dropped; did you mean `{}`?",
+                meant.name
+            );
             let finding = Finding::warning(&RULE, if written.is_in_file() { written } else { self.span }, message)
-                .meaning(&meant.name)
-                .help(format!("`{}` is optional, so it takes its default instead.", meant.name))
+                .caused_by(Cause::Misspelt(meant.name.clone()))
+                .help(message!("`{}` is optional, so it takes its default instead.", meant.name))
                 .related(meant.origin, "the attribute is declared here");
             let is_elsewhere = !self.span.contains(written);
             self.findings.push(if is_elsewhere {

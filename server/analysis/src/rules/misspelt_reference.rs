@@ -1,10 +1,4 @@
-use tfeach_eval::module::{Target, Use};
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Item, Module};
-use tfeach_syntax::Str;
-
-use super::Site;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A reference names nothing in the module, and something with almost that name is declared.
@@ -60,14 +54,14 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     // `local.a = var.a` and the like are no hint that the declaration meant itself.
     let meant = meant.filter(|meant| *meant != site.item && !module.is_damaged())?;
     let (written, address) = (site.workspace.text(used.expr.span), module.address(meant));
-    let message = format!(
+    let message = message!(
         "`{}` is not declared in this module, but `{address}` is",
         written.split_whitespace().collect::<String>()
     );
     Some(
         Finding::warning(&RULE, used.expr.span, message)
-            .meaning(&address)
-            .related(module.header(meant), format!("`{address}` is declared here")),
+            .caused_by(Cause::Misspelt(address.clone()))
+            .related(module.header(meant), message!("`{address}` is declared here")),
     )
 }
 

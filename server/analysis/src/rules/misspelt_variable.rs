@@ -1,9 +1,7 @@
 use rustc_hash::FxHashSet;
-use tfeach_eval::Source;
-use tfeach_eval::spelling::nearest;
 
 use super::Role;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A values file sets a name that no variable has, and a variable with nearly that name is not set there.
@@ -42,11 +40,11 @@ fn check(source: &Source, role: Role, findings: &mut Vec<Finding>) {
             continue;
         };
         let message =
-            format!("there is no variable `{}`, so this value is not used; did you mean `{meant}`?", written.name);
+            message!("there is no variable `{}`, so this value is not used; did you mean `{meant}`?", written.name);
         let declaration = root.variables[meant].block.header();
         findings.push(
             Finding::warning(&RULE, written.span, message)
-                .meaning(meant)
+                .caused_by(Cause::Misspelt(meant.clone()))
                 .related(declaration, "the variable is declared here"),
         );
     }

@@ -362,18 +362,23 @@ pub(crate) mod wrong_collection;
 pub(crate) mod wrong_instance_key;
 
 mod comparison;
-mod counted;
 mod data;
 mod graph;
 mod manual;
 mod missing_file;
 mod nested;
+mod prelude;
 mod reads;
-mod references;
 mod rendered;
 mod repeats;
 pub(crate) mod template_text;
 mod trail;
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Rule) -> bool {
+        self.name == other.name
+    }
+}
 
 impl Rule {
     /// The manual page as it is written, with each example as a fixture for the tests. [`Rule::page`] is for people.

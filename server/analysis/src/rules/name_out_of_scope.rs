@@ -1,12 +1,9 @@
-use tfeach_eval::Item;
-use tfeach_eval::module::{Target, Use, dynamic_iterator};
+use tfeach_eval::module::dynamic_iterator;
 use tfeach_eval::providers::Mode;
-use tfeach_eval::spelling::nearest;
-use tfeach_syntax::{Body, Bound, Expr, ExprKind, Ident, Part, Span, Str};
+use tfeach_syntax::Body;
 
-use super::Site;
-use super::references::{dynamics_around, is_argument_of, is_in_plain_loop};
-use crate::Finding;
+use crate::rules::nested::is_in_plain_loop;
+use crate::rules::prelude::*;
 
 rule! {
     /// A loop variable or a `dynamic` block's iterator is used where it does not exist, or a name stands alone.
@@ -42,14 +39,13 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     if may_be_resource && attribute != Some("key") || site.module.is_damaged() || is_in_plain_loop(used) {
         return None;
     }
-    let error = |problem: &str| Finding::error(&RULE, used.expr.root().span, format!("`{root}` {problem}"));
-    let innermost =
-        dynamics_around(used).find_map(dynamic_iterator).filter(|_| matches!(attribute, Some("key" | "value")));
+    let error = |problem: &str| Finding::error(&RULE, used.expr.root().span, message!("`{root}` {problem}"));
+    let innermost = used.dynamics().find_map(dynamic_iterator).filter(|_| matches!(attribute, Some("key" | "value")));
     if let Some((span, scope)) = binder(site, root) {
         let finding =
-            error(&format!("exists only inside {scope}")).related(span, format!("`{root}` is introduced here"));
+            error(&format!("exists only inside {scope}")).related(span, message!("`{root}` is introduced here"));
         return Some(finding.help(match innermost {
-            Some(iterator) => format!("The iterator of this block is `{iterator}`."),
+            Some(iterator) => message!("The iterator of this block is `{iterator}`."),
             None => "Move this inside, or read the value from the collection itself.".into(),
         }));
     }
@@ -58,7 +54,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     }
     let in_scope = names_in_scope(used);
     if let Some(meant) = nearest(root, &in_scope).or(innermost) {
-        let finding = error("is not a loop variable or iterator here").help(format!("The one in scope is `{meant}`."));
+        let finding = error("is not a loop variable or iterator here").help(message!("The one in scope is `{meant}`."));
         return Some(if attribute.is_some() && root.contains('_') { finding.into_warning() } else { finding });
     }
     if super::unescaped_shell_variable::in_configuration(used, site).is_some() {
@@ -66,10 +62,10 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     }
     let help = match root.as_str() {
         "var" | "local" | "module" | "path" | "terraform" => {
-            format!("Name one, as in `{root}.NAME`. It cannot be indexed or iterated.")
+            message!("Name one, as in `{root}.NAME`. It cannot be indexed or iterated.")
         }
-        _ if site.module.variables.contains_key(root) => format!("Use `var.{root}`."),
-        _ if site.module.locals.contains_key(root) => format!("Use `local.{root}`."),
+        _ if site.module.variables.contains_key(root) => message!("Use `var.{root}`."),
+        _ if site.module.locals.contains_key(root) => message!("Use `local.{root}`."),
         _ => "If it is text, put it in quotes. If it is for a shell, write `$${…}`.".into(),
     };
     attribute.is_none().then(|| error("means nothing by itself").help(help))
@@ -78,7 +74,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
 fn is_keyword(name: &str, used: &Use) -> bool {
     match name {
         "self" | "caller" | "action" | "data" | "ephemeral" | "resource" | "each" | "count" => true,
-        "string" | "number" | "bool" | "any" => is_argument_of(used, &["convert"]),
+        "string" | "number" | "bool" | "any" => used.around(used.expr).is_in_call(&["convert"]),
         _ => false,
     }
 }
@@ -87,21 +83,8 @@ fn is_keyword(name: &str, used: &Use) -> bool {
 fn binder(site: &Site, name: &Str) -> Option<(Span, &'static str)> {
     let mut found = None;
     let mut search = |expr: &Expr| {
-        expr.walk(&mut |part| {
-            let mut note =
-                |variables: &[Ident]| found = found.or(variables.iter().find(|it| it.name == *name).map(|it| it.span));
-            match &part.kind {
-                ExprKind::For(it) => note(&it.clause.variables),
-                ExprKind::Template(template) => template.parts.iter().for_each(|part| {
-                    part.walk(&mut |part| {
-                        if let Part::For(it) = part {
-                            note(&it.clause.variables)
-                        }
-                    });
-                }),
-                _ => {}
-            }
-        });
+        let mut variables = expr.descendants().into_iter().flat_map(Expr::clauses).flat_map(|it| &it.variables);
+        found = found.or(variables.find(|it| it.name == *name).map(|it| it.span));
     };
     let body = &site.module.block(site.item).body;
     let dynamic = match site.item {
@@ -127,16 +110,9 @@ fn dynamic_named(body: &Body, name: &Str) -> Option<Span> {
 }
 
 fn names_in_scope(used: &Use) -> Vec<Str> {
-    let mut names: Vec<Str> = dynamics_around(used).filter_map(dynamic_iterator).cloned().collect();
-    used.attribute.value.walk_scoped(&Bound::NONE, &mut |part, _| {
-        let is_around = part.span.contains(used.expr.span);
-        if let ExprKind::For(it) = &part.kind
-            && is_around
-            && !it.clause.span.contains(used.expr.span)
-        {
-            names.extend(it.clause.variables.iter().map(|variable| variable.name.clone()));
-        }
-        is_around
-    });
+    let mut names: Vec<Str> = used.dynamics().filter_map(dynamic_iterator).cloned().collect();
+    let loops = used.around(used.expr).expressions.into_iter().filter_map(Expr::as_for);
+    let clauses = loops.map(|it| &it.clause).filter(|clause| !clause.span.contains(used.expr.span));
+    names.extend(clauses.flat_map(|it| &it.variables).map(|variable| variable.name.clone()));
     names
 }

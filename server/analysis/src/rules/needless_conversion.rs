@@ -1,8 +1,6 @@
-use tfeach_eval::{Event, Frame};
-use tfeach_syntax::{Call, Expr};
-use tfeach_values::{Reason, Value};
+use tfeach_values::Reason;
 
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A conversion gives back what it was given.
@@ -35,17 +33,17 @@ rule! {
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     // Only declared types hold for every caller, and the open pass has no others.
     let Event::Called { expr, call, args, .. } = event else { return };
-    let Some(kept) = frame.scenario().is_none().then(|| unchanged(call, args, frame)).flatten() else { return };
+    let Some(kept) = frame.scenario().is_none().then(|| unchanged(call, args)).flatten() else { return };
     let subject = describe::subject(frame.workspace(), kept);
-    let finding = Finding::hint(&RULE, expr.span, format!("`{}` gives back {subject} as it is", call.name.name));
+    let finding = Finding::hint(&RULE, expr.span, message!("`{}` gives back {subject} as it is", call.name.name));
     findings.push(finding.help("Use the value itself."));
 }
 
-fn unchanged<'a>(call: &'a Call, args: &[Value], frame: &Frame) -> Option<&'a Expr> {
+fn unchanged<'a>(call: &'a Call, args: &[Value]) -> Option<&'a Expr> {
     match (call.name.name.as_str(), call.args.as_slice()) {
         ("zipmap", [keys, values]) => {
-            let (map, other) = (keys.as_call_of("keys")?.args.first()?, values.as_call_of("values")?.args.first()?);
-            (frame.workspace().text(map.span) == frame.workspace().text(other.span)).then_some(map)
+            let (map, other) = (keys.argument_of("keys")?, values.argument_of("values")?);
+            map.is_same(other).then_some(map)
         }
         (function @ ("toset" | "tolist" | "tomap"), [argument]) => {
             let declared = args.first()?.as_unknown().filter(|it| it.cause.reason == Reason::Variable)?;

@@ -1,11 +1,6 @@
-use tfeach_eval::module::{Repeat, Use};
-use tfeach_eval::{Fault, Frame, Item, Module};
-use tfeach_syntax::Expr;
+use tfeach_eval::module::{is_count_index, is_each};
 
-use super::Site;
-use super::reads::{Read, index_of};
-use super::references::is_argument_of;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// An instance key is put on a resource or module that is not repeated.
@@ -35,7 +30,7 @@ rule! {
 
 fn of_resource(used: &Use, site: &Site) -> Option<Finding> {
     let step = used.step?;
-    let key = index_of(step)?;
+    let key = step.index_key()?;
     let item = site.module.resolve(&used.target).filter(|item| matches!(item, Item::Resource(_)))?;
     let block = site.module.block(item);
     if Repeat::of(block).is_some() || block.body.damaged {
@@ -45,12 +40,10 @@ fn of_resource(used: &Use, site: &Site) -> Option<Finding> {
         return Some(report(site.module, item, step));
     }
     // Any other key is an ordinary read, which works if it names an attribute.
-    let is_instance_key = match site.workspace.text(key.span).as_str() {
-        "count.index" => true,
-        "each.key" => used.next_step.is_some_and(|next| next.as_attr().is_some()),
-        _ => false,
-    };
-    (is_instance_key && !is_argument_of(used, &["try", "can"])).then(|| report(site.module, item, step).into_warning())
+    let is_instance_key =
+        is_count_index(key) || is_each(key, "key") && used.next_step.is_some_and(|next| next.as_attr().is_some());
+    (is_instance_key && !used.around(used.expr).is_in_call(&["try", "can"]))
+        .then(|| report(site.module, item, step).into_warning())
 }
 
 fn of_module(fault: &Fault, frame: &Frame) -> Option<Finding> {
@@ -64,8 +57,8 @@ fn report(module: &Module, item: Item, step: &Expr) -> Finding {
     Finding::error(
         &RULE,
         step.span,
-        format!("`{address}` has neither `count` nor `for_each`, so it takes no instance key"),
+        message!("`{address}` has neither `count` nor `for_each`, so it takes no instance key"),
     )
     .help("Remove the brackets, or repeat the block.")
-    .related(module.header(item), format!("`{address}` is declared here"))
+    .related(module.header(item), message!("`{address}` is declared here"))
 }

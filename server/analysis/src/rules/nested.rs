@@ -1,11 +1,9 @@
 //! A walk over the blocks of a module as they are written, with what the provider's schema says of each.
 
-use tfeach_eval::module::Target;
 use tfeach_eval::providers::{Authority, BlockSchema, Mode};
-use tfeach_eval::{Item, Module};
-use tfeach_syntax::{Attribute, Block, Expr, ExprKind};
+use tfeach_syntax::Attribute;
 
-use crate::Finding;
+use crate::rules::prelude::*;
 
 #[derive(Clone, Copy)]
 pub(super) struct Nested<'a> {
@@ -105,4 +103,9 @@ fn mode(block: &Block) -> Option<Mode> {
         "ephemeral" => Some(Mode::Ephemeral),
         _ => None,
     }
+}
+
+/// Whether a reference is in a nested block that sets `for_each` as if it were `dynamic`, which is then the one mistake.
+pub(super) fn is_in_plain_loop(used: &Use) -> bool {
+    used.nesting.iter().any(|block| block.kind.name != "dynamic" && block.body.attribute("for_each").is_some())
 }

@@ -1,10 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::Kind;
-use tfeach_values::access::AccessError;
-
-use super::reads::index_of;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// An object or a list is used as a key.
@@ -32,14 +27,15 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         Fault::Key { expr, value } => (expr, value, "a key must be a string"),
         Fault::Access { expr, base, key, error: AccessError::WrongKeyType } if key.kind().is_collection() => {
             let is_map = base.kind() == Kind::Mapping;
-            (index_of(expr)?, key, if is_map { "a key must be a string" } else { "an index must be a number" })
+            (expr.index_key()?, key, if is_map { "a key must be a string" } else { "an index must be a number" })
         }
         _ => return None,
     };
-    let message = format!("{wanted}, but {} is {}", describe::subject(frame.workspace(), expr), describe::value(value));
+    let message =
+        message!("{wanted}, but {} is {}", describe::subject(frame.workspace(), expr), describe::value(value));
     let help = match describe::visible_names(value).as_slice() {
         [] => "Use one part of it, or `join()` its parts into a string.".into(),
-        names => format!("Use one of its attributes: {}.", describe::keys(names, 6)),
+        names => message!("Use one of its attributes: {}.", describe::keys(names, 6)),
     };
     Some(trail::with_source(Finding::error(&RULE, expr.span, message).help(help), frame, expr, value))
 }

@@ -1,9 +1,8 @@
-use tfeach_eval::{Fault, Frame, LoopSite, RepeatProblem};
-use tfeach_values::Kind;
+use tfeach_eval::LoopSite;
 
 use super::repeats::ForEach;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A loop is given one string, number or bool.
@@ -30,9 +29,9 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     if let Some(it) = ForEach::of(fault).filter(|it| it.problem == RepeatProblem::WrongType) {
         let code = it.code(frame);
         let help = match it.value.kind() {
-            Kind::Bool => format!("To switch the block on and off, use `count = {code} ? 1 : 0`."),
-            Kind::Number => format!("For that many instances, use `count = {code}`."),
-            _ => format!("For one instance, use `toset([{code}])`. If the text holds several values, `split()` it."),
+            Kind::Bool => message!("To switch the block on and off, use `count = {code} ? 1 : 0`."),
+            Kind::Number => message!("For that many instances, use `count = {code}`."),
+            _ => message!("For one instance, use `toset([{code}])`. If the text holds several values, `split()` it."),
         };
         return Some(it.wrong_type(&RULE, frame, &describe::value(it.value)).help(help));
     }
@@ -40,14 +39,14 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (workspace, expr) = (frame.workspace(), site.collection());
     let code = describe::inline(workspace, expr);
     let help = match value.kind() {
-        Kind::Bool => format!("To run it once or not at all, use `{code} ? [1] : []`."),
-        Kind::Number => format!("To run it that many times, use `range({code})`."),
+        Kind::Bool => message!("To run it once or not at all, use `{code} ? [1] : []`."),
+        Kind::Number => message!("To run it that many times, use `range({code})`."),
         _ => {
-            format!("If the text holds several values, `split()` or decode it. If it is the only one, use `[{code}]`.")
+            message!("If the text holds several values, `split()` or decode it. If it is the only one, use `[{code}]`.")
         }
     };
     let consumer = if matches!(site, LoopSite::Dynamic { .. }) { "a `dynamic` block" } else { "`for`" };
     let subject = describe::subject(workspace, expr);
-    let message = format!("{consumer} needs a collection, but {subject} is {}", describe::value(value));
+    let message = message!("{consumer} needs a collection, but {subject} is {}", describe::value(value));
     Some(trail::with_source(Finding::error(&RULE, expr.span, message).help(help), frame, expr, value))
 }

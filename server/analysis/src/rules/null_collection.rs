@@ -1,9 +1,8 @@
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Event, Fault, Frame, LoopSite, RepeatProblem};
+use tfeach_eval::LoopSite;
 
 use super::repeats::null_branch;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A loop is given null instead of a collection.
@@ -58,7 +57,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     };
     value.is_null().then(|| {
         let message =
-            format!("{consumer} needs a collection, but {} is null", describe::subject(frame.workspace(), expr));
+            message!("{consumer} needs a collection, but {} is null", describe::subject(frame.workspace(), expr));
         trail::with_cause_of_null(Finding::error(&RULE, expr.span, message), frame, expr, value)
             .help("Give it an empty default, or put an empty collection in its place with `coalesce()`.")
     })

@@ -1,6 +1,4 @@
-use tfeach_eval::{Fault, Frame};
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A value in `${…}` is null.
@@ -27,7 +25,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let Fault::Interpolation { expr, value } = fault else { return None };
     value.is_null().then(|| {
         let subject = describe::subject(frame.workspace(), expr);
-        let finding = Finding::error(&RULE, expr.span, format!("{subject} is null, and null cannot be put into text"))
+        let finding = Finding::error(&RULE, expr.span, message!("{subject} is null, and null cannot be put into text"))
             .help("Give it a default, or put this text inside `%{ if … != null }`.");
         super::trail::with_cause_of_null(finding, frame, expr, value)
     })

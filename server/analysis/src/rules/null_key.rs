@@ -1,9 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::access::AccessError;
-
-use super::reads::index_of;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A key is null, where a map is built or where one is read.
@@ -28,12 +24,12 @@ rule! {
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let (expr, value) = match *fault {
         Fault::Key { expr, value } if value.is_null() => (expr, value),
-        Fault::Access { expr, key, error: AccessError::NullKey, .. } => (index_of(expr)?, key),
+        Fault::Access { expr, key, error: AccessError::NullKey, .. } => (expr.index_key()?, key),
         _ => return None,
     };
     let workspace = frame.workspace();
-    let message = format!("a key cannot be null, but {} is", describe::subject(workspace, expr));
+    let message = message!("a key cannot be null, but {} is", describe::subject(workspace, expr));
     let finding = trail::with_cause_of_null(Finding::error(&RULE, expr.span, message), frame, expr, value);
     let code = describe::inline(workspace, expr);
-    Some(finding.help(format!("Test for `{code} != null` first, or fall back on another key with `coalesce()`.")))
+    Some(finding.help(message!("Test for `{code} != null` first, or fall back on another key with `coalesce()`.")))
 }

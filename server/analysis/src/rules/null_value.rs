@@ -1,10 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::access::AccessError;
-use tfeach_values::functions::CallProblem;
-
-use super::reads::Read;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// Something is read from a null, or a null is given to a function that needs a value.
@@ -40,8 +35,8 @@ rule! {
 
 fn of_read(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let read = Read::of(fault).filter(|read| read.error == AccessError::Null)?;
-    let part = read.expr.as_attr().map_or("elements".into(), |attr| format!("`{}`", attr.name.name));
-    let finding = read.error(&RULE, format!("{} is null, so it has no {part}", read.subject(frame)));
+    let part = read.expr.as_attr().map_or("elements".into(), |attr| message!("`{}`", attr.name.name));
+    let finding = read.error(&RULE, message!("{} is null, so it has no {part}", read.subject(frame)));
     let finding = trail::with_cause_of_null(finding, frame, read.from, read.base);
     Some(finding.help("Give it a default, test it for null first, or put `try()` around the whole read."))
 }
@@ -51,7 +46,7 @@ fn of_argument(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let position = error.argument.filter(|_| matches!(error.problem, CallProblem::Null) && !call.expands_last)?;
     let (expr, value) = (call.args.get(position)?, args.get(position)?);
     let message =
-        format!("`{}()` needs a value, but {} is null", call.name.name, describe::subject(frame.workspace(), expr));
+        message!("`{}()` needs a value, but {} is null", call.name.name, describe::subject(frame.workspace(), expr));
     let finding = trail::with_cause_of_null(Finding::error(&RULE, expr.span, message), frame, expr, value);
     Some(finding.help("Give it a default, or test it for null first."))
 }

@@ -1,8 +1,8 @@
-use tfeach_eval::{Binder, Fault, Frame};
+use tfeach_eval::Binder;
 
-use super::reads::{Read, has_attribute};
+use super::reads::has_attribute;
 use super::trail;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// An attribute is read from one loop's element, and it is another loop's element that has it.
@@ -49,11 +49,11 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         Binder::For(clause) => (clause.value_variable()?.name.to_string(), clause.span),
         _ => return None,
     };
-    let message = format!(
+    let message = message!(
         "{} is the outer loop's element and has no `{}`, but `{element}` does",
         read.subject(frame),
         name.escape_debug()
     );
-    let finding = Finding::error(&RULE, read.expr.span, message).help(format!("Read it from `{element}`."));
+    let finding = Finding::error(&RULE, read.expr.span, message).help(message!("Read it from `{element}`."));
     Some(finding.related(span, "the inner loop is here"))
 }

@@ -1,12 +1,5 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_syntax::Expr;
-use tfeach_values::access::AccessError;
-use tfeach_values::functions::CallProblem;
-use tfeach_values::{Kind, Value};
-
-use super::reads::Read;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// Two lists are walked side by side, and one is shorter.
@@ -43,7 +36,7 @@ fn of_index(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let index = read.index().filter(|it| it.base().is_none_or(|base| base.as_name().is_some()))?;
     let short = Side::new(frame, read.from, read.base.clone())?;
     trail::driver(frame, index, |outer, source| {
-        let measured = trail::find_part(source, |part| part.as_call_of("length")?.args.first());
+        let measured = trail::find_part(source, |part| part.argument_of("length"));
         let list = measured.or(Some(source).filter(|_| !trail::is_element(frame, index)))?;
         let long = Side::new(outer, list, outer.peek(list)?).filter(|long| long.length > position)?;
         Some(report(read.expr, &short, &long).related(source.span, "the positions come from here"))
@@ -63,7 +56,7 @@ fn of_call(fault: &Fault, frame: &Frame) -> Option<Finding> {
 }
 
 struct Side {
-    subject: String,
+    subject: Message,
     value: Value,
     length: usize,
 }
@@ -78,7 +71,7 @@ impl Side {
 fn report(expr: &Expr, short: &Side, long: &Side) -> Finding {
     let elements = describe::counted(short.length, "element", "elements");
     let message =
-        format!("{} has {elements}, but is paired with {}, which has {}", short.subject, long.subject, long.length);
+        message!("{} has {elements}, but is paired with {}, which has {}", short.subject, long.subject, long.length);
     let unmatched = long.value.parts().nth(short.length).unwrap_or(&long.value);
     Finding::error(&RULE, expr.span, message)
         .help("Add what is missing, or keep the values together in one list or map of objects.")

@@ -1,10 +1,7 @@
 use std::path::Path;
 
-use tfeach_eval::{Event, Frame};
-use tfeach_values::show;
-
 use super::missing_file::{MissingFile, exists};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A module reads one of its own files by a path that does not start with `path.module`.
@@ -41,7 +38,8 @@ rule! {
 fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Some(missing) = MissingFile::of(event, frame).filter(|it| Path::new(it.path).is_relative()) else { return };
     if frame.module().path.join(missing.path).to_str().is_some_and(|own| exists(own, frame)) {
-        let message = format!("{} is looked for in the root module, but it is in this one", show::quoted(missing.path));
+        let message =
+            message!("{} is looked for in the root module, but it is in this one", Message::quoted(missing.path));
         let finding = Finding::warning(&RULE, missing.argument.span, message);
         findings.push(finding.help("Start the path with `${path.module}/`.").failing_at(missing.argument.span));
     }

@@ -1,8 +1,5 @@
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Fault, Frame, RepeatProblem};
-
 use super::pending_for_each::report;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// `count` depends on a value that is known only after apply.

@@ -1,12 +1,11 @@
+use tfeach_eval::Expansion;
 use tfeach_eval::module::Resource;
 use tfeach_eval::providers::Mode;
-use tfeach_eval::{Event, Expansion, Fault, Frame, RepeatProblem};
-use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::{Kind, Reason, Value, shape};
+use tfeach_values::Reason;
 
 use super::repeats::ForEach;
-use super::{Rule, trail};
-use crate::{Finding, describe};
+use super::trail;
+use crate::rules::prelude::*;
 
 rule! {
     /// The keys of `for_each` depend on a value that is known only after apply.
@@ -54,7 +53,7 @@ fn of_unseen_instances(event: &Event, frame: &Frame, findings: &mut Vec<Finding>
     let module = frame.module();
     if module.resources.values().any(is_id_of) && module.others.iter().all(|it| it.kind.name != "import") {
         let message =
-            format!("the plan needs the keys of `for_each`, but `{}` is known only after apply", cause.subject);
+            message!("the plan needs the keys of `for_each`, but `{}` is known only after apply", cause.subject);
         let finding = Finding::warning(&RULE, expr.span, message).help(WHENEVER_NEW).help(ADVICE);
         findings.push(finding.related(cause.span, SET_ON_CREATION).failing_at(expr.span));
     }
@@ -62,7 +61,7 @@ fn of_unseen_instances(event: &Event, frame: &Frame, findings: &mut Vec<Finding>
 
 /// The key that a `for` gives to any element of its collection, if it leaves none out.
 fn any_key(map: &Expr, frame: &Frame) -> Option<Value> {
-    let ExprKind::For(it) = &map.kind else { return None };
+    let it = map.as_for()?;
     let (code, mut key) = (it.key.as_ref().filter(|_| it.condition.is_none())?, None);
     frame.peek_rounds(&it.clause, &mut |round| key = round.peek(code));
     key
@@ -87,7 +86,7 @@ pub(super) fn report(
     advice: &str,
 ) -> Option<Finding> {
     let cause = &value.first_pending()?.cause;
-    let finding = Finding::error(rule, expr.span, format!("the plan needs {needed}, but {}", describe::cause(cause)));
+    let finding = Finding::error(rule, expr.span, message!("the plan needs {needed}, but {}", describe::cause(cause)));
     let (finding, source) = match cause.reason {
         Reason::Computed => (finding.help(WHENEVER_NEW), SET_ON_CREATION),
         Reason::DeferredData => (

@@ -1,13 +1,7 @@
 //! A failed `.name` or `[key]`, in the terms that the rules about it share.
 
-use tfeach_eval::module::{Repeat, Target};
-use tfeach_eval::{Fault, Frame, Item};
-use tfeach_syntax::{Expr, ExprKind, Str};
-use tfeach_values::access::{self, AccessError};
-use tfeach_values::{Kind, Value};
-
-use super::{Rule, trail};
-use crate::{Finding, describe};
+use super::trail;
+use crate::rules::prelude::*;
 
 pub(super) struct Read<'a> {
     pub expr: &'a Expr,
@@ -31,7 +25,7 @@ impl<'a> Read<'a> {
 
     /// What stands in the brackets.
     pub fn index(&self) -> Option<&'a Expr> {
-        index_of(self.expr)
+        self.expr.index_key()
     }
 
     /// Whether a map or object lacks the key.
@@ -39,7 +33,7 @@ impl<'a> Read<'a> {
         matches!(self.error, AccessError::NoAttribute | AccessError::NoKey)
     }
 
-    pub fn subject(&self, frame: &Frame) -> String {
+    pub fn subject(&self, frame: &Frame) -> Message {
         describe::subject(frame.workspace(), self.from)
     }
 
@@ -47,27 +41,23 @@ impl<'a> Read<'a> {
     pub fn block<'f>(&self, frame: &Frame<'f>) -> Option<(Item, Option<Repeat<'f>>)> {
         let is_free = frame.binding_of(self.from.root().as_name()?).is_none();
         let item = frame.module().resolve(&Target::of(self.from).filter(|_| is_free)?)?;
-        matches!(item, Item::Resource(_) | Item::Call(_)).then(|| (item, Repeat::of(frame.module().block(item))))
+        item.has_instances().then(|| (item, Repeat::of(frame.module().block(item))))
     }
 
     /// An error on the name or the key.
-    pub fn error(&self, rule: &'static Rule, message: String) -> Finding {
+    pub fn error(&self, rule: &'static Rule, message: Message) -> Finding {
         let step = self.expr.as_attr().map(|attr| attr.name.span).or(self.index().map(|key| key.span));
         Finding::error(rule, step.unwrap_or(self.expr.span), message)
     }
 
     /// The same, with where the value that is read from gets its elements.
-    pub fn error_with_source(&self, rule: &'static Rule, frame: &Frame, message: String) -> Finding {
+    pub fn error_with_source(&self, rule: &'static Rule, frame: &Frame, message: Message) -> Finding {
         let finding = self.error(rule, message);
         match self.block(frame) {
             Some((_, Some(repeat))) => finding.related(repeat.attribute().span(), "its instances come from here"),
             _ => trail::with_source(finding, frame, self.from, self.base),
         }
     }
-}
-
-pub(super) fn index_of(expr: &Expr) -> Option<&Expr> {
-    if let ExprKind::Index(index) = &expr.kind { Some(&index.key) } else { None }
 }
 
 pub(super) fn has_attribute(value: &Value, name: &str) -> bool {

@@ -1,8 +1,6 @@
-use tfeach_eval::module::{Target, Use, dynamic_iterator};
+use tfeach_eval::module::dynamic_iterator;
 
-use super::Site;
-use super::references::dynamics_around;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `dynamic` block's label is used as its iterator, after `iterator` gave that another name.
@@ -38,13 +36,13 @@ rule! {
 
 fn check(used: &Use, site: &Site) -> Option<Finding> {
     let Target::Resource { kind: label, name, .. } = used.target else { return None };
-    let block = dynamics_around(used).find(|block| block.label(0) == Some(label))?;
+    let block = used.dynamics().find(|block| block.label(0) == Some(label))?;
     let is_iterator = matches!(name.name.as_str(), "key" | "value") && site.module.resolve(&used.target).is_none();
     let (iterator, renaming) = (dynamic_iterator(block).filter(|_| is_iterator)?, block.body.attribute("iterator")?);
     let finding = Finding::error(
         &RULE,
         used.expr.span,
-        format!("the iterator of this block is called `{iterator}`, not `{label}`"),
+        message!("the iterator of this block is called `{iterator}`, not `{label}`"),
     );
-    Some(finding.help(format!("Use `{iterator}.{}`.", name.name)).related(renaming.span(), "it is renamed here"))
+    Some(finding.help(message!("Use `{iterator}.{}`.", name.name)).related(renaming.span(), "it is renamed here"))
 }

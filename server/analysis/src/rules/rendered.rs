@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::{Call, Expr, Span};
 use tfeach_values::decode::{self, Note};
-use tfeach_values::functions::{CallProblem, DecodeError, DecodeErrorKind};
-use tfeach_values::{Shape, Text, Value};
+use tfeach_values::functions::{DecodeError, DecodeErrorKind};
+use tfeach_values::{Shape, Text};
 
-use super::Rule;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 pub(super) const DECODED_HERE: &str = "the text is decoded here";
 pub(super) const RENDERED_HERE: &str = "the template is rendered here";
@@ -53,7 +50,7 @@ impl<'a> Undecodable<'a> {
         written.filter(|span| span.is_in_file()).unwrap_or(self.call.span)
     }
 
-    pub fn finding(&self, rule: &'static Rule, message: impl Into<String>) -> Finding {
+    pub fn finding(&self, rule: &'static Rule, message: impl Into<Message>) -> Finding {
         Finding::error(rule, self.place(), message).related(self.call.span, DECODED_HERE)
     }
 }
@@ -103,9 +100,9 @@ impl Harm {
 
     pub fn finding(self, rule: &'static Rule, span: Span, flaw: &str, call: &Expr, text: &Text) -> Finding {
         let finding = match self {
-            Harm::Breaks(offset) => Finding::error(rule, span, format!("{flaw}, which breaks the YAML"))
+            Harm::Breaks(offset) => Finding::error(rule, span, message!("{flaw}, which breaks the YAML"))
                 .related(character_at(text, offset), "the YAML stops making sense here"),
-            Harm::Reshapes => Finding::warning(rule, span, format!("{flaw}, which changes the YAML's structure")),
+            Harm::Reshapes => Finding::warning(rule, span, message!("{flaw}, which changes the YAML's structure")),
         };
         let is_rendering = call.as_call().is_some_and(|call| call.name.name == "templatefile");
         finding.related(call.span, if is_rendering { RENDERED_HERE } else { DECODED_HERE })

@@ -1,12 +1,11 @@
 use rustc_hash::FxHashMap;
-use tfeach_eval::{Event, Frame, Source};
-use tfeach_syntax::{Bound, Expr, ExprKind, ObjectItem, Span};
+use tfeach_syntax::{Bound, ObjectItem};
 use tfeach_values::decode::Note;
-use tfeach_values::{Marks, operators, show};
+use tfeach_values::operators;
 
 use super::rendered::{self, DECODED_HERE, MAX_FINDINGS};
 use super::{Role, rewritten_key};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A map, a `zipmap`, or a YAML or JSON file has the same key twice, so one of the entries is lost.
@@ -76,8 +75,7 @@ fn in_object(source: &Source, items: &[ObjectItem], is_secret: bool, findings: &
             _ => (false, source.slice(item.key.span)),
         };
         let Some(earlier) = seen.insert((is_literal, key), item) else { continue };
-        let written = |item: &ObjectItem| source.slice(item.value.span).split_whitespace();
-        if !written(earlier).eq(written(item)) && !is_comment(key) {
+        if !earlier.value.is_same(&item.value) && !is_comment(key) {
             findings.push(report(Some(key).filter(|_| is_literal && !is_secret), earlier.key.span, item.key.span));
         }
     }
@@ -130,9 +128,9 @@ fn is_comment(key: &str) -> bool {
 }
 
 fn report(key: Option<&str>, earlier: Span, later: Span) -> Finding {
-    let key = key.map_or("this key".into(), |key| format!("the key {}", show::quoted(key)));
+    let key = key.map_or("this key".into(), |key| message!("the key {}", Message::quoted(key)));
     let how = if earlier == later { "is written in several rounds of the loop" } else { "is set twice" };
-    Finding::warning(&RULE, later, format!("{key} {how}, so the earlier entry is lost"))
+    Finding::warning(&RULE, later, message!("{key} {how}, so the earlier entry is lost"))
         .help("The last entry wins. Give each its own key, or remove one.")
         .related(earlier, "this entry is lost")
 }

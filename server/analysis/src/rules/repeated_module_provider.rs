@@ -1,8 +1,6 @@
-use tfeach_eval::module::{ModuleCall, Repeat};
-use tfeach_eval::{Module, Workspace};
-use tfeach_syntax::{Block, ExprKind};
+use tfeach_eval::module::ModuleCall;
 
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A module that configures a provider is called with `count`, `for_each` or `depends_on`.
@@ -50,7 +48,7 @@ fn of_call(workspace: &Workspace, call: &ModuleCall) -> Option<Finding> {
     let argument = Repeat::of(&call.block).map(Repeat::attribute).or(depends_on)?;
     let below = workspace.modules_from(call.directory);
     let provider = below.iter().flat_map(|module| &module.others).find(|block| configures_provider(block))?;
-    let message = format!(
+    let message = message!(
         "`module.{}` cannot have `{}`, because it configures the provider `{}` itself",
         call.name,
         argument.name.name,

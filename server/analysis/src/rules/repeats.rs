@@ -1,12 +1,9 @@
 //! What the rules about a rejected `for_each` or `count` share.
 
-use tfeach_eval::module::Repeat;
-use tfeach_eval::{Event, Fault, Frame, LoopSite, RepeatProblem};
-use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::{Kind, Value, shape};
+use tfeach_eval::LoopSite;
 
-use super::{Rule, trail};
-use crate::{Finding, describe};
+use super::trail;
+use crate::rules::prelude::*;
 
 pub(super) struct ForEach<'a> {
     pub expr: &'a Expr,
@@ -35,9 +32,9 @@ impl<'a> ForEach<'a> {
         describe::inline(frame.workspace(), self.expr)
     }
 
-    pub fn wrong_type(&self, rule: &'static Rule, frame: &Frame, what: &str) -> Finding {
+    pub fn wrong_type(&self, rule: &'static Rule, frame: &Frame, what: &Message) -> Finding {
         let subject = describe::subject(frame.workspace(), self.expr);
-        let message = format!("`for_each` needs a map or a set of strings, but {subject} is {what}");
+        let message = message!("`for_each` needs a map or a set of strings, but {subject} is {what}");
         trail::with_source(Finding::error(rule, self.expr.span, message), frame, self.expr, self.value)
     }
 
@@ -53,9 +50,9 @@ pub(super) fn null_branch(event: &Event, frame: &Frame, word: &str, rule: &'stat
         return None;
     };
     let value = block.body.value(word).filter(|_| frame.scenario().is_none())?;
-    let ExprKind::Conditional(choice) = &value.without_parens().kind else { return None };
+    let choice = value.without_parens().as_conditional()?;
     [&choice.then, &choice.otherwise].iter().any(|branch| matches!(branch.kind, ExprKind::Null)).then(|| {
-        let message = format!("`{word}` cannot be null, so it fails whenever the `null` branch is taken");
+        let message = message!("`{word}` cannot be null, so it fails whenever the `null` branch is taken");
         Finding::warning(rule, value.span, message).failing_at(value.span)
     })
 }

@@ -1,11 +1,11 @@
-use tfeach_eval::{Event, Expansion, Fault, Frame, LoopSite, Workspace};
-use tfeach_syntax::{Span, Str};
+use tfeach_eval::module::dynamic_iterator;
+use tfeach_eval::module::iterator_reads;
+use tfeach_eval::{Expansion, LoopSite};
 use tfeach_values::decode::{self, Note};
-use tfeach_values::{Value, show};
 
-use super::data::{Miss, is_secret};
+use super::data::Miss;
 use super::rendered::MAX_FINDINGS;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// YAML reads a key as a bool or a number, so Terraform gets other text than was written.
@@ -43,7 +43,7 @@ fn when_keys_are_used(event: &Event, frame: &Frame, findings: &mut Vec<Finding>)
     let workspace = frame.workspace();
     let (collection, place) = match *event {
         Event::Expanded { block, expansion: Expansion::Each(collection) } => (collection, block.header()),
-        Event::Iterated { site, collection } if collection.as_fields().is_some() && reads_keys(site, workspace) => {
+        Event::Iterated { site, collection } if collection.as_fields().is_some() && reads_keys(site) => {
             (collection, site.collection().span)
         }
         Event::Called { expr, call, args: [collection], .. } if call.name.name == "keys" => (collection, expr.span),
@@ -57,18 +57,17 @@ fn when_keys_are_used(event: &Event, frame: &Frame, findings: &mut Vec<Finding>)
     }
 }
 
-fn reads_keys(site: LoopSite, workspace: &Workspace) -> bool {
+fn reads_keys(site: LoopSite) -> bool {
     match site {
         LoopSite::Expression(it) => it.clause.key_variable().is_some_and(|key| key.name != "_"),
         LoopSite::Directive(clause) => clause.key_variable().is_some_and(|key| key.name != "_"),
-        LoopSite::Dynamic { block, .. } => {
-            workspace.source(block.span().file).is_ok_and(|source| source.slice(block.span()).contains(".key"))
-        }
+        LoopSite::Dynamic { block, .. } => dynamic_iterator(block)
+            .is_some_and(|name| iterator_reads(&block.body, name).iter().any(|(_, part)| *part == "key")),
     }
 }
 
 fn of_miss(miss: &Miss, workspace: &Workspace) -> Option<Finding> {
-    let fields = miss.base.as_fields().filter(|_| !is_secret(miss.base))?;
+    let fields = miss.base.as_fields().filter(|_| !miss.base.is_secret())?;
     // Every word that YAML takes for a bool is short.
     let may_be_bool = || miss.name.len() <= 3 && ["true", "false"].iter().any(|key| fields.get(key).is_some());
     let may_be_number = || miss.name.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
@@ -77,19 +76,19 @@ fn of_miss(miss: &Miss, workspace: &Workspace) -> Option<Finding> {
     }
     let key = changed_by_yaml(miss.name)?;
     let (written, span) = written_as(&key, fields.get(&key)?, workspace).filter(|(it, _)| it == miss.name)?;
-    let message = format!("there is no key `{written}`: YAML reads it as {}", show::quoted(&key));
+    let message = message!("there is no key `{written}`: YAML reads it as {}", Message::quoted(&key));
     let finding = Finding::error(&RULE, miss.expr.span, message).help(advice(&written));
     Some(finding.related(span, "the key is written here without quotes"))
 }
 
 /// Also for two keys that become one, which the rule about repeated keys comes across.
 pub(super) fn report(written: &str, key: &str, span: Span) -> Finding {
-    Finding::warning(&RULE, span, format!("YAML reads the key `{written}` as {}", show::quoted(key)))
+    Finding::warning(&RULE, span, message!("YAML reads the key `{written}` as {}", Message::quoted(key)))
         .help(advice(written))
 }
 
-fn advice(written: &str) -> String {
-    format!("Write it in quotes, as {}, to keep it as text.", show::quoted(written))
+fn advice(written: &str) -> Message {
+    message!("Write it in quotes, as {}, to keep it as text.", Message::quoted(written))
 }
 
 fn may_be_rewritten(key: &str) -> bool {
@@ -98,7 +97,7 @@ fn may_be_rewritten(key: &str) -> bool {
 
 /// Each key that was written as other text, with that text and its place. An entry's origin starts at its key.
 fn rewritten<'a>(map: &'a Value, workspace: &'a Workspace) -> impl Iterator<Item = (&'a Str, Str, Span)> {
-    let fields = map.as_fields().filter(|_| !is_secret(map)).map_or(&[][..], |fields| fields);
+    let fields = map.as_fields().filter(|_| !map.is_secret()).map_or(&[][..], |fields| fields);
     fields.iter().filter(|(key, _)| may_be_rewritten(key)).filter_map(|(key, value)| {
         let (written, span) = written_as(key, value, workspace)?;
         (changed_by_yaml(&written)? == *key).then_some((key, written, span))

@@ -1,10 +1,5 @@
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::{Call, Expr, ExprKind};
-use tfeach_values::{Kind, Value, shape};
-
 use super::comparison::{conversion_advice, has_fixed_type, is_collection_against_single, only_types_differ};
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `contains` or `index` looks for a value among elements of another type, and never finds it.
@@ -49,10 +44,10 @@ fn is_searched_both_ways(search: &Expr, call: &Call, args: &[Value], frame: &Fra
     };
     let mut found = false;
     let is_short = |it: &&Expr| it.span.range().len() < 400;
-    if let Some(whole) = Surroundings::of(&source, search.span).expressions.into_iter().find(is_short) {
+    if let Some(whole) = source.around(search.span).expressions.into_iter().find(is_short) {
         whole.walk(&mut |expr| {
             let Some([other_list, other]) = expr.as_call_of("contains").map(|it| &it.args[..]) else { return };
-            found |= source.slice(other_list.span) == source.slice(list.span)
+            found |= other_list.is_same(list)
                 && frame.peek(other).is_some_and(|it| it.kind().is_primitive() && it.kind() != wanted.kind());
         });
     }
@@ -61,11 +56,11 @@ fn is_searched_both_ways(search: &Expr, call: &Call, args: &[Value], frame: &Fra
 
 const ELEMENTS: &str = "the elements get their type here";
 
-fn report(expr: &Expr, (message, help, element): (String, String, Value)) -> Finding {
+fn report(expr: &Expr, (message, help, element): (Message, Message, Value)) -> Finding {
     Finding::warning(&RULE, expr.span, message).help(help).related(element.origin(), ELEMENTS)
 }
 
-fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, Value)> {
+fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(Message, Message, Value)> {
     let ("contains" | "index", [list, wanted]) = (call.name.name.as_str(), args) else { return None };
     if wanted.kind() == Kind::Any {
         return None;
@@ -95,7 +90,7 @@ fn check(call: &Call, args: &[Value], frame: &Frame) -> Option<(String, String, 
         _ => return None,
     };
     let subject = describe::subject(frame.workspace(), call.args.get(1)?);
-    let message = format!(
+    let message = message!(
         "`{}` never finds {subject} among {}s, since it is {}",
         call.name.name,
         element.ty(),

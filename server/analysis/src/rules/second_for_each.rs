@@ -1,8 +1,4 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{SyntaxError, SyntaxErrorKind};
-
-use crate::Finding;
-use crate::tree::Surroundings;
+use crate::rules::prelude::*;
 
 rule! {
     /// A block sets `for_each` twice.
@@ -27,7 +23,7 @@ rule! {
 
 fn check(error: &SyntaxError, source: &Source) -> Option<Finding> {
     let SyntaxErrorKind::RepeatedArgument { first } = error.kind else { return None };
-    let is_in_block = || Surroundings::of(source, first).blocks.last().is_some_and(|it| it.kind.name != "locals");
+    let is_in_block = || source.around(first).blocks.last().is_some_and(|it| it.kind.name != "locals");
     (source.slice(error.span) == "for_each" && is_in_block()).then(|| {
         Finding::error(&RULE, error.span, "`for_each` is set twice, and a block iterates over one collection only")
             .help("Iterate over the combinations instead: `setproduct()` pairs two collections, and `flatten()` joins nested loops.")

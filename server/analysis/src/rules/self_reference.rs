@@ -1,9 +1,6 @@
-use tfeach_eval::module::{Repeat, Use};
-use tfeach_eval::{Item, constant};
+use tfeach_eval::constant;
 
-use super::Site;
-use super::reads::index_of;
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A resource refers to itself.
@@ -36,7 +33,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         return None;
     }
     let address = site.module.address(site.item);
-    let finding = Finding::error(&RULE, used.expr.span, format!("`{address}` refers to itself"));
+    let finding = Finding::error(&RULE, used.expr.span, message!("`{address}` refers to itself"));
     let kind = |depth: usize| used.nesting.get(depth).map(|block| block.kind.name.as_str());
     match (kind(0), kind(1), used.attribute.name.name.as_str()) {
         (Some("provisioner" | "connection"), ..) | (Some("lifecycle"), None, _) | (None, _, "depends_on") => None,
@@ -52,7 +49,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
             let finding = finding
                 .help("No instance can read another of the same block. Split the block, or work from its inputs.");
             // A literal key may name an instance that does not exist, in a branch that is not taken.
-            let is_own = used.step.and_then(index_of).is_none_or(|key| !key.is_literal_key() || key.is_zero());
+            let is_own = used.step.and_then(Expr::index_key).is_none_or(|key| !key.is_literal_key() || key.is_zero());
             Some(if site.repeat().is_none_or(|it| is_own && has_instance(it)) {
                 finding
             } else {

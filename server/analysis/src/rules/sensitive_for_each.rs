@@ -1,8 +1,5 @@
-use tfeach_eval::{Fault, Frame, RepeatProblem};
-use tfeach_values::{Marks, Value};
-
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// `for_each` is given a sensitive or ephemeral value, or `count` an ephemeral one.
@@ -43,11 +40,11 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     };
     let carries = |value: &Value| value.all_marks().contains(mark);
     let message =
-        format!("`{word}` cannot use {}, because it is {quality}", describe::subject(frame.workspace(), expr));
+        message!("`{word}` cannot use {}, because it is {quality}", describe::subject(frame.workspace(), expr));
     let mut finding = Finding::error(&RULE, expr.span, message).help(help);
     let marked = |part| trail::variable_named(frame, part).filter(|it| it.declared().marks.contains(mark));
     if let Some(variable) = trail::find_part(expr, marked) {
-        finding = finding.related(variable.block.header(), format!("`var.{}` is declared {quality}", variable.name));
+        finding = finding.related(variable.block.header(), message!("`var.{}` is declared {quality}", variable.name));
     }
     Some(trail::with_chain(finding, frame, expr, &carries))
 }

@@ -1,10 +1,8 @@
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::{Call, Expr};
-use tfeach_values::functions::{CallProblem, DecodeError, DecodeErrorKind};
+use tfeach_values::functions::{DecodeError, DecodeErrorKind};
 use tfeach_values::{Text, decode};
 
 use super::rendered;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// Text that holds several YAML documents is given to one `yamldecode`.
@@ -69,11 +67,11 @@ fn report(
     let file =
         second.and_then(|span| frame.workspace().source(span.file).ok()).filter(|source| source.id != expr.span.file);
     let subject = match file {
-        Some(file) => format!("the text from `{}`", file.name()),
+        Some(file) => message!("the text from `{}`", file.name()),
         None => describe::subject(frame.workspace(), argument),
     };
     let finding =
-        Finding::error(&RULE, expr.span, format!("`yamldecode` reads one YAML document, but {subject} {holds}"))
+        Finding::error(&RULE, expr.span, message!("`yamldecode` reads one YAML document, but {subject} {holds}"))
             .help("Split the text at its `---` lines, decode each part, and make one instance for each document.");
     Some(second.into_iter().fold(finding, |finding, span| finding.related(span, "another document starts here")))
 }

@@ -1,8 +1,6 @@
-use tfeach_eval::{Fault, Frame};
 use tfeach_values::convert::{Step, assign};
-use tfeach_values::{Kind, Marks, Type, Value, access};
 
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A variable is declared as a map of objects, and is given one such object.
@@ -34,7 +32,7 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Fault::Assignment { variable, span, given, mismatch: Some(mismatch) } = fault else { return None };
     let attributes = single_object(given, &variable.declared().ty)?;
     let name = format!("var.{}", variable.name);
-    let message = format!(
+    let message = message!(
         "`{name}` is declared as a map of objects, but is given one such object, with {}",
         describe::names(&attributes, 4)
     );
@@ -43,7 +41,7 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
         _ => mismatch.found.origin(),
     };
     let finding = Finding::error(&RULE, *span, message)
-        .help(format!(
+        .help(message!(
             "Terraform takes those names for map keys, so `{}` {}.",
             describe::path(&name, mismatch),
             describe::mismatch(mismatch)

@@ -1,12 +1,5 @@
-use tfeach_eval::module::{Repeat, Use};
-use tfeach_eval::{Fault, Frame, Item, Workspace};
-use tfeach_syntax::{Expr, ExprKind};
-use tfeach_values::{Kind, shape};
-
-use super::Site;
-use super::reads::{Read, has_attribute};
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use super::reads::has_attribute;
+use crate::rules::prelude::*;
 
 rule! {
     /// A splat is applied to a map, or to a block with `for_each`.
@@ -41,7 +34,7 @@ rule! {
 fn of_value(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let read = Read::of(fault).filter(|read| read.is_absent() && matches!(read.from.kind, ExprKind::SplatItem))?;
     let source = frame.workspace().source(read.expr.span.file).ok()?;
-    let around = Surroundings::of(&source, read.expr.span).expressions;
+    let around = source.around(read.expr.span).expressions;
     let splat = around.into_iter().rev().find(|it| first_step(it).is_some_and(|step| step.span == read.expr.span))?;
     let map = frame.peek(splat.base()?).filter(|it| it.kind() == Kind::Mapping)?;
     let name = read.name()?;
@@ -73,16 +66,16 @@ fn of_block(used: &Use, site: &Site) -> Option<Finding> {
 
 /// The first step that a splat applies to each element.
 fn first_step(expr: &Expr) -> Option<&Expr> {
-    let ExprKind::Splat(splat) = &expr.kind else { return None };
+    let splat = expr.as_splat()?;
     let mut steps = splat.each.steps();
     steps.find(|step| step.base().is_some_and(|base| matches!(base.kind, ExprKind::SplatItem)))
 }
 
 fn report(workspace: &Workspace, splat: &Expr, name: &str) -> Option<Finding> {
     let (subject, code) = (describe::subject(workspace, splat.base()?), describe::inline(workspace, splat.base()?));
-    let message = format!("{subject} is a map, so the splat looks for `{name}` among its keys, not in its elements");
+    let message = message!("{subject} is a map, so the splat looks for `{name}` among its keys, not in its elements");
     Some(
         Finding::error(&RULE, splat.span, message)
-            .help(format!("Use `values({code})[*].{name}`, or a `for` expression.")),
+            .help(message!("Use `values({code})[*].{name}`, or a `for` expression.")),
     )
 }

@@ -1,11 +1,9 @@
 use std::sync::Arc;
 
-use tfeach_eval::{Event, Fault, Frame, Source, Workspace};
-use tfeach_syntax::{Expr, Span};
 use tfeach_values::{Piece, Text};
 
 use super::rendered::{self, Harm};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A `~` removes a line break that the YAML needs.

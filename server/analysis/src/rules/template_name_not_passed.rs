@@ -1,8 +1,4 @@
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::{Marks, access};
-
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A template reads a name that its call does not pass.
@@ -32,19 +28,21 @@ rule! {
 
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let Fault::TemplateName { name, expr, call, variables } = fault else { return None };
-    let passed = if variables.marks().intersects(Marks::SECRET) { Vec::new() } else { access::names(variables) };
+    let passed = if variables.is_secret() { Vec::new() } else { access::names(variables) };
     let longer = || {
         passed.iter().find(|other| other.contains(name.as_str()) || name.contains(other.as_str()) && other.len() > 3)
     };
     let help = match nearest(name, &passed).or_else(longer) {
         _ if matches!(name.as_str(), "var" | "local" | "each" | "count" | "module" | "data" | "path") => {
-            format!("A template cannot see the module's `{name}`. Pass the value in the call, under a name of its own.")
+            message!(
+                "A template cannot see the module's `{name}`. Pass the value in the call, under a name of its own."
+            )
         }
-        Some(near) => format!("The call passes `{near}`. Use one name in both places."),
-        None if !name.contains(char::is_lowercase) => format!("If it is a shell variable, write `$${{{name}}}`."),
-        None => format!("The call passes {}.", describe::names(&passed, 6)),
+        Some(near) => message!("The call passes `{near}`. Use one name in both places."),
+        None if !name.contains(char::is_lowercase) => message!("If it is a shell variable, write `$${{{name}}}`."),
+        None => message!("The call passes {}.", describe::names(&passed, 6)),
     };
     let span = if expr.span.is_in_file() { expr.span } else { call.span };
-    let finding = Finding::error(&RULE, span, format!("the template reads `{name}`, but the call does not pass it"));
-    Some(finding.help(help).related(call.span, format!("this call lacks `{name}`")))
+    let finding = Finding::error(&RULE, span, message!("the template reads `{name}`, but the call does not pass it"));
+    Some(finding.help(help).related(call.span, message!("this call lacks `{name}`")))
 }

@@ -1,10 +1,9 @@
 //! What the rules about the plain text of strings and templates share.
 
-use tfeach_eval::module::{Repeat, Target};
-use tfeach_eval::{Module, Source};
-use tfeach_syntax::{Expr, ExprKind, FileId, ForClause, Part, Span};
+use tfeach_syntax::{FileId, Part, Surroundings};
 
-use crate::tree::Surroundings;
+use crate::rules::prelude::*;
+use crate::words;
 
 pub(crate) const KEYWORDS: [&str; 5] = ["for", "if", "else", "endif", "endfor"];
 /// No more places than this are looked up in one file's tree.
@@ -29,7 +28,7 @@ pub(crate) fn is_set_by_script(text: &str, name: &str) -> bool {
         }
         let lead = before.trim_end_matches([' ', '$']).trim_end_matches(" -r");
         let is_loop = lead.strip_suffix("for").is_some_and(|it| !it.trim_end().ends_with(['{', '~', '[']));
-        let is_declared = ["read", "set", "const", "let", "ARG", "ENV"].iter().any(|word| lead.ends_with(word));
+        let is_declared = words::ends_in_declaration(lead);
         after.starts_with('=') && !after.starts_with("==") || before.ends_with([' ', '$']) && (is_loop || is_declared)
     })
 }
@@ -45,7 +44,7 @@ pub(super) struct InText<'a> {
 impl<'a> InText<'a> {
     /// Text for people, such as a description, may quote any syntax, and does not count.
     pub fn at(source: &'a Source, span: Span) -> Option<InText<'a>> {
-        let around = Surroundings::of(source, span);
+        let around = source.around(span);
         let string = around.expression().filter(|it| matches!(it.kind, ExprKind::String(_) | ExprKind::Template(_)))?;
         let is_prose = around.blocks.first().is_some_and(|block| match block.kind.name.as_str() {
             "variable" => true,
@@ -57,24 +56,11 @@ impl<'a> InText<'a> {
 
     /// Whether a loop around the place has a variable of this name.
     pub fn is_loop_variable(&self, name: &str) -> bool {
-        let binds = |clause: &ForClause| clause.variables.iter().any(|variable| variable.name == name);
-        let mut is_bound = false;
-        for expr in &self.around.expressions {
-            match &expr.kind {
-                ExprKind::For(it) => is_bound |= binds(&it.clause),
-                ExprKind::Template(template) => template.parts.iter().for_each(|part| {
-                    part.walk(&mut |part| {
-                        if let Part::For(it) = part {
-                            let is_around =
-                                it.close.is_some_and(|close| it.open.span.to(close.span).contains(self.span));
-                            is_bound |= is_around && binds(&it.clause);
-                        }
-                    });
-                }),
-                _ => {}
-            }
-        }
-        is_bound
+        let binds = |part: &Part| matches!(part, Part::For(it) if it.clause.binds(name) && it.close.is_some_and(|end| it.open.span.to(end.span).contains(self.span)));
+        self.around.expressions.iter().any(|expr| {
+            expr.as_for().is_some_and(|it| it.clause.binds(name))
+                || expr.as_template().is_some_and(|it| it.all_parts().into_iter().any(binds))
+        })
     }
 
     /// Whether a path such as `var.size` or `each.value.name` would have a meaning here.
@@ -93,8 +79,7 @@ impl<'a> InText<'a> {
 
 /// Whether the call spells out this name for its template. A map that many templates share may hold anything.
 pub(super) fn passes_by_name(call: &Expr, name: &str) -> bool {
-    let variables = call.as_call().and_then(|call| call.args.get(1)).map(|it| &it.kind);
-    matches!(variables, Some(ExprKind::Object(items)) if items.iter().any(|it| it.key.as_string().is_some_and(|key| key == name)))
+    call.as_call().and_then(|call| call.args.get(1)?.item_named(name)).is_some()
 }
 
 /// The name, or the chain of attributes, that the text starts with.

@@ -1,10 +1,7 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_syntax::Span;
+use tfeach_values::Shape;
 use tfeach_values::convert::Mismatch;
-use tfeach_values::{Kind, Shape, Value};
 
-use crate::tree::Surroundings;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// The text of a file or template is given where an object is needed.
@@ -53,9 +50,9 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         return None;
     }
     let source = frame.workspace().source(span.file).ok()?;
-    let given = Surroundings::of(&source, span).attribute.filter(|_| mismatch.path.is_empty());
+    let given = source.around(span).attribute.filter(|_| mismatch.path.is_empty());
     let subject = given.map_or("it".into(), |given| describe::subject(frame.workspace(), &given.value));
-    let message = format!(
+    let message = message!(
         "`{}` needs {}, but {subject} is text",
         describe::path(&name, mismatch),
         describe::a_type(&mismatch.wanted)

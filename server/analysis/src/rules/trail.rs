@@ -1,11 +1,11 @@
 //! Where a value comes from: the way back through locals, module arguments, outputs and loops.
 
-use tfeach_eval::module::{Repeat, Target, Variable};
-use tfeach_eval::{Binder, Frame, Item};
-use tfeach_syntax::{Bound, Expr, Span};
-use tfeach_values::{AttributeType, Type, Value};
+use tfeach_eval::Binder;
+use tfeach_eval::module::Variable;
+use tfeach_syntax::Bound;
+use tfeach_values::AttributeType;
 
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 /// A longer chain would bury its own end.
 const MAX_HOPS: usize = 12;
@@ -29,14 +29,14 @@ pub(super) fn with_chain(finding: Finding, frame: &Frame, expr: &Expr, carries: 
     hops.into_iter().fold(finding, |finding, (span, message)| finding.related(span, message))
 }
 
-fn follow(frame: &Frame, expr: &Expr, carries: &dyn Fn(&Value) -> bool, hops: &mut Vec<(Span, String)>) {
+fn follow(frame: &Frame, expr: &Expr, carries: &dyn Fn(&Value) -> bool, hops: &mut Vec<(Span, Message)>) {
     if hops.len() == MAX_HOPS {
         return;
     }
     find_part(expr, |part| {
         frame.follow(part, |frame, source| {
             frame.peek(source).filter(carries)?;
-            hops.push((source.span, format!("{} gets it from here", describe::subject(frame.workspace(), part))));
+            hops.push((source.span, message!("{} gets it from here", describe::subject(frame.workspace(), part))));
             follow(frame, source, carries, hops);
             Some(())
         })?
@@ -52,7 +52,7 @@ pub(super) fn variable_named<'a>(frame: &Frame<'a>, expr: &Expr) -> Option<&'a V
 /// Adds where the value of `expr` was written, and where its type is declared if it is a variable.
 pub(super) fn with_source(finding: Finding, frame: &Frame, expr: &Expr, value: &Value) -> Finding {
     let finding = match variable_named(frame, expr.without_parens()) {
-        Some(it) => finding.related(it.declaration(), format!("`var.{}` is declared here", it.name)),
+        Some(it) => finding.related(it.declaration(), message!("`var.{}` is declared here", it.name)),
         None => finding,
     };
     if expr.span.contains(value.origin()) {
@@ -73,16 +73,16 @@ pub(super) fn with_cause_of_null(mut finding: Finding, frame: &Frame, expr: &Exp
         finding = match (variable.block.body.value("default"), &variable.declared().default) {
             (Some(default), Some(value)) if value.is_null() => finding.related(default.span, "the default is null"),
             (Some(default), _) => finding
-                .help(format!("A null given to `var.{name}` replaces its default, unless it has `nullable = false`."))
+                .help(message!("A null given to `var.{name}` replaces its default, unless it has `nullable = false`."))
                 .related(default.span, "this default is not used"),
             _ => finding,
         };
     } else if let Some((optional, owner)) = find_part(expr, |part| left_null(frame, part)) {
         let name = &optional.name;
         finding = finding
-            .help(format!("`{name}` is `optional()` with no default, so it is null wherever it is left out."))
-            .related(optional.origin, format!("`{name}` is declared here, and could have a default"))
-            .related(owner, format!("this has no `{name}`"));
+            .help(message!("`{name}` is `optional()` with no default, so it is null wherever it is left out."))
+            .related(optional.origin, message!("`{name}` is declared here, and could have a default"))
+            .related(owner, message!("this has no `{name}`"));
     }
     with_chain(finding, frame, expr, &Value::is_null).related(null.origin(), "the null comes from here")
 }

@@ -1,7 +1,4 @@
-use tfeach_eval::Source;
-use tfeach_syntax::{SyntaxError, SyntaxErrorKind};
-
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// `%{` that is meant for another program is read as a directive.

@@ -1,12 +1,9 @@
-use tfeach_eval::module::{Target, Use};
-use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Event, Fault, Frame, Source};
-use tfeach_syntax::{Expr, ExprKind, Part, Span, SyntaxError, SyntaxErrorKind, TemplateForm};
-use tfeach_values::access;
+use tfeach_syntax::{Part, TemplateForm};
 
+use super::Role;
 use super::template_text::{KEYWORDS, is_set_by_script};
-use super::{Role, Site};
-use crate::Finding;
+use crate::rules::prelude::*;
+use crate::words;
 
 rule! {
     /// `${…}` that is meant for a shell is read by Terraform.
@@ -41,9 +38,6 @@ rule! {
     File(arguments_in_heredocs),
 }
 
-/// What a script finds in its environment.
-const ENVIRONMENT: [&str; 8] = ["HOME", "PATH", "PWD", "USER", "SHELL", "RANDOM", "TMPDIR", "UID"];
-
 fn when_it_is_no_expression(error: &SyntaxError, _: &Source) -> Option<Finding> {
     (error.kind == SyntaxErrorKind::Interpolation).then(|| Finding::error(&RULE, error.span, &error.message))
 }
@@ -56,7 +50,7 @@ fn in_template(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let stands_out = is_upper(name) && !passed.iter().any(|it| is_upper(it)) && nearest(name, &passed).is_none();
     // `PORT=${PORT}` hands a value to the script, so there the name is one that the call forgot.
     let is_own = is_set_by_script(&source.text, name) && !is_handed_over(&source, marker);
-    let is_shells = stands_out || is_own || ENVIRONMENT.contains(&name.as_str());
+    let is_shells = stands_out || is_own || words::is_shell_variable(name);
     is_shells
         .then(|| report(marker, name, "the call does not pass it").related(call.span, "the template is rendered here"))
 }
@@ -85,8 +79,8 @@ fn marker_around(source: &Source, name: &Expr) -> Option<Span> {
 }
 
 fn report(marker: Span, name: &str, problem: &str) -> Finding {
-    Finding::error(&RULE, marker, format!("Terraform reads `${{{name}}}` itself, and {problem}"))
-        .help(format!("If it is meant for a shell or another program, write `$${{{name}}}`."))
+    Finding::error(&RULE, marker, message!("Terraform reads `${{{name}}}` itself, and {problem}"))
+        .help(message!("If it is meant for a shell or another program, write `$${{{name}}}`."))
 }
 
 fn arguments_in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
@@ -115,8 +109,8 @@ fn script_arguments(script: &Expr, findings: &mut Vec<Finding>) {
                 && marker.span.range().len() == "${1}".len()
             {
                 let message =
-                    format!("Terraform turns `${{{digit}}}` into `{digit}`, so the script never reads its argument");
-                findings.push(Finding::warning(&RULE, marker.span, message).help(format!("Write `$${{{digit}}}`.")));
+                    message!("Terraform turns `${{{digit}}}` into `{digit}`, so the script never reads its argument");
+                findings.push(Finding::warning(&RULE, marker.span, message).help(message!("Write `$${{{digit}}}`.")));
             }
         });
     }

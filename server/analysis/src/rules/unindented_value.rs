@@ -1,11 +1,9 @@
 use std::sync::Arc;
 
-use tfeach_eval::{Event, Fault, Frame};
-use tfeach_syntax::Expr;
 use tfeach_values::{Piece, Text};
 
 use super::rendered::{self, Harm, indentation};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// A value of several lines is put into indented YAML, and only its first line is indented.
@@ -53,7 +51,7 @@ fn check(call: &Expr, text: &Arc<Text>, _: &Frame) -> Option<Finding> {
     let harm = Harm::of(text, text.segments().map(mend).collect())?;
     let (piece, column) = harm.blamed(&flaws, |(piece, _)| piece.offset as usize)?;
     let flaw = "this value has several lines, and only the first is indented";
-    Some(harm.finding(&RULE, piece.source, flaw, call, text).help(format!("Wrap it in `indent({column}, …)`.")))
+    Some(harm.finding(&RULE, piece.source, flaw, call, text).help(message!("Wrap it in `indent({column}, …)`.")))
 }
 
 /// The column of an inserted value that starts its line, and how far its later lines fall short of that.

@@ -1,8 +1,7 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::{Piece, Value, decode};
+use tfeach_values::{Piece, decode};
 
 use super::rendered::{DECODED_HERE, Undecodable};
-use crate::Finding;
+use crate::rules::prelude::*;
 
 rule! {
     /// An inserted value holds a character that has a meaning in the YAML or JSON around it.
@@ -47,7 +46,7 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let before_error = text.segments().take_while(|(_, piece)| piece.offset as usize <= failure.error.offset);
     let (_, blamed) = before_error.filter(is_suspect).last()?;
     let finding =
-        Finding::error(&RULE, blamed.source, format!("this value is inserted as it is, and breaks the {language}"))
+        Finding::error(&RULE, blamed.source, message!("this value is inserted as it is, and breaks the {language}"))
             .help("Write `${jsonencode(…)}`, with no quotes around it, to have it quoted and escaped.");
     Some(finding.related(failure.call.span, DECODED_HERE))
 }

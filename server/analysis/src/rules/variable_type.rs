@@ -1,9 +1,7 @@
 use tfeach_eval::module::{DeclarationProblem, Variable};
-use tfeach_eval::{Fault, Frame, Module, Workspace};
-use tfeach_syntax::Span;
 use tfeach_values::convert::Mismatch;
 
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A value does not fit the type of the variable that it is given to.
@@ -37,7 +35,7 @@ fn of_given_value(fault: &Fault, _: &Frame) -> Option<Finding> {
         None => Finding::error(
             &RULE,
             *span,
-            format!("`{name}` is given null, but it has `nullable = false` and no default"),
+            message!("`{name}` is given null, but it has `nullable = false` and no default"),
         )
         .related(variable.block.header(), "the variable is declared here"),
     })
@@ -48,13 +46,18 @@ fn of_defaults(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
         for problem in &variable.declared().problems {
             let DeclarationProblem::Default { span, attribute, mismatch } = problem else { continue };
             let name = attribute.as_ref().map_or_else(|| format!("var.{}", variable.name), |name| name.to_string());
-            findings.push(report(variable, *span, "the default for ", &name, mismatch));
+            let cause = Cause::Mismatch {
+                given: mismatch.found.clone(),
+                mismatch: mismatch.clone(),
+                declaration: Some(variable.declaration()),
+            };
+            findings.push(report(variable, *span, "the default for ", &name, mismatch).caused_by(cause));
         }
     }
 }
 
 fn report(variable: &Variable, span: Span, lead: &str, name: &str, mismatch: &Mismatch) -> Finding {
-    let message = format!("{lead}`{}` {}", describe::path(name, mismatch), describe::mismatch(mismatch));
+    let message = message!("{lead}`{}` {}", describe::path(name, mismatch), describe::mismatch(mismatch));
     Finding::error(&RULE, span, message)
         .related(mismatch.found.origin(), "this is the value at fault")
         .related(variable.declaration(), "the type is declared here")

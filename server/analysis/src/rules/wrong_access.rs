@@ -1,10 +1,6 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::access::AccessError;
-use tfeach_values::{Kind, shape};
-
-use super::reads::{Read, has_attribute};
+use super::reads::has_attribute;
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A value is read in a way that its type does not allow.
@@ -33,30 +29,30 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
         return None;
     }
     let code = describe::inline(frame.workspace(), read.from);
-    let (lack, help): (String, String) = match (read.base.kind(), read.expr.as_attr().map(|attr| &attr.name.name)) {
+    let (lack, help): (Message, Message) = match (read.base.kind(), read.expr.as_attr().map(|attr| &attr.name.name)) {
         (Kind::Sequence | Kind::Set, Some(name))
             if matches!(name.as_str(), "length" | "count") && !has_attribute(&shape::element(read.base), name) =>
         {
-            (format!("no attribute `{name}`"), format!("For the number of elements, write `length({code})`."))
+            (message!("no attribute `{name}`"), message!("For the number of elements, write `length({code})`."))
         }
         (Kind::Sequence | Kind::Set, Some(name)) => (
-            format!("no attribute `{name}`"),
-            format!("Read it from every element with `{code}[*].{name}`, or pick one element first."),
+            message!("no attribute `{name}`"),
+            message!("Read it from every element with `{code}[*].{name}`, or pick one element first."),
         ),
         (Kind::Set, None) => (
             "no positions or keys".into(),
-            format!("Iterate over it with `for_each` or `for`, or give it an order with `tolist({code})`."),
+            message!("Iterate over it with `for_each` or `for`, or give it an order with `tolist({code})`."),
         ),
         (Kind::Sequence, None) => (
-            format!("positions, but the index is {}", describe::value(read.key)),
+            message!("positions, but the index is {}", describe::value(read.key)),
             "To look elements up by name, make a map of them with a `for` expression.".into(),
         ),
         (Kind::Mapping, _) => (
             "keys, not positions".into(),
-            format!("{} Iterate over it with `for_each`, or take `values({code})[…]`.", describe::key_list(read.base)),
+            message!("{} Iterate over it with `for_each`, or take `values({code})[…]`.", describe::key_list(read.base)),
         ),
         (_, name) => (
-            name.map_or("no elements".into(), |name| format!("no attribute `{name}`")),
+            name.map_or("no elements".into(), |name| message!("no attribute `{name}`")),
             match trail::is_element(frame, read.from) {
                 true => {
                     "It is the element itself. With two variables, a `for` gives the key first and the element second."
@@ -66,8 +62,10 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
             },
         ),
     };
-    let what = if read.base.kind().is_primitive() { describe::value(read.base) } else { describe::a_value(read.base) };
+    let what =
+        if read.base.kind().is_primitive() { describe::value(read.base) } else { describe::a_value(read.base).into() };
     Some(
-        read.error_with_source(&RULE, frame, format!("{} is {what}, which has {lack}", read.subject(frame))).help(help),
+        read.error_with_source(&RULE, frame, message!("{} is {what}, which has {lack}", read.subject(frame)))
+            .help(help),
     )
 }

@@ -1,10 +1,7 @@
-use tfeach_eval::{Fault, Frame};
-use tfeach_values::Kind;
 use tfeach_values::convert::Problem;
-use tfeach_values::functions::CallProblem;
 
 use super::trail;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A function is given the wrong sort of collection.
@@ -42,7 +39,7 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
             describe::a_type(&it.wanted)
         }
         CallProblem::Mismatch(it) => {
-            let message = format!("for `{name}()`, `{}` {}", describe::path(&code, it), describe::mismatch(it));
+            let message = message!("for `{name}()`, `{}` {}", describe::path(&code, it), describe::mismatch(it));
             return Some(
                 Finding::error(&RULE, expr.span, message).related(it.found.origin(), "this is the value at fault"),
             );
@@ -51,17 +48,17 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     };
     let wants = |words: &[&str]| words.iter().any(|word| wanted.contains(word));
     let help = match value.kind() {
-        Kind::Mapping if wants(&["list", "set", "tuple"]) => format!("Give it `values({code})` or `keys({code})`."),
-        Kind::Set if wants(&["list", "tuple"]) => format!("A set has no order. Give it `tolist({code})`."),
+        Kind::Mapping if wants(&["list", "set", "tuple"]) => message!("Give it `values({code})` or `keys({code})`."),
+        Kind::Set if wants(&["list", "tuple"]) => message!("A set has no order. Give it `tolist({code})`."),
         Kind::Sequence | Kind::Set if matches!(name.as_str(), "max" | "min") => {
-            format!("Make its elements the arguments: `{name}({code}...)`.")
+            message!("Make its elements the arguments: `{name}({code}...)`.")
         }
         Kind::Sequence | Kind::Set if wants(&["map", "object"]) => {
             "Pick one element, or make a map with a `for` expression that gives each element a key.".into()
         }
         _ => "Pick one element, or call the function for each in a `for` expression.".into(),
     };
-    let message = format!("`{name}()` needs {wanted}, but {subject} is {}", describe::a_value(value));
+    let message = message!("`{name}()` needs {wanted}, but {subject} is {}", describe::a_value(value));
     let finding = Finding::error(&RULE, expr.span, message).help(help).related(call.name.span, "in this call");
     Some(trail::with_source(finding, frame, expr, value))
 }

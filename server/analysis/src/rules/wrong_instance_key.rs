@@ -1,15 +1,6 @@
-use tfeach_eval::module::{Repeat, Target, Use};
-use tfeach_eval::{Fault, Frame, Item};
-use tfeach_syntax::ExprKind;
-use tfeach_values::access::AccessError;
-use tfeach_values::{Kind, show};
+use tfeach_eval::module::is_count_index;
 
-use super::Site;
-use super::counted::is_count_index;
-use super::data::{mentions, words};
-use super::reads::{Read, index_of};
-use super::references::is_argument_of;
-use crate::{Finding, describe};
+use crate::rules::prelude::*;
 
 rule! {
     /// A block with `for_each` is indexed by position, or one with `count` by name.
@@ -43,21 +34,21 @@ rule! {
 /// With no values in sight, a position is still no key of a block that is keyed by names.
 fn of_unseen_keys(used: &Use, site: &Site) -> Option<Finding> {
     let step = used.step?;
-    let key = index_of(step).filter(|key| matches!(key.kind, ExprKind::Number(_)) || is_count_index(key))?;
-    let item = site.module.resolve(&used.target).filter(|it| matches!(it, Item::Resource(_) | Item::Call(_)))?;
+    let key = step.index_key().filter(|key| matches!(key.kind, ExprKind::Number(_)) || is_count_index(key))?;
+    let item = site.module.resolve(&used.target).filter(|it| it.has_instances())?;
     let Repeat::ForEach(for_each) = Repeat::of(site.module.block(item))? else { return None };
     let (collection, named) = match &for_each.value.kind {
         ExprKind::For(it) => (&it.clause.collection, it.key.as_ref()?),
-        _ => for_each.value.as_call_of("toset")?.args.first().map(|names| (names, names))?,
+        _ => for_each.value.argument_of("toset").map(|names| (names, names))?,
     };
-    let Item::Variable(position) = site.module.resolve(&Target::of(collection)?)? else { return None };
-    let is_by_name = mentions(&words(&named.as_attr()?.name.name).next_back()?, &["name", "username", "user", "email"]);
+    let Item::Variable(position) = site.module.item_named(collection)? else { return None };
+    let is_by_name = crate::words::is_spelt_in_letters(&named.as_attr()?.name.name);
     let is_unseen = site.module.variables[position].declared().default.is_none();
     (is_by_name && is_unseen && is_certain_to_be_read(used)).then(|| {
         let address = site.module.address(item);
-        let message = format!("`{address}` has `for_each`, so its instances go by name, and a position is not one");
+        let message = message!("`{address}` has `for_each`, so its instances go by name, and a position is not one");
         Finding::warning(&RULE, key.span, message)
-            .help(format!("Index it with one of its keys. For a position, use `values({address})[…]`."))
+            .help(message!("Index it with one of its keys. For a position, use `values({address})[…]`."))
             .related(for_each.span(), "its instances come from here")
             .failing_at(step.span)
             .unless_expanded(site.module.header(item))
@@ -69,20 +60,20 @@ fn is_certain_to_be_read(used: &Use) -> bool {
     used.attribute.value.walk(&mut |part| {
         is_guarded |= matches!(part.kind, ExprKind::Conditional(_)) && part.span.contains(used.expr.span);
     });
-    !is_guarded && used.attribute.name.name != "depends_on" && !is_argument_of(used, &["try", "can"])
+    !is_guarded && used.attribute.name.name != "depends_on" && !used.around(used.expr).is_in_call(&["try", "can"])
 }
 
 fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
     let read = Read::of(fault)?;
     let (item, repeat) = read.block(frame)?;
-    let (address, key) = (frame.module().address(item), show::brief(read.key));
+    let (address, key) = (frame.module().address(item), Message::value(read.key));
     let (message, help) = match (repeat?, read.key.kind()) {
         (Repeat::ForEach(_), Kind::Number) if read.is_absent() => (
-            format!("`{address}` has `for_each`, so its instances go by key, and {key} is not one"),
-            format!("{} For a position, use `values({address})[…]`.", describe::key_list(read.base)),
+            message!("`{address}` has `for_each`, so its instances go by key, and {key} is not one"),
+            message!("{} For a position, use `values({address})[…]`.", describe::key_list(read.base)),
         ),
         (Repeat::Count(_), _) if read.error == AccessError::WrongKeyType => (
-            format!(
+            message!(
                 "`{address}` has `count`, so its instances go by number, but the key is {}",
                 describe::value(read.key)
             ),

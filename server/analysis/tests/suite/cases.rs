@@ -1,7 +1,8 @@
 //! The recorded cases: tfeach must agree with Terraform's verdict on each.
 
 use serde_json::Value as Json;
-use tfeach_analysis::{BlockKind, Finding};
+use tfeach_analysis::Finding;
+use tfeach_eval::BlockKind;
 use tfeach_fixtures::{Fixture, Project, case_verdict, cases};
 use tfeach_values::show;
 
@@ -51,14 +52,13 @@ fn cases_that_plan_are_clean() {
 #[test]
 fn instances_are_those_that_terraform_plans() {
     assert_each(&["fixed", "valid", "silent"], |case, project| {
-        let blocks = project.analysis.instances(&project.scenario()).blocks;
-        let unexpanded: Vec<_> =
-            blocks.iter().filter_map(|it| Some((it.full_address(), it.keys.as_ref().err()?))).collect();
+        let instances = project.analysis.instances(&project.scenario());
+        let unexpanded: Vec<_> = instances.unexpanded().into_iter().collect();
         if let Some((address, reason)) = unexpanded.iter().find(|(_, reason)| !reason.contains("data source")) {
             return Some(format!("{address} is not expanded: {reason}"));
         }
-        let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
-        let mut ours: Vec<String> = managed.flat_map(|block| block.instance_addresses()).collect();
+        let mut ours: Vec<String> =
+            instances.plan.instances(BlockKind::Managed).iter().map(ToString::to_string).collect();
         ours.sort();
         let mut planned: Vec<String> = serde_json::from_value(case_verdict(&case.name)["instances"].clone()).unwrap();
         planned.retain(|address| !unexpanded.iter().any(|(block, _)| address.starts_with(&format!("{block}["))));

@@ -1,9 +1,9 @@
 //! Which files count, and what each root is evaluated with.
 
-use tfeach_analysis::BlockKind;
-use tfeach_eval::paths::{id_of, path_of, relative};
-use tfeach_eval::{Input, Inputs, Scenario};
+use std::collections::BTreeMap;
 
+use tfeach_eval::paths::{id_of, path_of, relative};
+use tfeach_eval::{BlockKind, Input, Inputs, Scenario};
 use tfeach_fixtures::{Project, root};
 
 const ZONES: &str = r#"
@@ -17,11 +17,12 @@ resource "terraform_data" "zone" {
 "#;
 
 fn listed(project: &Project, scenario: &Scenario) -> Vec<String> {
-    let blocks = project.analysis.instances(scenario).blocks;
-    let lines = blocks.iter().flat_map(|block| match &block.keys {
-        Err(reason) => vec![format!("{}: {reason}", block.full_address())],
-        Ok(_) if block.kind == BlockKind::Module => Vec::new(),
-        Ok(_) => block.instance_addresses(),
+    let instances = project.analysis.instances(scenario);
+    let unexpanded: BTreeMap<_, _> = instances.unexpanded().into_iter().collect();
+    let lines = instances.plan.blocks.iter().flat_map(|(address, block)| match unexpanded.get(address) {
+        Some(reason) => vec![format!("{address}: {reason}")],
+        None if matches!(address.kind(), BlockKind::Module | BlockKind::Output) => Vec::new(),
+        None => block.instances(address).iter().map(ToString::to_string).collect(),
     });
     lines.map(|line| line.replace("terraform_data.", "").replace('"', "")).collect()
 }
@@ -315,7 +316,7 @@ fn a_panic_while_a_module_loads_costs_that_module_alone() {
     let project = Project { analysis: tfeach_analysis::Analysis::new(workspace, vec![root], Inputs::default()) };
     let findings = project.findings();
     assert_eq!(findings.iter().map(|it| it.rule.name).collect::<Vec<_>>(), ["limit", "not-a-collection"]);
-    assert!(findings[0].message.contains("internal error"));
+    assert!(findings[0].message.to_string().contains("internal error"));
 }
 
 #[test]
@@ -336,8 +337,11 @@ fn values_that_are_never_planned_as_they_stand_give_no_finding() {
 fn a_finding_tells_what_is_wrong_in_each_environment_and_names_only_the_instances_that_share_it() {
     let main = "variable \"k\" {}\noutput \"o\" {\n  value = { a = 1 }[var.k]\n}\n";
     let problems = Project::new(&format!("{main}--- dev.tfvars\nk = \"yy\"\n--- prod.tfvars\nk = \"zz\"\n")).problems();
-    assert!(problems[0].title().contains("yy") && problems[0].message.contains("In `prod`, "), "{problems:?}");
+    assert!(
+        problems[0].title().contains("yy") && problems[0].message.to_string().contains("In `prod`, "),
+        "{problems:?}"
+    );
     let block = "resource \"terraform_data\" \"a\" {\n  for_each = { a = null, b = 1 }\n  input = [for it in each.value : it]\n}\n";
     let problems = Project::new(block).problems();
-    assert!(problems[0].message.ends_with("This affects `terraform_data.a[\"a\"]`."), "{problems:?}");
+    assert!(problems[0].message.to_string().ends_with("This affects `terraform_data.a[\"a\"]`."), "{problems:?}");
 }

@@ -18,14 +18,18 @@ fn a_local_follows_each_instances_own_inputs() {
     let module = "locals {\n  a = var.v\n  b = [1, 2][local.a]\n}\n";
     let project = Project::new(&called_for_each("{ a = 0, b = 0, c = 2, d = 1 }", module));
     let [only] = &project.problems()[..] else { panic!("there is not one finding") };
-    assert!(only.message.ends_with("This affects `module.m[\"c\"].local.b`."), "{}", only.message);
+    assert!(only.message.to_string().ends_with("This affects `module.m[\"c\"].local.b`."), "{}", only.message);
 }
 
 #[test]
 fn a_fault_that_all_instances_share_names_them_all() {
     let project = Project::new(&called_for_each("{ a = 0, b = 0 }", "locals {\n  a = [][0]\n}\n"));
     let [only] = &project.problems()[..] else { panic!("there is not one finding") };
-    assert!(only.message.contains("`module.m[\"a\"].local.a` and `module.m[\"b\"].local.a`"), "{}", only.message);
+    assert!(
+        only.message.to_string().contains("`module.m[\"a\"].local.a` and `module.m[\"b\"].local.a`"),
+        "{}",
+        only.message
+    );
 }
 
 #[test]
@@ -40,7 +44,11 @@ fn a_template_is_rendered_with_each_instances_own_values() {
     let values = "{ a = \"1\", b = \"1\", c = \"x\", d = \"1\", e = \"x\" }";
     let project = Project::new(&called_for_each(values, &format!("{module}--- m/t.tftpl\n[${{v}}]\n")));
     let [only] = &project.problems()[..] else { panic!("there is not one finding") };
-    assert!(only.message.ends_with("`module.m[\"c\"].local.a` and `module.m[\"e\"].local.a`."), "{}", only.message);
+    assert!(
+        only.message.to_string().ends_with("`module.m[\"c\"].local.a` and `module.m[\"e\"].local.a`."),
+        "{}",
+        only.message
+    );
 }
 
 #[test]

@@ -126,8 +126,8 @@ fn leaks(project: &Project) -> Vec<String> {
     let (analysis, mut shown) = (&project.analysis, Vec::new());
     for finding in project.findings() {
         let mut show = |text: &str| shown.push(format!("[{}] {text}", finding.rule.name));
-        show(&finding.message);
-        finding.related.iter().for_each(|related| show(&related.message));
+        show(&finding.message.to_string());
+        finding.related.iter().for_each(|related| show(&related.message.to_string()));
         for span in finding.related.iter().map(|it| it.span).chain([finding.span]) {
             let (_, first, last) = project.place(span);
             let source = analysis.workspace().source(span.file).unwrap();
@@ -139,9 +139,7 @@ fn leaks(project: &Project) -> Vec<String> {
             fix.edits.iter().for_each(|edit| show(&format!("{}: {}", fix.title, edit.text)));
         }
     }
-    for block in analysis.layout().scenarios.iter().flat_map(|scenario| analysis.instances(scenario).blocks) {
-        shown.extend(block.instance_addresses().into_iter().chain(block.keys.err()));
-    }
+    shown.extend(analysis.layout().scenarios.iter().map(|scenario| analysis.instances(scenario).text()));
     shown.retain(|text| text.contains(CANARY));
     shown
 }

@@ -144,7 +144,9 @@ fn an_empty_default_is_a_placeholder_where_inputs_must_come_from_elsewhere() {
     let needs_input = format!("variable \"name\" {{}}\n{FIRST_ZONE}");
     assert_severities(&needs_input, &[]);
     let project = Project::new(&needs_input);
-    assert!(matches!(&project.findings()[..], [hint] if hint.message.contains("only with the empty defaults")));
+    assert!(
+        matches!(&project.findings()[..], [hint] if hint.message.to_string().contains("only with the empty defaults"))
+    );
     assert_severities(&format!("{needs_input}--- dev.tfvars\nname = \"a\"\n"), &[Warning]);
     assert_severities(&needs_input.replace("= []", "= [\"a\"]").replace("[0]", "[1]"), &[Warning]);
     let null_for_each =

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Str};
+use tfeach_values::Value;
 use tfeach_values::convert::assign as assign_value;
 
+use crate::Trust;
 use crate::module::Module;
 use crate::paths::{self, id_of, path_of};
 use crate::scenario::{Input, Scenario, auto_loaded};
@@ -67,6 +69,11 @@ fn is_meant_to_fail(path: &Path) -> bool {
 
 fn is_underlying(path: &Path) -> bool {
     paths::name_of(path).split('.').next().is_some_and(|stem| UNDERLYING.contains(&stem))
+}
+
+/// As in `cidr = "<your range>"`, in a file that is there to be copied.
+fn is_blank_to_fill_in(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with('<') && text.find('>') == Some(text.len() - 1))
 }
 
 /// For a file in no module's directory: the one root that it fits, among those closest to it.
@@ -150,7 +157,7 @@ pub(super) fn scenarios(
         let is_given =
             |name: &Str| explicit.iter().any(|it| matches!(it, Input::Text { name: given, .. } if given == name));
         scenario.contested = Arc::new(scenario.contested.iter().filter(|name| !is_given(name)).cloned().collect());
-        scenario.inputs.extend(explicit.iter().cloned());
+        scenario.give(explicit);
     }
     all
 }
@@ -159,19 +166,19 @@ fn picked_scenarios(workspace: &Workspace, root: &Module, plain: &Scenario, file
     let sources: Vec<_> = files.iter().filter_map(|file| workspace.source(*file).ok()).collect();
     let names: FxHashSet<&Str> = sources.iter().flat_map(|it| it.assignments()).map(|it| &it.name.name).collect();
     let base = Scenario { contested: Arc::new(names.into_iter().cloned().collect::<BTreeSet<_>>()), ..plain.clone() };
-    let picked = environment_names(&root.path, files).into_iter().zip(files);
-    let replaced = |file: FileId| {
-        let layers = if is_underlying(&path_of(file)) { &sources[..] } else { &[] };
-        layers
-            .iter()
-            .filter(|it| it.id != file)
-            .flat_map(|it| it.assignments())
-            .map(|it| it.name.name.clone())
-            .collect()
-    };
-    let picked =
-        picked.map(|(name, file)| Scenario { name, picked: Some(*file), replaced: replaced(*file), ..base.clone() });
-    std::iter::once(base.clone()).chain(picked).collect()
+    let mut all = vec![base.clone()];
+    for (name, file) in environment_names(&root.path, files).into_iter().zip(files) {
+        let mut scenario = Scenario { name, ..base.clone() };
+        scenario.inputs.push((Input::File(*file), Trust::Assumed));
+        let has_layers_above = is_underlying(&path_of(*file));
+        for source in sources.iter().filter(|it| it.id == *file || has_layers_above) {
+            let overrides =
+                |entry: &&Assignment| source.id != *file || entry.value.as_ref().is_ok_and(is_blank_to_fill_in);
+            scenario.overridden.extend(source.assignments().iter().filter(overrides).map(|it| it.name.name.clone()));
+        }
+        all.push(scenario);
+    }
+    all
 }
 
 /// `envs/prod.tfvars` and `envs/prod/terraform.tfvars` are both `prod`, unless two files would share the name.

@@ -6,15 +6,17 @@ mod terragrunt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use environments::Fit;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Str};
 
+use crate::Item;
 use crate::module::{Module, Variable};
 use crate::paths::{FileKind, id_of};
 use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
 use crate::workspace::Workspace;
+
+pub(crate) use environments::Fit;
 
 pub struct Layout {
     /// The modules at or below the directories, then those that they call.
@@ -96,6 +98,23 @@ impl Layout {
         self.callers.get(&module).map_or(&[], Vec::as_slice)
     }
 
+    /// The module that holds this configuration file, or the first if there are several.
+    pub fn module_with(&self, file: FileId) -> Option<&Arc<Module>> {
+        self.modules_with(file).next()
+    }
+
+    /// Each call of a module, with the module that it is in.
+    pub fn calls_of(&self, workspace: &Workspace, callee: FileId) -> Vec<(Arc<Module>, Item)> {
+        let mut callers = self.callers(callee).to_vec();
+        callers.dedup();
+        let mut calls = Vec::new();
+        for caller in callers.into_iter().map(|it| workspace.module(it)) {
+            let own = caller.calls.values().enumerate().filter(|(_, call)| call.directory == Some(callee));
+            calls.extend(own.map(|(position, _)| (caller.clone(), Item::Call(position))));
+        }
+        calls
+    }
+
     /// These modules and all that call them, directly or not.
     pub fn with_callers(&self, modules: impl IntoIterator<Item = FileId>) -> FxHashSet<FileId> {
         let mut reached = FxHashSet::default();
@@ -131,7 +150,7 @@ impl Scenario {
             };
             scenario = named.given_outright();
         }
-        scenario.inputs.extend(inputs.explicit.iter().cloned());
+        scenario.give(&inputs.explicit);
         Ok(scenario)
     }
 }

@@ -41,6 +41,7 @@ impl Module {
             required_versions: Vec::new(),
             has_backend: false,
             requirements: Table::default(),
+            users: std::sync::OnceLock::new(),
         };
         let read: Vec<&host::Entry> = files.iter().copied().filter(|it| is_read(&it.name, dialect, &files)).collect();
         // A panic costs this module alone. To its callers it is then missing, and so unseen.

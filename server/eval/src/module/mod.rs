@@ -2,6 +2,7 @@
 
 mod load;
 mod overrides;
+mod sema;
 pub(crate) mod type_expression;
 mod uses;
 mod variable;
@@ -11,15 +12,17 @@ use std::sync::{Arc, OnceLock};
 
 use ecow::eco_format;
 use indexmap::{Equivalent, IndexMap};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfeach_syntax::{Attribute, Block, Expr, FileId, Span, Str};
-pub use uses::{Target, Use, dynamic_iterator};
-pub use variable::{DeclarationProblem, Declared, Variable};
 
 use crate::host::ReadError;
 use crate::providers::{Mode, Schema};
 use crate::settings::{Dialect, Settings};
 use crate::source::{BlockRef, Source};
+
+pub use sema::{Counted, is_count_index, is_each, iterator_reads, switch_of, when_destroy};
+pub use uses::{Target, Use, dynamic_iterator};
+pub use variable::{DeclarationProblem, Declared, Variable};
 
 pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 
@@ -43,6 +46,8 @@ pub struct Module {
     pub required_versions: Vec<Str>,
     pub has_backend: bool,
     requirements: Table<Str, Requirement>,
+    /// For each declaration, those that refer to it.
+    users: OnceLock<FxHashMap<Item, Vec<Item>>>,
 }
 
 #[derive(Default)]
@@ -60,6 +65,13 @@ pub enum Item {
     Call(usize),
     Output(usize),
     Other(usize),
+}
+
+impl Item {
+    /// Whether it is a resource, a data source or a module call.
+    pub fn has_instances(self) -> bool {
+        matches!(self, Item::Resource(_) | Item::Call(_))
+    }
 }
 
 pub struct Local {

@@ -1,6 +1,6 @@
 //! References, found from the text alone. Terraform checks them before it evaluates anything.
 
-use tfeach_syntax::{Attribute, Block, Body, Bound, Expr, Ident, Str};
+use tfeach_syntax::{Attribute, Block, Body, Bound, Expr, Ident, Str, Surroundings};
 
 use super::{Item, Module};
 use crate::providers::Mode;
@@ -55,7 +55,10 @@ impl<'a> Target<'a> {
 }
 
 /// One reference, with its surroundings.
-pub struct Use<'a, 'walk> {
+#[derive(Clone)]
+pub struct Use<'a> {
+    /// The declaration that it stands in.
+    pub user: Item,
     pub target: Target<'a>,
     /// The reference itself: `aws_vpc.main`.
     pub expr: &'a Expr,
@@ -66,13 +69,37 @@ pub struct Use<'a, 'walk> {
     /// The argument that it stands in.
     pub attribute: &'a Attribute,
     /// The nested blocks around that argument, outermost first.
-    pub nesting: &'walk [&'a Block],
+    pub nesting: Vec<&'a Block>,
 }
 
-impl Use<'_, '_> {
+impl<'a> Use<'a> {
+    /// The name of the argument that it stands in.
+    pub fn argument(&self) -> &'a str {
+        &self.attribute.name.name
+    }
+
+    /// Whether it stands in this argument of the block itself, and not in a nested block.
+    pub fn is_in(&self, argument: &str) -> bool {
+        self.nesting.is_empty() && self.argument() == argument
+    }
+
+    /// What stands in the brackets, if it is indexed.
+    pub fn key(&self) -> Option<&'a Expr> {
+        self.step?.index_key()
+    }
+
+    /// The expressions around a part of its argument.
+    pub fn around(&self, part: &Expr) -> Surroundings<'a> {
+        Surroundings::in_expression(&self.attribute.value, part.span)
+    }
+
+    /// The `dynamic` blocks whose content holds it, innermost first.
+    pub fn dynamics(&self) -> impl Iterator<Item = &'a Block> {
+        self.nesting.iter().rev().skip(1).copied().filter(|block| block.kind.name == "dynamic")
+    }
     /// Whether it stands in a `dynamic` block's content. Terraform checks such a reference only for each element.
     pub fn is_generated(&self) -> bool {
-        self.nesting.iter().rev().skip(1).any(|block| block.kind.name == "dynamic")
+        self.dynamics().next().is_some()
     }
 }
 
@@ -84,7 +111,7 @@ pub fn dynamic_iterator(block: &Block) -> Option<&Str> {
 
 impl Module {
     /// Visits the references of an item. Loop variables and iterators in scope are not references.
-    pub fn uses<'a>(&'a self, item: Item, visit: &mut dyn FnMut(&Use<'a, '_>)) {
+    pub fn uses<'a>(&'a self, item: Item, visit: &mut dyn FnMut(&Use<'a>)) {
         match item {
             Item::Local(position) => self.walker(item, visit).attribute(self.locals[position].attribute()),
             _ => self.walker(item, visit).body(&self.block(item).body),
@@ -92,23 +119,24 @@ impl Module {
     }
 
     /// The same for one top-level argument of the item's block.
-    pub fn uses_in<'a>(&'a self, item: Item, attribute: &'a Attribute, visit: &mut dyn FnMut(&Use<'a, '_>)) {
+    pub fn uses_in<'a>(&'a self, item: Item, attribute: &'a Attribute, visit: &mut dyn FnMut(&Use<'a>)) {
         let mut walker = self.walker(item, visit);
         if walker.holds_references(&attribute.name.name) {
             walker.attribute(attribute);
         }
     }
 
-    fn walker<'a, 'v>(&'a self, item: Item, visit: &'v mut dyn FnMut(&Use<'a, '_>)) -> Walker<'a, 'v> {
-        Walker { top: &self.block(item).kind.name, nesting: Vec::new(), iterators: Vec::new(), visit }
+    fn walker<'a, 'v>(&'a self, item: Item, visit: &'v mut dyn FnMut(&Use<'a>)) -> Walker<'a, 'v> {
+        Walker { user: item, top: &self.block(item).kind.name, nesting: Vec::new(), iterators: Vec::new(), visit }
     }
 }
 
 struct Walker<'a, 'v> {
+    user: Item,
     top: &'a str,
     nesting: Vec<&'a Block>,
     iterators: Vec<&'a Str>,
-    visit: &'v mut dyn FnMut(&Use<'a, '_>),
+    visit: &'v mut dyn FnMut(&Use<'a>),
 }
 
 impl<'a> Walker<'a, '_> {
@@ -157,7 +185,11 @@ impl<'a> Walker<'a, '_> {
             };
             let is_bound = |name: &Str| bound.find(name).is_some() || self.iterators.contains(&name);
             if !expr.root().as_name().is_some_and(is_bound) {
-                (self.visit)(&Use { target, expr, step, next_step, attribute, nesting: &self.nesting });
+                // The blocks are lent to the visitor, which spares a copy for each reference.
+                let nesting = std::mem::take(&mut self.nesting);
+                let used = Use { user: self.user, target, expr, step, next_step, attribute, nesting };
+                (self.visit)(&used);
+                self.nesting = used.nesting;
             }
             false
         });

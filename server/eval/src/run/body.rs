@@ -86,6 +86,7 @@ impl Frame<'_> {
             self.argument(attribute, described, arguments);
         }
         body.blocks.iter().for_each(|block| self.nested_block(block, described, arguments));
+        self.tell(Event::Left);
     }
 
     fn nested_block(&self, block: &Block, parent: Described, arguments: &mut Arguments) {

@@ -70,7 +70,7 @@ pub enum Event<'a> {
         expansion: &'a Expansion,
     },
     /// An argument of a resource or module call, or an output's `value`, was evaluated. It belongs to the nested
-    /// block that the instance entered last, if any.
+    /// block that the instance has entered and not left, if any.
     Set {
         name: &'a str,
         value: &'a Value,
@@ -78,6 +78,12 @@ pub enum Event<'a> {
     /// The arguments of a nested block follow. Told of each round of a `dynamic` block.
     Entered {
         kind: &'a str,
+    },
+    /// The nested block that was entered last is complete.
+    Left,
+    /// A `moved` or `removed` block, in one instance of its module.
+    Moved {
+        block: &'a Block,
     },
     /// A template file is about to be rendered.
     Rendering {

@@ -8,6 +8,7 @@ use tfeach_values::{Cause, Reason, Type, Value};
 
 use super::instance::Instance;
 use super::{Event, Expansion, Fault, InstanceKey, Run, Tally};
+use crate::Address;
 use crate::module::{Item, Module};
 use crate::scenario::Scenario;
 use crate::workspace::Workspace;
@@ -120,7 +121,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Such as `module.a["x"].module.b`. Empty in the root.
-    pub fn module_address(&self) -> String {
+    pub fn module_address(&self) -> Address {
         self.run.forbid_reuse();
         self.instance.address()
     }
@@ -131,13 +132,9 @@ impl<'a> Frame<'a> {
     }
 
     /// Such as `module.a[0].aws_vpc.b["x"]`, or `module.a[0].local.c`.
-    pub fn address(&self) -> String {
-        let mut address = self.module_address();
-        if let Some(item) = self.item {
-            address.push_str(if address.is_empty() { "" } else { "." });
-            address.push_str(&self.module().address(item));
-        }
-        address + &self.instance_key().map(InstanceKey::to_string).unwrap_or_default()
+    pub fn address(&self) -> Address {
+        let Some(item) = self.item else { return self.module_address() };
+        self.module_address().child(self.module(), item).with_key(self.instance_key().cloned())
     }
 
     /// Innermost first, through template calls too.
@@ -187,6 +184,11 @@ impl<'a> Frame<'a> {
     pub fn peek_expansion(&self, item: Item) -> Expansion {
         let frame = self.run.frame(self.instance, Some(item)).heeding(Heed::Peek);
         self.run.with_fresh_budget(|| frame.expand(self.module().block(item)))
+    }
+
+    /// How much work the run has done.
+    pub fn steps(&self) -> u64 {
+        self.run.steps()
     }
 
     /// Inside an installed module: the user's own call that leads to it.

@@ -11,6 +11,7 @@ use super::frame::Repetition;
 use super::module_call::Called;
 use super::reuse::Evaluations;
 use super::{Run, limits, with_stack};
+use crate::Address;
 use crate::module::{Item, Module, ModuleCall};
 
 pub(super) struct Instance {
@@ -117,13 +118,10 @@ impl Instance {
         }
     }
 
-    pub fn address(&self) -> String {
-        let mut steps = Vec::new();
-        self.calls_above(&mut |call, caller| {
-            let key = caller.repetition.as_ref().and_then(|it| it.instance.as_ref());
-            steps.push(format!("module.{}{}", call.name, key.map(ToString::to_string).unwrap_or_default()));
-        });
-        steps.join(".")
+    pub fn address(&self) -> Address {
+        let Some((parent, caller)) = self.parent() else { return Address::default() };
+        let key = caller.repetition.as_ref().and_then(|it| it.instance.clone());
+        parent.address().child(&parent.module, Item::Call(caller.call)).with_key(key)
     }
 }
 

@@ -26,24 +26,27 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use budget::limits;
-pub use event::{ArgumentRule, Event, Fault, LoopSite, Observer, RepeatProblem};
-pub use expansion::{Expansion, InstanceKey};
-pub use frame::{Binder, Binding, Frame, Reach};
 use instance::Instance;
 use invention::Invention;
-pub use open_outputs::open_outputs;
-pub(crate) use renderings::Renderings;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{Expr, FileId, Span, Str};
 use tfeach_values::functions::{FileError, FileOutcome};
 use tfeach_values::{Fields, Value};
-pub use variable::from_command_line;
 
+use crate::Trust;
 use crate::cache::{Cache, Cancel, Dependencies, Dependency};
+use crate::facts::Facts;
 use crate::module::{Item, Module};
 use crate::scenario::Scenario;
 use crate::workspace::Workspace;
+
+pub use budget::limits;
+pub use event::{ArgumentRule, Event, Fault, LoopSite, Observer, RepeatProblem};
+pub use expansion::{Expansion, InstanceKey};
+pub use frame::{Binder, Binding, Frame, Reach};
+pub use open_outputs::open_outputs;
+pub(crate) use renderings::Renderings;
+pub use variable::from_command_line;
 
 #[derive(Clone)]
 pub enum Pass {
@@ -59,7 +62,7 @@ pub struct Run<'a> {
     observer: &'a dyn Observer,
     cancel: &'a Cancel,
     firm: bool,
-    doubts_placeholders: bool,
+    least_trust: Trust,
     hopeful: bool,
     narrow: bool,
     invention: Option<Invention<'a>>,
@@ -90,7 +93,7 @@ pub struct Run<'a> {
     evaluations: RefCell<FxHashMap<reuse::Place, Option<reuse::Evaluations>>>,
     /// Absent unless the item in hand is a local that may yet be reused.
     reads: RefCell<Option<reuse::Reads>>,
-    given: OnceCell<variable::Given>,
+    facts: OnceCell<Facts>,
     installed: OnceCell<module_call::Installed>,
     imported: OnceCell<FxHashSet<String>>,
 }
@@ -117,7 +120,7 @@ impl<'a> Run<'a> {
             observer,
             cancel,
             firm: false,
-            doubts_placeholders: false,
+            least_trust: Trust::Placeholder,
             hopeful: false,
             narrow: false,
             invention: None,
@@ -139,7 +142,7 @@ impl<'a> Run<'a> {
             patterns: RefCell::default(),
             evaluations: RefCell::default(),
             reads: RefCell::default(),
-            given: OnceCell::new(),
+            facts: OnceCell::new(),
             installed: OnceCell::new(),
             imported: OnceCell::new(),
         }
@@ -149,12 +152,12 @@ impl<'a> Run<'a> {
     /// provider table, installed modules, that resources and files do not exist yet. An open run also drops all
     /// that `terraform validate` would not know. A fault that is still reached is one that Terraform rejects.
     pub fn firm(self) -> Run<'a> {
-        Run { firm: true, ..self }
+        Run { firm: true, least_trust: Trust::Given, ..self }
     }
 
-    /// Leaves unseen the defaults of root variables that hold nothing, such as `null`, `""` and `{}`.
-    pub fn doubting_placeholders(self) -> Run<'a> {
-        Run { doubts_placeholders: true, ..self }
+    /// Leaves unseen the root variables whose facts are trusted less than this.
+    pub fn trusting(self, least_trust: Trust) -> Run<'a> {
+        Run { least_trust, ..self }
     }
 
     /// Keeps the elements that a `for` filters out, and of several alternatives takes those that have a shape, so

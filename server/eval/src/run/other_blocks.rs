@@ -1,4 +1,4 @@
-//! `provider`, `import`, `check` and `action` blocks, which nothing refers to by value.
+//! `provider`, `import`, `moved`, `removed`, `check` and `action` blocks, which nothing refers to by value.
 
 use tfeach_syntax::{Block, Expr, ExprKind};
 use tfeach_values::{Value, access};
@@ -13,6 +13,7 @@ impl Frame<'_> {
         match block.kind.name.as_str() {
             "check" => self.conditions(&block.body),
             "import" => self.import(block),
+            "moved" | "removed" => self.tell(super::Event::Moved { block }),
             "provider" | "action" => {
                 let expansion = Repeat::of(block).map_or(Expansion::Single, |repeat| self.repeated(repeat));
                 // A provider that nothing uses is never configured, and an action may never be triggered.

@@ -1,69 +1,21 @@
 //! The values of input variables and outputs.
 
-use rustc_hash::FxHashMap;
-use tfeach_syntax::{Block, FileId, Span, Str};
+use tfeach_syntax::{Block, FileId, Span};
 use tfeach_values::convert::{assign, convert, mismatch_of_elements};
 use tfeach_values::operators::are_interchangeable;
 use tfeach_values::{Marks, Reason, Type, Unknown, Value};
 
-use super::{Event, Fault, Frame, Run};
+use super::{Event, Fault, Frame};
+use crate::Trust;
 use crate::cache::Dependency;
 use crate::constant::constant;
+use crate::facts::{Fact, Facts};
 use crate::module::{Declared, Variable};
 use crate::paths::FileKind;
-use crate::scenario::{Input, Scenario};
+use crate::scenario::Scenario;
 
 /// A lighter value is converted again sooner than it is remembered.
 const WORTH_SHARING: usize = 64;
-
-/// What a scenario's inputs give each root variable, and where.
-#[derive(Default)]
-pub(super) struct Given {
-    entries: FxHashMap<Str, Entry>,
-    /// A values file could not be read in full, so any variable might have been set there.
-    incomplete: bool,
-}
-
-struct Entry {
-    /// Absent if it is not a constant.
-    value: Option<Value>,
-    span: Span,
-    is_picked: bool,
-}
-
-impl Run<'_> {
-    fn given(&self, scenario: &Scenario) -> &Given {
-        self.given.get_or_init(|| {
-            let mut given = Given::default();
-            let picked = scenario.picked.filter(|_| !self.firm).map(Input::File);
-            // What the user gives with `--var` wins even over a picked file.
-            let last_file = scenario.inputs.iter().rposition(|input| matches!(input, Input::File(_)));
-            let (before, after) = scenario.inputs.split_at(last_file.map_or(0, |position| position + 1));
-            for input in before.iter().chain(&picked).chain(after) {
-                match input {
-                    Input::File(file) => self.load(*file, Some(*file) == scenario.picked, &mut given),
-                    Input::Text { name, text } => {
-                        let value = self.root.module.variables.get(name).and_then(|it| from_command_line(it, text));
-                        given.entries.insert(name.clone(), Entry { value, span: Span::NONE, is_picked: false });
-                    }
-                }
-            }
-            given
-        })
-    }
-
-    fn load(&self, file: FileId, is_picked: bool, given: &mut Given) {
-        self.depend_on(Dependency::File(file));
-        let source = self.workspace.source(file).ok();
-        if source.as_ref().is_none_or(|source| source.body().tree.damaged) {
-            *given = Given { incomplete: true, ..Given::default() };
-        }
-        for assignment in source.iter().flat_map(|source| source.assignments()) {
-            let entry = Entry { value: assignment.value.clone().ok(), span: assignment.span, is_picked };
-            given.entries.insert(assignment.name.name.clone(), entry);
-        }
-    }
-}
 
 pub fn from_command_line(variable: &Variable, text: &str) -> Option<Value> {
     if variable.type_expression().is_none() || variable.declared().ty.is_primitive() {
@@ -101,28 +53,24 @@ impl Frame<'_> {
 
     fn root_variable(&self, scenario: &Scenario, variable: &Variable) -> Value {
         let declared = variable.declared();
-        let given = self.run.given(scenario);
-        let is_contested = scenario.contested.contains(&variable.name);
-        let value = match given.entries.get(&variable.name) {
-            // Picked files are often layered, so another of them may set it too.
-            Some(entry) if is_contested && !entry.is_picked && (self.run.firm || scenario.picked.is_some()) => None,
-            // Its type is checked all the same.
-            Some(Entry { value: Some(value), span, is_picked: true })
-                if scenario.replaced.contains(&variable.name) || is_blank_to_fill_in(value) =>
-            {
-                self.assigned(variable, *span, value.clone());
-                None
-            }
-            Some(Entry { value: Some(value), span, .. }) => Some(self.assigned(
-                variable,
-                if span.is_in_file() { *span } else { variable.block.header() },
-                value.clone(),
-            )),
-            Some(entry) => Some(self.failed(Type::Dynamic, entry.span).marked(declared.marks)),
-            None if is_contested || given.incomplete || scenario.driven || self.run.firm => None,
-            None => declared.default.clone().filter(|it| !(self.run.doubts_placeholders && is_placeholder(it))),
+        let facts = self.run.facts.get_or_init(|| {
+            scenario.files().for_each(|file| self.run.depend_on(Dependency::File(file)));
+            Facts::of(scenario, self.workspace())
+        });
+        let Some(Fact { value, origin, trust }) = facts.about(scenario, variable) else {
+            return declared.unseen.clone();
         };
-        value.unwrap_or_else(|| declared.unseen.clone())
+        let is_used = trust >= self.run.least_trust;
+        // An overridden value must still fit its type, unless the run is to assume nothing.
+        if !is_used && (trust != Trust::Overridden || self.run.firm) {
+            return declared.unseen.clone();
+        }
+        let value = match (value, origin) {
+            (Some(value), Some(span)) => self.assigned(variable, span, value),
+            (Some(default), None) => default,
+            (None, span) => return self.failed(Type::Dynamic, span.unwrap_or(Span::NONE)).marked(declared.marks),
+        };
+        if is_used { value } else { declared.unseen.clone() }
     }
 
     /// The variable's value when it is given this one at `span`.
@@ -191,16 +139,6 @@ impl Frame<'_> {
         }
         value
     }
-}
-
-/// As in `cidr = "<your range>"`, in a file that is there to be copied.
-fn is_blank_to_fill_in(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.starts_with('<') && text.find('>') == Some(text.len() - 1))
-}
-
-fn is_placeholder(default: &Value) -> bool {
-    let is_hollow = || default.kind().is_collection() && default.parts().all(is_placeholder);
-    default.is_null() || default.as_str().is_some_and(|text| text.is_empty()) || is_hollow()
 }
 
 /// An unknown given to a variable that may not be null.

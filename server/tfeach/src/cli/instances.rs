@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use tfeach_analysis::{BlockKind, ExpandedBlock};
+use tfeach_analysis::queries::Instances;
+use tfeach_eval::BlockKind;
 
 use super::inputs::InputArguments;
 use super::{Format, existing, keep_until_exit, output};
@@ -24,9 +25,9 @@ pub struct Arguments {
 }
 
 #[derive(Default, Serialize)]
-struct Listing<'a> {
+struct Listing {
     instances: Vec<Instance>,
-    unexpanded: Vec<Unexpanded<'a>>,
+    unexpanded: Vec<Unexpanded>,
 }
 
 #[derive(Serialize)]
@@ -36,9 +37,9 @@ struct Instance {
 }
 
 #[derive(Serialize)]
-struct Unexpanded<'a> {
+struct Unexpanded {
     address: String,
-    reason: &'a str,
+    reason: String,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
@@ -49,23 +50,23 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let instances = keep_until_exit(analysis.instances(&scenario));
     match arguments.format {
         Format::Text => output::print(&instances.text())?,
-        Format::Json => output::print_json(&listing(&instances.blocks))?,
+        Format::Json => output::print_json(&listing(&instances))?,
     };
     Ok(Status::Clean)
 }
 
-fn listing(blocks: &[ExpandedBlock]) -> Listing<'_> {
+fn listing(instances: &Instances) -> Listing {
     let mut listing = Listing::default();
-    for block in blocks {
-        if let Err(reason) = &block.keys {
-            listing.unexpanded.push(Unexpanded { address: block.full_address(), reason });
-        }
-        let mode = match block.kind {
+    for (address, reason) in instances.unexpanded() {
+        listing.unexpanded.push(Unexpanded { address: address.to_string(), reason });
+    }
+    for (address, block) in &instances.plan.blocks {
+        let mode = match address.kind() {
             BlockKind::Managed => "managed",
             BlockKind::Data => "data",
-            BlockKind::Module => continue,
+            _ => continue,
         };
-        listing.instances.extend(block.instance_addresses().into_iter().map(|address| Instance { address, mode }));
+        listing.instances.extend(block.instances(address).iter().map(|it| Instance { address: it.to_string(), mode }));
     }
     listing
 }

@@ -17,7 +17,10 @@ pub type ByFile = BTreeMap<Arc<Path>, Vec<Diagnostic>>;
 
 pub fn diagnostic(view: View, finding: &Finding) -> Diagnostic {
     let place = |related: &Related| {
-        Some(DiagnosticRelatedInformation { location: view.location(related.span)?, message: related.message.clone() })
+        Some(DiagnosticRelatedInformation {
+            location: view.location(related.span)?,
+            message: related.message.to_string(),
+        })
     };
     let related: Vec<_> = finding.related.iter().filter_map(place).collect();
     Diagnostic {
@@ -29,7 +32,7 @@ pub fn diagnostic(view: View, finding: &Finding) -> Diagnostic {
         }),
         code: Some(NumberOrString::String(finding.rule.name.into())),
         source: Some(SOURCE.into()),
-        message: finding.message.clone(),
+        message: finding.message.to_string(),
         related_information: (!related.is_empty()).then_some(related),
         ..Diagnostic::default()
     }

@@ -2,10 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tfeach_analysis::BlockKind;
 use tfeach_analysis::queries::{InstanceTree, Node, NodeKind, Rendering};
-use tfeach_eval::Cancel;
 use tfeach_eval::paths::path_of;
+use tfeach_eval::{BlockKind, Cancel};
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::{TextDocumentPositionParams, Uri};
 
@@ -69,7 +68,7 @@ fn nodes(view: View, all: &[Node]) -> Vec<Value> {
         let kind = match kind {
             NodeKind::Block(BlockKind::Managed) => "resource",
             NodeKind::Block(BlockKind::Data) => "data",
-            NodeKind::Block(BlockKind::Module) => "module",
+            NodeKind::Block(_) => "module",
             NodeKind::Unexpanded => "unexpanded",
             NodeKind::Instance => "instance",
             NodeKind::Unused => "unused",

@@ -193,3 +193,20 @@ pub fn allow_weight(weight: usize) -> Result<(), CallError> {
 pub fn allow_bytes(length: usize) -> Result<(), CallError> {
     allow_weight(length / Value::BYTES_PER_WEIGHT)
 }
+
+/// Whether the function gives the same for a list in any order.
+pub fn ignores_order(name: &str) -> bool {
+    let is_of_sets = matches!(name, "toset" | "setunion" | "setintersection" | "setsubtract");
+    is_of_sets || matches!(name, "length" | "sort" | "contains" | "one" | "sum" | "max" | "min" | "alltrue" | "anytrue")
+}
+
+/// Whether the function picks or pairs the elements of a list by their positions.
+pub fn takes_positions(name: &str) -> bool {
+    matches!(name, "element" | "zipmap" | "slice")
+}
+
+/// Whether the function makes one text of the text that is its first argument.
+pub fn transforms_text(name: &str) -> bool {
+    let is_trim = matches!(name, "trimspace" | "trimprefix" | "trimsuffix");
+    is_trim || matches!(name, "lower" | "upper" | "title" | "replace" | "substr" | "basename" | "file")
+}

@@ -1,15 +1,16 @@
 //! Giving a resource or a module call one instance for each document of a list.
 
-use tfeach_eval::module::{Repeat, Target};
+use tfeach_eval::module::{Repeat, Target, Use};
 use tfeach_eval::{Item, Module, Source, Workspace};
 use tfeach_syntax::{Bound, Expr, ExprKind, Span};
 use tfeach_values::Kind;
 
-use super::{Meant, key};
+use super::Meant;
 use crate::edit::names::{self, Names};
 use crate::edit::write::{self, Precedence};
 use crate::edit::{self, Edit, place};
-use crate::tree::Surroundings;
+use crate::keys::Key;
+use crate::rekey::{Rekey, output_of_each};
 
 /// A list of documents that is to stand where an expression for one document does.
 pub(crate) struct Documents<'a> {
@@ -26,31 +27,19 @@ pub(crate) struct Documents<'a> {
 /// that can be repeated, or reads a name that only it can see.
 pub(crate) fn one_instance_each(documents: &Documents) -> Option<(Vec<Edit>, Span)> {
     let Documents { analysis, site, meant, .. } = documents;
-    let module = analysis.layout().modules_with(site.span.file).next()?.clone();
+    let module = analysis.layout().module_with(site.span.file)?.clone();
     if meant.renderings.iter().any(|it| it.is_secret) {
         return None;
     }
     let item = module.item_at(site.span)?;
     let Item::Local(position) = item else { return documents.in_block(&module, item, site, None) };
     // A local that holds the one document of one block becomes that block's list.
-    let mut readers = Vec::new();
-    visit_readers(&module, item, &mut |reader, used| readers.push((reader, used.expr, used.step.is_some())));
-    let [(reader, read, false)] = readers[..] else { return None };
+    let [Use { user: reader, expr: read, step: None, .. }] = module.readers(item)[..] else { return None };
     let is_whole = module.locals[position].value().span == site.span && Repeat::of(module.block(reader)).is_none();
     let (mut edits, span) =
         documents.in_block(&module, reader, read, Some(&module.address(item))).filter(|_| is_whole)?;
     edits.push(Edit::replace(site.span, &documents.list));
     Some((edits, span))
-}
-
-fn visit_readers<'a>(module: &'a Module, read: Item, visit: &mut dyn FnMut(Item, &tfeach_eval::module::Use<'a, '_>)) {
-    for reader in module.items() {
-        module.uses(reader, &mut |used| {
-            if module.resolve(&used.target) == Some(read) {
-                visit(reader, used);
-            }
-        });
-    }
 }
 
 impl Documents<'_> {
@@ -62,7 +51,7 @@ impl Documents<'_> {
     fn in_block(&self, module: &Module, item: Item, site: &Expr, local: Option<&str>) -> Option<(Vec<Edit>, Span)> {
         let source = self.workspace().source(site.span.file).ok()?;
         let block = module.block(item);
-        let around = Surroundings::of(&source, site.span);
+        let around = source.around(site.span);
         let is_nested = around.blocks.iter().any(|it| it.kind.name == "dynamic")
             || around
                 .expressions
@@ -71,7 +60,7 @@ impl Documents<'_> {
                 .skip(1)
                 .any(|it| matches!(it.kind, ExprKind::For(_) | ExprKind::Template(_)));
         let is_repeat = Repeat::of(block).is_some_and(|it| it.attribute().span().contains(site.span));
-        if is_nested || is_repeat || !matches!(item, Item::Resource(_) | Item::Call(_)) {
+        if is_nested || is_repeat || !item.has_instances() {
             return None;
         }
         let label = names::identifier(&block.labels.last()?.name);
@@ -80,15 +69,22 @@ impl Documents<'_> {
         let (list, mut edits) = match Repeat::of(block) {
             Some(repeat) => self.for_each_pair(module, item, repeat, &source, &address)?,
             None => {
-                let each = match key::choose(self.meant) {
-                    Some(steps) => {
-                        format!("{{ for document in {address} : {} => document }}", key("document", None, &steps))
+                let each = match self.meant.key(self.workspace()) {
+                    Some(key) => {
+                        format!("{{ for document in {address} : {} => document }}", write::key_of("document", &key))
                     }
                     None => format!("{{ for index, document in {address} : index => document }}"),
                 };
                 let mut edits = place::add_first_argument(&source, &block.body, "for_each", &each);
                 edits.push(Edit::replace(site.span, "each.value"));
-                (self.list.clone(), edits.into_iter().chain(output_edits(module, item, &label)).collect())
+                let instance = Names::of_locals(module).fresh(&[if matches!(&*label, "key" | "this") {
+                    "instance"
+                } else {
+                    &label
+                }]);
+                let in_reader = |used: &Use| Some(output_of_each(module, used, "key", &instance).unwrap_or_default());
+                edits.extend(Rekey::new(self.analysis, module, item).readers(in_reader).ok()?);
+                (self.list.clone(), edits)
             }
         };
         if local.is_none() {
@@ -138,43 +134,31 @@ impl Documents<'_> {
         renamed.sort_by_key(|edit| edit.span);
         let mut fields = vec![outer.as_str()];
         let mut edits = vec![Edit::replace(self.site.span, "each.value.document")];
-        module.uses(item, &mut |used| {
-            if let Some(name) = variable(used.target).filter(|_| !self.site.span.contains(used.expr.span)) {
-                edits.push(Edit::replace(used.expr.span, format!("each.value.{name}")));
-                fields.extend((!fields.contains(&name.as_str())).then_some(name.as_str()));
+        let in_body = |used: &Use| {
+            let Some(name) = variable(used.target).filter(|_| !self.site.span.contains(used.expr.span)) else {
+                return Vec::new();
+            };
+            if !fields.contains(&name.as_str()) {
+                fields.push(name);
             }
-        });
-        let (steps, inner) = match key::choose(self.meant) {
-            Some(steps) => (steps.iter().map(|step| format!(".document{step}")).collect(), "document"),
-            None => (vec![".position".to_string()], "position, document"),
+            vec![Edit::replace(used.expr.span, format!("each.value.{name}"))]
+        };
+        edits.extend(Rekey::new(self.analysis, module, item).edits(in_body, |_| Some(Vec::new())).ok()?);
+        let mut key = Key { parts: vec![vec![outer.as_str().into()]] };
+        let inner = match self.meant.key(self.workspace()) {
+            Some(own) => {
+                key.parts.extend(own.parts.into_iter().map(|path| [vec!["document".into()], path].concat()));
+                "document"
+            }
+            None => {
+                key.parts.push(vec!["position".into()]);
+                "position, document"
+            }
         };
         let element = write::object(fields.into_iter().chain(inner.split(", ")).map(|name| (name, name)), 100);
-        let each = format!("{{\nfor item in {address} :\n{} => item\n}}", key("item", Some(&outer), &steps));
+        let each = format!("{{\nfor item in {address} :\n{} => item\n}}", write::key_of("item", &key));
         edits.push(Edit::replace(attribute.span(), format!("for_each = {each}")));
         let list = edit::apply(&self.list, &renamed)?;
         Some((format!("flatten([\nfor {clause} : [\nfor {inner} in {list} : {element}\n]\n])"), edits))
     }
-}
-
-fn key(variable: &str, outer: Option<&str>, steps: &[String]) -> String {
-    let steps: Vec<String> = outer.map(write::attribute).into_iter().chain(steps.iter().cloned()).collect();
-    match &steps[..] {
-        [only] => format!("{variable}{only}"),
-        _ => format!("\"{}\"", steps.iter().map(|step| format!("${{{variable}{step}}}")).collect::<Vec<_>>().join("/")),
-    }
-}
-
-/// An output that is an attribute of the block becomes a map of that attribute of each instance.
-fn output_edits(module: &Module, item: Item, label: &str) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    let name = Names::of_locals(module).fresh(&[if matches!(label, "key" | "this") { "instance" } else { label }]);
-    visit_readers(module, item, &mut |reader, used| {
-        let whole = &used.attribute.value;
-        let is_chain = used.step.is_some() && whole.root().span == used.expr.root().span;
-        if matches!(reader, Item::Output(_)) && used.attribute.name.name == "value" && is_chain {
-            let head = format!("{{ for key, {name} in {} : key => {name}", module.address(item));
-            edits.extend([Edit::replace(used.expr.span, head), Edit::after(whole.span, " }")]);
-        }
-    });
-    edits
 }

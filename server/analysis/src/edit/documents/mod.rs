@@ -1,18 +1,20 @@
 //! The YAML documents in a text, and giving a block one instance for each.
 
 mod instances;
-mod key;
 
 use std::sync::Arc;
 
-pub(crate) use instances::{Documents, one_instance_each};
-use tfeach_eval::Cancel;
+use rustc_hash::FxHashMap;
 use tfeach_eval::paths::FileKind;
+use tfeach_eval::{Cancel, Workspace};
 use tfeach_syntax::{Expr, FileId, Span};
 use tfeach_values::{Marks, Shape, Text, Value, decode, show};
 
 use super::{Draft, Edit, template};
 use crate::Analysis;
+use crate::keys::{Chooser, Key};
+
+pub(crate) use instances::{Documents, one_instance_each};
 
 pub(crate) const SPLIT_TITLE: &str = "One instance per YAML document";
 
@@ -38,7 +40,7 @@ impl Rendering {
             (_, Some(string), _) => Arc::new(Text::new(string.clone(), Vec::new())),
             _ => return None,
         };
-        Some(Rendering { text, is_known: value.is_known(), is_secret: value.marks().intersects(Marks::SECRET) })
+        Some(Rendering { text, is_known: value.is_known(), is_secret: value.is_secret() })
     }
 
     pub fn all(analysis: &Analysis, span: Span, cancel: &Cancel) -> Vec<Rendering> {
@@ -122,4 +124,32 @@ fn alignment(analysis: &Analysis, renderings: &[Rendering]) -> Vec<Edit> {
         }
     }
     edits
+}
+
+impl Meant {
+    /// The key that tells apart the documents of every rendering.
+    fn key(&self, workspace: &Workspace) -> Option<Key> {
+        let has_data = self.renderings.iter().any(|it| it.is_known && it.parts().len() > 1);
+        let mut groups = Vec::new();
+        for rendering in self.renderings.iter().filter(|it| it.is_known || !has_data) {
+            let mut rounds = FxHashMap::default();
+            groups.push(rendering.documents()?.iter().map(|it| rendering.varied(it, &mut rounds)).collect());
+        }
+        Chooser { workspace, module: None, depth: 3, most: 1 }.for_groups(&groups, None).pop()
+    }
+}
+
+impl Rendering {
+    /// A sample gives each round of a loop the same placeholder, where real rounds would differ. This numbers them.
+    fn varied(&self, value: &Value, rounds: &mut FxHashMap<Span, usize>) -> Value {
+        if self.is_known {
+            return value.clone();
+        }
+        let Some(fields) = value.as_fields() else {
+            let is_hole = self.text.pieces.iter().any(|piece| !piece.literal && value.origin().contains(piece.source));
+            let round = *rounds.entry(value.origin()).and_modify(|round| *round += 1).or_default();
+            return if is_hole && round > 0 { Value::string(format!("round-{round}")) } else { value.clone() };
+        };
+        Value::object(fields.iter().map(|(name, it)| (name.clone(), self.varied(it, rounds))).collect())
+    }
 }

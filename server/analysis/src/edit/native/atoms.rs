@@ -36,7 +36,7 @@ impl Atom<'_> {
 pub(super) fn of<'a>(source: &Source, template: &'a Template, span: Span) -> Vec<Atom<'a>> {
     let alone: Vec<Span> = template::directive_lines(source, template).iter().flatten().map(|it| it.span).collect();
     let mut markers: Vec<(Span, Atom)> = Vec::new();
-    for part in template::parts(template) {
+    for part in template.all_parts() {
         let mut add = |marker: Option<Marker>, directive| {
             markers
                 .extend(marker.map(|it| (it.span, Atom::Directive(directive, alone.binary_search(&it.span).is_ok()))));

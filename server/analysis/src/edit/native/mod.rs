@@ -10,7 +10,7 @@ use std::sync::Arc;
 use read::{Item, Reader, Reading};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_eval::module::{Repeat, Target};
-use tfeach_eval::{Cancel, Event, Frame, Module, Source};
+use tfeach_eval::{Cancel, Event, Module, Source};
 use tfeach_syntax::{Bound, Expr, ExprKind, ForClause, Part, Span, Template, TemplateForm};
 use tfeach_values::{Kind, Type, Value};
 
@@ -19,14 +19,11 @@ use super::names::Names;
 use super::write::{self, Precedence};
 use super::{Draft, Edit, place, template};
 use crate::Analysis;
-use crate::tree::Surroundings;
 
 pub(crate) const TITLE: &str = "Replace template with native HCL";
 
 /// Each interpolation is evaluated on its own, so the work grows with their number.
 const MOST_INTERPOLATIONS: usize = 400;
-/// How many locals a path is followed through.
-const LOCALS_IN_A_PATH: usize = 3;
 
 /// What to make of `${name}` with no quotes around it, where its text is not known.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,22 +81,17 @@ pub(crate) fn bracketed(analysis: &Analysis, cancel: &Cancel, source: &Source, s
 /// Whether the text is a heredoc, or renders the same file whatever the inputs are.
 pub(crate) fn is_one_template(module: &Module, text: &Expr) -> bool {
     let path = text.as_call_of("templatefile").and_then(|call| call.args.first());
-    path.map_or(matches!(text.kind, ExprKind::Template(_)), |path| is_fixed(module, path, LOCALS_IN_A_PATH))
+    path.map_or(matches!(text.kind, ExprKind::Template(_)), |path| is_fixed(module, path))
 }
 
-fn is_fixed(module: &Module, path: &Expr, depth: usize) -> bool {
-    let mut holds = true;
-    path.walk_scoped(&Bound::NONE, &mut |expr, _| {
-        let Some(target) = Target::of(expr) else { return true };
-        holds &= match target {
-            Target::Local(name) if depth > 0 => {
-                module.locals.get(&name.name).is_some_and(|local| is_fixed(module, local.value(), depth - 1))
-            }
-            target => matches!(target, Target::Path(_)),
-        };
-        false
-    });
-    holds
+fn is_fixed(module: &Module, path: &Expr) -> bool {
+    let varies = |part: &&Expr| match Target::of(part) {
+        Some(Target::Local(_)) => module.definition(part).is_none(),
+        Some(Target::Bare(root)) => root != "path" && root != "local",
+        Some(Target::Path(_)) | None => false,
+        Some(_) => true,
+    };
+    !module.parts_behind(path).iter().any(varies)
 }
 
 impl Translation<'_> {
@@ -158,7 +150,7 @@ impl Translation<'_> {
                 .analysis
                 .workspace()
                 .source(self.site.span.file)
-                .is_ok_and(|caller| Surroundings::of(&caller, self.site.span).expressions.len() == 1);
+                .is_ok_and(|caller| caller.around(self.site.span).expressions.len() == 1);
             return Ok(vec![(
                 replaced(if is_loose && !is_whole { format!("({code})") } else { code }),
                 self.site.span,
@@ -183,7 +175,7 @@ impl Translation<'_> {
     fn loop_as_for_each(&self, writer: &Writer, tree: &Expr, clause: &ForClause, body: &[Item]) -> Option<Vec<Edit>> {
         let [Item::Entry { value, .. }] = body else { return None };
         let caller = self.analysis.workspace().source(self.site.span.file).ok()?;
-        let around = Surroundings::of(&caller, self.site.span);
+        let around = caller.around(self.site.span);
         let ([block], [_]) = (&around.blocks[..], &around.expressions[..]) else { return None };
         let values = writer.values(&clause.collection);
         let is_keyed = |it: &Value| it.kind() == Kind::Mapping || it.ty() == Type::set(Type::String);
@@ -210,15 +202,11 @@ impl Translation<'_> {
         if !modules.all(|module| is_one_template(module, self.text)) {
             return Err("the inputs choose which file is rendered");
         }
-        let (probe, files) = (self.analysis.probe(self.text.span, self.cancel), std::cell::RefCell::new(Vec::new()));
-        let observer = |event: &Event, _: &Frame| match event {
-            Event::Rendering { call, template, .. } if call.span == self.text.span => {
-                files.borrow_mut().push(template.id)
-            }
-            _ => {}
-        };
-        probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
-        let file = files.into_inner().first().copied().ok_or("its file cannot be read")?;
+        let files = self.analysis.probe(self.text.span, self.cancel).all_events(|event, _| match event {
+            Event::Rendering { call, template, .. } if call.span == self.text.span => Some(template.id),
+            _ => None,
+        });
+        let file = files.first().copied().ok_or("its file cannot be read")?;
         self.analysis.workspace().source(file).map_err(|_| "its file cannot be read")
     }
 
@@ -245,7 +233,7 @@ impl Translation<'_> {
             );
             true
         });
-        if template::interpolations(template).count() > MOST_INTERPOLATIONS {
+        if template.interpolations().count() > MOST_INTERPOLATIONS {
             return Err("it has more than 400 interpolations");
         }
         if is_hidden {

@@ -1,11 +1,10 @@
 //! The blocks that must get a composite key together, so that each goes on reading its own counterpart.
 
-use tfeach_eval::Item;
-use tfeach_eval::module::Target;
-use tfeach_syntax::{Expr, ExprKind};
+use super::parent::Child;
 
-use super::{Child, is_count_index};
-use crate::fixes::site::without_calls;
+use tfeach_eval::module::is_count_index;
+
+use crate::fixes::prelude::*;
 use crate::fixes::walked;
 
 /// The child, the blocks with its keys that want pairs with the same parent, and those that depend on the keys of any
@@ -14,8 +13,8 @@ pub(super) fn of<'a>(child: &Child<'a>, parent: Option<Item>) -> Option<Vec<Chil
     let (cx, module) = (child.cx, child.module);
     let as_child = |item: Item| {
         let body = &module.block(item).body;
-        let is_block = matches!(item, Item::Resource(_) | Item::Call(_));
-        let fits = item == child.item || is_block && Some(item) != parent && body.attribute("count").is_none();
+        let fits =
+            item == child.item || item.has_instances() && Some(item) != parent && body.attribute("count").is_none();
         Some(Child { cx, module, item, collection: body.value("for_each").filter(|_| fits)? })
     };
     let mut others: Vec<Child> = module.items().filter_map(as_child).collect();
@@ -55,19 +54,12 @@ impl<'a> Child<'a> {
     }
 
     fn followed(&self) -> Option<Item> {
-        self.block_named(self.collection)
-    }
-
-    fn block_named(&self, expr: &Expr) -> Option<Item> {
-        self.module.resolve(&Target::of(expr)?).filter(|it| matches!(it, Item::Resource(_) | Item::Call(_)))
+        self.module.item_named(self.collection).filter(|it| it.has_instances())
     }
 
     /// The collection that its keys come from, through any blocks that it follows.
     fn key_source(&self) -> &'a Expr {
-        let next = |it: &&'a Expr| self.module.block(self.block_named(it)?).body.value("for_each");
-        // Blocks may follow each other in a circle.
-        let chain = std::iter::successors(Some(self.collection), next).take(self.module.items().count());
-        without_calls(chain.last().unwrap_or(self.collection), &["toset", "keys"])
+        self.module.key_source(self.collection).without_calls(&["toset", "keys"])
     }
 
     fn takes_keys_of(&self, blocks: &[Item]) -> bool {
@@ -77,13 +69,9 @@ impl<'a> Child<'a> {
     /// The key that it reads the parent by, if that comes from its own `each` or `count`.
     pub(super) fn key_for(&self, parent: Item) -> Option<&'a Expr> {
         self.index(|item, key| {
-            let mut names = Vec::new();
-            key.free_names(&mut |name, _| names.push(name.as_str()));
-            let is_own = |name: &&str| matches!(*name, "each" | "count");
+            let is_own = |name: &str| matches!(name, "each" | "count");
             // A loop's variable would be out of scope in other places.
-            item == parent
-                && names.iter().any(is_own)
-                && names.iter().all(|it| is_own(it) || matches!(*it, "var" | "local"))
+            item == parent && key.reads(is_own) && !key.reads(|name| !is_own(name) && name != "var" && name != "local")
         })
     }
 
@@ -91,8 +79,8 @@ impl<'a> Child<'a> {
     fn index(&self, is_wanted: impl Fn(Item, &Expr) -> bool) -> Option<&'a Expr> {
         let mut found = None;
         self.uses(&mut |used| {
-            if let (Some(item), Some(ExprKind::Index(index))) = (self.repeated(used), used.step.map(|it| &it.kind)) {
-                found = found.or_else(|| is_wanted(item, &index.key).then_some(&index.key));
+            if let Some((item, key)) = self.repeated(used).zip(used.key()) {
+                found = found.or_else(|| is_wanted(item, key).then_some(key));
             }
         });
         found

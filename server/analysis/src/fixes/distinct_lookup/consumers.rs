@@ -2,20 +2,10 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::module::{Repeat, Target, Use, dynamic_iterator};
-use tfeach_eval::{Item, Source};
-use tfeach_syntax::{Block, Bound, Expr, ExprKind, Str};
-use tfeach_values::Kind;
-
 use super::values_of;
-use crate::edit::names::{self, Names};
-use crate::edit::{Edit, place};
-use crate::fixes::nest::{Nest, is_each, is_same_code, readers};
-use crate::tree::Surroundings;
-
-/// Nested blocks that cannot be made `dynamic`.
-const FIXED_BLOCKS: [&str; 7] =
-    ["content", "dynamic", "lifecycle", "provisioner", "connection", "precondition", "postcondition"];
+use crate::fixes::nest::Nest;
+use crate::fixes::prelude::*;
+use crate::rekey::{Rekey, output_of_each};
 
 const MOST_LOOPS: usize = 16;
 
@@ -33,14 +23,14 @@ struct Consumers<'a> {
 /// Returns nothing if a reader would be left with the wrong key.
 pub(super) fn rewrite(nest: &Nest, outer: &str) -> Option<Vec<Edit>> {
     let mut it = Consumers { nest, outer, edits: Vec::new(), repeated: Vec::new(), generated: Vec::new() };
-    let mut is_possible = true;
-    readers(nest.module, nest.item, &mut |item, used| is_possible &= it.read_lookup(item, used).is_some());
+    let rekey = |item| Rekey::new(nest.cx.analysis, nest.module, item);
+    let mut addresses = rekey(nest.item).readers(|used| it.read_lookup(used.user, used).map(|()| Vec::new())).ok()?;
     for consumer in it.repeated.clone() {
         let block = nest.module.block(consumer);
         it.edits.extend(place::add_first_argument(&*it.source(&block.body.span)?, &block.body, "for_each", outer));
-        readers(nest.module, consumer, &mut |item, used| is_possible &= it.read_consumer(item, used).is_some());
+        addresses.extend(rekey(consumer).readers(|used| it.read_consumer(used)).ok()?);
     }
-    is_possible.then_some(it.edits)
+    Some([it.edits, addresses].concat())
 }
 
 impl<'a> Consumers<'a> {
@@ -48,11 +38,11 @@ impl<'a> Consumers<'a> {
         self.nest.cx.workspace().source(span.file).ok()
     }
 
-    fn read_lookup(&mut self, item: Item, used: &Use<'a, '_>) -> Option<()> {
+    fn read_lookup(&mut self, item: Item, used: &Use<'a>) -> Option<()> {
         let source = self.source(&used.expr.span)?;
         let (value, step) = (&used.attribute.value, used.step);
         let argument = value.as_call_of("values").and_then(|call| call.args.first()).unwrap_or(value);
-        let key = step.and_then(|step| if let ExprKind::Index(index) = &step.kind { Some(&index.key) } else { None });
+        let key = used.key();
         let is_whole = argument.span == used.expr.span
             || step.is_some_and(|step| step.span == argument.span) && key.is_some_and(|key| is_each(key, "key"));
         match (used.nesting.last(), key) {
@@ -129,7 +119,7 @@ impl<'a> Consumers<'a> {
     }
 
     /// Gives `lookup[key]` the value of the loop around it, or makes such a loop of the nested block.
-    fn index_by_value(&mut self, item: Item, used: &Use<'a, '_>, key: &Expr, source: &Source) -> Option<()> {
+    fn index_by_value(&mut self, item: Item, used: &Use<'a>, key: &Expr, source: &Source) -> Option<()> {
         if let Some(value) = self.value_in_scope(used, source) {
             let is_right = source.slice(key.span) == value;
             self.edits.extend((!is_right).then(|| Edit::replace(key.span, value)));
@@ -141,7 +131,7 @@ impl<'a> Consumers<'a> {
         if self.list_own(item, used, key, source).is_some() {
             return Some(());
         }
-        let block = *used.nesting.last().filter(|block| !FIXED_BLOCKS.contains(&block.kind.name.as_str()))?;
+        let block = *used.nesting.last().filter(|block| block.can_be_dynamic())?;
         let kind = &block.kind.name;
         self.edits.push(Edit::replace(key.span, format!("{kind}.value")));
         if !self.generated.iter().any(|it| it.span() == block.span()) {
@@ -155,14 +145,13 @@ impl<'a> Consumers<'a> {
 
     /// The single value of the innermost loop here that runs over an entry's items, or over the lookups.
     fn value_in_scope(&self, used: &Use, source: &Source) -> Option<String> {
-        let (nest, lookup) = (self.nest, self.nest.module.address(self.nest.item));
+        let nest = self.nest;
         let is_own = |collection: &Expr| {
             let is_named_alike =
                 names::collection_noun(collection).is_some_and(|it| Some(it) == names::collection_noun(nest.inner));
-            nest.levels.len() == 2
-                && (is_named_alike || is_same_code(source, collection, &nest.inner_code("each.key", "each.value")))
+            nest.levels.len() == 2 && (is_named_alike || collection.is_same(nest.inner))
         };
-        let around = Surroundings::of(source, used.expr.span).expressions;
+        let around = source.around(used.expr.span).expressions;
         let of_expression = around.iter().rev().find_map(|expr| match &expr.kind {
             ExprKind::For(it) if is_own(&it.clause.collection) && !it.clause.span.contains(used.expr.span) => {
                 Some(format!("{}{}", it.clause.value_variable()?.name, nest.last_step))
@@ -172,7 +161,7 @@ impl<'a> Consumers<'a> {
         of_expression.or_else(|| {
             used.nesting.iter().rev().skip(1).find_map(|block| {
                 let (iterator, collection) = (dynamic_iterator(block)?, block.body.value("for_each")?);
-                match is_same_code(source, collection, &lookup) {
+                match nest.module.item_named(collection) == Some(nest.item) {
                     true => Some(format!("{iterator}.value")),
                     false => is_own(collection).then(|| format!("{iterator}.value{}", nest.last_step)),
                 }
@@ -211,7 +200,7 @@ impl<'a> Consumers<'a> {
             Some(Repeat::ForEach(own)) if self.is_outer(&own.value) => "each.value".into(),
             Some(Repeat::ForEach(own)) => {
                 // It has other entries, and perhaps the same keys.
-                let is_subset = self.key_source(&own.value, true, 0) == self.key_source(self.nest.outer, false, 0);
+                let is_subset = self.key_source(&own.value, true).is_same(self.key_source(self.nest.outer, false));
                 (is_subset || self.nest.has_instances()).then(|| format!("{}[each.key]", self.outer))?
             }
             None => {
@@ -223,54 +212,28 @@ impl<'a> Consumers<'a> {
     }
 
     /// The code that a map has its keys from, through locals and loops that keep them.
-    fn key_source(&self, map: &Expr, may_filter: bool, depth: usize) -> Str {
-        let module = self.nest.module;
-        let next = match (&map.kind, Target::of(map).and_then(|target| module.resolve(&target))) {
-            (_, Some(Item::Local(position))) => Some(module.locals[position].value()),
-            (ExprKind::For(it), _) if may_filter || it.condition.is_none() => {
-                let keys = it.key.as_ref().and_then(Expr::as_name).zip(it.clause.key_variable());
-                keys.is_some_and(|(key, variable)| *key == variable.name).then_some(&it.clause.collection)
-            }
-            _ => None,
+    fn key_source(&self, map: &'a Expr, may_filter: bool) -> &'a Expr {
+        let next = |map: &&'a Expr| {
+            let keeping = map.as_for().filter(|it| it.keeps_keys() && (may_filter || it.condition.is_none()));
+            Some(self.nest.module.followed(&keeping?.clause.collection))
         };
         // Locals may refer to each other in a circle.
-        match next.filter(|_| depth < module.locals.len() + MOST_LOOPS) {
-            Some(next) => self.key_source(next, may_filter, depth + 1),
-            None => self.nest.cx.workspace().text(map.span),
-        }
+        std::iter::successors(Some(self.nest.module.followed(map)), next).take(MOST_LOOPS).last().unwrap_or(map)
     }
 
     fn is_outer(&self, expr: &Expr) -> bool {
-        let outer = self.nest.cx.source.slice(self.nest.outer.span);
-        self.source(&expr.span).is_some_and(|source| is_same_code(&source, expr, outer))
+        expr.is_same(self.nest.outer)
     }
 
     /// Keeps a reader of a block that gets a `for_each` working.
-    fn read_consumer(&mut self, item: Item, used: &Use) -> Option<()> {
-        let block = self.nest.module.block(item);
-        if used.attribute.name.name == "depends_on" && used.nesting.is_empty() {
-            return Some(());
+    fn read_consumer(&self, used: &Use) -> Option<Vec<Edit>> {
+        let for_each = self.nest.module.repeat(used.user).map(|it| &it.attribute().value);
+        if for_each.is_some_and(|it| self.is_outer(it)) || self.repeated.contains(&used.user) {
+            return Some(vec![Edit::after(used.expr.span, "[each.key]")]);
         }
-        let is_in_step =
-            block.body.value("for_each").is_some_and(|it| self.is_outer(it)) && !matches!(item, Item::Local(_));
-        if is_in_step || self.repeated.contains(&item) {
-            self.edits.push(Edit::after(used.expr.span, "[each.key]"));
-            return Some(());
-        }
-        // An output of the one instance becomes a map of them all.
-        let value = &used.attribute.value;
-        if !matches!(item, Item::Output(_)) || !used.nesting.is_empty() || value.root().span != used.expr.root().span {
-            return None;
-        }
-        let source = self.source(&value.span)?;
-        let mut names = Names::at(&source, value.span);
+        let mut names = Names::at(&*self.source(&used.expr.span)?, used.attribute.value.span);
         let instance = names.fresh(&[&self.nest.levels[0].value]);
-        let (key, address) = (names.suffixed(&instance, "key"), source.slice(used.expr.span));
-        if used.step.is_some() {
-            let head = format!("{{ for {key}, {instance} in {address} : {key} => {instance}");
-            self.edits.extend([Edit::replace(used.expr.span, head), Edit::after(value.span, " }")]);
-        }
-        Some(())
+        output_of_each(self.nest.module, used, &names.suffixed(&instance, "key"), &instance)
     }
 }
 

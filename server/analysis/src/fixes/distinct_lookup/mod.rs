@@ -1,13 +1,7 @@
 mod consumers;
 
-use tfeach_syntax::ExprKind;
-use tfeach_values::Kind;
-
-use super::nest::{self, Nest};
-use super::{Candidate, Context};
-use crate::edit::names::{self, Names};
-use crate::edit::write::{self, Precedence};
-use crate::edit::{Edit, place};
+use super::nest::Nest;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Gives a block one instance for each distinct value in the collections inside its `for_each`.
@@ -58,8 +52,7 @@ fix! {
     ///   }
     /// }
     /// ```
-    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key],
-    propose,
+    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key] => propose,
 }
 
 const TITLE: &str = "Look up each distinct value once";
@@ -67,16 +60,20 @@ const TITLE: &str = "Look up each distinct value once";
 const ONE_LINE: usize = 80;
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    let (module, item) = nest::block_at(cx)?;
-    let nest = Nest::of_argument(cx, &module, item).filter(|nest| !nest.is_secret)?;
+    let (module, item) = cx.instance_block()?;
+    let nest = Nest::of_argument(cx, module, item).filter(|nest| !nest.is_secret)?;
     let places = nest.failing_places();
-    let mut reads_entry = places.iter().any(|(_, step)| *step != nest.last_step);
-    nest.each_uses(&mut |used| reads_entry |= !places.iter().any(|(place, _)| place.contains(used.expr.span)));
-    if reads_entry {
+    // Whatever else the block reads of the outer entry would be lost.
+    let is_kept = |used: &Use| {
+        !matches!(used.target, Target::Each(_))
+            || used.is_in("for_each")
+            || places.iter().any(|(place, _)| place.contains(used.expr.span))
+    };
+    if places.iter().any(|(_, step)| *step != nest.last_step) || !module.references(item).iter().all(is_kept) {
         return None;
     }
 
-    let (entry, mut locals) = (&nest.levels[0], Names::of_locals(&module));
+    let (entry, mut locals) = (&nest.levels[0], Names::of_locals(module));
     let (mut new_locals, written) = (Vec::new(), write::code(cx.workspace(), nest.outer, Precedence::Conditional));
     let is_reference = nest.outer.root().as_name().is_some() && Precedence::of(nest.outer) == Precedence::Term;
     // The consumers need the outer collection too, so anything longer than a reference gets a name.

@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::module::Target;
-use tfeach_eval::{Item, Module};
-use tfeach_syntax::{Expr, ExprKind, FileId, Span, Str};
-
 use super::merge::{Entry, Merge, entries_of_object};
 use super::readers::Gone;
+use crate::fixes::prelude::*;
 
 /// The declarations and module arguments that some code depends on.
 #[derive(Default)]
@@ -39,10 +36,9 @@ impl Merge<'_> {
             objects_in(ty).iter().try_for_each(|entries| self.attribute_types(entries, names))?;
         }
         for (module, value) in &sources.values {
-            let mut decodes = false;
-            value.walk(&mut |expr| decodes |= expr.as_call().is_some_and(|call| call.name.name.ends_with("decode")));
+            let decodes = value.any(|it| it.as_call_in(&["yamldecode", "jsondecode", "csvdecode"]).is_some());
             // An optional attribute would hide that the data file still has the old lists.
-            if decodes && sources.types.iter().any(|ty| self.cx.workspace().text(ty.span).contains("optional")) {
+            if decodes && sources.types.iter().any(|ty| ty.any(|it| it.as_call_of("optional").is_some())) {
                 return None;
             }
             self.followed.push(value.span);

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::module::Target;
-use tfeach_eval::{Item, Module, Source};
-use tfeach_syntax::{Body, Expr, ExprKind, Span, Str};
+use tfeach_syntax::Body;
 
 use super::readers::{self, Gone};
 use super::walk::{Code, List, Walk, named_step};
-use crate::edit::{Edit, names, place, write};
-use crate::fixes::Context;
-use crate::tree::Surroundings;
+use crate::fixes::prelude::*;
+use crate::probe::Effort;
 
 const WIDEST_ROW: usize = 90;
 
@@ -40,7 +37,7 @@ pub(super) fn entries_of_body(body: &Body) -> Vec<Entry<'_>> {
 }
 
 pub(super) fn entries_of_object(expr: &Expr) -> Option<Vec<Entry<'_>>> {
-    let ExprKind::Object(items) = &expr.kind else { return None };
+    let items = expr.as_object()?;
     let named = items.iter().filter_map(|it| {
         Some(Entry { name: it.key.as_string()?, span: it.key.span.to(it.value.span), value: &it.value })
     });
@@ -50,7 +47,7 @@ pub(super) fn entries_of_object(expr: &Expr) -> Option<Vec<Entry<'_>>> {
 impl<'a> Merge<'a> {
     pub fn new(cx: &'a Context<'a>, walk: &Walk) -> Option<Merge<'a>> {
         let fields: Vec<Str> = walk.lists.iter().map(List::field).collect();
-        let module = cx.analysis.layout().modules_with(cx.site.file).next();
+        let module = cx.analysis.layout().module_with(cx.site.file);
         let is_free = |name: &String| {
             let is_declared =
                 |it: &Arc<Module>| it.variables.contains_key(name.as_str()) || it.locals.contains_key(name.as_str());
@@ -64,13 +61,13 @@ impl<'a> Merge<'a> {
     /// Merges the loop's lists, and returns the code for the new one.
     pub fn lists(&mut self, walk: &Walk) -> Option<String> {
         let codes: Vec<Code> = walk.lists.iter().map(|list| list.code.clone()).collect();
-        if let Some(module) = self.cx.analysis.layout().modules_with(self.cx.site.file).next() {
+        if let Some(module) = self.cx.analysis.layout().module_with(self.cx.site.file) {
             return self.group(module, self.cx.site, &codes);
         }
         let names: Option<Vec<Str>> = codes.iter().map(|code| code.expr.as_name().cloned()).collect();
-        for call in self.cx.analysis.template_calls(self.cx.site.file, self.cx.cancel) {
-            let (module, source) = (self.cx.analysis.layout().modules_with(call.file).next()?, self.source(call)?);
-            let around = Surroundings::of(&source, call);
+        for call in self.cx.analysis.template_calls(self.cx.site.file, Effort::Quick, self.cx.cancel) {
+            let (module, source) = (self.cx.analysis.layout().module_with(call.file)?, self.source(call)?);
+            let around = source.around(call);
             let passed = around.expression()?.as_call()?.args.get(1)?;
             self.followed.extend(around.attribute.map(|it| it.span()));
             match (&names, entries_of_object(passed)) {
@@ -113,7 +110,7 @@ impl<'a> Merge<'a> {
     fn rows(&self, codes: &[Code]) -> Option<String> {
         let mut columns = Vec::new();
         for code in codes {
-            let ExprKind::Tuple(items) = &code.expr.kind else { return None };
+            let items = code.expr.as_tuple()?;
             // An edit is shown before it is applied, so it must not hold a secret.
             if self.cx.analysis.holds_secret(code.expr.span) {
                 return None;
@@ -270,7 +267,7 @@ impl<'a> Merge<'a> {
 
     /// `list(object(…))` for several `list(…)`.
     pub fn list_type(&self, types: &[&Expr]) -> Option<String> {
-        let element = |ty: &&Expr| Some(self.cx.workspace().text(ty.as_call_of("list")?.args.first()?.span));
+        let element = |ty: &&Expr| Some(self.cx.workspace().text(ty.argument_of("list")?.span));
         let elements: Vec<Str> = types.iter().map(element).collect::<Option<_>>()?;
         Some(format!(
             "list(object({}))",
@@ -284,13 +281,7 @@ impl<'a> Merge<'a> {
     }
 
     pub fn calls_of(&self, callee: &Module) -> Vec<(Arc<Module>, Item)> {
-        let mut calls = Vec::new();
-        for caller in self.cx.analysis.layout().callers(callee.directory) {
-            let caller = self.cx.workspace().module(*caller);
-            let own = caller.calls.values().enumerate().filter(|(_, call)| call.directory == Some(callee.directory));
-            calls.extend(own.map(|(position, _)| (caller.clone(), Item::Call(position))));
-        }
-        calls
+        self.cx.analysis.layout().calls_of(self.cx.workspace(), callee.directory)
     }
 }
 

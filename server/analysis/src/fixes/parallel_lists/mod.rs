@@ -3,15 +3,9 @@ mod merge;
 mod readers;
 mod walk;
 
-use tfeach_values::{Type, access, shape};
-
 use self::merge::Merge;
 use self::walk::Walk;
-use super::{Candidate, Context};
-use crate::edit::Edit;
-use crate::edit::names::{self, Names};
-use crate::edit::write;
-use crate::rules;
+use crate::fixes::prelude::*;
 
 fix! {
     /// Repairs a loop that names one variable for each of several lists.
@@ -45,8 +39,7 @@ fix! {
     ///   value = [for listener in local.listeners : "${listener.mode}://${listener.name}:${listener.port}"]
     /// }
     /// ```
-    [too_many_loop_variables],
-    propose,
+    [too_many_loop_variables] => propose,
 }
 
 const MERGE_TITLE: &str = "Merge parallel lists into a list of objects";

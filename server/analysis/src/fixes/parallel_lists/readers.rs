@@ -2,14 +2,9 @@
 
 use std::sync::Arc;
 
-use tfeach_eval::module::Target;
-use tfeach_eval::{Item, Module};
-use tfeach_syntax::{Bound, Expr, ExprKind, FileId, Span, Str};
-use tfeach_values::{Kind, Value, access, shape};
-
 use super::merge::Merge;
 use super::walk::named_step;
-use crate::edit::{Edit, write};
+use crate::fixes::prelude::*;
 
 /// Shapes and types nest no deeper in practice.
 const DEEPEST: usize = 8;
@@ -30,7 +25,7 @@ type Recognise<'r> = &'r dyn Fn(&Expr, &Bound) -> Option<usize>;
 /// Returns nothing if the change would show in a resource, an output or another module.
 pub(super) fn rewrite(merge: &Merge) -> Option<Vec<Edit>> {
     let (cx, mut edits) = (merge.cx, Vec::new());
-    let template = cx.analysis.layout().modules_with(cx.site.file).next().is_none().then(|| &cx.source.template().tree);
+    let template = cx.analysis.layout().module_with(cx.site.file).is_none().then(|| &cx.source.template().tree);
     let in_module = |module: &Module, recognise: Recognise, edits: &mut Vec<Edit>| {
         for source in &module.sources {
             source.body().tree.values(&mut |top| read_from_splats(merge, top, recognise, edits));
@@ -47,7 +42,7 @@ pub(super) fn rewrite(merge: &Merge) -> Option<Vec<Edit>> {
             }
             Gone::Declared(module, items) => {
                 let recognise = |expr: &Expr, _: &Bound| {
-                    let item = module.resolve(&Target::of(expr)?)?;
+                    let item = module.item_named(expr)?;
                     items.iter().position(|it| *it == item)
                 };
                 in_module(module, &recognise, &mut edits);
@@ -122,9 +117,8 @@ fn lets_objects_out(merge: &Merge, module: &Module, sources: &[(FileId, Item)], 
     let (mut exits, mut next) = (Vec::<&Expr>::new(), 0);
     while let Some(read) = reached.get(next).copied() {
         next += 1;
-        crate::fixes::nest::readers(module, read, &mut |reader, _| {
-            reached.extend((!reached.contains(&reader)).then_some(reader));
-        });
+        let new: Vec<Item> = module.users(read).iter().copied().filter(|user| !reached.contains(user)).collect();
+        reached.extend(new);
     }
     for item in reached {
         module.uses(item, &mut |used| {

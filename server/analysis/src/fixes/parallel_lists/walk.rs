@@ -1,14 +1,10 @@
 //! A loop with too many variables, and the list that each of them is meant to walk.
 
-use std::cell::RefCell;
+use tfeach_eval::{Event, Workspace};
+use tfeach_syntax::{ForClause, Ident};
 
-use tfeach_eval::{Event, Frame, Workspace};
-use tfeach_syntax::{Bound, Expr, ExprKind, FileId, ForClause, Ident, Part, Span, Str};
-use tfeach_values::{Kind, Value, access};
-
-use crate::edit::names;
-use crate::edit::write::{self, Precedence};
-use crate::fixes::Context;
+use crate::fixes::prelude::*;
+use crate::words;
 
 pub(super) struct Walk<'a> {
     /// The outermost expression around the loop.
@@ -89,13 +85,7 @@ impl<'a> Walk<'a> {
 
     /// Where one of the loop's variables is read.
     pub fn uses(&self, variable: &Ident) -> Vec<Span> {
-        let mut spans = Vec::new();
-        self.top.walk_scoped(&Bound::NONE, &mut |expr, bound| {
-            let binder = expr.as_name().and_then(|name| bound.find(name));
-            spans.extend(binder.filter(|it| it.span == variable.span).map(|_| expr.span));
-            true
-        });
-        spans
+        self.top.reads_of(variable).into_iter().map(|read| read.span).collect()
     }
 }
 
@@ -134,15 +124,10 @@ fn spelt_out(cx: &Context, clause: &ForClause, rest: &str) -> Option<Vec<Code>> 
 
 /// The second argument of each call that renders the file.
 fn passed_to_template(cx: &Context) -> Vec<Value> {
-    let (probe, passed) = (cx.analysis.probe(cx.site, cx.cancel), RefCell::new(Vec::new()));
-    let observer = |event: &Event, _: &Frame| match event {
-        Event::Rendering { template, variables, .. } if template.id == cx.site.file => {
-            passed.borrow_mut().push((*variables).clone())
-        }
-        _ => {}
-    };
-    probe.passes.iter().for_each(|pass| probe.observe(pass, &observer));
-    passed.take()
+    cx.analysis.probe(cx.site, cx.cancel).all_events(|event, _| match *event {
+        Event::Rendering { template, variables, .. } if template.id == cx.site.file => Some(variables.clone()),
+        _ => None,
+    })
 }
 
 /// Names that may be lists, with the code that goes before each.
@@ -170,7 +155,7 @@ fn scopes(cx: &Context, clause: &ForClause, passed: &[Value]) -> Vec<Scope> {
     let mut scopes = vec![of(&clause.collection)];
     scopes.extend(named_step(&clause.collection).map(|(base, _)| of(base)));
     scopes.push(scope(None, passed));
-    if let Some(module) = cx.analysis.layout().modules_with(cx.site.file).next() {
+    if let Some(module) = cx.analysis.layout().module_with(cx.site.file) {
         scopes.push(Scope { base: Some("local".into()), names: module.locals.keys().cloned().collect() });
         scopes.push(Scope { base: Some("var".into()), names: module.variables.keys().cloned().collect() });
     }
@@ -189,16 +174,14 @@ fn by_name(variables: &[Ident], scope: &Scope) -> Option<Vec<Code>> {
         let name = only(&|name| *name == variable.name)
             .or_else(|| only(&|name| variable.name == noun(name)))
             .or_else(|| only(&|name| noun(name).ends_with(&format!("_{}", variable.name))))
-            .or_else(|| only(&|name| name.starts_with(variable.name.as_str())).filter(|_| !is_position(variable)))?;
+            .or_else(|| {
+                only(&|name| name.starts_with(variable.name.as_str())).filter(|_| !words::is_position(&variable.name))
+            })?;
         Some(Code::parsed(
             scope.base.as_ref().map_or_else(|| name.to_string(), |base| format!("{base}{}", write::attribute(name))),
         ))
     };
     let (first, others) = variables.split_first()?;
-    let first = find(first).map(Some).or_else(|| is_position(first).then_some(None))?;
+    let first = find(first).map(Some).or_else(|| words::is_position(&first.name).then_some(None))?;
     first.into_iter().map(Some).chain(others.iter().map(find)).collect()
-}
-
-fn is_position(variable: &Ident) -> bool {
-    matches!(variable.name.as_str(), "i" | "idx" | "index" | "_")
 }

@@ -6,8 +6,7 @@ use tfeach_syntax::{Expr, ExprKind, is_identifier};
 use super::offers::{Offers, members};
 use super::{Completion, CompletionKind, Cursor};
 use crate::edit::{Edit, write};
-use crate::survey::{Effort, Gain};
-use crate::tree::Surroundings;
+use crate::probe::{Effort, Gain};
 
 /// The word follows a dot. Returns nothing if that dot is not a step of an expression.
 pub(super) fn attributes(cursor: &Cursor) -> Option<Vec<Completion>> {
@@ -83,7 +82,7 @@ fn closing_quote(text: &str) -> Option<usize> {
 
 /// What the dot or bracket at this offset is applied to.
 fn base_of_step<'a>(cursor: &Cursor<'a>, offset: usize) -> Option<&'a Expr> {
-    let around = Surroundings::of(cursor.source, cursor.span(offset, offset + 1));
+    let around = cursor.source.around(cursor.span(offset, offset + 1));
     let step = around.expression().filter(|it| matches!(it.kind, ExprKind::Attr(_) | ExprKind::Index(_)))?;
     step.base()
 }
@@ -102,7 +101,7 @@ fn members_of(cursor: &Cursor, base: &Expr) -> (Offers, bool) {
 
 /// Adds the attributes that the value has under other conditions than today's. They come without values.
 fn add_possible(cursor: &Cursor, base: &Expr, offers: &mut Offers) {
-    cursor.analysis.survey(base.span, Effort::Hopeful, cursor.cancel, &mut |reached| {
+    cursor.analysis.survey_shapes(base.span, cursor.cancel, &mut |reached| {
         let found = members(cursor.analysis.workspace(), &cursor.masked(reached.value));
         let gain = if found.is_empty() { Gain::Nothing } else { Gain::Settled };
         found.into_iter().for_each(|(name, value)| offers.add_name(&name, value));

@@ -70,7 +70,7 @@ fn holds(expr: &Expr, word: Span) -> bool {
 fn in_value(cursor: &Cursor, value: &Expr, variable: &Variable) -> Option<Vec<Completion>> {
     let declared = variable.declared();
     let (object, ty) = object_around(value, &declared.ty, cursor.word)?;
-    let ExprKind::Object(items) = &object.kind else { return None };
+    let items = object.as_object()?;
     let is_set =
         |name: &Str| items.iter().any(|item| item.key.as_string() == Some(name) && item.key.span != cursor.word);
     let unset = ty.as_object()?.attributes().iter().filter(|attribute| !is_set(&attribute.name));
@@ -120,10 +120,7 @@ fn completions(cursor: &Cursor, mut wanted: Vec<Wanted>) -> Vec<Completion> {
         label: label(it.name),
         kind: CompletionKind::Entry,
         detail: format!("{} ({})", it.ty, if it.is_optional { "optional" } else { "required" }),
-        value: it
-            .default
-            .filter(|it| it.is_wholly_known() && !it.all_marks().intersects(Marks::SECRET))
-            .map(show::brief),
+        value: it.default.filter(|it| it.is_wholly_known() && !it.has_secret()).map(show::brief),
         edit: Edit::replace(cursor.word, format!("{}{assignment}", write::key(it.name))),
         filter: it.name.to_string(),
     };

@@ -13,9 +13,9 @@ use tfeach_eval::{Cancel, Source};
 use tfeach_syntax::{Span, is_identifier};
 use tfeach_values::Value;
 
-use super::masks::Masks;
 use crate::analysis::Analysis;
 use crate::edit::Edit;
+use crate::secrets::Secrets;
 
 #[derive(Clone, Debug)]
 pub struct Completion {
@@ -52,7 +52,7 @@ struct Cursor<'a> {
     /// The name that the cursor is in or next to. It may be empty.
     word: Span,
     /// What earlier checks found to be secret, and the same with what the module shows now.
-    masks: [OnceCell<Masks>; 2],
+    secrets: [OnceCell<Secrets>; 2],
 }
 
 impl Analysis {
@@ -68,7 +68,7 @@ impl Analysis {
             offset - typed.len(),
             source.text.len() - after.trim_start_matches(continues_name).len(),
         );
-        let cursor = Cursor { analysis: self, cancel, source: &source, offset, word, masks: Default::default() };
+        let cursor = Cursor { analysis: self, cancel, source: &source, offset, word, secrets: Default::default() };
         if cursor.is_in_comment() { Vec::new() } else { cursor.completions(with_snippets) }
     }
 }
@@ -110,12 +110,11 @@ impl Cursor<'_> {
         }
         // The edit has moved whatever is written in this file, so what was found before does not cover that.
         let is_moved = is_written_in(value, self.source);
-        let masks = self.masks[usize::from(is_moved)].get_or_init(|| {
+        let secrets = self.secrets[usize::from(is_moved)].get_or_init(|| {
             let homes = Vec::from_iter(is_moved.then(|| self.analysis.home(self.source.id)).flatten());
-            Masks::at_hand(self.analysis, &homes, Default::default(), self.cancel)
-                .seen_from(self.analysis, self.source.id)
+            Secrets::at_hand(self.analysis, &homes, Default::default(), self.cancel).seen_from(self.source.id)
         });
-        masks.apply(value)
+        secrets.mask(value)
     }
 
     fn span(&self, start: usize, end: usize) -> Span {
@@ -141,7 +140,7 @@ impl Cursor<'_> {
     }
 
     fn is_in_template_file(&self) -> bool {
-        !matches!(self.source.kind(), Some(FileKind::Config | FileKind::Values))
+        !self.source.has_body()
     }
 
     fn is_in_comment(&self) -> bool {

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use tfeach_eval::Workspace;
 use tfeach_syntax::Str;
-use tfeach_values::{AttributeType, Kind, Marks, Type, Value, access, show};
+use tfeach_values::{AttributeType, Kind, Type, Value, access, show};
 
 use super::{Completion, CompletionKind};
 use crate::edit::Edit;
-use crate::survey::Gain;
-use crate::tree::Surroundings;
+use crate::probe::Gain;
 
 const MAX_VALUES: usize = 3;
 const MAX_VALUE_CHARS: usize = 60;
@@ -28,7 +27,7 @@ pub(super) struct Offer {
 impl Offers {
     pub fn add(&mut self, name: &Str, value: Value) {
         self.add_name(name, value.clone());
-        let is_shown = value.is_wholly_known() && !value.all_marks().intersects(Marks::SECRET);
+        let is_shown = value.is_wholly_known() && !value.has_secret();
         if let Some(offer) = self.0.get_mut(name).filter(|offer| is_shown && offer.shown.len() <= MAX_VALUES) {
             let text = show::brief(&value);
             if !offer.shown.contains(&text) {
@@ -89,11 +88,11 @@ pub(super) fn label(name: &str) -> String {
 pub(super) fn members(workspace: &Workspace, whole: &Value) -> Vec<(Str, Value)> {
     let is_declared = |attribute: &&AttributeType| {
         let Ok(source) = workspace.source(attribute.origin.file) else { return false };
-        let around = Surroundings::of(&source, attribute.origin);
+        let around = source.around(attribute.origin);
         around.blocks.first().is_some_and(|block| block.kind.name == "variable")
             && around.attribute.is_some_and(|it| it.name.name == "type")
     };
-    let names = match whole.marks().intersects(Marks::SECRET) {
+    let names = match whole.is_secret() {
         true => {
             let ty = whole.ty();
             let attributes = ty.as_object().into_iter().flat_map(|object| object.attributes());

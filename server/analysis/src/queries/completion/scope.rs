@@ -1,14 +1,13 @@
 //! The iterators, loop variables and template names that can be read at a place.
 
 use tfeach_eval::{Binder, Frame};
-use tfeach_syntax::{Expr, ExprKind, Span, Str, is_identifier};
+use tfeach_syntax::{Expr, ExprKind, Span, Str, Surroundings, is_identifier};
 use tfeach_values::{Value, shape};
 
 use super::offers::{Offers, members};
 use super::{Completion, CompletionKind, Cursor};
 use crate::edit::Edit;
-use crate::survey::{Effort, Gain};
-use crate::tree::Surroundings;
+use crate::probe::{Effort, Gain};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -63,13 +62,13 @@ fn visible(frame: &Frame) -> Vec<(Str, Value)> {
 fn expression_at<'a>(cursor: &Cursor<'a>) -> Option<&'a Expr> {
     let word = cursor.word;
     if word.start < word.end {
-        let around = Surroundings::of(cursor.source, word);
+        let around = cursor.source.around(word);
         return around.expression().filter(|expr| expr.as_name().is_some() && takes_expression(&around));
     }
     let (before, after) = (cursor.before_word(), cursor.after_word());
     let start = cursor.source.text[..cursor.offset].trim_end().len();
     let gap = cursor.span(start, cursor.offset + after.len() - after.trim_start().len());
-    let around = Surroundings::of(cursor.source, cursor.span(start.saturating_sub(1), start));
+    let around = cursor.source.around(cursor.span(start.saturating_sub(1), start));
     if !takes_expression(&around) {
         return None;
     }

@@ -1,17 +1,18 @@
 //! The main patterns, filled in with the collections in scope.
 
+use std::cell::RefCell;
+
 use tfeach_eval::module::{Repeat, dynamic_iterator};
 use tfeach_eval::paths::FileKind;
-use tfeach_eval::{Event, Frame, Pass, Run};
+use tfeach_eval::{Item, Pass};
 use tfeach_syntax::{ExprKind, Part, Span, Str, TemplateForm, is_identifier};
-use tfeach_values::{Kind, Marks, Type, Value, shape};
+use tfeach_values::{Kind, Type, Value, shape};
 
 use super::offers::members;
 use super::scope::Scope;
 use super::{Completion, CompletionKind, Cursor};
 use crate::edit::Edit;
 use crate::edit::names::{Names, singular};
-use crate::tree::Surroundings;
 
 /// Of one pattern.
 const MAX_SNIPPETS: usize = 5;
@@ -73,7 +74,7 @@ fn directives(cursor: &Cursor) -> Option<Vec<Completion>> {
     let after = cursor.after_word();
     let rest = after.trim_start().trim_start_matches('~').strip_prefix('}');
     let end = cursor.word.end as usize + after.len() - rest.or(after.trim().is_empty().then_some(after))?.len();
-    let around = Surroundings::of(cursor.source, cursor.span(start, start + 2));
+    let around = cursor.source.around(cursor.span(start, start + 2));
     let (expr, template) = around.expressions.iter().rev().find_map(|expr| match &expr.kind {
         ExprKind::Template(template) => Some((*expr, template)),
         _ => None,
@@ -118,7 +119,7 @@ fn in_body(cursor: &Cursor) -> Option<Vec<Completion>> {
     if !is_alone || cursor.source.kind() != Some(FileKind::Config) {
         return None;
     }
-    let mut around = Surroundings::of(cursor.source, cursor.word);
+    let mut around = cursor.source.around(cursor.word);
     // A word alone on its line may be taken for the start of a block.
     around.blocks.pop_if(|block| block.kind.span == cursor.word);
     let (top, innermost) = (around.blocks.first()?, around.blocks.last()?);
@@ -199,18 +200,24 @@ impl<'a> Writer<'a> {
         for variable in home.variables.values().filter(|variable| is_identifier(&variable.name)) {
             writer.add(format!("var.{}", variable.name), variable.declared().unseen.clone());
         }
-        let observer = |_: &Event, _: &Frame| {};
-        let run = Run::new(cursor.analysis.workspace(), Pass::Open(home.clone()), &observer, cursor.cancel);
-        let others = home.locals.iter().filter(|(_, local)| !local.attribute().span().touches(span));
-        for (name, local) in others.take_while(|_| run.steps() < MAX_STEPS) {
-            writer.add(format!("local.{name}"), run.evaluate(local.value()));
+        let probe = cursor.analysis.probe_module(&home, Span::NONE, cursor.cancel);
+        let values = RefCell::new(Vec::new());
+        probe.run(Pass::Open(home.clone()), &|_, _| {}, &|frame| {
+            let others = home.locals.values().enumerate().filter(|(_, local)| !local.attribute().span().touches(span));
+            for (position, _) in others.take_while(|_| frame.steps() < MAX_STEPS) {
+                let item = Item::Local(position);
+                values.borrow_mut().push((home.address(item), frame.value_of(item)));
+            }
+        });
+        for (code, value) in values.take() {
+            writer.add(code.into(), value);
         }
         writer
     }
 
     /// An object is of use for its attributes, anything else for itself.
     fn add(&mut self, code: String, value: Value) {
-        if value.marks().intersects(Marks::SECRET) || self.readable.iter().any(|it| it.code == code) {
+        if value.is_secret() || self.readable.iter().any(|it| it.code == code) {
             return;
         }
         let attributes = if is_collection(&value) { Vec::new() } else { self.attributes(&value) };

@@ -4,15 +4,15 @@ use std::cell::{Cell, RefCell};
 
 use tfeach_eval::module::dynamic_iterator;
 use tfeach_eval::{Binder, Cancel, Event, Frame, Scenario};
-use tfeach_syntax::{Block, Body, FileId, Span, Str};
+use tfeach_syntax::{Block, Body, FileId, Str};
 use tfeach_values::{Value, show};
 
 use super::page::{Hover, code, some_of};
 use crate::analysis::Analysis;
 use crate::describe::counted;
-use crate::queries::census::{Census, Count, Site};
-use crate::queries::masks::Masks;
-use crate::queries::tour::{Tour, Whereabouts};
+use crate::queries::counts::{Count, Counter, Repeated};
+use crate::queries::whereabouts::{Whereabouts, scenario_name};
+use crate::secrets::Secrets;
 
 const MOST_GROUPS: usize = 4;
 /// What all the groups share, and the least that one gets.
@@ -36,23 +36,22 @@ struct Group<'a> {
     entries: Vec<String>,
 }
 
-pub(super) fn describe(analysis: &Analysis, site: Site, page: &mut Hover, cancel: &Cancel) {
-    let mut tour = Tour::of(analysis, site.block().header(), cancel);
-    tour.focus = Span::NONE;
+pub(super) fn describe(analysis: &Analysis, site: Repeated, page: &mut Hover, cancel: &Cancel) {
+    let probe = analysis.probe(site.block().header(), cancel).for_display().unfocused();
     let (made, entered) = (RefCell::new(Vec::new()), Cell::new(0));
-    let census = Census::take(&tour, &[site], &|event, frame| {
+    let counter = Counter::take(&probe, &[site], &|event, frame| {
         if let (Event::Entered { .. }, Some(block)) = (event, site.dynamic) {
             note_block(block, frame, &entered, &made);
         }
     });
     let made = made.take();
-    let masks = if made.is_empty() { Masks::default() } else { tour.masks() };
+    let secrets = if made.is_empty() { Secrets::of(analysis, Vec::new()) } else { probe.secrets() };
     let mut groups: Vec<Group> = Vec::new();
-    for (scenario, count) in census.of(0) {
+    for (scenario, count) in counter.of(0) {
         let blocks = made.iter().filter(|made| made.scenario == scenario.map(identity));
         let addresses = count.addresses.iter().map(|address| show::printable(address));
-        let entries: Vec<String> = addresses.chain(blocks.map(|made| made.text(site.block(), &masks))).collect();
-        let name = scenario.map(|it| tour.name(it)).filter(|name| !name.is_empty());
+        let entries: Vec<String> = addresses.chain(blocks.map(|made| made.text(site.block(), &secrets))).collect();
+        let name = scenario.map(|it| scenario_name(&probe, it)).filter(|name| !name.is_empty());
         let is_same =
             |it: &&mut Group| (it.count.total, &it.count.doubt, &it.entries) == (count.total, &count.doubt, &entries);
         match groups.iter_mut().find(is_same) {
@@ -66,14 +65,14 @@ pub(super) fn describe(analysis: &Analysis, site: Site, page: &mut Hover, cancel
     for group in &groups {
         show_group(analysis, site, group, groups.len(), page);
     }
-    if census.of(0).iter().any(|(scenario, _)| scenario.is_some()) {
-        page.say_left_out(census.visited.left_out + hidden);
+    if counter.of(0).iter().any(|(scenario, _)| scenario.is_some()) {
+        page.say_left_out(counter.visited.left_out + hidden);
     } else if !groups.is_empty() {
         page.say("That is for one instance of this module.");
     }
 }
 
-fn show_group(analysis: &Analysis, site: Site, group: &Group, groups: usize, page: &mut Hover) {
+fn show_group(analysis: &Analysis, site: Repeated, group: &Group, groups: usize, page: &mut Hover) {
     let (one, many, room) = match site.dynamic {
         Some(_) => ("block", "blocks", BLOCKS),
         None => ("instance", "instances", ADDRESSES),
@@ -120,9 +119,9 @@ fn static_blocks(body: &Body) -> usize {
 }
 
 impl Made {
-    fn text(&self, dynamic: &Block, masks: &Masks) -> String {
+    fn text(&self, dynamic: &Block, secrets: &Secrets) -> String {
         let kind = show::printable(dynamic.label(0).unwrap_or_default());
-        let arguments = show::pretty(&masks.apply(&self.arguments), Some(LINES_OF_BLOCK));
-        format!("# {}\n{kind} {arguments}", self.whereabouts.text(masks))
+        let arguments = show::pretty(&secrets.mask(&self.arguments), Some(LINES_OF_BLOCK));
+        format!("# {}\n{kind} {arguments}", self.whereabouts.text(secrets))
     }
 }

@@ -9,7 +9,6 @@ mod written;
 pub use page::Hover;
 use subject::Subject;
 use tfeach_eval::Cancel;
-use tfeach_eval::paths::FileKind;
 use tfeach_syntax::Span;
 
 use crate::analysis::Analysis;
@@ -20,7 +19,7 @@ impl Analysis {
         let source = self.workspace().source(cursor.file).ok()?;
         // Any file may be a template, but most that an editor asks about are not.
         let has_markers = || source.text.contains("${") || source.text.contains("%{");
-        if !matches!(source.kind(), Some(FileKind::Config | FileKind::Values)) && !has_markers() {
+        if !source.has_body() && !has_markers() {
             return None;
         }
         let (span, subject) = Subject::at(&source, cursor)?;

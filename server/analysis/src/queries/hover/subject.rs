@@ -3,13 +3,12 @@
 use tfeach_eval::Source;
 use tfeach_eval::module::{Repeat, Target, dynamic_iterator};
 use tfeach_eval::paths::FileKind;
-use tfeach_syntax::{Attribute, Block, Expr, ExprKind, ForClause, Ident, Part, Span, TemplateForm};
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind, ForClause, Ident, Part, Span, Surroundings, TemplateForm};
 
-use crate::queries::census::{Site, has_instances};
-use crate::tree::Surroundings;
+use crate::queries::counts::{Repeated, has_instances};
 
 pub(super) enum Subject<'a> {
-    Block(Site<'a>),
+    Block(Repeated<'a>),
     Value(Asked<'a>),
     /// Part of an entry in a values file, or of a variable's default. No run evaluates these.
     Written {
@@ -36,7 +35,7 @@ impl<'a> Subject<'a> {
     /// With the span to highlight.
     pub fn at(source: &'a Source, cursor: Span) -> Option<(Span, Subject<'a>)> {
         let spot = character_at(source, cursor)?;
-        let around = Surroundings::of(source, spot);
+        let around = source.around(spot);
         let Some(attribute) = around.attribute else {
             return match around.blocks.last() {
                 Some(block) if block.header().contains(spot) => Some((block.header(), header(&around.blocks)?)),
@@ -81,12 +80,12 @@ fn character_at(source: &Source, cursor: Span) -> Option<Span> {
 
 fn header<'a>(blocks: &[&'a Block]) -> Option<Subject<'a>> {
     match *blocks {
-        [top] if has_instances(top) => Some(Subject::Block(Site { top, dynamic: None })),
+        [top] if has_instances(top) => Some(Subject::Block(Repeated { top, dynamic: None })),
         [top] if matches!(top.kind.name.as_str(), "variable" | "output") => {
             Some(Subject::Value(Asked::Declaration(top)))
         }
         [top, .., inner] if has_instances(top) && dynamic_iterator(inner).is_some() => {
-            Some(Subject::Block(Site { top, dynamic: Some(inner) }))
+            Some(Subject::Block(Repeated { top, dynamic: Some(inner) }))
         }
         _ => None,
     }

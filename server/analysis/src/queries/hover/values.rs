@@ -13,8 +13,9 @@ use super::page::{Hover, code, some_of};
 use super::subject::Asked;
 use crate::analysis::Analysis;
 use crate::describe::counted;
-use crate::queries::masks::Masks;
-use crate::queries::tour::{Tour, Whereabouts};
+use crate::probe::Probe;
+use crate::queries::whereabouts::{Whereabouts, scenario_name};
+use crate::secrets::Secrets;
 
 const MOST_GROUPS: usize = 8;
 /// Nested values say nothing in a few lines, so fewer are shown.
@@ -51,16 +52,17 @@ pub(super) fn describe(analysis: &Analysis, asked: Asked, page: &mut Hover, canc
         Asked::Expression(expr) | Asked::LoopVariable(ForClause { collection: expr, .. }, _) => expr.span,
         Asked::Declaration(block) => block.header(),
     };
-    let tour = Tour::of(analysis, place, cancel);
+    let probe = analysis.probe(place, cancel).for_display();
     let mut is_whole = true;
-    let visited = tour.each_scenario(|pass| sight(&tour, pass, asked, &mut is_whole));
-    let mut passes: Vec<Named> = visited.scenarios.into_iter().map(|(it, seen)| (tour.name(&it), seen)).collect();
+    let visited = probe.each_scenario(|pass| sight(&probe, pass, asked, &mut is_whole));
+    let mut passes: Vec<Named> =
+        visited.scenarios.into_iter().map(|(it, seen)| (scenario_name(&probe, &it), seen)).collect();
     let any = |passes: &[Named], is_it: fn(&Sighting) -> bool| passes.iter().flat_map(|it| &it.1).any(is_it);
     let is_reached = any(&passes, |it| !it.is_skipped);
     let was_met = any(&passes, |_| true);
     passes.iter_mut().for_each(|it| it.1.retain(|it| !it.is_skipped || !is_reached && it.value.is_wholly_known()));
     if !any(&passes, |_| true) {
-        passes = tour.open_passes().map(|pass| (String::new(), sight(&tour, pass, asked, &mut is_whole))).collect();
+        passes = probe.open_passes().map(|pass| (String::new(), sight(&probe, pass, asked, &mut is_whole))).collect();
         let is_reached = any(&passes, |it| !it.is_skipped);
         passes.iter_mut().for_each(|it| it.1.retain(|it| !it.is_skipped || !is_reached));
     }
@@ -70,15 +72,15 @@ pub(super) fn describe(analysis: &Analysis, asked: Asked, page: &mut Hover, canc
     }
     let has_data =
         any(&passes, |it| it.value.is_known() || it.value.as_unknown().is_some_and(|it| it.as_record().is_some()));
-    let masks = if has_data { tour.masks() } else { Masks::default() };
+    let secrets = if has_data { probe.secrets() } else { Secrets::of(analysis, Vec::new()) };
     // A literal may be worked into a secret, which then has another origin.
-    let is_secret = masks.is_in_secret_template
-        || matches!(asked, Asked::Expression(expr) if masks.covers(expr.span) && constant(expr).is_ok());
+    let is_secret = secrets.is_in_secret_template
+        || matches!(asked, Asked::Expression(expr) if secrets.covers(expr.span) && constant(expr).is_ok());
     let (mut groups, ungrouped) = group(&passes);
     for group in &mut groups {
-        group.value = if is_secret { group.value.clone().marked(Marks::MASKED) } else { masks.apply(&group.value) };
+        group.value = if is_secret { group.value.clone().marked(Marks::MASKED) } else { secrets.mask(&group.value) };
     }
-    show_groups(&groups, ungrouped, &passes, &masks, page);
+    show_groups(&groups, ungrouped, &passes, &secrets, page);
     // Half-typed code is skipped too, for being that.
     let is_damaged = |source: Arc<Source>| match source.kind() {
         Some(FileKind::Config) => !source.body().errors.is_empty(),
@@ -95,11 +97,11 @@ pub(super) fn describe(analysis: &Analysis, asked: Asked, page: &mut Hover, canc
     page.say_left_out(visited.left_out);
 }
 
-fn sight(tour: &Tour, pass: Pass, asked: Asked, is_whole: &mut bool) -> Vec<Sighting> {
+fn sight(probe: &Probe, pass: Pass, asked: Asked, is_whole: &mut bool) -> Vec<Sighting> {
     let seen = RefCell::new(Vec::new());
     let note = |value: Value, frame: &Frame, is_skipped: bool| {
-        if !tour.is_stopped() {
-            tour.spend(WORK_OF_SIGHTING + if value.is_wholly_known() { 0 } else { value.weight().min(1000) / 8 });
+        if !probe.is_stopped() {
+            probe.spend(WORK_OF_SIGHTING + if value.is_wholly_known() { 0 } else { value.weight().min(1000) / 8 });
             seen.borrow_mut().push(Sighting { value, whereabouts: Whereabouts::of(frame), is_skipped });
         }
     };
@@ -119,9 +121,9 @@ fn sight(tour: &Tour, pass: Pass, asked: Asked, is_whole: &mut bool) -> Vec<Sigh
         Asked::Declaration(block) => {
             frame.module().item_at(block.header()).into_iter().for_each(|it| note(frame.value_of(it), frame, false));
         }
-        _ => tour.evaluate(frame),
+        _ => probe.evaluate(frame),
     };
-    *is_whole &= tour.run(pass, &observe, &visit);
+    *is_whole &= probe.run(pass, &observe, &visit);
     seen.take()
 }
 
@@ -136,7 +138,7 @@ fn group(passes: &[Named]) -> (Vec<Group<'_>>, usize) {
     for (position, sighting) in passes.iter().enumerate().flat_map(|(at, it)| it.1.iter().map(move |it| (at, it))) {
         let value = with_arguments(&sighting.value);
         // Grouping secrets by what they hold would tell which are equal.
-        let is_opaque = !value.is_wholly_known() || value.all_marks().intersects(Marks::SECRET);
+        let is_opaque = !value.is_wholly_known() || value.has_secret();
         let look = is_opaque.then(|| show::pretty(&value, Some(4 * LINES)));
         let is_same = |group: &Group| group.look == look && (is_opaque || identical(&group.value, &value));
         let most = if groups.iter().any(|it| it.value.depth() > 1) { MOST_NESTED_GROUPS } else { MOST_GROUPS };
@@ -162,18 +164,18 @@ fn with_arguments(value: &Value) -> Value {
 
 pub(super) fn show_one(value: &Value, page: &mut Hover) {
     show_type(&[value], page);
-    if value.is_known() || value.is_pending() || value.marks().intersects(Marks::SECRET) {
+    if value.is_known() || value.is_pending() || value.is_secret() {
         page.show(text(value, LINES));
     }
 }
 
-fn show_groups(groups: &[Group], ungrouped: usize, passes: &[Named], masks: &Masks, page: &mut Hover) {
+fn show_groups(groups: &[Group], ungrouped: usize, passes: &[Named], secrets: &Secrets, page: &mut Hover) {
     if let [only] = groups {
         return show_one(&only.value, page);
     }
     show_type(&groups.iter().map(|group| &group.value).collect::<Vec<_>>(), page);
     let room = (LINES / groups.len()).max(LEAST_LINES);
-    let entry = |group: &Group| format!("# {}\n{}", label(group, passes, masks), text(&group.value, room));
+    let entry = |group: &Group| format!("# {}\n{}", label(group, passes, secrets), text(&group.value, room));
     let mut entries: Vec<String> = groups.iter().map(entry).collect();
     entries.extend(
         (ungrouped > 0).then(|| format!("# … and {}", counted(ungrouped, "more evaluation", "more evaluations"))),
@@ -182,7 +184,7 @@ fn show_groups(groups: &[Group], ungrouped: usize, passes: &[Named], masks: &Mas
 }
 
 /// Where a group's value is met. An environment that has it throughout is named as a whole.
-fn label(group: &Group, passes: &[Named], masks: &Masks) -> String {
+fn label(group: &Group, passes: &[Named], secrets: &Secrets) -> String {
     let mut places: Vec<(&str, Option<&Sighting>)> = Vec::new();
     for members in group.members.chunk_by(|a, b| a.0 == b.0) {
         let (name, all) = &passes[members[0].0];
@@ -194,7 +196,7 @@ fn label(group: &Group, passes: &[Named], masks: &Masks) -> String {
         }
     }
     let text = |(name, sighting): &(&str, Option<&Sighting>)| {
-        let whereabouts = sighting.map(|it| it.whereabouts.text(masks)).unwrap_or_default();
+        let whereabouts = sighting.map(|it| it.whereabouts.text(secrets)).unwrap_or_default();
         match (*name, whereabouts.as_str()) {
             ("", "") => "in one call".into(),
             (only, "") | ("", only) => only.into(),
@@ -240,7 +242,7 @@ fn type_with_shape(value: &Value) -> Type {
 
 /// A string of several lines is shown as a heredoc.
 fn text(value: &Value, room: usize) -> String {
-    let string = value.as_str().filter(|it| it.trim_end().contains('\n') && !value.marks().intersects(Marks::SECRET));
+    let string = value.as_str().filter(|it| it.trim_end().contains('\n') && !value.is_secret());
     let Some(string) = string else {
         let has_failed =
             value.as_unknown().is_some_and(|it| matches!(it.cause.reason, Reason::Failed | Reason::Discarded));

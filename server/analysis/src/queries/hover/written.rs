@@ -11,8 +11,7 @@ use super::page::Hover;
 use super::subject::Entry;
 use super::values;
 use crate::analysis::Analysis;
-use crate::queries::masks::Masks;
-use crate::secrets;
+use crate::secrets::Secrets;
 
 pub(super) fn describe(
     analysis: &Analysis,
@@ -43,12 +42,12 @@ pub(super) fn describe(
     let suspects = if owners.is_empty() { &layout.modules } else { &owners };
     let mut variables = suspects.iter().flat_map(|module| module.variables.values());
     let is_secret = variables.any(|variable| {
-        let entries = || secrets::given_in(source, &|entry| entry == variable.name);
+        let entries = || crate::secrets::given_in(source, &|entry| entry == variable.name);
         let holds_it = || variable.name == name || entries().iter().any(|entry| entry.contains(expr.span));
         // A damaged block may have lost its `sensitive`.
         (variable.declared().marks.intersects(Marks::SECRET) || variable.block.body.damaged) && holds_it()
     });
-    let masks = Masks::at_hand(analysis, &[], Default::default(), cancel);
-    let is_secret = is_secret || masks.covers(expr.span);
-    values::show_one(&if is_secret { value.marked(Marks::MASKED) } else { masks.apply(&value) }, page);
+    let secrets = Secrets::at_hand(analysis, &[], Default::default(), cancel);
+    let is_secret = is_secret || secrets.covers(expr.span);
+    values::show_one(&if is_secret { value.marked(Marks::MASKED) } else { secrets.mask(&value) }, page);
 }

@@ -6,7 +6,7 @@ mod tree;
 pub use template::Rendering;
 use tfeach_eval::Dependency;
 use tfeach_syntax::FileId;
-pub use tree::{InstanceTree, Node, NodeKind};
+pub use tree::{InstanceTree, Instances, Node, NodeKind};
 
 use crate::analysis::Analysis;
 

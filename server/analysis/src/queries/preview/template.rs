@@ -5,15 +5,15 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 use tfeach_eval::paths::{FileKind, path_of, relative};
-use tfeach_eval::{Cancel, Event, Frame, Pass, Scenario};
-use tfeach_syntax::{Expr, ExprKind, FileId, ForDirective, IfDirective, Part, Span};
+use tfeach_eval::{Address, Cancel, Event, Frame, Pass, Scenario};
+use tfeach_syntax::{Expr, ExprKind, FileId, ForDirective, IfDirective, Part, Span, Surroundings};
 use tfeach_values::convert::convert;
-use tfeach_values::{Marks, Reason, Type, Value, access, show};
+use tfeach_values::{Reason, Type, Value, access, show};
 
 use crate::analysis::Analysis;
-use crate::queries::masks::Masks;
-use crate::queries::tour::{Tour, Whereabouts};
-use crate::tree::Surroundings;
+use crate::probe::{Effort, Probe};
+use crate::queries::whereabouts::{Whereabouts, scenario_name};
+use crate::secrets::Secrets;
 
 /// A preview ends after this many bytes, or this many rounds of loops.
 const MOST_BYTES: usize = 4 << 20;
@@ -36,18 +36,18 @@ impl Analysis {
     pub fn renderings(&self, place: Span, cancel: &Cancel) -> Vec<Rendering> {
         let Ok(source) = self.workspace().source(place.file) else { return Vec::new() };
         let call = match source.kind() {
-            Some(FileKind::Config) => match call_at(&Surroundings::of(&source, place)) {
+            Some(FileKind::Config) => match call_at(&source.around(place)) {
                 None => return Vec::new(),
                 call => call,
             },
             Some(FileKind::Template) | None => None,
             Some(_) => return Vec::new(),
         };
-        let tour = Tour::of(self, call.unwrap_or(source.span()), cancel);
-        if tour.homes.is_empty() {
+        let probe = self.probe(call.unwrap_or(source.span()), cancel).for_display();
+        if probe.homes.is_empty() {
             return Vec::new();
         }
-        let (found, masks) = (RefCell::new(Vec::new()), tour.masks());
+        let (found, secrets) = (RefCell::new(Vec::new()), probe.secrets());
         let list = |pass| {
             let ids = Ids::default();
             let observe = |event: &Event, frame: &Frame| {
@@ -60,15 +60,15 @@ impl Analysis {
                     found.borrow_mut().push(Rendering {
                         template: template.id,
                         id,
-                        label: label(&tour, frame, &masks),
+                        label: label(&probe, frame, &secrets),
                     });
                 }
             };
-            tour.run(pass, &observe, &|frame| tour.evaluate(frame));
+            probe.run(pass, &observe, &|frame| probe.evaluate(frame));
         };
-        tour.each_scenario(list);
+        probe.each_scenario(list);
         if found.borrow().is_empty() {
-            tour.open_passes().for_each(list);
+            probe.open_passes().for_each(list);
         }
         found.take()
     }
@@ -78,11 +78,11 @@ impl Analysis {
         let source = self.workspace().source(template).ok()?;
         let tree = &source.template().tree;
         let ExprKind::Template(whole) = &tree.kind else { return None };
-        let mut tour = Tour::of(self, tree.span, cancel);
-        tour.is_unbounded = true;
-        let scenario = tour.scenarios.iter().find(|it| id.starts_with(&start_of_id(self, Some(it))));
-        let passes = scenario.map_or_else(|| tour.open_passes().collect(), |it| vec![Pass::Scenario(it.clone())]);
-        let (masks, text) = (Masks::complete(self).seen_from(self, template), RefCell::new(None));
+        let mut probe = self.probe(tree.span, cancel).for_display();
+        probe.effort = Effort::Complete;
+        let scenario = probe.scenarios.iter().find(|it| id.starts_with(&start_of_id(self, Some(it))));
+        let passes = scenario.map_or_else(|| probe.open_passes().collect(), |it| vec![Pass::Scenario(it.clone())]);
+        let (secrets, text) = (Secrets::complete(self).seen_from(template), RefCell::new(None));
         for pass in passes {
             let (ids, is_next) = (Ids::default(), Cell::new(false));
             let observe = |event: &Event, frame: &Frame| match *event {
@@ -90,18 +90,18 @@ impl Analysis {
                     is_next.set(ids.next(self, frame, template) == id);
                 }
                 Event::Reached { .. } if is_next.take() => {
-                    let mut writer = Writer { masks: &masks, text: String::new(), rounds: 0 };
+                    let mut writer = Writer { secrets: &secrets, text: String::new(), rounds: 0 };
                     // Even the template's own text is part of a secret rendering.
-                    match masks.is_in_secret_template {
+                    match secrets.is_in_secret_template {
                         true => writer.text.push_str(SECRET),
                         false => writer.parts(&whole.parts, frame),
                     }
                     text.replace(Some(writer.finish()));
-                    tour.stop();
+                    probe.stop();
                 }
                 _ => {}
             };
-            tour.run(pass, &observe, &|frame| tour.evaluate(frame));
+            probe.run(pass, &observe, &|frame| probe.evaluate(frame));
         }
         text.take().filter(|_| !cancel.is_cancelled())
     }
@@ -120,7 +120,7 @@ fn call_at(around: &Surroundings) -> Option<Span> {
 
 /// Counts the renderings of each template in each instance of a declaration.
 #[derive(Default)]
-struct Ids(RefCell<FxHashMap<(FileId, String), usize>>);
+struct Ids(RefCell<FxHashMap<(FileId, Address), usize>>);
 
 impl Ids {
     fn next(&self, analysis: &Analysis, frame: &Frame, template: FileId) -> String {
@@ -136,16 +136,16 @@ fn start_of_id(analysis: &Analysis, scenario: Option<&Scenario>) -> String {
     scenario.map(|it| format!("{} {} ", show::quoted(&root(it)), show::quoted(&it.name))).unwrap_or_default()
 }
 
-fn label(tour: &Tour, frame: &Frame, masks: &Masks) -> String {
-    let place = Whereabouts::of(frame).in_declaration(frame).text(masks);
-    match frame.scenario().map(|scenario| tour.name(scenario)).filter(|name| !name.is_empty()) {
+fn label(probe: &Probe, frame: &Frame, secrets: &Secrets) -> String {
+    let place = Whereabouts::of(frame).in_declaration(frame).text(secrets);
+    match frame.scenario().map(|scenario| scenario_name(&probe, scenario)).filter(|name| !name.is_empty()) {
         Some(name) => format!("{place} in {name}"),
         None => place,
     }
 }
 
 struct Writer<'a> {
-    masks: &'a Masks,
+    secrets: &'a Secrets,
     text: String,
     rounds: usize,
 }
@@ -177,11 +177,11 @@ impl Writer<'_> {
 
     /// A value that may be shown, or the words that stand in its place.
     fn read(&self, expr: &Expr, ty: &Type, frame: &Frame) -> Result<Value, String> {
-        let value = self.masks.apply(&frame.peek(expr).ok_or(FAILS)?);
+        let value = self.secrets.mask(&frame.peek(expr).ok_or(FAILS)?);
         match value.as_unknown() {
             Some(unknown) if matches!(unknown.cause.reason, Reason::Failed | Reason::Discarded) => Err(FAILS.into()),
             Some(_) => Err(show::brief(&value)),
-            None if value.marks().intersects(Marks::SECRET) => Err(show::brief(&value)),
+            None if value.is_secret() => Err(show::brief(&value)),
             None => convert(&value, ty).ok().filter(|it| !it.is_null()).ok_or(FAILS.into()),
         }
     }

@@ -1,18 +1,20 @@
 //! The instances of a module as a tree, and as the text that `tfeach instances` prints.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 use tfeach_eval::module::Repeat;
 use tfeach_eval::paths::{FileKind, id_of};
-use tfeach_eval::{Cancel, Frame, Item, Run, Scenario};
+use tfeach_eval::{Address, BlockKind, Cancel, Event, Frame, Item, Observer, Pass, Scenario};
 use tfeach_syntax::{FileId, Span, Str};
 use tfeach_values::show::printable;
 
 use crate::analysis::Analysis;
-use crate::describe::counted;
-use crate::instances::{BlockKind, ExpandedBlock, Instances};
-use crate::queries::census::has_instances;
-use crate::queries::tour::Tour;
-use crate::tree::Surroundings;
+use crate::describe::{self, counted};
+use crate::plan::{Block, Detail, Plan, Recorder};
+use crate::probe::{Effort, Probe};
+use crate::queries::counts::has_instances;
+use crate::queries::whereabouts::scenario_name;
 
 /// A scenario in which a module has a tree of instances.
 pub struct InstanceTree {
@@ -41,15 +43,23 @@ pub enum NodeKind {
     Unused,
 }
 
+/// The resources, data sources and module calls of a plan.
+pub struct Instances {
+    pub plan: Plan,
+}
+
 /// The blocks by the address of the module instance that holds them.
-type ByModule<'a> = FxHashMap<&'a str, Vec<&'a ExpandedBlock>>;
+type ByModule<'a> = FxHashMap<Address, Vec<(&'a Address, &'a Block)>>;
 
 impl Analysis {
+    pub fn instances(&self, scenario: &Scenario) -> Instances {
+        Instances::of(Plan::of(self.workspace(), &Arc::new(scenario.clone()), Detail::Keys, &Cancel::default()))
+    }
     /// Whether the place is on the first line of a block that has instances, or on what repeats it.
     pub fn is_at_instances(&self, place: Span) -> bool {
         let source = self.workspace().source(place.file).ok();
         source.filter(|it| it.kind() == Some(FileKind::Config)).is_some_and(|source| {
-            let around = Surroundings::of(&source, place.at_start());
+            let around = source.around(place.at_start());
             around.blocks.first().filter(|block| has_instances(block)).is_some_and(|block| {
                 let line = |span: Span| source.lines().line(span.start as usize);
                 line(block.header()) == line(place)
@@ -60,40 +70,52 @@ impl Analysis {
 
     /// The trees of the module that a file belongs to, or that renders it or takes its values.
     pub fn instance_trees(&self, file: FileId, most: usize, cancel: &Cancel) -> Vec<InstanceTree> {
-        let Some(tour) = self.tour_of_module(file, cancel) else { return Vec::new() };
-        let tree = |it: &Scenario| InstanceTree { root: it.root, environment: it.name.clone(), label: tour.name(it) };
-        tour.scenarios.iter().take(most).map(|scenario| tree(scenario)).collect()
+        let Some(probe) = self.probe_of_module(file, cancel) else { return Vec::new() };
+        let tree = |it: &Scenario| InstanceTree {
+            root: it.root,
+            environment: it.name.clone(),
+            label: scenario_name(&probe, it),
+        };
+        probe.scenarios.iter().take(most).map(|scenario| tree(scenario)).collect()
     }
 
     /// One of those trees: the module's blocks and all below them, under the calls that lead to it.
     pub fn instances_of(&self, file: FileId, root: FileId, environment: &str, cancel: &Cancel) -> Option<Instances> {
-        let tour = self.tour_of_module(file, cancel)?;
-        let scenario = tour.scenarios.iter().find(|it| it.root == root && it.name == environment)?;
-        let homes: Vec<FileId> = tour.homes.iter().map(|home| home.directory).collect();
-        let below: FxHashSet<FileId> =
-            self.workspace().modules_from(homes.clone()).iter().map(|it| it.directory).collect();
-        let walk = |run: &Run| {
-            run.walk(&|module| below.contains(&module) || tour.above.contains(&module), &|frame| {
-                if is_within(frame, &homes) {
-                    frame.evaluate_items(&|_, item| matches!(item, Item::Resource(_)));
-                }
-            });
+        let mut probe = self.probe_of_module(file, cancel)?.unfocused();
+        let scenario = probe.scenarios.iter().find(|it| it.root == root && it.name == environment)?.given_outright();
+        let homes: Vec<FileId> = probe.homes.iter().map(|home| home.directory).collect();
+        let on_the_way = probe.above.clone();
+        probe.above.extend(self.workspace().modules_from(homes.clone()).iter().map(|module| module.directory));
+        probe.effort = Effort::Complete;
+        let recorder = Recorder::new(Detail::Keys);
+        let observe = |event: &Event, frame: &Frame| {
+            let callee =
+                if let Some(Item::Call(it)) = frame.item() { frame.module().calls[it].directory } else { None };
+            if matches!(event, Event::Expanded { .. })
+                && (is_within(frame, &homes) || callee.is_some_and(|it| on_the_way.contains(&it)))
+            {
+                recorder.observe(event, frame);
+            }
         };
-        let keep = |frame: &Frame| is_within(frame, &homes) || tour.leads_here(frame);
-        Some(self.expand(&scenario.given_outright(), &keep, &walk, cancel)).filter(|_| !cancel.is_cancelled())
+        probe.walk(Pass::Scenario(Arc::new(scenario)), &observe, &|frame| {
+            if is_within(frame, &homes) {
+                frame.evaluate_items(&|_, item| matches!(item, Item::Resource(_)));
+            }
+        });
+        Some(Instances::of(recorder.take())).filter(|_| !cancel.is_cancelled())
     }
 
-    fn tour_of_module<'a>(&'a self, file: FileId, cancel: &'a Cancel) -> Option<Tour<'a>> {
+    fn probe_of_module<'a>(&'a self, file: FileId, cancel: &'a Cancel) -> Option<Probe<'a>> {
         let source = self.workspace().source(file).ok()?;
         if source.kind() != Some(FileKind::Values) {
-            return Some(Tour::of(self, source.span(), cancel));
+            return Some(self.probe(source.span(), cancel).for_display());
         }
         let takes_it = |scenario: &Scenario| scenario.files().any(|own| own == file);
         let root = self.layout().scenarios.iter().find(|it| takes_it(it)).map(|it| it.root);
         let root = self.workspace().module(root.or(source.path.parent().map(id_of))?);
-        let mut tour = Tour::of(self, root.sources.first()?.span(), cancel);
-        tour.scenarios.sort_by_key(|scenario| !takes_it(scenario));
-        Some(tour)
+        let mut probe = self.probe(root.sources.first()?.span(), cancel).for_display();
+        probe.scenarios.sort_by_key(|scenario| !takes_it(scenario));
+        Some(probe)
     }
 }
 
@@ -102,12 +124,26 @@ fn is_within(frame: &Frame, homes: &[FileId]) -> bool {
 }
 
 impl Instances {
+    fn of(mut plan: Plan) -> Instances {
+        plan.blocks.retain(|address, _| address.kind() != BlockKind::Ephemeral);
+        Instances { plan }
+    }
+
+    /// The blocks whose instances are not known, each with the reason.
+    pub fn unexpanded(&self) -> Vec<(&Address, String)> {
+        self.plan
+            .blocks
+            .iter()
+            .filter_map(|(address, block)| Some((address, describe::unexpanded(&*block.unseen()?))))
+            .collect()
+    }
+
     pub fn tree(&self) -> Vec<Node> {
         let mut by_module = ByModule::default();
-        for block in &self.blocks {
-            by_module.entry(&block.module).or_default().push(block);
+        for (address, block) in &self.plan.blocks {
+            by_module.entry(address.module()).or_default().push((address, block));
         }
-        nodes_of(&by_module, "")
+        nodes_of(&by_module, &Address::default())
     }
 
     /// The tree, then the totals.
@@ -118,54 +154,50 @@ impl Instances {
     }
 
     pub fn totals(&self) -> String {
-        let of_kind = |kind| self.blocks.iter().filter(move |block| block.kind == kind);
-        let total = |kind| of_kind(kind).flat_map(|it| &it.keys).map(Vec::len).sum();
+        let of_kind =
+            |kind| self.plan.blocks.iter().filter(move |(it, block)| it.kind() == kind && block.unseen().is_none());
+        let total = |kind| of_kind(kind).filter_map(|(_, block)| block.expansion.count()).sum();
         let part = |count, noun: &str| format!("{count} {noun} instance{}", if count == 1 { "" } else { "s" });
         let others = [(total(BlockKind::Data), "data source"), (total(BlockKind::Module), "module")];
         let mut parts = vec![part(total(BlockKind::Managed), "resource")];
         parts.extend(
             others.into_iter().filter(|(count, _): &(usize, _)| *count > 0).map(|(count, noun)| part(count, noun)),
         );
-        match self.blocks.iter().filter(|block| block.keys.is_err()).count() {
+        match self.unexpanded().len() {
             0 => format!("{}.", parts.join(", ")),
             unexpanded => format!("{}; {} not expanded.", parts.join(", "), counted(unexpanded, "block", "blocks")),
         }
     }
 }
 
-fn nodes_of(by_module: &ByModule, module: &str) -> Vec<Node> {
+fn nodes_of(by_module: &ByModule, module: &Address) -> Vec<Node> {
     let blocks = by_module.get(module).into_iter().flatten();
-    let (unused, used): (Vec<_>, Vec<_>) = blocks.partition(|block| block.keys.as_ref().is_ok_and(Vec::is_empty));
-    let node = |block: &&ExpandedBlock| node_of(by_module, block);
+    let (unused, used): (Vec<_>, Vec<_>) = blocks.partition(|(_, block)| block.expansion.count() == Some(0));
+    let node = |(address, block): &(&Address, &Block)| node_of(by_module, address, block);
     let mut nodes: Vec<Node> = used.into_iter().map(node).collect();
-    if let Some(span) = unused.first().map(|block| block.span) {
+    if let Some(span) = unused.first().map(|(_, block)| block.header()) {
         let children = unused.into_iter().map(node).collect();
         nodes.push(Node { kind: NodeKind::Unused, label: "no instances".into(), remark: None, span, children });
     }
     nodes
 }
 
-fn node_of(by_module: &ByModule, block: &ExpandedBlock) -> Node {
-    let (kind, remark) = match block.keys.as_deref() {
-        Err(reason) => (NodeKind::Unexpanded, Some(printable(&format!("not expanded: {reason}")))),
-        Ok([] | [None]) => (NodeKind::Block(block.kind), None),
-        Ok(keys) => (NodeKind::Block(block.kind), Some(counted(keys.len(), "instance", "instances"))),
-    };
-    let mut children = Vec::new();
-    for (key, address) in block.keys.iter().flatten().zip(block.instance_addresses()) {
-        let inside = nodes_of(by_module, &address);
-        match key.as_ref().map(ToString::to_string) {
-            Some(label) => children.push(Node {
-                kind: NodeKind::Instance,
-                label,
-                remark: None,
-                span: block.span,
-                children: inside,
-            }),
-            None => children = inside,
-        }
+fn node_of(by_module: &ByModule, address: &Address, block: &Block) -> Node {
+    let (label, span) = (printable(&address.name()), block.header());
+    let mut node = Node { kind: NodeKind::Block(address.kind()), label, remark: None, span, children: Vec::new() };
+    if let Some(cause) = block.unseen() {
+        let remark = Some(printable(&format!("not expanded: {}", describe::unexpanded(&cause))));
+        return Node { kind: NodeKind::Unexpanded, remark, ..node };
     }
-    Node { kind, label: printable(&block.address), remark, span: block.span, children }
+    for instance in block.instances(address) {
+        let children = nodes_of(by_module, &instance);
+        let Some(key) = instance.key() else { return Node { children, ..node } };
+        node.children.push(Node { kind: NodeKind::Instance, label: key.to_string(), remark: None, span, children });
+    }
+    if !node.children.is_empty() {
+        node.remark = Some(counted(node.children.len(), "instance", "instances"));
+    }
+    node
 }
 
 fn write_nodes(nodes: &[Node], depth: usize, out: &mut String) {

@@ -1,15 +1,14 @@
 //! How a `for_each` makes its keys, and the same loop with other keys.
 
-use tfeach_eval::module::Target;
-use tfeach_eval::{Expansion, Frame, Item};
-use tfeach_syntax::{Expr, ExprKind, For, Span};
+use tfeach_eval::{Expansion, Frame, InstanceKey};
+use tfeach_syntax::{Expr, For, Span};
 use tfeach_values::{Kind, Value, access};
 
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
 use crate::edit::{self, Edit};
 use crate::refactors::keys::{self, Element};
-use crate::refactors::{Reason, Site, readers};
+use crate::refactors::{Reason, Site};
 
 /// A `for_each` as `{ for KEY, VALUE in COLLECTION : … }`, whether or not it is written so.
 pub(super) struct Keyed<'a> {
@@ -34,16 +33,11 @@ impl<'a> Keyed<'a> {
     pub fn of(site: &'a Site) -> Result<Keyed<'a>, Reason> {
         let for_each = site.block().body.value("for_each").filter(|_| site.has_instances());
         let for_each = for_each.ok_or_else(|| format!("`{}` has no `for_each`", site.address()))?.without_parens();
-        let (expr, is_shared) = match Target::of(for_each).and_then(|target| site.module.resolve(&target)) {
-            Some(local @ Item::Local(position)) => {
-                (site.module.locals[position].value().without_parens(), readers::of(&site.module, local).len() > 1)
-            }
-            _ => (for_each, false),
+        let (expr, is_shared) = match site.module.definition(for_each).zip(site.module.item_named(for_each)) {
+            Some((expr, local)) => (expr.without_parens(), site.module.readers(local).len() > 1),
+            None => (for_each, false),
         };
-        let written = match &expr.kind {
-            ExprKind::For(it) if it.key.is_some() && !it.grouped => Some((expr, &**it, is_shared)),
-            _ => None,
-        };
+        let written = expr.as_for().filter(|it| it.key.is_some() && !it.grouped).map(|it| (expr, it, is_shared));
         let mut names = Names::at(&site.source, site.block().span());
         names.avoid(expr);
         let clause = written.map(|(_, it, _)| &it.clause);
@@ -58,7 +52,11 @@ impl<'a> Keyed<'a> {
     pub fn rounds(&self, expansion: &Expansion, frame: &Frame) -> Result<Vec<Round>, Reason> {
         let Expansion::Each(whole) = expansion else { return Ok(Vec::new()) };
         let round = |key: &Value, own_key: Value, value: Value, kind| {
-            Ok(Round { element: Element { old: keys::key_of(key)?, value }, kinds: (kind, key.kind()), own_key })
+            Ok(Round {
+                element: Element { old: InstanceKey::Key(keys::text_of(key)?), value },
+                kinds: (kind, key.kind()),
+                own_key,
+            })
         };
         let Some((_, it, _)) = self.written else {
             let entries = access::entries(whole).into_iter().flatten();
@@ -79,13 +77,12 @@ impl<'a> Keyed<'a> {
 
     /// Whether `each.value` is the collection's element.
     pub fn yields_element(&self) -> bool {
-        self.written.is_none_or(|(_, it, _)| it.value.as_name().is_some_and(|name| *name == self.value_name))
+        self.written.is_none_or(|(_, it, _)| it.keeps_elements())
     }
 
     /// Whether another `for_each` has the old keys and the collection's elements, also once the keys have changed.
     pub fn is_looped_by(&self, for_each: &Expr) -> bool {
-        let text = |expr: &Expr| self.site.workspace().text(expr.span);
-        self.yields_element() && text(for_each) == text(self.for_each)
+        self.yields_element() && for_each.is_same(self.for_each)
     }
 
     pub fn has_own_keys(&self) -> bool {
@@ -113,10 +110,8 @@ impl<'a> Keyed<'a> {
     /// loop leaves out may have the same new key, or none.
     pub fn old_keys_if_filtered(&self, new_key: &str) -> Option<String> {
         let (_, it, _) = self.written.filter(|(_, it, _)| it.condition.is_some())?;
-        let mut needs_position = false;
-        it.key.as_ref()?.free_names(&mut |name, _| {
-            needs_position |= *name == self.key_name || *name == self.value_name && !self.yields_element();
-        });
+        let needs_position =
+            it.key.as_ref()?.reads(|name| name == self.key_name || name == self.value_name && !self.yields_element());
         needs_position.then(|| self.filtered(new_key, &self.old_key(&self.key_name, &self.value_name)))
     }
 
@@ -142,10 +137,8 @@ impl<'a> Keyed<'a> {
             let (replaced, code) = (if is_shared { self.for_each } else { expr }, self.code(self.collection));
             return vec![Edit::replace(replaced.span, if is_set { format!("toset({code})") } else { code })];
         }
-        let mut reads_key = key == self.key_name;
-        for part in it.condition.iter().chain([&it.value]) {
-            part.free_names(&mut |name, _| reads_key |= *name == self.key_name);
-        }
+        let reads_key = key == self.key_name
+            || it.condition.iter().chain([&it.value]).any(|it| it.reads(|name| name == self.key_name));
         let mut edits: Vec<Edit> = it.key.iter().map(|old| Edit::replace(old.span, key)).collect();
         edits.extend(match it.clause.variables.as_slice() {
             [value] if reads_key => Some(Edit::before(value.span, format!("{}, ", self.key_name))),
@@ -160,11 +153,7 @@ impl<'a> Keyed<'a> {
     }
 
     /// The text of a span after edits inside it.
-    fn edited(&self, span: Span, mut edits: Vec<Edit>) -> String {
-        edits.sort_by_key(|edit| edit.span);
-        for Edit { span: inner, .. } in &mut edits {
-            *inner = Span { start: inner.start - span.start, end: inner.end - span.start, ..*inner };
-        }
-        edit::apply(&self.site.workspace().text(span), &edits).unwrap_or_default()
+    fn edited(&self, span: Span, edits: Vec<Edit>) -> String {
+        edit::apply_within(self.site.workspace(), span, edits).unwrap_or_default()
     }
 }

@@ -6,18 +6,17 @@ mod written;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use tfeach_eval::module::Target;
-use tfeach_eval::{Cancel, Event, Expansion, Fault, Frame, InstanceKey, Item, Module, Pass, Run};
-use tfeach_syntax::{Span, Str};
+use tfeach_eval::module::Repeat;
+use tfeach_eval::{Cancel, Event, Expansion, Fault, Frame, InstanceKey, Item, Module};
+use tfeach_syntax::{Expr, Span, Str};
 use tfeach_values::Value;
 
 use self::reach::Reached;
 use self::written::Literal;
-use super::plan::{self, Compared};
-use super::{Reason, Rewrite, readers};
-use crate::edit::moved::{self, Moves, Seen};
+use super::{Reason, Rewrite};
 use crate::edit::{Draft, Edit, write};
-use crate::fixes::Refusal;
+use crate::fixes::{Compared, Refusal};
+use crate::rekey::{KeyMoves, Rekey, Seen, keys_in_deployments, read_instances, replace_step, written_key};
 use crate::{Analysis, Fix};
 
 /// A use that is renamed can show another behind it.
@@ -58,12 +57,10 @@ impl Analysis {
 
     /// The block with `for_each` that the literal picks an instance of.
     fn indexed_block(&self, literal: &Literal) -> Option<(&Module, Item)> {
-        let (module, base) = (self.layout().modules_with(literal.span.file).next()?, literal.indexed?);
+        let (module, base) = (self.layout().module_with(literal.span.file)?, literal.indexed?);
         let source = self.workspace().source(base.file).ok()?;
-        let around = crate::tree::Surroundings::of(&source, base);
-        let item = module.resolve(&Target::of(around.expression()?)?)?;
-        let has_keys = matches!(item, Item::Resource(_) | Item::Call(_));
-        module.block(item).body.attribute("for_each").filter(|_| has_keys).map(|_| (&**module, item))
+        let item = module.item_named(source.expression_at(base)?)?;
+        matches!(module.repeat(item)?, Repeat::ForEach(_)).then_some((&**module, item))
     }
 }
 
@@ -105,7 +102,7 @@ impl<'a> Renaming<'a> {
             Expansion::Each(collection) => Ok(written::definition(frame.workspace(), collection, self.old)),
             _ => Ok(None),
         };
-        let found = moved::read_instances(self.analysis, module, item, self.cancel, read)?;
+        let found = read_instances(self.analysis, (module, item), usize::MAX, self.cancel, read)?;
         found.into_iter().filter_map(|seen| seen.value).for_each(|it| self.add(it.replaced_by(self.new)));
         Ok(())
     }
@@ -128,11 +125,10 @@ impl<'a> Renaming<'a> {
             for ((module, item), keys) in &reached {
                 let module = self.analysis.workspace().module(*module);
                 self.add_definitions(&module, *item)?;
-                for reader in readers::of(&module, *item) {
-                    let renamed = reader.step.zip(reader.literal_key().and_then(|key| keys.get(&key)));
-                    renamed
-                        .into_iter()
-                        .for_each(|(step, key)| self.add(readers::replace_step(step, moved::step(Some(key)))));
+                for step in module.readers(*item).iter().filter_map(|reader| reader.step) {
+                    if let Some(key) = written_key(step).and_then(|key| keys.get(&key)) {
+                        self.add(replace_step(step, write::key_step(Some(key))));
+                    }
                 }
             }
             if self.edits.len() == known {
@@ -151,15 +147,13 @@ impl<'a> Renaming<'a> {
             has_new && key.as_str().is_some_and(|key| key == self.old)
         };
         let at_origin = |key: &Value| written::origin(after.workspace(), key).map(|it| it.replaced_by(self.new));
-        let observer = |event: &Event, _: &Frame| {
+        let observe = |event: &Event, _: &Frame| {
             let edit = match event {
                 Event::Fault(Fault::Access { expr, base, key, .. })
                 | Event::Caught(Fault::Access { expr, base, key, .. })
                     if is_renamed(base, key) =>
                 {
-                    expr.as_attr()
-                        .map(|_| readers::replace_step(expr, write::attribute(self.new)))
-                        .or_else(|| at_origin(key))
+                    expr.as_attr().map(|_| replace_step(expr, write::attribute(self.new))).or_else(|| at_origin(key))
                 }
                 Event::Called { call, args: [collection, key, ..], .. }
                     if call.name.name == "lookup" && is_renamed(collection, key) =>
@@ -170,14 +164,14 @@ impl<'a> Renaming<'a> {
             };
             edits.borrow_mut().extend(edit.map(|edit| Edit { span: draft.backward(edit.span), ..edit }));
         };
-        for scenario in plan::scenarios_using(after, &draft.files()) {
-            Run::new(after.workspace(), Pass::Scenario(scenario.clone()), &observer, self.cancel).evaluate_all();
+        for scenario in after.deployments_using(&draft.files()) {
+            after.observe(&scenario, self.cancel, &observe);
         }
         edits.take()
     }
 
     fn rewrite(mut self, reached: &Reached) -> Result<Rewrite, Reason> {
-        let (draft, mut blocks) = (self.draft()?, Vec::new());
+        let (draft, mut blocks, mut unwritten) = (self.draft()?, Vec::new(), Vec::new());
         for ((directory, item), keys) in reached {
             let module = self.analysis.workspace().module(*directory);
             if module.is_damaged() {
@@ -185,17 +179,21 @@ impl<'a> Renaming<'a> {
             }
             let moves = self.moves(&draft, &module, *item, keys)?;
             // A computed key follows the data that is renamed.
-            let as_written = |_: &tfeach_syntax::Expr, key: &tfeach_syntax::Expr| {
-                Some(self.analysis.workspace().text(key.span).to_string())
-            };
-            let mut addresses = readers::readdress(self.analysis, (&module, *item), &moves, &as_written)?;
-            addresses.retain(|edit| self.analysis.workspace().text(edit.span) != edit.text);
-            addresses.into_iter().for_each(|edit| self.add(edit));
-            blocks.extend(moves.write(self.analysis, &module, *item)?);
+            let workspace = self.analysis.workspace();
+            let as_written = |_: &Expr, key: &Expr| Some(workspace.text(key.span).to_string());
+            let rekey =
+                Rekey { moves: Some(&moves), imported_key: &as_written, ..Rekey::new(self.analysis, &module, *item) };
+            for edit in rekey.readers(|_| Some(Vec::new()))? {
+                if edit.span.range().is_empty() {
+                    blocks.push(edit);
+                } else if workspace.text(edit.span) != edit.text {
+                    self.add(edit);
+                }
+            }
+            unwritten.extend(moves.unwritten);
         }
         let edits = self.edits.into_values().chain(blocks).collect();
-        let renames = reach::renames(self.analysis, reached)?;
-        Ok(Rewrite { title: "Rename the key".into(), edits, renames, compared: Compared::WhatIsKept })
+        Ok(Rewrite { title: "Rename the key".into(), edits, unwritten, compared: Compared::WhatIsKept })
     }
 
     fn moves(
@@ -204,9 +202,9 @@ impl<'a> Renaming<'a> {
         module: &Module,
         item: Item,
         keys: &BTreeMap<InstanceKey, InstanceKey>,
-    ) -> Result<Moves, Reason> {
+    ) -> Result<KeyMoves, Reason> {
         let edited = draft.after().workspace().module(module.directory);
-        for Seen { context, value } in moved::keys(draft.after(), &edited, item, self.cancel)? {
+        for Seen { context, value, .. } in keys_in_deployments(draft.after(), (&edited, item), self.cancel)? {
             if let Some(key) = value.iter().flatten().find(|key| keys.contains_key(key)) {
                 let address = module.address(item);
                 return Err(format!(
@@ -215,9 +213,9 @@ impl<'a> Renaming<'a> {
             }
         }
         let move_of = |old: InstanceKey| (Some(old.clone()), keys.get(&old).cloned().unwrap_or(old));
-        let before = moved::keys(self.analysis, module, item, self.cancel)?.into_iter();
-        let moves =
-            before.map(|it| Seen { context: it.context, value: it.value.into_iter().flatten().map(move_of).collect() });
-        Moves::agreed(&moves.collect::<Vec<_>>())
+        let before = keys_in_deployments(self.analysis, (module, item), self.cancel)?;
+        let moves: Vec<_> =
+            before.iter().map(|seen| seen.with(seen.value.iter().flatten().cloned().map(move_of).collect())).collect();
+        KeyMoves::of(module, item, &moves)
     }
 }

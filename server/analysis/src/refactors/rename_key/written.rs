@@ -1,12 +1,10 @@
 //! Where a key is written, and how to write another there.
 
 use tfeach_eval::Workspace;
-use tfeach_eval::paths::FileKind;
-use tfeach_syntax::{Expr, ExprKind, Span, Str};
+use tfeach_syntax::{Expr, Span, Str};
 use tfeach_values::Value;
 
 use crate::edit::{Edit, write};
-use crate::tree::Surroundings;
 
 /// A string, or the bare key of an object's item.
 pub(super) struct Literal {
@@ -19,13 +17,11 @@ pub(super) struct Literal {
 
 impl Literal {
     pub fn at(workspace: &Workspace, place: Span) -> Option<Literal> {
-        let source = workspace.source(place.file).ok().filter(|source| is_native(source))?;
-        let around = Surroundings::of(&source, place);
+        let source = workspace.source(place.file).ok().filter(|source| source.is_native())?;
+        let around = source.around(place);
         let (expr, outer) = around.expressions.split_last()?;
-        let indexed = outer.last().and_then(|parent| match &parent.kind {
-            ExprKind::Index(index) if index.key.span == expr.span => Some(index.base.span),
-            _ => None,
-        });
+        let indexed =
+            outer.last().and_then(|it| it.as_index()).filter(|it| it.key.span == expr.span).map(|it| it.base.span);
         let is_bare = !source.slice(expr.span).starts_with('"');
         Some(Literal { span: expr.span, text: expr.as_string()?.clone(), indexed, is_bare })
     }
@@ -41,10 +37,6 @@ impl Literal {
     }
 }
 
-fn is_native(source: &tfeach_eval::Source) -> bool {
-    matches!(source.kind(), Some(FileKind::Config | FileKind::Values)) && !source.is_json()
-}
-
 /// The literal that a string came from.
 pub(super) fn origin(workspace: &Workspace, value: &Value) -> Option<Literal> {
     Literal::at(workspace, value.origin()).filter(|literal| Some(&literal.text) == value.as_str())
@@ -57,13 +49,13 @@ pub(super) fn definition(workspace: &Workspace, collection: &Value, key: &str) -
     // Keys have no origin of their own, but the object that they are written in, or their values, do.
     let entry = fields.get(key)?;
     let item_around = |place: Span| {
-        let source = workspace.source(place.file).ok().filter(|source| is_native(source))?;
+        let source = workspace.source(place.file).ok().filter(|source| source.is_native())?;
         let key_in = |expr: &&Expr| {
-            let ExprKind::Object(items) = &expr.kind else { return None };
+            let items = expr.as_object()?;
             let mut named = items.iter().filter(|item| item.key.as_string().is_some_and(|it| it == key));
             named.find(|item| expr.span == place || item.value.span.contains(place)).map(|item| item.key.span)
         };
-        Literal::at(workspace, Surroundings::of(&source, place).expressions.iter().rev().find_map(key_in)?)
+        Literal::at(workspace, source.around(place).expressions.iter().rev().find_map(key_in)?)
     };
     let as_item = || [collection, entry].into_iter().chain(entry.parts()).find_map(|it| item_around(it.origin()));
     as_item().or_else(|| [entry].into_iter().chain(entry.parts()).find_map(written))

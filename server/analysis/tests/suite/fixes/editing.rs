@@ -73,7 +73,7 @@ const FORMATTED: &str = r#"locals {
 
 #[test]
 fn blanks_are_those_of_terraform_fmt() {
-    assert_eq!(edit::formatted(FORMATTED), FORMATTED);
+    assert_eq!(tfeach_syntax::format::formatted(FORMATTED), FORMATTED);
     let squeeze = |line: &str| match line {
         _ if line.contains("kept") || line.contains("%{") || line == "  EOT" => format!("{line}\n"),
         _ => format!(
@@ -81,7 +81,7 @@ fn blanks_are_those_of_terraform_fmt() {
             line.split_whitespace().collect::<Vec<_>>().join(if line.contains(['#', '/']) { " " } else { "   " })
         ),
     };
-    assert_eq!(edit::formatted(&FORMATTED.lines().map(squeeze).collect::<String>()), FORMATTED);
+    assert_eq!(tfeach_syntax::format::formatted(&FORMATTED.lines().map(squeeze).collect::<String>()), FORMATTED);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn any_text_can_be_laid_out() {
     let without_blanks = |text: &str| text.replace([' ', '\t'], "");
     for (at, _) in FORMATTED.char_indices() {
         for half in [&FORMATTED[..at], &FORMATTED[at..]] {
-            assert_eq!(without_blanks(&edit::formatted(half)), without_blanks(half));
+            assert_eq!(without_blanks(&tfeach_syntax::format::formatted(half)), without_blanks(half));
         }
     }
 }
@@ -143,7 +143,11 @@ fn an_argument_is_added_on_a_line_of_its_own() {
         ),
         ("b {\n  c {}\n}\n", "b {\n  new = 0\n\n  c {}\n}\n", "b {\n  new = 0\n\n  c {}\n}\n"),
     ] {
-        let (text, last, first) = (edit::formatted(text), edit::formatted(last), edit::formatted(first));
+        let (text, last, first) = (
+            tfeach_syntax::format::formatted(text),
+            tfeach_syntax::format::formatted(last),
+            tfeach_syntax::format::formatted(first),
+        );
         assert_edits(&text, |it| place::add_argument(it, &first_block(it).body, "new", "0"), &last);
         assert_edits(&text, |it| place::add_first_argument(it, &first_block(it).body, "new", "0"), &first);
     }

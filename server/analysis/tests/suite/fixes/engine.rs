@@ -106,7 +106,7 @@ fn conditions_and_steps_see_the_result() {
         it.safe().then(|draft| Some(Edit::wrap(find(draft.after(), "main.tf", "7"), "(", " - 7)").into()))
     };
     let fix = trial(LOCALS, &[("4", "7")], step).unwrap();
-    assert!(fix.safe);
+    assert!(fix.is_safe());
     assert_eq!(fix.edits.iter().map(|edit| edit.text.as_str()).collect::<Vec<_>>(), ["(7 - 7)"]);
 }
 
@@ -118,7 +118,7 @@ fn a_follow_up_fix_joins_the_action() {
     let fix = trial(fixture, &changes, |it| it.safe().then_fixing(rules::named("second-for-clause").unwrap())).unwrap();
     let result = joined(&edited(&split_files(fixture), &fix.edits));
     assert_eq!(result, "--- main.tf\nlocals {\n  a = flatten([for x in [[1]] : [for y in x : y]])\n}\n");
-    assert!(!fix.safe);
+    assert!(!fix.is_safe());
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn distinct_values_are_not_offered_where_meaning_or_a_reader_would_be_lost() {
 fn an_object_is_not_taken_for_a_collection_of_values() {
     let fixture = "resource \"random_pet\" \"a\" {\n  for_each = { x = { prefix = \"p\", zone = \"z\" } }\n  prefix = each.value\n}\n";
     assert_no_fix(fixture, "distinct_lookup");
-    assert_no_fix(fixture, "nested_composite_key");
+    assert_no_fix(fixture, "composite_key");
 }
 
 #[test]

@@ -95,7 +95,12 @@ pub fn applied(files: &Files, finding: &Finding, fix: &Fix) -> Files {
     assert!(result != *files, "nothing changes: {shown}");
     for ((name, old), (_, new)) in files.iter().zip(&result) {
         let is_native = name.ends_with(".tf") || name.ends_with(".tfvars");
-        assert!(!is_native || edit::formatted(old) != *old || edit::formatted(new) == *new, "unformatted: {shown}");
+        assert!(
+            !is_native
+                || tfeach_syntax::format::formatted(old) != *old
+                || tfeach_syntax::format::formatted(new) == *new,
+            "unformatted: {shown}"
+        );
     }
     let (before, after) = (Project::of_files(files), Project::of_files(&result));
     let count = |project: &Project, is_counted: &dyn Fn(&Finding) -> bool| {

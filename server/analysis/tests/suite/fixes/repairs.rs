@@ -1,6 +1,6 @@
 //! The quick fixes: the recorded cases, and variations that those lack.
 
-use tfeach_analysis::BlockKind;
+use tfeach_eval::BlockKind;
 use tfeach_fixtures::{Project, case_verdict, cases, fixtures, joined, split_files};
 
 use super::{offers, trials};
@@ -29,10 +29,10 @@ fn broken_cases_get_the_instances_of_their_repair() {
         let once = fix_all(&case.files);
         assert!(fix_all(&once) == once, "a second run changes {name}");
         let project = Project::of_files(&once);
-        let blocks = project.analysis.instances(&project.scenario()).blocks;
-        let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
+        let plan = project.analysis.instances(&project.scenario()).plan;
+        let managed = plan.blocks.iter().filter(|(address, _)| address.kind() == BlockKind::Managed);
         // Instances that come from a data source cannot be counted without Terraform.
-        let count: Option<usize> = managed.map(|block| block.keys.as_ref().ok().map(Vec::len)).sum();
+        let count: Option<usize> = managed.map(|(_, block)| block.expansion.count()).sum();
         let repair = repairs.iter().find(|it| it.name == format!("{name}/fixed")).unwrap();
         let wanted = case_verdict(&repair.name)["instances"].as_array().unwrap().len();
         if !project.problems().is_empty() || count.is_some_and(|count| count != wanted) {
@@ -78,7 +78,7 @@ fn a_fix_that_replaces_a_fallback_needs_review() {
         let fixture = format!(
             "resource \"terraform_data\" \"a\" {{\n  for_each = {{ x = 1 }}\n}}\noutput \"ids\" {{\n  value = {value}\n}}\n"
         );
-        offers(&Project::of_files(&split_files(&fixture))).into_iter().map(|(_, fix)| fix.safe).collect::<Vec<_>>()
+        offers(&Project::of_files(&split_files(&fixture))).into_iter().map(|(_, fix)| fix.is_safe()).collect::<Vec<_>>()
     };
     assert_eq!(grades("terraform_data.a[*].id"), [true]);
     assert_eq!(grades("try(terraform_data.a[*].id, [])"), [false]);
@@ -95,7 +95,10 @@ fn values_is_safe_only_where_order_cannot_matter() {
             "resource \"terraform_data\" \"a\" {{\n  for_each = {for_each}\n}}\noutput \"ids\" {{\n  value = {value}\n}}\n"
         );
         let offers = offers(&Project::of_files(&split_files(&fixture)));
-        assert!(!offers.is_empty() && offers.iter().any(|(_, fix)| fix.safe) == is_safe, "{value} over {for_each}");
+        assert!(
+            !offers.is_empty() && offers.iter().any(|(_, fix)| fix.is_safe()) == is_safe,
+            "{value} over {for_each}"
+        );
     }
 }
 

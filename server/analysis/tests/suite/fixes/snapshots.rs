@@ -16,7 +16,7 @@ fn report(files: &Files) -> String {
         text.extend(finding.message.to_string().lines().map(|line| format!("  {line}\n")));
         for fix in project.analysis.fixes(&finding, &Cancel::default()) {
             let result = edited(files, &fix.edits);
-            text += &format!("\n{}: {}\n", if fix.safe { "safe fix" } else { "fix" }, fix.title);
+            text += &format!("\n{}: {}\n", if fix.is_safe() { "safe fix" } else { "fix" }, fix.title);
             text += &differences(files, &result);
             first_result.get_or_insert(result);
         }

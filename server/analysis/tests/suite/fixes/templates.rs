@@ -1,8 +1,8 @@
 //! The repairs of templates and data files, and their translation into HCL.
 
-use tfeach_analysis::{BlockKind, refactors};
-use tfeach_eval::Cancel;
+use tfeach_analysis::refactors;
 use tfeach_eval::paths::id_of;
+use tfeach_eval::{BlockKind, Cancel};
 use tfeach_fixtures::{Files, Project, assert_snapshot, cases, fixtures, root, split_files};
 use tfeach_syntax::Span;
 use tfeach_values::show;
@@ -24,12 +24,8 @@ fn meaning(files: &Files, outputs: &[String]) -> Option<(Vec<String>, Vec<Option
         let code = workspace.text(module.outputs.get(name.as_str())?.body.value("value")?.span);
         Some(show::json(&project.analysis.evaluate(&scenario, &[&code]).remove(0).ok()?))
     };
-    let blocks = project.analysis.instances(&scenario).blocks;
-    let managed = blocks.iter().filter(|block| block.kind == BlockKind::Managed);
-    Some((
-        managed.flat_map(|block| block.instance_addresses()).collect(),
-        outputs.iter().map(value).collect::<Option<_>>()?,
-    ))
+    let managed = project.analysis.instances(&scenario).plan.instances(BlockKind::Managed);
+    Some((managed.iter().map(ToString::to_string).collect(), outputs.iter().map(value).collect::<Option<_>>()?))
 }
 
 #[test]
@@ -87,7 +83,7 @@ fn a_name_that_is_read_is_not_passed_empty() {
 fn secret_documents_give_no_keys() {
     let fixture =
         "resource \"terraform_data\" \"a\" {\n  input = yamldecode(sensitive(\"name: a\\n---\\nname: b\"))\n}\n";
-    assert_no_fix_where(fixture, "split_documents", |fix| fix.edits.iter().any(|it| it.text.contains("for_each")));
+    assert_no_fix_where(fixture, "decode_documents", |fix| fix.edits.iter().any(|it| it.text.contains("for_each")));
 }
 
 fn translated(files: &Files) -> Result<Files, String> {

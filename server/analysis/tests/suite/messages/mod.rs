@@ -32,13 +32,14 @@ fn clean(fixture: &str) {
 impl Found {
     #[track_caller]
     fn says(self, words: &str) -> Found {
-        assert!(self.finding.message.contains(words), "{}", self.finding.message);
+        assert!(self.finding.message.to_string().contains(words), "{}", self.finding.message);
         self
     }
 
     #[track_caller]
     fn hides(self, secret: &str) -> Found {
-        let texts = format!("{} {:?}", self.finding.message, self.finding.related);
+        let related: Vec<String> = self.finding.related.iter().map(|it| it.message.to_string()).collect();
+        let texts = format!("{} {related:?}", self.finding.message);
         assert!(!texts.contains(secret), "{texts}");
         self
     }

@@ -20,7 +20,7 @@ fn annotation(report: &Report, entry: &Entry) -> String {
     let Location { file, line, column, end_line, end_column } = report.locate_in_repository(entry, finding.span);
     // GitHub takes columns only within one line.
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-    let mut lines: Vec<String> = finding.message.lines().map(String::from).collect();
+    let mut lines: Vec<String> = entry.message.lines().map(String::from).collect();
     lines.extend(finding.related.iter().map(|related| {
         let Location { file, line, .. } = report.locate_in_repository(entry, related.span);
         format!("{file}:{line}: {}", related.message)

@@ -13,13 +13,13 @@ struct JsonFinding<'a> {
     message: &'a str,
     #[serde(flatten)]
     location: &'a Location,
-    related: Vec<JsonRelated<'a>>,
+    related: Vec<JsonRelated>,
     fixes: Vec<JsonFix<'a>>,
 }
 
 #[derive(Serialize)]
-struct JsonRelated<'a> {
-    message: &'a str,
+struct JsonRelated {
+    message: String,
     file: String,
     line: usize,
     end_line: usize,
@@ -38,7 +38,7 @@ pub(super) fn render(report: &Report) -> impl Serialize {
 fn finding<'a>(report: &Report, entry: &'a Entry) -> JsonFinding<'a> {
     let related = |related: &'a Related| {
         let Location { file, line, end_line, .. } = report.locate(entry, related.span);
-        JsonRelated { message: &related.message, file, line, end_line }
+        JsonRelated { message: related.message.to_string(), file, line, end_line }
     };
     JsonFinding {
         rule: entry.finding.rule.name,
@@ -47,9 +47,9 @@ fn finding<'a>(report: &Report, entry: &'a Entry) -> JsonFinding<'a> {
             Severity::Warning => "warning",
             Severity::Hint => "hint",
         },
-        message: &entry.finding.message,
+        message: &entry.message,
         location: &entry.location,
         related: entry.finding.related.iter().map(related).collect(),
-        fixes: entry.fixes.iter().map(|fix| JsonFix { title: &fix.title, safe: fix.safe }).collect(),
+        fixes: entry.fixes.iter().map(|fix| JsonFix { title: &fix.title, safe: fix.is_safe() }).collect(),
     }
 }

@@ -73,6 +73,7 @@ struct Report<'a> {
 struct Entry<'a> {
     analysis: &'a Analysis,
     finding: Finding,
+    message: String,
     location: Location,
     fixes: Vec<Fix>,
 }
@@ -102,7 +103,7 @@ impl<'a> Report<'a> {
             let (analysis, here) = (&target.analysis, &working_directory);
             target.findings().into_iter().map(move |finding| {
                 let location = Location::of(finding.span, analysis.workspace(), here);
-                Entry { analysis, finding, location, fixes: Vec::new() }
+                Entry { analysis, message: finding.message.to_string(), finding, location, fixes: Vec::new() }
             })
         };
         let mut entries: Vec<Entry> = targets.iter().flat_map(entries_of).collect();
@@ -130,7 +131,7 @@ impl<'a> Report<'a> {
 }
 
 fn fix_label(fix: &Fix) -> &'static str {
-    if fix.safe { "fix (safe)" } else { "fix (needs review)" }
+    if fix.is_safe() { "fix (safe)" } else { "fix (needs review)" }
 }
 
 /// Verifying a fix takes about as long as checking its module, so trying every one would take quadratic time.
@@ -181,6 +182,6 @@ impl Entry<'_> {
     }
 
     fn identity(&self) -> (&Location, &str, &str) {
-        (&self.location, self.finding.rule.name, &self.finding.message)
+        (&self.location, self.finding.rule.name, &self.message)
     }
 }

@@ -26,9 +26,9 @@ pub(super) fn render(report: &Report) -> Value {
         let hash = identity_hash(report, entry);
         let occurrence = earlier.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
         let related = finding.related.iter().enumerate().map(|(id, related)| {
-            json!({ "id": id, "message": message(&related.message), "physicalLocation": place(report, entry, related.span) })
+            json!({ "id": id, "message": message(&related.message.to_string()), "physicalLocation": place(report, entry, related.span) })
         });
-        let lines: Vec<String> = [finding.message.clone()].into_iter().chain(entry.fix_lines()).collect();
+        let lines: Vec<String> = [entry.message.clone()].into_iter().chain(entry.fix_lines()).collect();
         json!({
             "ruleId": finding.rule.name,
             "ruleIndex": rules.keys().position(|name| *name == finding.rule.name),

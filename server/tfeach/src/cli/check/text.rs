@@ -32,7 +32,7 @@ fn finding(report: &Report, entry: &Entry) -> Group<'static> {
         Severity::Warning => Level::WARNING,
         Severity::Hint => Level::INFO.with_name("hint"),
     };
-    let mut lines = finding.message.lines().map(printable);
+    let mut lines = entry.message.lines().map(printable);
     let title = level.primary_title(lines.next().unwrap_or_default()).id(finding.rule.name);
     let mut group = Group::with_title(title).element(excerpt(report, entry, finding.span, None).unwrap_or_else(|| {
         let location = &entry.location;
@@ -40,7 +40,7 @@ fn finding(report: &Report, entry: &Entry) -> Group<'static> {
     }));
     let mut notes = Vec::new();
     for related in &finding.related {
-        let label = printable(&related.message);
+        let label = printable(&related.message.to_string());
         match excerpt(report, entry, related.span, Some(label.clone())) {
             Some(excerpt) => group = group.element(excerpt),
             None => {

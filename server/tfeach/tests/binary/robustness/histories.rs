@@ -218,7 +218,7 @@ fn the_server_shows_what_a_fresh_check_finds() {
             let mut expected: BTreeMap<String, Vec<String>> = BTreeMap::new();
             for finding in findings(&history.fresh()) {
                 let uri = project.uri(&relative(&path_of(finding.span.file), &project.root));
-                expected.entry(uri).or_default().push(finding.message);
+                expected.entry(uri).or_default().push(finding.message.to_string());
             }
             let waited = catch_unwind(AssertUnwindSafe(|| {
                 client.wait_until(|client| (messages_on_show(client) == expected).then_some(()))

@@ -1,0 +1,127 @@
+//! What a scenario plans, as a value, and the changes from one plan to another.
+
+mod diff;
+mod equality;
+mod moves;
+mod recorder;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use tfeach_eval::{
+    Address, BlockKind, Cancel, Expansion, Frame, InstanceKey, Item, Module, Pass, Run, Scenario, Workspace,
+};
+use tfeach_syntax::{FileId, Span, Str};
+use tfeach_values::{Cause, Value};
+
+pub use self::diff::{Action, Change, Difference, diff};
+pub use self::equality::{has_same_contents, holds_failure, is_same};
+pub use self::moves::Moves;
+pub use self::recorder::{Detail, Recorder};
+
+#[derive(Default)]
+pub struct Plan {
+    /// Each resource, data source, module call and output, in each instance of its module.
+    pub blocks: BTreeMap<Address, Block>,
+    /// Each time that a `dynamic` block was expanded: the block, and how many it made or why that is not known.
+    pub dynamics: Vec<(Span, Result<usize, Arc<Cause>>)>,
+    /// From the `moved` blocks.
+    pub moves: Moves,
+    /// What `removed` blocks take out of the state without destroying it.
+    pub forgotten: Vec<Address>,
+    pub imported: BTreeSet<Address>,
+    /// What fails or is given a failure, each with the directory of its module.
+    pub failures: BTreeMap<Address, FileId>,
+}
+
+pub struct Block {
+    pub module: Arc<Module>,
+    pub item: Item,
+    pub expansion: Expansion,
+    /// It is a call of a module whose source is not at hand, so that what is in it is not known.
+    pub lacks_source: bool,
+    /// What its instances are given. Where they are not known, a stand-in with no key takes their place.
+    pub bodies: BTreeMap<Option<InstanceKey>, Body>,
+    /// Where its instances are not known, the values that decide them. Only for [`Detail::Inputs`].
+    pub inputs: Vec<Value>,
+}
+
+#[derive(Default)]
+pub struct Body {
+    /// One that is null is not set.
+    pub arguments: BTreeMap<Str, Value>,
+    /// The nested blocks by their kind. Only blocks of one kind have an order.
+    pub blocks: BTreeMap<Str, Vec<Body>>,
+    /// While recording, the kind of the nested block that is being filled.
+    entered: Option<Str>,
+}
+
+impl Plan {
+    pub fn of(workspace: &Workspace, scenario: &Arc<Scenario>, detail: Detail, cancel: &Cancel) -> Plan {
+        let recorder = Recorder::new(detail);
+        let run = Run::new(workspace, Pass::Scenario(scenario.clone()), &recorder, cancel);
+        match detail {
+            Detail::Arguments => run.evaluate_all(),
+            Detail::Keys | Detail::Inputs => run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Resource(_))),
+        }
+        recorder.take()
+    }
+
+    /// A plan with a made-up value for whatever is not known, so that unknowns compare equal only if they are computed
+    /// alike. Every test of such a value gives `truth`. An instance gets the values of the address that it `moves` to.
+    pub fn invented(
+        workspace: &Workspace,
+        scenario: &Arc<Scenario>,
+        truth: bool,
+        moves: &Moves,
+        cancel: &Cancel,
+    ) -> Plan {
+        let recorder = Recorder::new(Detail::Arguments);
+        let address_of = |frame: &Frame| moves.destination(frame.address()).to_string();
+        Run::new(workspace, Pass::Scenario(scenario.clone()), &recorder, cancel)
+            .inventing(truth, &address_of)
+            .evaluate_all();
+        recorder.take()
+    }
+
+    /// The addresses of the instances of one kind, in order.
+    pub fn instances(&self, kind: BlockKind) -> Vec<Address> {
+        let blocks = self.blocks.iter().filter(|(address, _)| address.kind() == kind);
+        blocks.flat_map(|(address, block)| block.instances(address)).collect()
+    }
+}
+
+impl Block {
+    pub fn header(&self) -> Span {
+        self.module.header(self.item)
+    }
+
+    /// None if it is not expanded.
+    pub fn instances(&self, own: &Address) -> Vec<Address> {
+        self.expansion.keys().into_iter().map(|key| own.clone().with_key(key)).collect()
+    }
+
+    /// Why its instances are not known.
+    pub fn unexpanded(&self) -> Option<Arc<Cause>> {
+        let Expansion::Unknown(value) = &self.expansion else { return None };
+        Some(recorder::cause_of(value, self.header()))
+    }
+
+    /// The same, or why what is in them is not.
+    pub fn unseen(&self) -> Option<Arc<Cause>> {
+        let has_instances = self.expansion.count().is_some_and(|count| count > 0);
+        if self.lacks_source && has_instances {
+            return Some(Cause::new(tfeach_values::Reason::Module, self.module.address(self.item), self.header()));
+        }
+        self.unexpanded()
+    }
+
+    /// Whether its values only pass between local modules, so that Terraform does not keep them.
+    pub fn is_internal(&self, own: &Address) -> bool {
+        match self.item {
+            Item::Call(position) => self.module.calls[position].directory.is_some(),
+            Item::Output(_) => own.steps.len() > 1,
+            _ => false,
+        }
+    }
+}

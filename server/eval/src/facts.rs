@@ -1,0 +1,89 @@
+//! What a scenario says of each root variable, and how far that can be trusted. The evaluator only reads this.
+
+use rustc_hash::FxHashMap;
+use tfeach_syntax::{Span, Str};
+use tfeach_values::Value;
+
+use crate::module::Variable;
+use crate::{Input, Scenario, Workspace, from_command_line};
+
+/// From the least trusted to the most. A run leaves unseen each fact that is trusted less than it asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    /// It must fit the variable's type, but is not the value that Terraform gets: another file sets the variable
+    /// over it, or it is a blank to fill in.
+    Overridden,
+    /// A default that holds nothing, such as `null`, `""` or `{}`.
+    Placeholder,
+    /// Any other default, or a value from a file that tfeach itself paired with the root.
+    Assumed,
+    /// Terraform loads it unasked, or the user named it.
+    Given,
+}
+
+pub(crate) struct Fact {
+    /// Absent if it is not a constant.
+    pub value: Option<Value>,
+    /// Where it is set. Absent for a default.
+    pub origin: Option<Span>,
+    pub trust: Trust,
+}
+
+/// The entries of a scenario's inputs, in one snapshot of its files.
+pub(crate) struct Facts {
+    entries: FxHashMap<Str, (Option<Value>, Span, Trust)>,
+    /// Something that cannot be read may set any variable.
+    is_incomplete: bool,
+}
+
+impl Facts {
+    pub fn of(scenario: &Scenario, workspace: &Workspace) -> Facts {
+        let mut facts = Facts { entries: FxHashMap::default(), is_incomplete: scenario.driven };
+        let root = workspace.module(scenario.root);
+        for (input, trust) in &scenario.inputs {
+            match input {
+                Input::Text { name, text } => {
+                    let Some(variable) = root.variables.get(name) else { continue };
+                    let entry = (from_command_line(variable, text), variable.block.header(), *trust);
+                    facts.entries.insert(name.clone(), entry);
+                }
+                Input::File(file) => {
+                    let source = workspace.source(*file).ok();
+                    if source.as_ref().is_none_or(|source| source.body().tree.damaged) {
+                        facts = Facts { entries: FxHashMap::default(), is_incomplete: true };
+                    }
+                    for it in source.iter().flat_map(|source| source.assignments()) {
+                        facts.entries.insert(it.name.name.clone(), (it.value.clone().ok(), it.span, *trust));
+                    }
+                }
+            }
+        }
+        facts
+    }
+
+    /// Nothing if the variable has no value, or may have one from elsewhere.
+    pub fn about(&self, scenario: &Scenario, variable: &Variable) -> Option<Fact> {
+        let is_contested = scenario.contested.contains(&variable.name);
+        let Some((value, origin, trust)) = self.entries.get(&variable.name) else {
+            if is_contested || self.is_incomplete {
+                return None;
+            }
+            let default = variable.declared().default.clone()?;
+            let trust = if is_placeholder(&default) { Trust::Placeholder } else { Trust::Assumed };
+            return Some(Fact { value: Some(default), origin: None, trust });
+        };
+        let trust = match trust {
+            // Picked files are often layered, so another of them may set it too.
+            Trust::Given if is_contested && scenario.picked().is_some() => return None,
+            Trust::Given if is_contested => Trust::Assumed,
+            Trust::Assumed if scenario.overridden.contains(&variable.name) => Trust::Overridden,
+            other => *other,
+        };
+        Some(Fact { value: value.clone(), origin: Some(*origin), trust })
+    }
+}
+
+fn is_placeholder(default: &Value) -> bool {
+    let is_hollow = || default.kind().is_collection() && default.parts().all(is_placeholder);
+    default.is_null() || default.as_str().is_some_and(|text| text.is_empty()) || is_hollow()
+}

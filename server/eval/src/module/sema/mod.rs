@@ -1,0 +1,7 @@
+//! What a module's code means, as far as its text tells: definitions, readers and repetition.
+
+mod definition;
+mod readers;
+mod repetition;
+
+pub use repetition::{Counted, is_count_index, is_each, iterator_reads, switch_of, when_destroy};

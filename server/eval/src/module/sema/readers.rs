@@ -1,0 +1,58 @@
+//! Who refers to what.
+
+use rustc_hash::FxHashMap;
+use tfeach_syntax::{BinaryOp, Expr, ExprKind};
+
+use crate::module::{Item, Module, Use};
+
+impl Module {
+    /// The references in a declaration.
+    pub fn references(&self, item: Item) -> Vec<Use<'_>> {
+        let mut found = Vec::new();
+        self.uses(item, &mut |used| found.push(used.clone()));
+        found
+    }
+
+    /// The references to a declaration, in the order of those that they stand in.
+    pub fn readers(&self, item: Item) -> Vec<Use<'_>> {
+        let references = self.users(item).iter().flat_map(|user| self.references(*user));
+        references.filter(|used| self.resolve(&used.target) == Some(item)).collect()
+    }
+
+    /// The declarations that refer to this one.
+    pub fn users(&self, item: Item) -> &[Item] {
+        self.users.get_or_init(|| self.index_users()).get(&item).map_or(&[], Vec::as_slice)
+    }
+
+    fn index_users(&self) -> FxHashMap<Item, Vec<Item>> {
+        let mut index: FxHashMap<Item, Vec<Item>> = FxHashMap::default();
+        for user in self.items() {
+            self.uses(user, &mut |used| {
+                let Some(users) = self.resolve(&used.target).map(|item| index.entry(item).or_default()) else { return };
+                if users.last() != Some(&user) {
+                    users.push(user);
+                }
+            });
+        }
+        index
+    }
+
+    /// Whether any expression in the module's files is such a one.
+    pub fn has_expression(&self, is_wanted: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        for source in &self.sources {
+            source.body().tree.values(&mut |value| found = found || value.any(&is_wanted));
+        }
+        found
+    }
+
+    /// Whether the module compares such an expression with null, either way round.
+    pub fn tests_for_null(&self, is_wanted: impl Fn(&Expr) -> bool) -> bool {
+        let is_test = |tested: &Expr, other: &Expr| matches!(other.kind, ExprKind::Null) && is_wanted(tested);
+        self.has_expression(|expr| {
+            let Some(it) = expr.as_binary() else { return false };
+            matches!(it.op, BinaryOp::Equal | BinaryOp::NotEqual)
+                && (is_test(&it.left, &it.right) || is_test(&it.right, &it.left))
+        })
+    }
+}
