@@ -6,49 +6,33 @@ use crate::fixes::prelude::*;
 fix! {
     /// Replaces a test of whether an input is set with a bool of its own, which each call passes.
     ///
-    /// ```hcl before
-    /// resource "random_id" "key" {
-    ///   byte_length = 8
-    /// }
+    /// ```diff
+    ///  resource "random_id" "key" {
+    ///    byte_length = 8
+    ///  }
     ///
-    /// module "store" {
-    ///   source = "./store"
-    ///   key_id = random_id.key.hex
-    /// }
-    /// --- store/main.tf
-    /// variable "key_id" {
-    ///   default = null
-    /// }
+    ///  module "store" {
+    /// -  source = "./store"
+    /// -  key_id = random_id.key.hex
+    /// +  source     = "./store"
+    /// +  key_id     = random_id.key.hex
+    /// +  has_key_id = true
+    ///  }
+    ///  --- store/main.tf
+    ///  variable "key_id" {
+    ///    default = null
+    ///  }
     ///
-    /// resource "terraform_data" "grant" {
-    ///   count = var.key_id != null ? 1 : 0
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "random_id" "key" {
-    ///   byte_length = 8
-    /// }
-    ///
-    /// module "store" {
-    ///   source     = "./store"
-    ///   key_id     = random_id.key.hex
-    ///   has_key_id = true
-    /// }
-    /// --- store/main.tf
-    /// variable "key_id" {
-    ///   default = null
-    /// }
-    ///
-    /// variable "has_key_id" {
-    ///   description = "Whether key_id is set. Unlike its value, this must be known when planning."
-    ///   type        = bool
-    ///   default     = false
-    /// }
-    ///
-    /// resource "terraform_data" "grant" {
-    ///   count = var.has_key_id ? 1 : 0
-    /// }
+    /// +variable "has_key_id" {
+    /// +  description = "Whether key_id is set. Unlike its value, this must be known when planning."
+    /// +  type        = bool
+    /// +  default     = false
+    /// +}
+    /// +
+    ///  resource "terraform_data" "grant" {
+    /// -  count = var.key_id != null ? 1 : 0
+    /// +  count = var.has_key_id ? 1 : 0
+    ///  }
     /// ```
     [pending_count, pending_for_each] => propose,
 }

@@ -7,28 +7,18 @@ fix! {
     /// A directive on a line of its own goes to the first column and strips only its own line end. In a `<<-` heredoc
     /// it stays where it is and strips its indentation too.
     ///
-    /// ```hcl before
-    /// output "site" {
-    ///   value = yamldecode(templatefile("${path.module}/site.tftpl", { ports = [80, 443] }))
-    /// }
-    /// --- site.tftpl
-    /// listeners:
-    ///   %{ for port in ports ~}
-    ///   - port: ${port}
-    ///     open: true
-    ///   %{ endfor ~}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "site" {
-    ///   value = yamldecode(templatefile("${path.module}/site.tftpl", { ports = [80, 443] }))
-    /// }
-    /// --- site.tftpl
-    /// listeners:
-    /// %{ for port in ports ~}
-    ///   - port: ${port}
-    ///     open: true
-    /// %{ endfor ~}
+    /// ```diff
+    ///  output "site" {
+    ///    value = yamldecode(templatefile("${path.module}/site.tftpl", { ports = [80, 443] }))
+    ///  }
+    ///  --- site.tftpl
+    ///  listeners:
+    /// -  %{ for port in ports ~}
+    /// +%{ for port in ports ~}
+    ///    - port: ${port}
+    ///      open: true
+    /// -  %{ endfor ~}
+    /// +%{ endfor ~}
     /// ```
     [indented_directive, strip_marker_joins_lines, invalid_data] => propose,
 }

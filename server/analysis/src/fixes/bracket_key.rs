@@ -4,26 +4,16 @@ use crate::fixes::prelude::*;
 fix! {
     /// Puts a computed key in brackets, where it is written after a dot.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   sizes = { web = 2 }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    sizes = { web = 2 }
+    ///  }
     ///
-    /// resource "terraform_data" "pool" {
-    ///   for_each = toset(["web"])
-    ///   input    = local.sizes.each.key
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   sizes = { web = 2 }
-    /// }
-    ///
-    /// resource "terraform_data" "pool" {
-    ///   for_each = toset(["web"])
-    ///   input    = local.sizes[each.key]
-    /// }
+    ///  resource "terraform_data" "pool" {
+    ///    for_each = toset(["web"])
+    /// -  input    = local.sizes.each.key
+    /// +  input    = local.sizes[each.key]
+    ///  }
     /// ```
     [
         missing_key,

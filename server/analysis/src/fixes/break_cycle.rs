@@ -3,36 +3,21 @@ use crate::fixes::prelude::*;
 fix! {
     /// Takes the number or the keys of a block's instances from what repeats it, or reads one module instance directly.
     ///
-    /// ```hcl before
-    /// variable "members" {
-    ///   type    = set(string)
-    ///   default = ["one", "two", "three"]
-    /// }
+    /// ```diff
+    ///  variable "members" {
+    ///    type    = set(string)
+    ///    default = ["one", "two", "three"]
+    ///  }
     ///
-    /// locals {
-    ///   cluster_size = length(terraform_data.member)
-    /// }
+    ///  locals {
+    /// -  cluster_size = length(terraform_data.member)
+    /// +  cluster_size = length(var.members)
+    ///  }
     ///
-    /// resource "terraform_data" "member" {
-    ///   for_each = var.members
-    ///   input    = { name = each.key, quorum = floor(local.cluster_size / 2) + 1 }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "members" {
-    ///   type    = set(string)
-    ///   default = ["one", "two", "three"]
-    /// }
-    ///
-    /// locals {
-    ///   cluster_size = length(var.members)
-    /// }
-    ///
-    /// resource "terraform_data" "member" {
-    ///   for_each = var.members
-    ///   input    = { name = each.key, quorum = floor(local.cluster_size / 2) + 1 }
-    /// }
+    ///  resource "terraform_data" "member" {
+    ///    for_each = var.members
+    ///    input    = { name = each.key, quorum = floor(local.cluster_size / 2) + 1 }
+    ///  }
     /// ```
     [cycle, self_reference] => propose,
 }

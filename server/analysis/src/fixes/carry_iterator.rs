@@ -6,36 +6,22 @@ fix! {
     /// Brings `each` to where it is used: a local becomes a map with an entry for each instance, and a module takes a
     /// new variable from its call.
     ///
-    /// ```hcl before
-    /// variable "services" {
-    ///   type    = set(string)
-    ///   default = ["api", "worker"]
-    /// }
+    /// ```diff
+    ///  variable "services" {
+    ///    type    = set(string)
+    ///    default = ["api", "worker"]
+    ///  }
     ///
-    /// locals {
-    ///   full_name = "shop-${each.key}"
-    /// }
+    ///  locals {
+    /// -  full_name = "shop-${each.key}"
+    /// +  full_name = { for service in var.services : service => "shop-${service}" }
+    ///  }
     ///
-    /// resource "terraform_data" "service" {
-    ///   for_each = var.services
-    ///   input    = local.full_name
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "services" {
-    ///   type    = set(string)
-    ///   default = ["api", "worker"]
-    /// }
-    ///
-    /// locals {
-    ///   full_name = { for service in var.services : service => "shop-${service}" }
-    /// }
-    ///
-    /// resource "terraform_data" "service" {
-    ///   for_each = var.services
-    ///   input    = local.full_name[each.key]
-    /// }
+    ///  resource "terraform_data" "service" {
+    ///    for_each = var.services
+    /// -  input    = local.full_name
+    /// +  input    = local.full_name[each.key]
+    ///  }
     /// ```
     [iterator_out_of_scope] => propose,
 }

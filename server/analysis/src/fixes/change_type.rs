@@ -8,18 +8,12 @@ fix! {
     /// Changes a variable's type to fit its value: an attribute becomes optional, or a level is added, removed or
     /// swapped.
     ///
-    /// ```hcl before
-    /// variable "grants" {
-    ///   type    = map(string)
-    ///   default = { ana = ["read", "write"] }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "grants" {
-    ///   type    = map(list(string))
-    ///   default = { ana = ["read", "write"] }
-    /// }
+    /// ```diff
+    ///  variable "grants" {
+    /// -  type    = map(string)
+    /// +  type    = map(list(string))
+    ///    default = { ana = ["read", "write"] }
+    ///  }
     /// ```
     [variable_type] => propose,
 }

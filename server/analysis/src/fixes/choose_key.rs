@@ -6,16 +6,11 @@ fix! {
     /// Gives a `for` a key that is a string: the source's own, or what tells the elements apart. Or gives it the
     /// brackets that fit its result. A list of strings that is used as the key gives one entry for each of them.
     ///
-    /// ```hcl before
-    /// output "users" {
-    ///   value = { for user in [{ name = "ana" }] : user => user }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "users" {
-    ///   value = { for user in [{ name = "ana" }] : user.name => user }
-    /// }
+    /// ```diff
+    ///  output "users" {
+    /// -  value = { for user in [{ name = "ana" }] : user => user }
+    /// +  value = { for user in [{ name = "ana" }] : user.name => user }
+    ///  }
     /// ```
     [non_string_key, null_key, for_brackets] => propose,
 }

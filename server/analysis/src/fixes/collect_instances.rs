@@ -3,44 +3,26 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives an output or a local a value for every instance, where it picks one with `each.key` or `count.index`.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "bucket" {
-    ///   for_each = toset(["raw", "clean"])
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "bucket" {
+    ///    for_each = toset(["raw", "clean"])
+    ///  }
     ///
-    /// output "bucket_ids" {
-    ///   value = terraform_data.bucket[each.key].id
-    /// }
+    ///  output "bucket_ids" {
+    /// -  value = terraform_data.bucket[each.key].id
+    /// +  value = { for key, bucket in terraform_data.bucket : key => bucket.id }
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "bucket" {
-    ///   for_each = toset(["raw", "clean"])
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "node" {
+    ///    count = 2
+    ///  }
     ///
-    /// output "bucket_ids" {
-    ///   value = { for key, bucket in terraform_data.bucket : key => bucket.id }
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
-    ///
-    /// output "node_ids" {
-    ///   value = terraform_data.node[count.index].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
-    ///
-    /// output "node_ids" {
-    ///   value = terraform_data.node[*].id
-    /// }
+    ///  output "node_ids" {
+    /// -  value = terraform_data.node[count.index].id
+    /// +  value = terraform_data.node[*].id
+    ///  }
     /// ```
     [iterator_out_of_scope] => propose,
 }

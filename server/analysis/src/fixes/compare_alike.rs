@@ -6,26 +6,16 @@ use crate::fixes::prelude::*;
 fix! {
     /// Makes a comparison or a search one that can match: by length, or between values of one type.
     ///
-    /// ```hcl before
-    /// variable "tags" {
-    ///   type    = map(string)
-    ///   default = {}
-    /// }
+    /// ```diff
+    ///  variable "tags" {
+    ///    type    = map(string)
+    ///    default = {}
+    ///  }
     ///
-    /// resource "terraform_data" "tagger" {
-    ///   count = var.tags != {} ? 1 : 0
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "tags" {
-    ///   type    = map(string)
-    ///   default = {}
-    /// }
-    ///
-    /// resource "terraform_data" "tagger" {
-    ///   count = length(var.tags) > 0 ? 1 : 0
-    /// }
+    ///  resource "terraform_data" "tagger" {
+    /// -  count = var.tags != {} ? 1 : 0
+    /// +  count = length(var.tags) > 0 ? 1 : 0
+    ///  }
     /// ```
     [comparison_with_empty_literal, comparison_of_different_types, search_of_different_type] => propose,
 }

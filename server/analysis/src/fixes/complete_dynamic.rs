@@ -7,25 +7,18 @@ use crate::fixes::site::meaning;
 fix! {
     /// Gives a repeated nested block the form that `dynamic` needs: its label, `for_each` and `content`.
     ///
-    /// ```hcl before
-    /// data "cloudinit_config" "boot" {
-    ///   part {
-    ///     for_each = toset(["install", "start"])
-    ///     content  = each.value
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = toset(["install", "start"])
-    ///
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
+    /// ```diff
+    ///  data "cloudinit_config" "boot" {
+    /// -  part {
+    /// +  dynamic "part" {
+    ///      for_each = toset(["install", "start"])
+    /// -    content  = each.value
+    /// +
+    /// +    content {
+    /// +      content = part.value
+    /// +    }
+    ///    }
+    ///  }
     /// ```
     [malformed_dynamic, misplaced_for_each] => propose,
 }

@@ -3,40 +3,24 @@ use crate::fixes::prelude::*;
 fix! {
     /// Writes an address as Terraform takes it: in a list, with its keys in quotes, and with no key where none belongs.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "disk" {
-    ///   count = 2
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "disk" {
+    ///    count = 2
+    ///  }
     ///
-    /// resource "terraform_data" "node" {
-    ///   depends_on = terraform_data.disk
-    /// }
+    ///  resource "terraform_data" "node" {
+    /// -  depends_on = terraform_data.disk
+    /// +  depends_on = [terraform_data.disk]
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "disk" {
-    ///   count = 2
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "gateway" {}
     ///
-    /// resource "terraform_data" "node" {
-    ///   depends_on = [terraform_data.disk]
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// resource "terraform_data" "gateway" {}
-    ///
-    /// output "id" {
-    ///   value = terraform_data.gateway[0].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "gateway" {}
-    ///
-    /// output "id" {
-    ///   value = terraform_data.gateway.id
-    /// }
+    ///  output "id" {
+    /// -  value = terraform_data.gateway[0].id
+    /// +  value = terraform_data.gateway.id
+    ///  }
     /// ```
     [computed_reference] => correct_address,
     [needless_instance_key, computed_reference] => drop_instance_key,

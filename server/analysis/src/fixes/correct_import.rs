@@ -3,36 +3,21 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives an import the key that its target needs, `for_each` in place of `count`, or its target's filter.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   existing = { billing = "id-1001", support = "id-1002" }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    existing = { billing = "id-1001", support = "id-1002" }
+    ///  }
     ///
-    /// import {
-    ///   for_each = local.existing
-    ///   to       = terraform_data.account
-    ///   id       = each.value
-    /// }
+    ///  import {
+    ///    for_each = local.existing
+    /// -  to       = terraform_data.account
+    /// +  to       = terraform_data.account[each.key]
+    ///    id       = each.value
+    ///  }
     ///
-    /// resource "terraform_data" "account" {
-    ///   for_each = local.existing
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   existing = { billing = "id-1001", support = "id-1002" }
-    /// }
-    ///
-    /// import {
-    ///   for_each = local.existing
-    ///   to       = terraform_data.account[each.key]
-    ///   id       = each.value
-    /// }
-    ///
-    /// resource "terraform_data" "account" {
-    ///   for_each = local.existing
-    /// }
+    ///  resource "terraform_data" "account" {
+    ///    for_each = local.existing
+    ///  }
     /// ```
     [import_target, import_with_count] => propose,
 }

@@ -6,52 +6,29 @@ use crate::fixes::prelude::*;
 fix! {
     /// Looks an element up by what the collection goes by: the matching key, a position, or a name.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   networks = {
-    ///     core = ["app", "db"]
-    ///     edge = ["proxy"]
-    ///   }
+    /// ```diff
+    ///  locals {
+    ///    networks = {
+    ///      core = ["app", "db"]
+    ///      edge = ["proxy"]
+    ///    }
     ///
-    ///   subnets = merge([
-    ///     for network, names in local.networks : {
-    ///       for name in names : "${network}/${name}" => { network = network, name = name }
-    ///     }
-    ///   ]...)
-    /// }
+    ///    subnets = merge([
+    ///      for network, names in local.networks : {
+    ///        for name in names : "${network}/${name}" => { network = network, name = name }
+    ///      }
+    ///    ]...)
+    ///  }
     ///
-    /// resource "terraform_data" "network" {
-    ///   for_each = local.networks
-    /// }
+    ///  resource "terraform_data" "network" {
+    ///    for_each = local.networks
+    ///  }
     ///
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = local.subnets
-    ///   input    = terraform_data.network[each.key].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   networks = {
-    ///     core = ["app", "db"]
-    ///     edge = ["proxy"]
-    ///   }
-    ///
-    ///   subnets = merge([
-    ///     for network, names in local.networks : {
-    ///       for name in names : "${network}/${name}" => { network = network, name = name }
-    ///     }
-    ///   ]...)
-    /// }
-    ///
-    /// resource "terraform_data" "network" {
-    ///   for_each = local.networks
-    /// }
-    ///
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = local.subnets
-    ///   input    = terraform_data.network[each.value.network].id
-    /// }
+    ///  resource "terraform_data" "subnet" {
+    ///    for_each = local.subnets
+    /// -  input    = terraform_data.network[each.key].id
+    /// +  input    = terraform_data.network[each.value.network].id
+    ///  }
     /// ```
     [mismatched_keys, wrong_instance_key, wrong_access] => propose,
 }

@@ -5,24 +5,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Uses the nearest name that exists, or the level at which the name is.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   subnets = ["app", "db"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    subnets = ["app", "db"]
+    ///  }
     ///
-    /// output "subnets" {
-    ///   value = local.subents
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   subnets = ["app", "db"]
-    /// }
-    ///
-    /// output "subnets" {
-    ///   value = local.subnets
-    /// }
+    ///  output "subnets" {
+    /// -  value = local.subents
+    /// +  value = local.subnets
+    ///  }
     /// ```
     [misspelt_reference, misspelt_function, misspelt_variable, misspelt_optional_attribute] => of_name,
 [missing_attribute, missing_key, always_falls_back] => of_read,

@@ -5,22 +5,14 @@ use crate::rules::fileset_name_without_folder;
 fix! {
     /// Makes a path or a pattern find the file that is there: by its folder, by `path.module`, or by its spelling.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "query" {
-    ///   for_each = fileset("${path.module}/queries", "*.sql")
-    ///   input    = file(each.value)
-    /// }
-    /// --- queries/daily.sql
-    /// select 1;
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "query" {
-    ///   for_each = fileset("${path.module}/queries", "*.sql")
-    ///   input    = file("${path.module}/queries/${each.value}")
-    /// }
-    /// --- queries/daily.sql
-    /// select 1;
+    /// ```diff
+    ///  resource "terraform_data" "query" {
+    ///    for_each = fileset("${path.module}/queries", "*.sql")
+    /// -  input    = file(each.value)
+    /// +  input    = file("${path.module}/queries/${each.value}")
+    ///  }
+    ///  --- queries/daily.sql
+    ///  select 1;
     /// ```
     [fileset_name_without_folder, path_without_module, misspelt_file_name, fileset_narrowly_misses] => propose,
 }

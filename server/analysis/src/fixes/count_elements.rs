@@ -4,24 +4,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Counts with `length()`, where `.length` or `.count` is read from a collection.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   zones = ["a", "b"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    zones = ["a", "b"]
+    ///  }
     ///
-    /// output "result" {
-    ///   value = local.zones.length
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   zones = ["a", "b"]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = length(local.zones)
-    /// }
+    ///  output "result" {
+    /// -  value = local.zones.length
+    /// +  value = length(local.zones)
+    ///  }
     /// ```
     [wrong_access, missing_instance_key, missing_key] => propose,
 }

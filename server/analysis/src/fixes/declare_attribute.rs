@@ -3,26 +3,16 @@ use crate::fixes::prelude::*;
 fix! {
     /// Adds to a variable's type an attribute that its values have and its readers want.
     ///
-    /// ```hcl before
-    /// variable "checks" {
-    ///   type    = map(object({ path = string }))
-    ///   default = { home = { path = "/", timeout = 5 } }
-    /// }
+    /// ```diff
+    ///  variable "checks" {
+    /// -  type    = map(object({ path = string }))
+    /// +  type    = map(object({ path = string, timeout = optional(number, 30) }))
+    ///    default = { home = { path = "/", timeout = 5 } }
+    ///  }
     ///
-    /// output "timeouts" {
-    ///   value = [for check in var.checks : try(check.timeout, 30)]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "checks" {
-    ///   type    = map(object({ path = string, timeout = optional(number, 30) }))
-    ///   default = { home = { path = "/", timeout = 5 } }
-    /// }
-    ///
-    /// output "timeouts" {
-    ///   value = [for check in var.checks : try(check.timeout, 30)]
-    /// }
+    ///  output "timeouts" {
+    ///    value = [for check in var.checks : try(check.timeout, 30)]
+    ///  }
     /// ```
     [attribute_dropped_by_type, missing_attribute] => propose,
 }

@@ -3,36 +3,22 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives a loop the data that it is given as text: reads or decodes the file, or drops the call that encoded it.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "pool" {
-    ///   for_each = yamldecode("${path.module}/pools.yaml")
-    /// }
-    /// --- pools.yaml
-    /// web: 2
+    /// ```diff
+    ///  resource "terraform_data" "pool" {
+    /// -  for_each = yamldecode("${path.module}/pools.yaml")
+    /// +  for_each = yamldecode(file("${path.module}/pools.yaml"))
+    ///  }
+    ///  --- pools.yaml
+    ///  web: 2
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "pool" {
-    ///   for_each = yamldecode(file("${path.module}/pools.yaml"))
-    /// }
-    /// --- pools.yaml
-    /// web: 2
-    /// ```
-    ///
-    /// ```hcl before
-    /// output "client" {
-    ///   value = templatefile("${path.module}/client.tftpl", { brokers = jsonencode(["b1", "b2"]) })
-    /// }
-    /// --- client.tftpl
-    /// %{ for broker in brokers }${broker} %{ endfor }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "client" {
-    ///   value = templatefile("${path.module}/client.tftpl", { brokers = ["b1", "b2"] })
-    /// }
-    /// --- client.tftpl
-    /// %{ for broker in brokers }${broker} %{ endfor }
+    /// ```diff
+    ///  output "client" {
+    /// -  value = templatefile("${path.module}/client.tftpl", { brokers = jsonencode(["b1", "b2"]) })
+    /// +  value = templatefile("${path.module}/client.tftpl", { brokers = ["b1", "b2"] })
+    ///  }
+    ///  --- client.tftpl
+    ///  %{ for broker in brokers }${broker} %{ endfor }
     /// ```
     [not_a_collection, invalid_data, wrong_access] => decode_file,
     [not_a_collection] => drop_encoding,

@@ -9,80 +9,51 @@ use crate::fixes::site::decoding;
 fix! {
     /// Decodes a text as what it is meant to be: one document, one instance for each of several, or native HCL.
     ///
-    /// ```hcl before
-    /// resource "kubernetes_manifest" "space" {
-    ///   manifest = templatefile("${path.module}/space.tftpl", { name = "billing" })
-    /// }
-    /// --- space.tftpl
-    /// kind: Namespace
-    /// metadata:
-    ///   name: ${name}
+    /// ```diff
+    ///  resource "kubernetes_manifest" "space" {
+    /// -  manifest = templatefile("${path.module}/space.tftpl", { name = "billing" })
+    /// +  manifest = yamldecode(templatefile("${path.module}/space.tftpl", { name = "billing" }))
+    ///  }
+    ///  --- space.tftpl
+    ///  kind: Namespace
+    ///  metadata:
+    ///    name: ${name}
     /// ```
     ///
-    /// ```hcl after
-    /// resource "kubernetes_manifest" "space" {
-    ///   manifest = yamldecode(templatefile("${path.module}/space.tftpl", { name = "billing" }))
-    /// }
-    /// --- space.tftpl
-    /// kind: Namespace
-    /// metadata:
-    ///   name: ${name}
+    /// ```diff
+    /// +locals {
+    /// +  space_documents = [
+    /// +    for document in split("\n---\n", replace(file("${path.module}/spaces.yaml"), "/(?m)^---(\\s|$)/", "\n---\n")) :
+    /// +    yamldecode(document) if length(regexall("(?m)^\\s*[^#\\s]", document)) > 0
+    /// +  ]
+    /// +}
+    /// +
+    ///  resource "terraform_data" "space" {
+    /// -  input = yamldecode(file("${path.module}/spaces.yaml"))
+    /// +  for_each = { for document in local.space_documents : document.name => document }
+    /// +  input    = each.value
+    ///  }
+    ///  --- spaces.yaml
+    ///  name: billing
+    ///  ---
+    ///  name: search
     /// ```
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "space" {
-    ///   input = yamldecode(file("${path.module}/spaces.yaml"))
-    /// }
-    /// --- spaces.yaml
-    /// name: billing
-    /// ---
-    /// name: search
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   space_documents = [
-    ///     for document in split("\n---\n", replace(file("${path.module}/spaces.yaml"), "/(?m)^---(\\s|$)/", "\n---\n")) :
-    ///     yamldecode(document) if length(regexall("(?m)^\\s*[^#\\s]", document)) > 0
-    ///   ]
-    /// }
-    ///
-    /// resource "terraform_data" "space" {
-    ///   for_each = { for document in local.space_documents : document.name => document }
-    ///   input    = each.value
-    /// }
-    /// --- spaces.yaml
-    /// name: billing
-    /// ---
-    /// name: search
-    /// ```
-    ///
-    /// ```hcl before
-    /// resource "terraform_data" "space" {
-    ///   input = yamldecode(templatefile("${path.module}/space.tftpl", { quotas = { web = 2, jobs = 8 } }))
-    /// }
-    /// --- space.tftpl
-    /// %{ for team, cores in quotas ~}
-    /// ---
-    /// name: ${team}
-    /// cores: ${cores}
-    /// %{ endfor ~}
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "space" {
-    ///   for_each = { web = 2, jobs = 8 }
-    ///   input = {
-    ///     name  = each.key
-    ///     cores = each.value
-    ///   }
-    /// }
-    /// --- space.tftpl
-    /// %{ for team, cores in quotas ~}
-    /// ---
-    /// name: ${team}
-    /// cores: ${cores}
-    /// %{ endfor ~}
+    /// ```diff
+    ///  resource "terraform_data" "space" {
+    /// -  input = yamldecode(templatefile("${path.module}/space.tftpl", { quotas = { web = 2, jobs = 8 } }))
+    /// +  for_each = { web = 2, jobs = 8 }
+    /// +  input = {
+    /// +    name  = each.key
+    /// +    cores = each.value
+    /// +  }
+    ///  }
+    ///  --- space.tftpl
+    ///  %{ for team, cores in quotas ~}
+    ///  ---
+    ///  name: ${team}
+    ///  cores: ${cores}
+    ///  %{ endfor ~}
     /// ```
     [text_for_object] => decode_text,
     [several_documents] => split_documents,

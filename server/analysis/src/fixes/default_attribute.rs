@@ -7,40 +7,23 @@ fix! {
     /// Gives a default to an attribute that only some of the elements have: null, an empty value, or else a number
     /// that another has, or the text that all the others agree on.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   functions = {
-    ///     resize = { memory = 512, timeout = 60 }
-    ///     notify = { memory = 128 }
-    ///   }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    functions = {
+    ///      resize = { memory = 512, timeout = 60 }
+    ///      notify = { memory = 128 }
+    ///    }
+    ///  }
     ///
-    /// resource "terraform_data" "function" {
-    ///   for_each = local.functions
+    ///  resource "terraform_data" "function" {
+    ///    for_each = local.functions
     ///
-    ///   input = {
-    ///     memory  = each.value.memory
-    ///     timeout = each.value.timeout
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   functions = {
-    ///     resize = { memory = 512, timeout = 60 }
-    ///     notify = { memory = 128 }
-    ///   }
-    /// }
-    ///
-    /// resource "terraform_data" "function" {
-    ///   for_each = local.functions
-    ///
-    ///   input = {
-    ///     memory  = each.value.memory
-    ///     timeout = lookup(each.value, "timeout", null)
-    ///   }
-    /// }
+    ///    input = {
+    ///      memory  = each.value.memory
+    /// -    timeout = each.value.timeout
+    /// +    timeout = lookup(each.value, "timeout", null)
+    ///    }
+    ///  }
     /// ```
     [missing_attribute, missing_key] => propose,
 }

@@ -7,28 +7,19 @@ use crate::rules::json_trailing_comma;
 fix! {
     /// Removes the comma after the last item of JSON. Where a loop or a condition writes the items, `jsonencode()` does.
     ///
-    /// ```hcl before
-    /// output "board" {
-    ///   value = jsondecode(templatefile("${path.module}/board.tftpl", { metrics = ["latency"] }))
-    /// }
-    /// --- board.tftpl
-    /// {
-    ///   "panels": [
-    /// %{ for metric in metrics ~}
-    ///     { "metric": "${metric}" },
-    /// %{ endfor ~}
-    ///   ]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "board" {
-    ///   value = jsondecode(templatefile("${path.module}/board.tftpl", { metrics = ["latency"] }))
-    /// }
-    /// --- board.tftpl
-    /// {
-    ///   "panels": ${jsonencode([for metric in metrics : { metric = metric }])}
-    /// }
+    /// ```diff
+    ///  output "board" {
+    ///    value = jsondecode(templatefile("${path.module}/board.tftpl", { metrics = ["latency"] }))
+    ///  }
+    ///  --- board.tftpl
+    ///  {
+    /// -  "panels": [
+    /// -%{ for metric in metrics ~}
+    /// -    { "metric": "${metric}" },
+    /// -%{ endfor ~}
+    /// -  ]
+    /// +  "panels": ${jsonencode([for metric in metrics : { metric = metric }])}
+    ///  }
     /// ```
     [json_trailing_comma] => propose,
 }

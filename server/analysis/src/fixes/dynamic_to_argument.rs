@@ -5,31 +5,22 @@ use crate::fixes::prelude::*;
 fix! {
     /// Builds an argument's value with a `for` expression, where `dynamic` was used to generate it.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   versions = { api = "1.4", web = "2.0" }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    versions = { api = "1.4", web = "2.0" }
+    ///  }
     ///
-    /// resource "null_resource" "deploy" {
-    ///   dynamic "triggers" {
-    ///     for_each = local.versions
-    ///
-    ///     content {
-    ///       name    = triggers.key
-    ///       version = "v${triggers.value}"
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   versions = { api = "1.4", web = "2.0" }
-    /// }
-    ///
-    /// resource "null_resource" "deploy" {
-    ///   triggers = { for key, version in local.versions : key => "v${version}" }
-    /// }
+    ///  resource "null_resource" "deploy" {
+    /// -  dynamic "triggers" {
+    /// -    for_each = local.versions
+    /// -
+    /// -    content {
+    /// -      name    = triggers.key
+    /// -      version = "v${triggers.value}"
+    /// -    }
+    /// -  }
+    /// +  triggers = { for key, version in local.versions : key => "v${version}" }
+    ///  }
     /// ```
     [cannot_be_dynamic, dynamic_for_argument] => propose,
 }

@@ -3,30 +3,19 @@ use crate::fixes::prelude::*;
 fix! {
     /// Puts an object's key in parentheses if it refers to something, and else in quotes.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "tag" {
-    ///   for_each = { team = "web" }
-    ///   input    = { each.key = each.value }
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "tag" {
+    ///    for_each = { team = "web" }
+    /// -  input    = { each.key = each.value }
+    /// +  input    = { (each.key) = each.value }
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "tag" {
-    ///   for_each = { team = "web" }
-    ///   input    = { (each.key) = each.value }
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// output "labels" {
-    ///   value = [for app in [{ name = "web" }] : { app.name = "on" }]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "labels" {
-    ///   value = [for app in [{ name = "web" }] : { (app.name) = "on" }]
-    /// }
+    /// ```diff
+    ///  output "labels" {
+    /// -  value = [for app in [{ name = "web" }] : { app.name = "on" }]
+    /// +  value = [for app in [{ name = "web" }] : { (app.name) = "on" }]
+    ///  }
     /// ```
     [ambiguous_key] => propose,
 }

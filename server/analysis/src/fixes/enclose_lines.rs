@@ -3,30 +3,21 @@ use crate::fixes::prelude::*;
 fix! {
     /// Puts parentheses around a value that goes on over several lines, since a line end closes an argument.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   is_large = true
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    is_large = true
+    ///  }
     ///
-    /// output "result" {
-    ///   value = local.is_large
-    ///   ? 3
-    ///   : 1
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   is_large = true
-    /// }
-    ///
-    /// output "result" {
-    ///   value = (
-    ///     local.is_large
-    ///     ? 3
-    ///     : 1
-    ///   )
-    /// }
+    ///  output "result" {
+    /// -  value = local.is_large
+    /// -  ? 3
+    /// -  : 1
+    /// +  value = (
+    /// +    local.is_large
+    /// +    ? 3
+    /// +    : 1
+    /// +  )
+    ///  }
     /// ```
     [syntax_error] => propose,
 }

@@ -4,22 +4,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Has `jsonencode()` quote and escape a value that would otherwise be read as YAML or JSON syntax.
     ///
-    /// ```hcl before
-    /// output "alert" {
-    ///   value = yamldecode(templatefile("${path.module}/alert.tftpl", { title = "disk: full" }))
-    /// }
-    /// --- alert.tftpl
-    /// title: ${title}
-    /// summary: Alert ${title}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "alert" {
-    ///   value = yamldecode(templatefile("${path.module}/alert.tftpl", { title = "disk: full" }))
-    /// }
-    /// --- alert.tftpl
-    /// title: ${jsonencode(title)}
-    /// summary: ${jsonencode("Alert ${title}")}
+    /// ```diff
+    ///  output "alert" {
+    ///    value = yamldecode(templatefile("${path.module}/alert.tftpl", { title = "disk: full" }))
+    ///  }
+    ///  --- alert.tftpl
+    /// -title: ${title}
+    /// -summary: Alert ${title}
+    /// +title: ${jsonencode(title)}
+    /// +summary: ${jsonencode("Alert ${title}")}
     /// ```
     [unquoted_value] => propose,
 }

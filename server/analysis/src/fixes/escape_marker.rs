@@ -5,16 +5,11 @@ use crate::rules::unescaped_shell_variable;
 fix! {
     /// Doubles the `$` or `%` of a marker that is meant for a shell or another program.
     ///
-    /// ```hcl before
-    /// output "script" {
-    ///   value = "printf '%s' ${units[@]}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "script" {
-    ///   value = "printf '%s' $${units[@]}"
-    /// }
+    /// ```diff
+    ///  output "script" {
+    /// -  value = "printf '%s' ${units[@]}"
+    /// +  value = "printf '%s' $${units[@]}"
+    ///  }
     /// ```
     [unescaped_shell_variable, unescaped_percent_brace, template_name_not_passed] => propose,
 }

@@ -3,16 +3,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives `merge` the elements of a list as its arguments.
     ///
-    /// ```hcl before
-    /// output "all" {
-    ///   value = merge([for team in ["a", "b"] : { (team) = 1 }])
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "all" {
-    ///   value = merge([for team in ["a", "b"] : { (team) = 1 }]...)
-    /// }
+    /// ```diff
+    ///  output "all" {
+    /// -  value = merge([for team in ["a", "b"] : { (team) = 1 }])
+    /// +  value = merge([for team in ["a", "b"] : { (team) = 1 }]...)
+    ///  }
     /// ```
     [merge_of_list] => propose,
 }

@@ -3,24 +3,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Has a loop walk the inner elements, where it gets lists and reads them as objects.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   teams = [[{ name = "ann" }, { name = "bob" }], [{ name = "cy" }]]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    teams = [[{ name = "ann" }, { name = "bob" }], [{ name = "cy" }]]
+    ///  }
     ///
-    /// output "result" {
-    ///   value = { for user in local.teams : user.name => user }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   teams = [[{ name = "ann" }, { name = "bob" }], [{ name = "cy" }]]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = { for user in flatten(local.teams) : user.name => user }
-    /// }
+    ///  output "result" {
+    /// -  value = { for user in local.teams : user.name => user }
+    /// +  value = { for user in flatten(local.teams) : user.name => user }
+    ///  }
     /// ```
     [wrong_access] => propose,
 }

@@ -5,43 +5,30 @@ use crate::fixes::prelude::*;
 fix! {
     /// Makes one `dynamic` block of two that were nested as loops, over every pair of their elements.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   phases = [{ name = "setup", steps = ["mount", "install"] }]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    phases = [{ name = "setup", steps = ["mount", "install"] }]
+    ///  }
     ///
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = local.phases
-    ///     content {
-    ///       dynamic "part" {
-    ///         for_each = part.value.steps
-    ///         content {
-    ///           content = part.value
-    ///         }
-    ///       }
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   phases = [{ name = "setup", steps = ["mount", "install"] }]
-    /// }
-    ///
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = flatten([
-    ///       for phase in local.phases : [
-    ///         for step in phase.steps : { step = step }
-    ///       ]
-    ///     ])
-    ///     content {
-    ///       content = part.value.step
-    ///     }
-    ///   }
-    /// }
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    /// -    for_each = local.phases
+    /// +    for_each = flatten([
+    /// +      for phase in local.phases : [
+    /// +        for step in phase.steps : { step = step }
+    /// +      ]
+    /// +    ])
+    ///      content {
+    /// -      dynamic "part" {
+    /// -        for_each = part.value.steps
+    /// -        content {
+    /// -          content = part.value
+    /// -        }
+    /// -      }
+    /// +      content = part.value.step
+    ///      }
+    ///    }
+    ///  }
     /// ```
     [dynamic_as_inner_loop] => propose,
 }

@@ -6,66 +6,39 @@ use crate::rekey::join_indexes;
 fix! {
     /// Makes a filter of `for_each` out of a condition in `count`, or removes a `count` that adds nothing.
     ///
-    /// ```hcl before
-    /// variable "enabled" {
-    ///   default = true
-    /// }
+    /// ```diff
+    ///  variable "enabled" {
+    ///    default = true
+    ///  }
     ///
-    /// resource "terraform_data" "queue" {
-    ///   count    = var.enabled ? 1 : 0
-    ///   for_each = toset(["mail", "jobs"])
-    /// }
+    ///  resource "terraform_data" "queue" {
+    /// -  count    = var.enabled ? 1 : 0
+    /// -  for_each = toset(["mail", "jobs"])
+    /// +  for_each = var.enabled ? toset(["mail", "jobs"]) : toset([])
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// variable "enabled" {
-    ///   default = true
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    queues = { mail = { enabled = true }, jobs = { enabled = false } }
+    ///  }
     ///
-    /// resource "terraform_data" "queue" {
-    ///   for_each = var.enabled ? toset(["mail", "jobs"]) : toset([])
-    /// }
+    ///  resource "terraform_data" "queue" {
+    /// -  for_each = local.queues
+    /// -  count    = each.value.enabled ? 1 : 0
+    /// +  for_each = { for key, queue in local.queues : key => queue if queue.enabled }
+    ///  }
     /// ```
     ///
-    /// ```hcl before
-    /// locals {
-    ///   queues = { mail = { enabled = true }, jobs = { enabled = false } }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    users = [{ name = "ann", locked = false }, { name = "bob", locked = true }]
+    ///  }
     ///
-    /// resource "terraform_data" "queue" {
-    ///   for_each = local.queues
-    ///   count    = each.value.enabled ? 1 : 0
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   queues = { mail = { enabled = true }, jobs = { enabled = false } }
-    /// }
-    ///
-    /// resource "terraform_data" "queue" {
-    ///   for_each = { for key, queue in local.queues : key => queue if queue.enabled }
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// locals {
-    ///   users = [{ name = "ann", locked = false }, { name = "bob", locked = true }]
-    /// }
-    ///
-    /// resource "terraform_data" "login" {
-    ///   for_each = each.value.locked ? {} : { for user in local.users : user.name => user }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   users = [{ name = "ann", locked = false }, { name = "bob", locked = true }]
-    /// }
-    ///
-    /// resource "terraform_data" "login" {
-    ///   for_each = { for user in local.users : user.name => user if !user.locked }
-    /// }
+    ///  resource "terraform_data" "login" {
+    /// -  for_each = each.value.locked ? {} : { for user in local.users : user.name => user }
+    /// +  for_each = { for user in local.users : user.name => user if !user.locked }
+    ///  }
     /// ```
     [count_and_for_each] => fold_count,
     [count_and_for_each, iterator_out_of_scope] => filter_entries,

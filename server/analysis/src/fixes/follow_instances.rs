@@ -4,26 +4,16 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives a block an instance for each one of another, where its `for_each` reads an attribute of them all.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(["north", "south"])
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "zone" {
+    ///    for_each = toset(["north", "south"])
+    ///  }
     ///
-    /// resource "terraform_data" "record" {
-    ///   for_each = terraform_data.zone.id
-    ///   input    = each.value
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(["north", "south"])
-    /// }
-    ///
-    /// resource "terraform_data" "record" {
-    ///   for_each = { for key, zone in terraform_data.zone : key => zone.id }
-    ///   input    = each.value
-    /// }
+    ///  resource "terraform_data" "record" {
+    /// -  for_each = terraform_data.zone.id
+    /// +  for_each = { for key, zone in terraform_data.zone : key => zone.id }
+    ///    input    = each.value
+    ///  }
     /// ```
     [missing_instance_key] => propose,
 }

@@ -9,42 +9,26 @@ use crate::fixes::site::retarget;
 fix! {
     /// Gives the elements of a list keys: themselves, their positions, or what tells them apart in every environment.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "node" {
-    ///   for_each = ["web", "api"]
-    ///   input    = "${each.key + 1}-${each.value}"
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "node" {
+    /// -  for_each = ["web", "api"]
+    /// +  for_each = { for index, item in ["web", "api"] : index => item }
+    ///    input    = "${each.key + 1}-${each.value}"
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "node" {
-    ///   for_each = { for index, item in ["web", "api"] : index => item }
-    ///   input    = "${each.key + 1}-${each.value}"
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "team" {
+    /// -  for_each = ["web", "api"]
+    /// +  for_each = toset(["web", "api"])
+    ///  }
     /// ```
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "team" {
-    ///   for_each = ["web", "api"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "team" {
-    ///   for_each = toset(["web", "api"])
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// resource "terraform_data" "user" {
-    ///   for_each = [{ name = "ana" }, { name = "bo" }]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "user" {
-    ///   for_each = { for item in [{ name = "ana" }, { name = "bo" }] : item.name => item }
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "user" {
+    /// -  for_each = [{ name = "ana" }, { name = "bo" }]
+    /// +  for_each = { for item in [{ name = "ana" }, { name = "bo" }] : item.name => item }
+    ///  }
     /// ```
     [for_each_list, for_each_without_keys, for_each_non_strings] => key_by_position,
     [for_each_list, for_each_non_strings] => convert_to_set,

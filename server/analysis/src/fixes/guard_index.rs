@@ -4,32 +4,19 @@ use crate::rekey::replace_step;
 fix! {
     /// Gives null where an instance is switched off or a list is empty, or brings an index back into range.
     ///
-    /// ```hcl before
-    /// variable "bastion" {
-    ///   default = false
-    /// }
+    /// ```diff
+    ///  variable "bastion" {
+    ///    default = false
+    ///  }
     ///
-    /// resource "terraform_data" "bastion" {
-    ///   count = var.bastion ? 1 : 0
-    /// }
+    ///  resource "terraform_data" "bastion" {
+    ///    count = var.bastion ? 1 : 0
+    ///  }
     ///
-    /// resource "terraform_data" "record" {
-    ///   input = terraform_data.bastion[0].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "bastion" {
-    ///   default = false
-    /// }
-    ///
-    /// resource "terraform_data" "bastion" {
-    ///   count = var.bastion ? 1 : 0
-    /// }
-    ///
-    /// resource "terraform_data" "record" {
-    ///   input = one(terraform_data.bastion[*].id)
-    /// }
+    ///  resource "terraform_data" "record" {
+    /// -  input = terraform_data.bastion[0].id
+    /// +  input = one(terraform_data.bastion[*].id)
+    ///  }
     /// ```
     [index_into_empty, mismatched_keys, index_out_of_range, evaluation_failure] => round_down,
 [index_into_empty] => when_empty,

@@ -6,20 +6,13 @@ fix! {
     /// Leaves out the text for a value that is null: its line, or the value and the sign in front of it. The last
     /// segment of a path is never left out.
     ///
-    /// ```hcl before
-    /// output "hosts" {
-    ///   value = templatefile("${path.module}/hosts.tftpl", { name = "db", port = null })
-    /// }
-    /// --- hosts.tftpl
-    /// ${name}:${port}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "hosts" {
-    ///   value = templatefile("${path.module}/hosts.tftpl", { name = "db", port = null })
-    /// }
-    /// --- hosts.tftpl
-    /// ${name}%{ if port != null }:${port}%{ endif }
+    /// ```diff
+    ///  output "hosts" {
+    ///    value = templatefile("${path.module}/hosts.tftpl", { name = "db", port = null })
+    ///  }
+    ///  --- hosts.tftpl
+    /// -${name}:${port}
+    /// +${name}%{ if port != null }:${port}%{ endif }
     /// ```
     [null_interpolated] => propose,
 }

@@ -8,84 +8,48 @@ use crate::plan::has_same_contents;
 fix! {
     /// Leaves out what is null, lets it pass a `validation`, or puts an empty value in its place.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(["a", null])
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "zone" {
+    /// -  for_each = toset(["a", null])
+    /// +  for_each = toset(compact(["a", null]))
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(compact(["a", null]))
-    /// }
+    /// ```diff
+    ///  variable "zones" {
+    ///    type    = list(string)
+    ///    default = null
+    ///
+    ///    validation {
+    /// -    condition     = length(var.zones) > 0
+    /// +    condition     = var.zones == null ? true : length(var.zones) > 0
+    ///      error_message = "Name at least one zone."
+    ///    }
+    ///  }
     /// ```
     ///
-    /// ```hcl before
-    /// variable "zones" {
-    ///   type    = list(string)
-    ///   default = null
+    /// ```diff
+    ///  variable "teams" {
+    /// -  type    = list(object({ users = optional(list(string)) }))
+    /// +  type    = list(object({ users = optional(list(string), []) }))
+    ///    default = [{}, { users = ["ann"] }]
+    ///  }
     ///
-    ///   validation {
-    ///     condition     = length(var.zones) > 0
-    ///     error_message = "Name at least one zone."
-    ///   }
-    /// }
+    ///  output "result" {
+    ///    value = toset(flatten(var.teams[*].users))
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// variable "zones" {
-    ///   type    = list(string)
-    ///   default = null
+    /// ```diff
+    ///  variable "disks" {
+    ///    type    = map(number)
+    /// -  default = null
+    /// +  default = {}
+    ///  }
     ///
-    ///   validation {
-    ///     condition     = var.zones == null ? true : length(var.zones) > 0
-    ///     error_message = "Name at least one zone."
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// variable "teams" {
-    ///   type    = list(object({ users = optional(list(string)) }))
-    ///   default = [{}, { users = ["ann"] }]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = toset(flatten(var.teams[*].users))
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "teams" {
-    ///   type    = list(object({ users = optional(list(string), []) }))
-    ///   default = [{}, { users = ["ann"] }]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = toset(flatten(var.teams[*].users))
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// variable "disks" {
-    ///   type    = map(number)
-    ///   default = null
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = var.disks
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "disks" {
-    ///   type    = map(number)
-    ///   default = {}
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = var.disks
-    /// }
+    ///  resource "terraform_data" "disk" {
+    ///    for_each = var.disks
+    ///  }
     /// ```
     [for_each_null_element, null_key] => leave_out_nulls,
     [null_value, evaluation_failure] => pass_null,

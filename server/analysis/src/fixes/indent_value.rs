@@ -5,22 +5,14 @@ use crate::rules::unindented_value;
 fix! {
     /// Indents the later lines of a value as far as its first.
     ///
-    /// ```hcl before
-    /// output "file" {
-    ///   value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
-    /// }
-    /// --- file.tftpl
-    /// content: |
-    ///   ${text}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "file" {
-    ///   value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
-    /// }
-    /// --- file.tftpl
-    /// content: |
-    ///   ${indent(2, text)}
+    /// ```diff
+    ///  output "file" {
+    ///    value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
+    ///  }
+    ///  --- file.tftpl
+    ///  content: |
+    /// -  ${text}
+    /// +  ${indent(2, text)}
     /// ```
     [unindented_value] => propose,
 }

@@ -4,24 +4,16 @@ use crate::rules::{indented_directive, invalid_data};
 fix! {
     /// Walks the first of several lists with an index, and reads the others at that index.
     ///
-    /// ```hcl before
-    /// output "hosts" {
-    ///   value = templatefile("${path.module}/hosts.tftpl", { names = ["web"], addresses = ["192.0.2.10"] })
-    /// }
-    /// --- hosts.tftpl
-    /// %{ for name, address in names, addresses ~}
-    /// ${address} ${name}
-    /// %{ endfor ~}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "hosts" {
-    ///   value = templatefile("${path.module}/hosts.tftpl", { names = ["web"], addresses = ["192.0.2.10"] })
-    /// }
-    /// --- hosts.tftpl
-    /// %{ for index, name in names ~}
-    /// ${addresses[index]} ${name}
-    /// %{ endfor ~}
+    /// ```diff
+    ///  output "hosts" {
+    ///    value = templatefile("${path.module}/hosts.tftpl", { names = ["web"], addresses = ["192.0.2.10"] })
+    ///  }
+    ///  --- hosts.tftpl
+    /// -%{ for name, address in names, addresses ~}
+    /// -${address} ${name}
+    /// +%{ for index, name in names ~}
+    /// +${addresses[index]} ${name}
+    ///  %{ endfor ~}
     /// ```
     [too_many_loop_variables, malformed_directive] => propose,
 }

@@ -6,18 +6,12 @@ use crate::fixes::site::part_meant;
 fix! {
     /// Reads an iterator's element through `.value`.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { data = { size = 100 } }
-    ///   input    = each.size
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { data = { size = 100 } }
-    ///   input    = each.value.size
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "disk" {
+    ///    for_each = { data = { size = 100 } }
+    /// -  input    = each.size
+    /// +  input    = each.value.size
+    ///  }
     /// ```
     [iterator_without_value] => propose,
 }

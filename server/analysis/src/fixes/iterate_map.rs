@@ -6,26 +6,17 @@ fix! {
     ///
     /// The instances keep their keys. An `each.value` that stands for the key becomes `each.key`.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   queues = { mail = { size = 1 } }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    queues = { mail = { size = 1 } }
+    ///  }
     ///
-    /// resource "terraform_data" "queue" {
-    ///   for_each = toset(keys(local.queues))
-    ///   input    = "${each.value}-${each.value.size}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   queues = { mail = { size = 1 } }
-    /// }
-    ///
-    /// resource "terraform_data" "queue" {
-    ///   for_each = local.queues
-    ///   input    = "${each.key}-${each.value.size}"
-    /// }
+    ///  resource "terraform_data" "queue" {
+    /// -  for_each = toset(keys(local.queues))
+    /// -  input    = "${each.value}-${each.value.size}"
+    /// +  for_each = local.queues
+    /// +  input    = "${each.key}-${each.value.size}"
+    ///  }
     /// ```
     [for_each_list, wrong_access] => propose,
 }

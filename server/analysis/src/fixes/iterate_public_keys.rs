@@ -5,28 +5,18 @@ fix! {
     /// Iterates over the keys of a sensitive map and looks its values up, or declares that a condition is no secret.
     /// A list or set of secrets has no such fix, since its elements would become keys.
     ///
-    /// ```hcl before
-    /// variable "secrets" {
-    ///   type      = map(string)
-    ///   sensitive = true
-    /// }
+    /// ```diff
+    ///  variable "secrets" {
+    ///    type      = map(string)
+    ///    sensitive = true
+    ///  }
     ///
-    /// resource "terraform_data" "secret" {
-    ///   for_each = var.secrets
-    ///   input    = each.value
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "secrets" {
-    ///   type      = map(string)
-    ///   sensitive = true
-    /// }
-    ///
-    /// resource "terraform_data" "secret" {
-    ///   for_each = nonsensitive(toset(keys(var.secrets)))
-    ///   input    = var.secrets[each.key]
-    /// }
+    ///  resource "terraform_data" "secret" {
+    /// -  for_each = var.secrets
+    /// -  input    = each.value
+    /// +  for_each = nonsensitive(toset(keys(var.secrets)))
+    /// +  input    = var.secrets[each.key]
+    ///  }
     /// ```
     [sensitive_for_each] => propose,
 }

@@ -3,28 +3,18 @@ use crate::fixes::prelude::*;
 fix! {
     /// Uses `for_each` where `count` steps through a map or a set, which has no positions.
     ///
-    /// ```hcl before
-    /// variable "records" {
-    ///   type    = map(string)
-    ///   default = { mail = "192.0.2.10", www = "192.0.2.20" }
-    /// }
+    /// ```diff
+    ///  variable "records" {
+    ///    type    = map(string)
+    ///    default = { mail = "192.0.2.10", www = "192.0.2.20" }
+    ///  }
     ///
-    /// resource "terraform_data" "record" {
-    ///   count = length(var.records)
-    ///   input = var.records[count.index]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "records" {
-    ///   type    = map(string)
-    ///   default = { mail = "192.0.2.10", www = "192.0.2.20" }
-    /// }
-    ///
-    /// resource "terraform_data" "record" {
-    ///   for_each = var.records
-    ///   input    = each.value
-    /// }
+    ///  resource "terraform_data" "record" {
+    /// -  count = length(var.records)
+    /// -  input = var.records[count.index]
+    /// +  for_each = var.records
+    /// +  input    = each.value
+    ///  }
     /// ```
     [wrong_access] => propose,
 }

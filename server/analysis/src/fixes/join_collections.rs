@@ -3,16 +3,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Joins collections with `concat()`, `setunion()` or `merge()`, since `+` only adds numbers.
     ///
-    /// ```hcl before
-    /// output "result" {
-    ///   value = ["a"] + ["b"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "result" {
-    ///   value = concat(["a"], ["b"])
-    /// }
+    /// ```diff
+    ///  output "result" {
+    /// -  value = ["a"] + ["b"]
+    /// +  value = concat(["a"], ["b"])
+    ///  }
     /// ```
     [evaluation_failure] => propose,
 }

@@ -4,36 +4,21 @@ fix! {
     /// Removes the step that makes the number of elements wait for apply, such as `distinct()`, `compact()` or a filter
     /// on new ids, or reads the input that an attribute will repeat.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "table" {
-    ///   count = 3
-    ///   input = "table-${count.index}"
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "table" {
+    ///    count = 3
+    ///    input = "table-${count.index}"
+    ///  }
     ///
-    /// locals {
-    ///   table_ids = distinct(terraform_data.table[*].id)
-    /// }
+    ///  locals {
+    /// -  table_ids = distinct(terraform_data.table[*].id)
+    /// +  table_ids = terraform_data.table[*].id
+    ///  }
     ///
-    /// resource "terraform_data" "route" {
-    ///   count = length(local.table_ids)
-    ///   input = local.table_ids[count.index]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "table" {
-    ///   count = 3
-    ///   input = "table-${count.index}"
-    /// }
-    ///
-    /// locals {
-    ///   table_ids = terraform_data.table[*].id
-    /// }
-    ///
-    /// resource "terraform_data" "route" {
-    ///   count = length(local.table_ids)
-    ///   input = local.table_ids[count.index]
-    /// }
+    ///  resource "terraform_data" "route" {
+    ///    count = length(local.table_ids)
+    ///    input = local.table_ids[count.index]
+    ///  }
     /// ```
     [pending_count, pending_for_each] => propose,
 }

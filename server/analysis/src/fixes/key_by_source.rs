@@ -7,28 +7,17 @@ use crate::fixes::prelude::*;
 fix! {
     /// Takes the keys from what the plan knows: the keys or names of the source, or else positions.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = toset(["public", "private"])
-    ///   input    = each.key
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "subnet" {
+    ///    for_each = toset(["public", "private"])
+    ///    input    = each.key
+    ///  }
     ///
-    /// resource "terraform_data" "route" {
-    ///   for_each = toset([for subnet in terraform_data.subnet : subnet.id])
-    ///   input    = each.value
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = toset(["public", "private"])
-    ///   input    = each.key
-    /// }
-    ///
-    /// resource "terraform_data" "route" {
-    ///   for_each = { for key, subnet in terraform_data.subnet : key => subnet.id }
-    ///   input    = each.value
-    /// }
+    ///  resource "terraform_data" "route" {
+    /// -  for_each = toset([for subnet in terraform_data.subnet : subnet.id])
+    /// +  for_each = { for key, subnet in terraform_data.subnet : key => subnet.id }
+    ///    input    = each.value
+    ///  }
     /// ```
     [pending_for_each, for_each_list, for_each_without_keys] => propose,
 }

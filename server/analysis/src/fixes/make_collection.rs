@@ -5,16 +5,11 @@ use crate::keys;
 fix! {
     /// Makes a collection of the single value that a loop is given.
     ///
-    /// ```hcl before
-    /// output "names" {
-    ///   value = [for index in 3 : "node-${index}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "names" {
-    ///   value = [for index in range(3) : "node-${index}"]
-    /// }
+    /// ```diff
+    ///  output "names" {
+    /// -  value = [for index in 3 : "node-${index}"]
+    /// +  value = [for index in range(3) : "node-${index}"]
+    ///  }
     /// ```
     [not_a_collection, iterated_single_object] => propose,
 [placeholder_element] => replace_placeholder,

@@ -3,24 +3,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Makes a condition of a number or a collection, which Terraform never takes for true or false.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   zones = ["a"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    zones = ["a"]
+    ///  }
     ///
-    /// output "result" {
-    ///   value = length(local.zones) ? "zonal" : "regional"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   zones = ["a"]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = length(local.zones) > 0 ? "zonal" : "regional"
-    /// }
+    ///  output "result" {
+    /// -  value = length(local.zones) ? "zonal" : "regional"
+    /// +  value = length(local.zones) > 0 ? "zonal" : "regional"
+    ///  }
     /// ```
     [evaluation_failure] => propose,
 }

@@ -3,16 +3,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives `count` a whole number: 1 or 0 for a switch, a length for a collection, 0 for null, or a rounded fraction.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "bastion" {
-    ///   count = true
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "bastion" {
-    ///   count = true ? 1 : 0
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "bastion" {
+    /// -  count = true
+    /// +  count = true ? 1 : 0
+    ///  }
     /// ```
     [invalid_count] => propose,
 }

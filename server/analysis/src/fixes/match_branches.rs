@@ -4,16 +4,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Gives a conditional an empty result of the right sort, or filters with `for … if` where no type fits both.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "app" {
-    ///   for_each = true ? { web = 80 } : []
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "app" {
-    ///   for_each = true ? { web = 80 } : {}
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "app" {
+    /// -  for_each = true ? { web = 80 } : []
+    /// +  for_each = true ? { web = 80 } : {}
+    ///  }
     /// ```
     [branch_types] => propose,
 }

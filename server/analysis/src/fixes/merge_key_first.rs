@@ -3,28 +3,17 @@ use crate::fixes::prelude::*;
 fix! {
     /// Moves a YAML `<<` above the mapping's own keys, so that they win.
     ///
-    /// ```hcl before
-    /// output "runners" {
-    ///   value = yamldecode(file("${path.module}/runners.yaml"))
-    /// }
-    /// --- runners.yaml
-    /// base: &base
-    ///   cores: 2
-    /// large:
-    ///   cores: 16
-    ///   <<: *base
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "runners" {
-    ///   value = yamldecode(file("${path.module}/runners.yaml"))
-    /// }
-    /// --- runners.yaml
-    /// base: &base
-    ///   cores: 2
-    /// large:
-    ///   <<: *base
-    ///   cores: 16
+    /// ```diff
+    ///  output "runners" {
+    ///    value = yamldecode(file("${path.module}/runners.yaml"))
+    ///  }
+    ///  --- runners.yaml
+    ///  base: &base
+    ///    cores: 2
+    ///  large:
+    /// +  <<: *base
+    ///    cores: 16
+    /// -  <<: *base
     /// ```
     [merge_key_overwrites] => propose,
 }

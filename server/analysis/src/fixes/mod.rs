@@ -65,7 +65,7 @@ pub struct Fixer {
 type Propose = fn(&Context, &mut Vec<Candidate>) -> Option<()>;
 
 /// Declares a file's `FIXER`: the modules of the rules that it serves, and the function that proposes. The doc
-/// comment has a summary, then pairs of `hcl before` and `hcl after` fences, which run as tests.
+/// comment has a summary, then examples in `diff` fences, which run as tests.
 macro_rules! fix {
     ($(#[doc = $line:literal])+ $([$($rule:ident),+ $(,)?] => $propose:path),+ $(,)?) => {
         pub(super) static FIXER: super::Fixer = super::Fixer {
@@ -272,7 +272,7 @@ impl Fixer {
 
     /// The summary and examples, in Markdown.
     pub fn explanation(&self) -> String {
-        crate::rules::markdown(self.docs)
+        crate::rules::example::markdown(self.docs)
     }
 
     pub fn serves(&self, rule: &Rule) -> bool {

@@ -5,37 +5,24 @@ use crate::fixes::prelude::*;
 fix! {
     /// Moves `depends_on` from a data source to the block that it repeats, so that it is read during the plan.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "network" {
-    ///   input = "lab"
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "network" {
+    ///    input = "lab"
+    ///  }
     ///
-    /// data "local_file" "hosts" {
-    ///   filename = "${path.module}/hosts.txt"
+    ///  data "local_file" "hosts" {
+    ///    filename = "${path.module}/hosts.txt"
+    /// -
+    /// -  depends_on = [terraform_data.network]
+    ///  }
     ///
-    ///   depends_on = [terraform_data.network]
-    /// }
-    ///
-    /// resource "terraform_data" "host" {
-    ///   for_each = toset(split("\n", trimspace(data.local_file.hosts.content)))
-    ///   input    = each.key
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "network" {
-    ///   input = "lab"
-    /// }
-    ///
-    /// data "local_file" "hosts" {
-    ///   filename = "${path.module}/hosts.txt"
-    /// }
-    ///
-    /// resource "terraform_data" "host" {
-    ///   for_each   = toset(split("\n", trimspace(data.local_file.hosts.content)))
-    ///   input      = each.key
-    ///   depends_on = [terraform_data.network]
-    /// }
+    ///  resource "terraform_data" "host" {
+    /// -  for_each = toset(split("\n", trimspace(data.local_file.hosts.content)))
+    /// -  input    = each.key
+    /// +  for_each   = toset(split("\n", trimspace(data.local_file.hosts.content)))
+    /// +  input      = each.key
+    /// +  depends_on = [terraform_data.network]
+    ///  }
     /// ```
     [pending_for_each, pending_count] => propose,
 }

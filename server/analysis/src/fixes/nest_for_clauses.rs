@@ -10,37 +10,27 @@ fix! {
     /// Maps are joined with `merge`, unless that would lose a key. Lists are joined with `flatten`, or with `concat`
     /// where the items are lists themselves and must stay whole.
     ///
-    /// ```hcl before
-    /// output "pairs" {
-    ///   value = {
-    ///     for stage in ["test", "live"] :
-    ///     "${stage}-${app}" => app
-    ///     for app in ["api", "web"]
-    ///   }
-    /// }
+    /// ```diff
+    ///  output "pairs" {
+    /// -  value = {
+    /// -    for stage in ["test", "live"] :
+    /// -    "${stage}-${app}" => app
+    /// -    for app in ["api", "web"]
+    /// -  }
+    /// +  value = merge([
+    /// +    for stage in ["test", "live"] : {
+    /// +      for app in ["api", "web"] :
+    /// +      "${stage}-${app}" => app
+    /// +    }
+    /// +  ]...)
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// output "pairs" {
-    ///   value = merge([
-    ///     for stage in ["test", "live"] : {
-    ///       for app in ["api", "web"] :
-    ///       "${stage}-${app}" => app
-    ///     }
-    ///   ]...)
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// output "ports" {
-    ///   value = [for group in [[80, 443], [22]] for port in group : port]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "ports" {
-    ///   value = flatten([for group in [[80, 443], [22]] : [for port in group : port]])
-    /// }
+    /// ```diff
+    ///  output "ports" {
+    /// -  value = [for group in [[80, 443], [22]] for port in group : port]
+    /// +  value = flatten([for group in [[80, 443], [22]] : [for port in group : port]])
+    ///  }
     /// ```
     [second_for_clause] => propose,
 }

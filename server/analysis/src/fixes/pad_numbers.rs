@@ -5,16 +5,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Pads the numbers in keys with zeros, so that the keys sort by number.
     ///
-    /// ```hcl before
-    /// output "script" {
-    ///   value = join("\n", values({ step1 = "mount", step2 = "install", step10 = "reboot" }))
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "script" {
-    ///   value = join("\n", values({ step01 = "mount", step02 = "install", step10 = "reboot" }))
-    /// }
+    /// ```diff
+    ///  output "script" {
+    /// -  value = join("\n", values({ step1 = "mount", step2 = "install", step10 = "reboot" }))
+    /// +  value = join("\n", values({ step01 = "mount", step02 = "install", step10 = "reboot" }))
+    ///  }
     /// ```
     [numbered_keys_out_of_order] => propose,
 }

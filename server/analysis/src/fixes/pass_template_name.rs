@@ -11,38 +11,24 @@ fix! {
     /// A reference such as `var.region` or `each.value.port` moves into the call, and the template reads it under a
     /// plain name. A name that only an untaken branch reads can be passed as an empty value.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "unit" {
-    ///   for_each = { indexer = { binary = "/srv/indexer" } }
-    ///   input    = templatefile("${path.module}/unit.tftpl", {})
-    /// }
-    /// --- unit.tftpl
-    /// ExecStart=${each.value.binary}
+    /// ```diff
+    ///  resource "terraform_data" "unit" {
+    ///    for_each = { indexer = { binary = "/srv/indexer" } }
+    /// -  input    = templatefile("${path.module}/unit.tftpl", {})
+    /// +  input    = templatefile("${path.module}/unit.tftpl", { binary = each.value.binary })
+    ///  }
+    ///  --- unit.tftpl
+    /// -ExecStart=${each.value.binary}
+    /// +ExecStart=${binary}
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "unit" {
-    ///   for_each = { indexer = { binary = "/srv/indexer" } }
-    ///   input    = templatefile("${path.module}/unit.tftpl", { binary = each.value.binary })
-    /// }
-    /// --- unit.tftpl
-    /// ExecStart=${binary}
-    /// ```
-    ///
-    /// ```hcl before
-    /// output "motd" {
-    ///   value = templatefile("${path.module}/motd.tftpl", { host_name = "edge" })
-    /// }
-    /// --- motd.tftpl
-    /// Welcome to ${host}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "motd" {
-    ///   value = templatefile("${path.module}/motd.tftpl", { host_name = "edge" })
-    /// }
-    /// --- motd.tftpl
-    /// Welcome to ${host_name}
+    /// ```diff
+    ///  output "motd" {
+    ///    value = templatefile("${path.module}/motd.tftpl", { host_name = "edge" })
+    ///  }
+    ///  --- motd.tftpl
+    /// -Welcome to ${host}
+    /// +Welcome to ${host_name}
     /// ```
     [template_name_not_passed] => propose,
 }

@@ -8,20 +8,13 @@ fix! {
     /// Reads one attribute of an object that is given for a single value: the one that the argument is named after,
     /// or else a resource's `id`.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "release" {}
+    /// ```diff
+    ///  resource "terraform_data" "release" {}
     ///
-    /// output "tag" {
-    ///   value = "release-${terraform_data.release}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "release" {}
-    ///
-    /// output "tag" {
-    ///   value = "release-${terraform_data.release.id}"
-    /// }
+    ///  output "tag" {
+    /// -  value = "release-${terraform_data.release}"
+    /// +  value = "release-${terraform_data.release.id}"
+    ///  }
     /// ```
     [variable_type, argument_type, collection_for_single_value, collection_interpolated] => propose,
 }

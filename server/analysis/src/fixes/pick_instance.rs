@@ -10,58 +10,33 @@ fix! {
     /// Says which instance is read: by an index that stands too late, by the matching key, the only one, or all of
     /// them.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "node" {
+    ///    count = 2
+    ///  }
     ///
-    /// output "result" {
-    ///   value = terraform_data.node.id[0]
-    /// }
+    ///  output "result" {
+    /// -  value = terraform_data.node.id[0]
+    /// +  value = terraform_data.node[0].id
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
+    /// ```diff
+    ///  variable "apps" {
+    ///    type    = set(string)
+    ///    default = ["cart", "search"]
+    ///  }
     ///
-    /// output "result" {
-    ///   value = terraform_data.node[0].id
-    /// }
-    /// ```
+    ///  resource "terraform_data" "repository" {
+    ///    for_each = var.apps
+    ///    input    = each.key
+    ///  }
     ///
-    /// ```hcl before
-    /// variable "apps" {
-    ///   type    = set(string)
-    ///   default = ["cart", "search"]
-    /// }
-    ///
-    /// resource "terraform_data" "repository" {
-    ///   for_each = var.apps
-    ///   input    = each.key
-    /// }
-    ///
-    /// resource "terraform_data" "pipeline" {
-    ///   for_each = var.apps
-    ///   input    = terraform_data.repository.id
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "apps" {
-    ///   type    = set(string)
-    ///   default = ["cart", "search"]
-    /// }
-    ///
-    /// resource "terraform_data" "repository" {
-    ///   for_each = var.apps
-    ///   input    = each.key
-    /// }
-    ///
-    /// resource "terraform_data" "pipeline" {
-    ///   for_each = var.apps
-    ///   input    = terraform_data.repository[each.key].id
-    /// }
+    ///  resource "terraform_data" "pipeline" {
+    ///    for_each = var.apps
+    /// -  input    = terraform_data.repository.id
+    /// +  input    = terraform_data.repository[each.key].id
+    ///  }
     /// ```
     [missing_instance_key, wrong_access] => move_index,
     [missing_instance_key] => pick_instance,

@@ -3,28 +3,19 @@ use crate::fixes::prelude::*;
 fix! {
     /// Makes a map of the one object that a variable is given. The key is the object's `name`, or else `default`.
     ///
-    /// ```hcl before
-    /// variable "clusters" {
-    ///   type = map(object({ name = string, size = number }))
-    /// }
-    /// --- terraform.tfvars
-    /// clusters = {
-    ///   name = "web"
-    ///   size = 2
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "clusters" {
-    ///   type = map(object({ name = string, size = number }))
-    /// }
-    /// --- terraform.tfvars
-    /// clusters = {
-    ///   web = {
-    ///     name = "web"
-    ///     size = 2
-    ///   }
-    /// }
+    /// ```diff
+    ///  variable "clusters" {
+    ///    type = map(object({ name = string, size = number }))
+    ///  }
+    ///  --- terraform.tfvars
+    ///  clusters = {
+    /// -  name = "web"
+    /// -  size = 2
+    /// +  web = {
+    /// +    name = "web"
+    /// +    size = 2
+    /// +  }
+    ///  }
     /// ```
     [single_object_for_map] => propose,
 }

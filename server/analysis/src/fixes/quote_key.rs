@@ -6,20 +6,13 @@ use crate::rules::rewritten_key;
 fix! {
     /// Puts quotes around a YAML key that would be read as a bool or a number, wherever its file has that key.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "market" {
-    ///   for_each = yamldecode(file("${path.module}/markets.yaml"))
-    /// }
-    /// --- markets.yaml
-    /// no: NOK
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "market" {
-    ///   for_each = yamldecode(file("${path.module}/markets.yaml"))
-    /// }
-    /// --- markets.yaml
-    /// "no": NOK
+    /// ```diff
+    ///  resource "terraform_data" "market" {
+    ///    for_each = yamldecode(file("${path.module}/markets.yaml"))
+    ///  }
+    ///  --- markets.yaml
+    /// -no: NOK
+    /// +"no": NOK
     /// ```
     [rewritten_key] => propose,
 }

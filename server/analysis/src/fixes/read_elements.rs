@@ -11,26 +11,16 @@ fix! {
     /// `values()` sorts by key. Where the keys come from a list and positions can matter, the elements are read in the
     /// order of that list.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "bucket" {
-    ///   for_each = toset(["raw", "clean"])
-    ///   input    = each.key
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "bucket" {
+    ///    for_each = toset(["raw", "clean"])
+    ///    input    = each.key
+    ///  }
     ///
-    /// output "bucket_ids" {
-    ///   value = terraform_data.bucket[*].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "bucket" {
-    ///   for_each = toset(["raw", "clean"])
-    ///   input    = each.key
-    /// }
-    ///
-    /// output "bucket_ids" {
-    ///   value = values(terraform_data.bucket)[*].id
-    /// }
+    ///  output "bucket_ids" {
+    /// -  value = terraform_data.bucket[*].id
+    /// +  value = values(terraform_data.bucket)[*].id
+    ///  }
     /// ```
     [splat_on_map] => of_splat,
 [wrong_access, always_falls_back] => propose,

@@ -6,40 +6,24 @@ use crate::rules::template_text::is_set_by_script;
 fix! {
     /// Reads from the block's iterator what the body reads from a loop variable of its `for_each`.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   disks = [{ name = "logs", size = 10 }, { name = "cache", size = 50 }]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    disks = [{ name = "logs", size = 10 }, { name = "cache", size = 50 }]
+    ///  }
     ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { for disk in local.disks : disk.name => disk }
-    ///   input    = disk.size
-    /// }
+    ///  resource "terraform_data" "disk" {
+    ///    for_each = { for disk in local.disks : disk.name => disk }
+    /// -  input    = disk.size
+    /// +  input    = each.value.size
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// locals {
-    ///   disks = [{ name = "logs", size = 10 }, { name = "cache", size = 50 }]
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { for disk in local.disks : disk.name => disk }
-    ///   input    = each.value.size
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// resource "terraform_data" "port" {
-    ///   for_each = { for name, port in { web = 80 } : name => { number = port } }
-    ///   input    = "port ${port}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "port" {
-    ///   for_each = { for name, port in { web = 80 } : name => { number = port } }
-    ///   input    = "port ${each.value.number}"
-    /// }
+    /// ```diff
+    ///  resource "terraform_data" "port" {
+    ///    for_each = { for name, port in { web = 80 } : name => { number = port } }
+    /// -  input    = "port ${port}"
+    /// +  input    = "port ${each.value.number}"
+    ///  }
     /// ```
     [name_out_of_scope, unescaped_shell_variable] => propose,
 }

@@ -3,27 +3,17 @@ use crate::fixes::prelude::*;
 fix! {
     /// Reads a value through `self`, first storing it in a `terraform_data` or `null_resource` if need be.
     ///
-    /// ```hcl before
-    /// resource "terraform_data" "host" {
-    ///   for_each = { web = "10.0.0.5" }
+    /// ```diff
+    ///  resource "terraform_data" "host" {
+    ///    for_each = { web = "10.0.0.5" }
+    /// +  input    = { value = each.value }
     ///
-    ///   provisioner "local-exec" {
-    ///     when    = destroy
-    ///     command = "deregister ${each.value}"
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// resource "terraform_data" "host" {
-    ///   for_each = { web = "10.0.0.5" }
-    ///   input    = { value = each.value }
-    ///
-    ///   provisioner "local-exec" {
-    ///     when    = destroy
-    ///     command = "deregister ${self.input.value}"
-    ///   }
-    /// }
+    ///    provisioner "local-exec" {
+    ///      when    = destroy
+    /// -    command = "deregister ${each.value}"
+    /// +    command = "deregister ${self.input.value}"
+    ///    }
+    ///  }
     /// ```
     [self_reference] => in_postcondition,
 [destroy_provisioner_reference] => on_destroy,

@@ -4,56 +4,38 @@ use crate::refactors::{Refactoring, count_to_for_each};
 fix! {
     /// Gives instances sturdier keys, by the refactoring `count-to-for-each` or `rekey`. It writes `moved` blocks.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   users = ["ann"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    users = ["ann"]
+    ///  }
     ///
-    /// resource "terraform_data" "user" {
-    ///   count = length(local.users)
-    ///   input = local.users[count.index]
-    /// }
+    ///  resource "terraform_data" "user" {
+    /// -  count = length(local.users)
+    /// -  input = local.users[count.index]
+    /// +  for_each = toset(local.users)
+    /// +  input    = each.value
+    ///  }
+    /// +
+    /// +moved {
+    /// +  from = terraform_data.user[0]
+    /// +  to   = terraform_data.user["ann"]
+    /// +}
     /// ```
     ///
-    /// ```hcl after
-    /// locals {
-    ///   users = ["ann"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    disks = { logs = { size = 20 } }
+    ///  }
     ///
-    /// resource "terraform_data" "user" {
-    ///   for_each = toset(local.users)
-    ///   input    = each.value
-    /// }
-    ///
-    /// moved {
-    ///   from = terraform_data.user[0]
-    ///   to   = terraform_data.user["ann"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// locals {
-    ///   disks = { logs = { size = 20 } }
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { for name, disk in local.disks : "${name}-${disk.size}" => disk }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   disks = { logs = { size = 20 } }
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = local.disks
-    /// }
-    ///
-    /// moved {
-    ///   from = terraform_data.disk["logs-20"]
-    ///   to   = terraform_data.disk["logs"]
-    /// }
+    ///  resource "terraform_data" "disk" {
+    /// -  for_each = { for name, disk in local.disks : "${name}-${disk.size}" => disk }
+    /// +  for_each = local.disks
+    ///  }
+    /// +
+    /// +moved {
+    /// +  from = terraform_data.disk["logs-20"]
+    /// +  to   = terraform_data.disk["logs"]
+    /// +}
     /// ```
     [count_over_named_list] => convert_count,
 [key_built_from_values] => change_key,

@@ -3,24 +3,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Removes a conversion that changes nothing.
     ///
-    /// ```hcl before
-    /// variable "ports" {
-    ///   type = map(number)
-    /// }
+    /// ```diff
+    ///  variable "ports" {
+    ///    type = map(number)
+    ///  }
     ///
-    /// output "ports" {
-    ///   value = tomap(var.ports)
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "ports" {
-    ///   type = map(number)
-    /// }
-    ///
-    /// output "ports" {
-    ///   value = var.ports
-    /// }
+    ///  output "ports" {
+    /// -  value = tomap(var.ports)
+    /// +  value = var.ports
+    ///  }
     /// ```
     [needless_conversion] => propose,
 }

@@ -11,26 +11,17 @@ fix! {
     /// It removes a stray `:`, moves a filter or a second `for` into a directive of its own, nests an `elif`, corrects
     /// a keyword, and adds a missing `endif` or `endfor` where the line or the indented block ends.
     ///
-    /// ```hcl before
-    /// output "upstream" {
-    ///   value = templatefile("${path.module}/upstream.tftpl", { nodes = [{ host = "n1", up = true }] })
-    /// }
-    /// --- upstream.tftpl
-    /// %{ for node in nodes if node.up ~}
-    /// server ${node.host};
-    /// %{ endfor ~}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "upstream" {
-    ///   value = templatefile("${path.module}/upstream.tftpl", { nodes = [{ host = "n1", up = true }] })
-    /// }
-    /// --- upstream.tftpl
-    /// %{ for node in nodes ~}
-    /// %{ if node.up ~}
-    /// server ${node.host};
-    /// %{ endif ~}
-    /// %{ endfor ~}
+    /// ```diff
+    ///  output "upstream" {
+    ///    value = templatefile("${path.module}/upstream.tftpl", { nodes = [{ host = "n1", up = true }] })
+    ///  }
+    ///  --- upstream.tftpl
+    /// -%{ for node in nodes if node.up ~}
+    /// +%{ for node in nodes ~}
+    /// +%{ if node.up ~}
+    ///  server ${node.host};
+    /// +%{ endif ~}
+    ///  %{ endfor ~}
     /// ```
     [malformed_directive, unescaped_percent_brace] => propose,
 }

@@ -10,52 +10,30 @@ use crate::keys::{self, Key};
 fix! {
     /// Gives a function the sort of collection that it takes, and its arguments in the shape that it takes.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   racks = {
-    ///     left  = ["n1", "n2"]
-    ///     right = ["n3"]
-    ///   }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    racks = {
+    ///      left  = ["n1", "n2"]
+    ///      right = ["n3"]
+    ///    }
+    ///  }
     ///
-    /// resource "terraform_data" "host" {
-    ///   for_each = toset(flatten(local.racks))
-    ///   input    = each.key
-    /// }
+    ///  resource "terraform_data" "host" {
+    /// -  for_each = toset(flatten(local.racks))
+    /// +  for_each = toset(flatten(values(local.racks)))
+    ///    input    = each.key
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// locals {
-    ///   racks = {
-    ///     left  = ["n1", "n2"]
-    ///     right = ["n3"]
-    ///   }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    sizes = [10, 20]
+    ///  }
     ///
-    /// resource "terraform_data" "host" {
-    ///   for_each = toset(flatten(values(local.racks)))
-    ///   input    = each.key
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// locals {
-    ///   sizes = [10, 20]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = max(local.sizes)
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   sizes = [10, 20]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = max(local.sizes...)
-    /// }
+    ///  output "result" {
+    /// -  value = max(local.sizes)
+    /// +  value = max(local.sizes...)
+    ///  }
     /// ```
     [wrong_collection] => convert_collection,
     [wrong_collection, evaluation_failure] => reshape_call,

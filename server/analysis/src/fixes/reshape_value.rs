@@ -11,28 +11,17 @@ use crate::keys::{self, Key};
 fix! {
     /// Adds or removes a level of a value, so that it fits the type that it is given to.
     ///
-    /// ```hcl before
-    /// variable "aliases" {
-    ///   type    = map(string)
-    ///   default = []
-    /// }
+    /// ```diff
+    ///  variable "aliases" {
+    ///    type    = map(string)
+    /// -  default = []
+    /// +  default = {}
+    ///  }
     ///
-    /// resource "terraform_data" "alias" {
-    ///   for_each = var.aliases
-    ///   input    = each.value
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "aliases" {
-    ///   type    = map(string)
-    ///   default = {}
-    /// }
-    ///
-    /// resource "terraform_data" "alias" {
-    ///   for_each = var.aliases
-    ///   input    = each.value
-    /// }
+    ///  resource "terraform_data" "alias" {
+    ///    for_each = var.aliases
+    ///    input    = each.value
+    ///  }
     /// ```
     [variable_type, argument_type, collection_for_single_value] => propose,
 }

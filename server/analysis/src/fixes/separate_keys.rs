@@ -10,56 +10,32 @@ fix! {
     /// Keeps equal keys apart, by another separator or one more part. Equal elements are dropped, and `...` groups the
     /// others.
     ///
-    /// ```hcl before
-    /// output "grants" {
-    ///   value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}-${it[1]}" => it }
-    /// }
+    /// ```diff
+    ///  output "grants" {
+    /// -  value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}-${it[1]}" => it }
+    /// +  value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}/${it[1]}" => it }
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// output "grants" {
-    ///   value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}/${it[1]}" => it }
-    /// }
-    /// ```
+    /// ```diff
+    ///  locals {
+    ///    servers = {
+    ///      db    = ["data", "journal"]
+    ///      files = ["data"]
+    ///    }
     ///
-    /// ```hcl before
-    /// locals {
-    ///   servers = {
-    ///     db    = ["data", "journal"]
-    ///     files = ["data"]
-    ///   }
+    ///    disks = flatten([
+    ///      for server, names in local.servers : [
+    ///        for name in names : { server = server, name = name }
+    ///      ]
+    ///    ])
+    ///  }
     ///
-    ///   disks = flatten([
-    ///     for server, names in local.servers : [
-    ///       for name in names : { server = server, name = name }
-    ///     ]
-    ///   ])
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { for disk in local.disks : disk.name => disk }
-    ///   input    = each.value
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   servers = {
-    ///     db    = ["data", "journal"]
-    ///     files = ["data"]
-    ///   }
-    ///
-    ///   disks = flatten([
-    ///     for server, names in local.servers : [
-    ///       for name in names : { server = server, name = name }
-    ///     ]
-    ///   ])
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { for disk in local.disks : "${disk.server}/${disk.name}" => disk }
-    ///   input    = each.value
-    /// }
+    ///  resource "terraform_data" "disk" {
+    /// -  for_each = { for disk in local.disks : disk.name => disk }
+    /// +  for_each = { for disk in local.disks : "${disk.server}/${disk.name}" => disk }
+    ///    input    = each.value
+    ///  }
     /// ```
     [colliding_keys] => change_separator,
     [duplicate_key, merge_loses_entries] => extend_key,

@@ -4,28 +4,18 @@ use crate::fixes::prelude::*;
 fix! {
     /// Uses `count` where `for_each` is given a switch or a number.
     ///
-    /// ```hcl before
-    /// variable "create_bastion" {
-    ///   type    = bool
-    ///   default = true
-    /// }
+    /// ```diff
+    ///  variable "create_bastion" {
+    ///    type    = bool
+    ///    default = true
+    ///  }
     ///
-    /// resource "terraform_data" "bastion" {
-    ///   for_each = var.create_bastion ? [1] : []
-    ///   input    = "bastion"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "create_bastion" {
-    ///   type    = bool
-    ///   default = true
-    /// }
-    ///
-    /// resource "terraform_data" "bastion" {
-    ///   count = var.create_bastion ? 1 : 0
-    ///   input = "bastion"
-    /// }
+    ///  resource "terraform_data" "bastion" {
+    /// -  for_each = var.create_bastion ? [1] : []
+    /// -  input    = "bastion"
+    /// +  count = var.create_bastion ? 1 : 0
+    /// +  input = "bastion"
+    ///  }
     /// ```
     [for_each_non_strings, for_each_list, not_a_collection] => propose,
 }

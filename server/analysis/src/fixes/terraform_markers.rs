@@ -8,24 +8,17 @@ fix! {
     ///
     /// A tag that reads nothing the template is given stays, since it may be meant for another program.
     ///
-    /// ```hcl before
-    /// output "peers" {
-    ///   value = templatefile("${path.module}/peers.tftpl", { peers = ["a", "b"] })
-    /// }
-    /// --- peers.tftpl
-    /// {% for peer in peers %}
-    /// peer {{ peer }} {{ .Release.Name }}
-    /// {% endfor %}
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "peers" {
-    ///   value = templatefile("${path.module}/peers.tftpl", { peers = ["a", "b"] })
-    /// }
-    /// --- peers.tftpl
-    /// %{ for peer in peers ~}
-    /// peer ${peer} {{ .Release.Name }}
-    /// %{ endfor ~}
+    /// ```diff
+    ///  output "peers" {
+    ///    value = templatefile("${path.module}/peers.tftpl", { peers = ["a", "b"] })
+    ///  }
+    ///  --- peers.tftpl
+    /// -{% for peer in peers %}
+    /// -peer {{ peer }} {{ .Release.Name }}
+    /// -{% endfor %}
+    /// +%{ for peer in peers ~}
+    /// +peer ${peer} {{ .Release.Name }}
+    /// +%{ endfor ~}
     /// ```
     [directive_with_dollar, foreign_template_syntax, unescaped_percent_brace, malformed_directive] => propose,
 }

@@ -7,16 +7,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Takes the byte order mark off a text before it is decoded. This goes on working however the file is next saved.
     ///
-    /// ```hcl before
-    /// output "flags" {
-    ///   value = jsondecode("\ufeff{}")
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "flags" {
-    ///   value = jsondecode(trimprefix("\ufeff{}", "\ufeff"))
-    /// }
+    /// ```diff
+    ///  output "flags" {
+    /// -  value = jsondecode("\ufeff{}")
+    /// +  value = jsondecode(trimprefix("\ufeff{}", "\ufeff"))
+    ///  }
     /// ```
     [byte_order_mark] => propose,
 }

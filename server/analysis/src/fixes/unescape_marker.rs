@@ -3,16 +3,11 @@ use crate::fixes::prelude::*;
 fix! {
     /// Makes an escaped `$${name}` print the value, with or without a dollar sign in front.
     ///
-    /// ```hcl before
-    /// output "prices" {
-    ///   value = [for price in [5, 20] : "$${price} a month"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// output "prices" {
-    ///   value = [for price in [5, 20] : "${"$"}${price} a month"]
-    /// }
+    /// ```diff
+    ///  output "prices" {
+    /// -  value = [for price in [5, 20] : "$${price} a month"]
+    /// +  value = [for price in [5, 20] : "${"$"}${price} a month"]
+    ///  }
     /// ```
     [escaped_interpolation] => propose,
 }

@@ -4,24 +4,15 @@ use crate::fixes::prelude::*;
 fix! {
     /// Takes the quotes off a reference, which they make plain text.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   sizes = { web = 2 }
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    sizes = { web = 2 }
+    ///  }
     ///
-    /// resource "terraform_data" "pool" {
-    ///   for_each = "local.sizes"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   sizes = { web = 2 }
-    /// }
-    ///
-    /// resource "terraform_data" "pool" {
-    ///   for_each = local.sizes
-    /// }
+    ///  resource "terraform_data" "pool" {
+    /// -  for_each = "local.sizes"
+    /// +  for_each = local.sizes
+    ///  }
     /// ```
     [
         not_a_collection,

@@ -9,38 +9,22 @@ use crate::fixes::site::meaning;
 fix! {
     /// Reads the element, key or position from the iterator that is in scope.
     ///
-    /// ```hcl before
-    /// variable "scripts" {
-    ///   type    = list(string)
-    ///   default = ["echo one", "echo two"]
-    /// }
+    /// ```diff
+    ///  variable "scripts" {
+    ///    type    = list(string)
+    ///    default = ["echo one", "echo two"]
+    ///  }
     ///
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = var.scripts
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    ///      for_each = var.scripts
     ///
-    ///     content {
-    ///       content = each.value
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "scripts" {
-    ///   type    = list(string)
-    ///   default = ["echo one", "echo two"]
-    /// }
-    ///
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = var.scripts
-    ///
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
+    ///      content {
+    /// -      content = each.value
+    /// +      content = part.value
+    ///      }
+    ///    }
+    ///  }
     /// ```
     [iterator_out_of_scope] => for_each_or_count,
 [renamed_iterator] => for_label,

@@ -5,58 +5,34 @@ use crate::words;
 fix! {
     /// Gives a loop over a map the variables that its body takes it to have: a key and a value, in that order.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   env   = { THEME = "dark" }
-    ///   lines = [for name in local.env : "${name}=${local.env[name]}"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    env   = { THEME = "dark" }
+    /// -  lines = [for name in local.env : "${name}=${local.env[name]}"]
+    /// +  lines = [for name, value in local.env : "${name}=${value}"]
+    ///  }
     /// ```
     ///
-    /// ```hcl after
-    /// locals {
-    ///   env   = { THEME = "dark" }
-    ///   lines = [for name, value in local.env : "${name}=${value}"]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    users = [{ name = "ann" }]
+    ///  }
+    ///
+    ///  output "result" {
+    /// -  value = { for user, index in local.users : user.name => index }
+    /// +  value = { for index, user in local.users : user.name => index }
+    ///  }
     /// ```
     ///
-    /// ```hcl before
-    /// locals {
-    ///   users = [{ name = "ann" }]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    pools = { web = { size = 2 } }
+    ///  }
     ///
-    /// output "result" {
-    ///   value = { for user, index in local.users : user.name => index }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   users = [{ name = "ann" }]
-    /// }
-    ///
-    /// output "result" {
-    ///   value = { for index, user in local.users : user.name => index }
-    /// }
-    /// ```
-    ///
-    /// ```hcl before
-    /// locals {
-    ///   pools = { web = { size = 2 } }
-    /// }
-    ///
-    /// output "result" {
-    ///   value = [for pool in local.pools : "${pool.key}=${pool.value.size}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   pools = { web = { size = 2 } }
-    /// }
-    ///
-    /// output "result" {
-    ///   value = [for key, pool in local.pools : "${key}=${pool.size}"]
-    /// }
+    ///  output "result" {
+    /// -  value = [for pool in local.pools : "${pool.key}=${pool.value.size}"]
+    /// +  value = [for key, pool in local.pools : "${key}=${pool.size}"]
+    ///  }
     /// ```
     [mismatched_keys, missing_key, wrong_access, index_out_of_range] => add_key_variable,
     [wrong_access] => swap_loop_variables,

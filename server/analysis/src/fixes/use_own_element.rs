@@ -11,26 +11,16 @@ fix! {
     /// Under `count`, a list that has an element for each instance is indexed too. In a `dynamic` block over a part of
     /// `each.value`, an `each.value` that does not fit becomes that block's own element.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   queues = [{ name = "mail" }, { name = "billing" }]
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    queues = [{ name = "mail" }, { name = "billing" }]
+    ///  }
     ///
-    /// resource "terraform_data" "queue" {
-    ///   count = length(local.queues)
-    ///   input = local.queues.name
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   queues = [{ name = "mail" }, { name = "billing" }]
-    /// }
-    ///
-    /// resource "terraform_data" "queue" {
-    ///   count = length(local.queues)
-    ///   input = local.queues[count.index].name
-    /// }
+    ///  resource "terraform_data" "queue" {
+    ///    count = length(local.queues)
+    /// -  input = local.queues.name
+    /// +  input = local.queues[count.index].name
+    ///  }
     /// ```
     [
         wrong_access,

@@ -17,26 +17,18 @@ fix! {
     /// empty collections instead, or is `null`. A default that maps one key to an object becomes that object. One
     /// with several entries shows that the map is meant, and so does any other caller that passes a map.
     ///
-    /// ```hcl before
-    /// variable "cluster" {
-    ///   type = map(object({
-    ///     pools = map(number)
-    ///   }))
-    ///   default = {}
-    /// }
-    /// --- terraform.tfvars
-    /// cluster = { pools = { web = 2 } }
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "cluster" {
-    ///   type = object({
-    ///     pools = optional(map(number), {})
-    ///   })
-    ///   default = {}
-    /// }
-    /// --- terraform.tfvars
-    /// cluster = { pools = { web = 2 } }
+    /// ```diff
+    ///  variable "cluster" {
+    /// -  type = map(object({
+    /// -    pools = map(number)
+    /// -  }))
+    /// +  type = object({
+    /// +    pools = optional(map(number), {})
+    /// +  })
+    ///    default = {}
+    ///  }
+    ///  --- terraform.tfvars
+    ///  cluster = { pools = { web = 2 } }
     /// ```
     [single_object_for_map] => propose,
 }

@@ -11,18 +11,12 @@ fix! {
     /// A name or a path that stands in a list, as in `["arn:${buckets}/*"]`, is written once for each element. The
     /// words of a shell command are joined by spaces.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   members = ["deploy", "backup"]
-    ///   group   = "ops:${local.members}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   members = ["deploy", "backup"]
-    ///   group   = "ops:${join(",", local.members)}"
-    /// }
+    /// ```diff
+    ///  locals {
+    ///    members = ["deploy", "backup"]
+    /// -  group   = "ops:${local.members}"
+    /// +  group   = "ops:${join(",", local.members)}"
+    ///  }
     /// ```
     [collection_interpolated] => propose,
 }

@@ -3,20 +3,13 @@ use crate::fixes::prelude::*;
 fix! {
     /// Writes a plain value in a values file or a default, where a conversion is called or quotes are left out.
     ///
-    /// ```hcl before
-    /// variable "zones" {
-    ///   type = set(string)
-    /// }
-    /// --- terraform.tfvars
-    /// zones = toset(["east", "west"])
-    /// ```
-    ///
-    /// ```hcl after
-    /// variable "zones" {
-    ///   type = set(string)
-    /// }
-    /// --- terraform.tfvars
-    /// zones = ["east", "west"]
+    /// ```diff
+    ///  variable "zones" {
+    ///    type = set(string)
+    ///  }
+    ///  --- terraform.tfvars
+    /// -zones = toset(["east", "west"])
+    /// +zones = ["east", "west"]
     /// ```
     [evaluation_failure] => propose,
 }

@@ -11,24 +11,16 @@ rule! {
     /// read from a set, an object or a block with `for_each`, or a name from a block with `count`. A read of an attribute that
     /// is simply gone from the type, and that nobody sets, does not count.
     ///
-    /// ```hcl misleads
-    /// variable "checks" {
-    ///   type = map(object({ timeout = optional(number) }))
-    /// }
+    /// ```diff misleads
+    ///  variable "checks" {
+    /// -  type = map(object({ timeout = optional(number) }))
+    /// +  type = map(object({ timeout = optional(number, 30) }))
+    ///  }
     ///
-    /// output "timeouts" {
-    ///   value = [for check in var.checks : try(check.timout, 30)]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "checks" {
-    ///   type = map(object({ timeout = optional(number, 30) }))
-    /// }
-    ///
-    /// output "timeouts" {
-    ///   value = [for check in var.checks : check.timeout]
-    /// }
+    ///  output "timeouts" {
+    /// -  value = [for check in var.checks : try(check.timout, 30)]
+    /// +  value = [for check in var.checks : check.timeout]
+    ///  }
     /// ```
     "always-falls-back",
     Event(check, [Caught, Call("lookup")]),

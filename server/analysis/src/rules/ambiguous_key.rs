@@ -6,16 +6,11 @@ rule! {
     /// A bare word before `=` is text, so Terraform will not guess whether `user.name` is text too. Parentheses make it a
     /// reference, and quotes make it text. Only a `for` expression takes a key without them.
     ///
-    /// ```hcl fails
-    /// output "roles" {
-    ///   value = merge([for user in [{ name = "ana" }] : { user.name = "admin" }]...)
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "roles" {
-    ///   value = merge([for user in [{ name = "ana" }] : { (user.name) = "admin" }]...)
-    /// }
+    /// ```diff fails
+    ///  output "roles" {
+    /// -  value = merge([for user in [{ name = "ana" }] : { user.name = "admin" }]...)
+    /// +  value = merge([for user in [{ name = "ana" }] : { (user.name) = "admin" }]...)
+    ///  }
     /// ```
     "ambiguous-key",
     Fault(check),

@@ -8,36 +8,21 @@ rule! {
     ///
     /// It tends to come from copying a block for each key and changing only one of its addresses.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "node" {
-    ///   for_each = toset(["app", "db"])
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "node" {
+    ///    for_each = toset(["app", "db"])
+    ///  }
     ///
-    /// moved {
-    ///   from = terraform_data.node[0]
-    ///   to   = terraform_data.node["app"]
-    /// }
+    ///  moved {
+    ///    from = terraform_data.node[0]
+    ///    to   = terraform_data.node["app"]
+    ///  }
     ///
-    /// moved {
-    ///   from = terraform_data.node[0]
-    ///   to   = terraform_data.node["db"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "node" {
-    ///   for_each = toset(["app", "db"])
-    /// }
-    ///
-    /// moved {
-    ///   from = terraform_data.node[0]
-    ///   to   = terraform_data.node["app"]
-    /// }
-    ///
-    /// moved {
-    ///   from = terraform_data.node[1]
-    ///   to   = terraform_data.node["db"]
-    /// }
+    ///  moved {
+    /// -  from = terraform_data.node[0]
+    /// +  from = terraform_data.node[1]
+    ///    to   = terraform_data.node["db"]
+    ///  }
     /// ```
     "ambiguous-move",
     Module(check),

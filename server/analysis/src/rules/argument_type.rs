@@ -7,16 +7,11 @@ rule! {
     /// rests on the bundled table is a warning, since the provider in use may be another release.
     /// Null fits any argument but a required one.
     ///
-    /// ```hcl fails
-    /// resource "null_resource" "deploy" {
-    ///   triggers = { modules = ["ssl", "gzip"] }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "null_resource" "deploy" {
-    ///   triggers = { modules = join(",", ["ssl", "gzip"]) }
-    /// }
+    /// ```diff fails
+    ///  resource "null_resource" "deploy" {
+    /// -  triggers = { modules = ["ssl", "gzip"] }
+    /// +  triggers = { modules = join(",", ["ssl", "gzip"]) }
+    ///  }
     /// ```
     "argument-type",
     Fault(check),

@@ -6,26 +6,17 @@ rule! {
     ///
     /// Conversion keeps only the attributes that the type declares. Add this one to the type, as `optional()`.
     ///
-    /// ```hcl misleads
-    /// variable "checks" {
-    ///   type    = map(object({ path = string }))
-    ///   default = { home = { path = "/", timeout = 5 } }
-    /// }
+    /// ```diff misleads
+    ///  variable "checks" {
+    /// -  type    = map(object({ path = string }))
+    /// +  type    = map(object({ path = string, timeout = optional(number, 30) }))
+    ///    default = { home = { path = "/", timeout = 5 } }
+    ///  }
     ///
-    /// output "timeouts" {
-    ///   value = [for check in var.checks : try(check.timeout, 30)]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "checks" {
-    ///   type    = map(object({ path = string, timeout = optional(number, 30) }))
-    ///   default = { home = { path = "/", timeout = 5 } }
-    /// }
-    ///
-    /// output "timeouts" {
-    ///   value = [for check in var.checks : check.timeout]
-    /// }
+    ///  output "timeouts" {
+    /// -  value = [for check in var.checks : try(check.timeout, 30)]
+    /// +  value = [for check in var.checks : check.timeout]
+    ///  }
     /// ```
     "attribute-dropped-by-type",
     Event(check, [Caught, Call("lookup")]),

@@ -6,16 +6,11 @@ rule! {
     /// Terraform converts both results to one type, whichever is chosen. A map and a list have none. Neither has `{}` and an
     /// object whose attributes differ in type, since both would have to become a map. A `for` with an `if` has no such limit.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "app" {
-    ///   for_each = true ? { web = 80 } : []
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "app" {
-    ///   for_each = true ? { web = 80 } : {}
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "app" {
+    /// -  for_each = true ? { web = 80 } : []
+    /// +  for_each = true ? { web = 80 } : {}
+    ///  }
     /// ```
     "branch-types",
     Fault(check),

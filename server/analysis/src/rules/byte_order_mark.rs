@@ -10,16 +10,11 @@ rule! {
     /// Spreadsheets and some Windows tools write this invisible character. `file` keeps it, `jsondecode` rejects it, and
     /// `csvdecode` makes it part of the first column's name. Save the file without it, or remove it with `trimprefix`.
     ///
-    /// ```hcl fails
-    /// output "labels" {
-    ///   value = [for row in csvdecode("\ufefflabel,tag\nvoice,20\n") : row.label]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "labels" {
-    ///   value = [for row in csvdecode(trimprefix("\ufefflabel,tag\nvoice,20\n", "\ufeff")) : row.label]
-    /// }
+    /// ```diff fails
+    ///  output "labels" {
+    /// -  value = [for row in csvdecode("\ufefflabel,tag\nvoice,20\n") : row.label]
+    /// +  value = [for row in csvdecode(trimprefix("\ufefflabel,tag\nvoice,20\n", "\ufeff")) : row.label]
+    ///  }
     /// ```
     "byte-order-mark",
     Fault(when_it_fails),

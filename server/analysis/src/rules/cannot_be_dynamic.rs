@@ -7,23 +7,17 @@ rule! {
     /// `dynamic` generates the nested blocks that a provider defines. It cannot make resources, a module's arguments, or
     /// `lifecycle`, `provisioner` and `connection` blocks, which Terraform reads before it evaluates anything.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "setup" {
-    ///   dynamic "provisioner" {
-    ///     for_each = ["make", "make install"]
-    ///     content {
-    ///       command = provisioner.value
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "setup" {
-    ///   provisioner "local-exec" {
-    ///     command = join(" && ", ["make", "make install"])
-    ///   }
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "setup" {
+    /// -  dynamic "provisioner" {
+    /// -    for_each = ["make", "make install"]
+    /// -    content {
+    /// -      command = provisioner.value
+    /// -    }
+    /// +  provisioner "local-exec" {
+    /// +    command = join(" && ", ["make", "make install"])
+    ///    }
+    ///  }
     /// ```
     "cannot-be-dynamic",
     Module(check),

@@ -9,26 +9,17 @@ rule! {
     /// For a provider that tfeach has no table for, this rests on the argument's name: a few names, such as `name`
     /// and `description`, take a single value in every provider that it knows.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   hosts = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
-    /// }
+    /// ```diff fails
+    ///  locals {
+    ///    hosts = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
+    ///  }
     ///
-    /// data "vsphere_network" "all" {
-    ///   for_each = local.hosts
-    ///   name     = each.value.networks
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   hosts = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
-    /// }
-    ///
-    /// data "vsphere_network" "all" {
-    ///   for_each = toset(flatten([for host in local.hosts : values(host.networks)]))
-    ///   name     = each.value
-    /// }
+    ///  data "vsphere_network" "all" {
+    /// -  for_each = local.hosts
+    /// -  name     = each.value.networks
+    /// +  for_each = toset(flatten([for host in local.hosts : values(host.networks)]))
+    /// +  name     = each.value
+    ///  }
     /// ```
     "collection-for-single-value",
     Fault(check),

@@ -6,16 +6,11 @@ rule! {
     /// Only a string, a number or a bool has a text of its own. Say how to write the collection: `join`, `jsonencode`, a
     /// `%{ for }` loop, or one of its attributes.
     ///
-    /// ```hcl fails
-    /// output "groups" {
-    ///   value = [for name, members in { ops = ["deploy", "backup"] } : "${name}:${members}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "groups" {
-    ///   value = [for name, members in { ops = ["deploy", "backup"] } : "${name}:${join(",", members)}"]
-    /// }
+    /// ```diff fails
+    ///  output "groups" {
+    /// -  value = [for name, members in { ops = ["deploy", "backup"] } : "${name}:${members}"]
+    /// +  value = [for name, members in { ops = ["deploy", "backup"] } : "${name}:${join(",", members)}"]
+    ///  }
     /// ```
     "collection-interpolated",
     Fault(check),

@@ -8,16 +8,11 @@ rule! {
     ///
     /// `"a-b"` and `"c"` give the same text as `"a"` and `"b-c"`. Join the parts with a character that none of them holds.
     ///
-    /// ```hcl fails
-    /// output "grants" {
-    ///   value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}-${it[1]}" => it }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "grants" {
-    ///   value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}/${it[1]}" => it }
-    /// }
+    /// ```diff fails
+    ///  output "grants" {
+    /// -  value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}-${it[1]}" => it }
+    /// +  value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}/${it[1]}" => it }
+    ///  }
     /// ```
     "colliding-keys",
     Fault(check),

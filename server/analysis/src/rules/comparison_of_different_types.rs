@@ -11,16 +11,11 @@ rule! {
     /// Equality converts nothing: `"true"` is not `true`, `"80"` is not `80`, and a list is not the tuple `["a"]`. CSV cells
     /// and `each.key` are always strings, and a `map(any)` turns mixed values into strings.
     ///
-    /// ```hcl misleads
-    /// resource "terraform_data" "account" {
-    ///   for_each = { for row in csvdecode("name,active\nkiosk,true") : row.name => row if row.active == true }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "account" {
-    ///   for_each = { for row in csvdecode("name,active\nkiosk,true") : row.name => row if tobool(row.active) }
-    /// }
+    /// ```diff misleads
+    ///  resource "terraform_data" "account" {
+    /// -  for_each = { for row in csvdecode("name,active\nkiosk,true") : row.name => row if row.active == true }
+    /// +  for_each = { for row in csvdecode("name,active\nkiosk,true") : row.name => row if tobool(row.active) }
+    ///  }
     /// ```
     "comparison-of-different-types",
     Event(check, [Compared]),

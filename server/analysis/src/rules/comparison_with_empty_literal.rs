@@ -9,26 +9,16 @@ rule! {
     /// `[]` is a tuple and `{}` an object, and equality converts nothing. Test `length(…)` instead. A test whose branches
     /// come to the same for an empty collection does no harm, and does not count.
     ///
-    /// ```hcl misleads
-    /// variable "tags" {
-    ///   type    = map(string)
-    ///   default = {}
-    /// }
+    /// ```diff misleads
+    ///  variable "tags" {
+    ///    type    = map(string)
+    ///    default = {}
+    ///  }
     ///
-    /// resource "terraform_data" "tagger" {
-    ///   count = var.tags != {} ? 1 : 0
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "tags" {
-    ///   type    = map(string)
-    ///   default = {}
-    /// }
-    ///
-    /// resource "terraform_data" "tagger" {
-    ///   count = length(var.tags) > 0 ? 1 : 0
-    /// }
+    ///  resource "terraform_data" "tagger" {
+    /// -  count = var.tags != {} ? 1 : 0
+    /// +  count = length(var.tags) > 0 ? 1 : 0
+    ///  }
     /// ```
     "comparison-with-empty-literal",
     Event(check, [Compared]),

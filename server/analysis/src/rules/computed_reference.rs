@@ -10,26 +10,16 @@ rule! {
     /// resources or modules, and naming a repeated one covers all its instances. OpenTofu's `provider = name.alias[key]` is
     /// accepted unless the dialect is set to Terraform.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "disk" {
-    ///   count = 2
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "disk" {
+    ///    count = 2
+    ///  }
     ///
-    /// resource "terraform_data" "node" {
-    ///   count      = 2
-    ///   depends_on = [terraform_data.disk[count.index]]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "disk" {
-    ///   count = 2
-    /// }
-    ///
-    /// resource "terraform_data" "node" {
-    ///   count      = 2
-    ///   depends_on = [terraform_data.disk]
-    /// }
+    ///  resource "terraform_data" "node" {
+    ///    count      = 2
+    /// -  depends_on = [terraform_data.disk[count.index]]
+    /// +  depends_on = [terraform_data.disk]
+    ///  }
     /// ```
     "computed-reference",
     Module(check),

@@ -6,17 +6,12 @@ rule! {
     /// A block is repeated one way. If `count` is a switch, filter the collection by the same condition. If it is a number of
     /// copies, iterate over each pair of element and number.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "queue" {
-    ///   count    = 2
-    ///   for_each = toset(["mail", "jobs"])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "queue" {
-    ///   for_each = { for pair in setproduct(["mail", "jobs"], range(2)) : "${pair[0]}-${pair[1]}" => pair }
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "queue" {
+    /// -  count    = 2
+    /// -  for_each = toset(["mail", "jobs"])
+    /// +  for_each = { for pair in setproduct(["mail", "jobs"], range(2)) : "${pair[0]}-${pair[1]}" => pair }
+    ///  }
     /// ```
     "count-and-for-each",
     Module(check),

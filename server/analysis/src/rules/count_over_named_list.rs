@@ -10,26 +10,17 @@ rule! {
     /// The instances are known by position, so removing one entry changes or replaces every instance after it. With
     /// `for_each`, each is known by its name. Existing instances need `moved` blocks.
     ///
-    /// ```hcl fragile
-    /// variable "users" {
-    ///   type = list(string)
-    /// }
+    /// ```diff fragile
+    ///  variable "users" {
+    ///    type = list(string)
+    ///  }
     ///
-    /// resource "terraform_data" "user" {
-    ///   count = length(var.users)
-    ///   input = var.users[count.index]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "users" {
-    ///   type = list(string)
-    /// }
-    ///
-    /// resource "terraform_data" "user" {
-    ///   for_each = toset(var.users)
-    ///   input    = each.value
-    /// }
+    ///  resource "terraform_data" "user" {
+    /// -  count = length(var.users)
+    /// -  input = var.users[count.index]
+    /// +  for_each = toset(var.users)
+    /// +  input    = each.value
+    ///  }
     /// ```
     "count-over-named-list",
     Event(check, [Expanded]),

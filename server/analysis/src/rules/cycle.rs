@@ -8,26 +8,17 @@ rule! {
     /// taken. Two modules may feed each other as long as no output depends on the input that it feeds. A module that is read
     /// with a computed key or a splat is waited for as a whole.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   size = length(terraform_data.member)
-    /// }
+    /// ```diff fails
+    ///  locals {
+    /// -  size = length(terraform_data.member)
+    /// +  size = 3
+    ///  }
     ///
-    /// resource "terraform_data" "member" {
-    ///   count = 3
-    ///   input = local.size
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   size = 3
-    /// }
-    ///
-    /// resource "terraform_data" "member" {
-    ///   count = local.size
-    ///   input = local.size
-    /// }
+    ///  resource "terraform_data" "member" {
+    /// -  count = 3
+    /// +  count = local.size
+    ///    input = local.size
+    ///  }
     /// ```
     "cycle",
     Module(check),

@@ -8,27 +8,17 @@ rule! {
     /// It and its connection may read only `self`, `count.index`, `each.key`, `path` and `terraform`. Store what it needs in
     /// the resource, and read that through `self`.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "host" {
-    ///   for_each = { web = "10.0.0.5" }
+    /// ```diff fails
+    ///  resource "terraform_data" "host" {
+    ///    for_each = { web = "10.0.0.5" }
+    /// +  input    = each.value
     ///
-    ///   provisioner "local-exec" {
-    ///     when    = destroy
-    ///     command = "deregister ${each.value}"
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "host" {
-    ///   for_each = { web = "10.0.0.5" }
-    ///   input    = each.value
-    ///
-    ///   provisioner "local-exec" {
-    ///     when    = destroy
-    ///     command = "deregister ${self.input}"
-    ///   }
-    /// }
+    ///    provisioner "local-exec" {
+    ///      when    = destroy
+    /// -    command = "deregister ${each.value}"
+    /// +    command = "deregister ${self.input}"
+    ///    }
+    ///  }
     /// ```
     "destroy-provisioner-reference",
     Reference(check),

@@ -6,16 +6,11 @@ rule! {
     ///
     /// Directives start with `%{`: write `%{ for x in xs }` and `%{ endfor }`.
     ///
-    /// ```hcl fails
-    /// output "ports" {
-    ///   value = "${for port in [80, 443]}${port} ${endfor}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "ports" {
-    ///   value = "%{for port in [80, 443]}${port} %{endfor}"
-    /// }
+    /// ```diff fails
+    ///  output "ports" {
+    /// -  value = "${for port in [80, 443]}${port} ${endfor}"
+    /// +  value = "%{for port in [80, 443]}${port} %{endfor}"
+    ///  }
     /// ```
     "directive-with-dollar",
     Syntax(check),

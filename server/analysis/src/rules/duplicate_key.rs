@@ -8,16 +8,11 @@ rule! {
     /// If they are different things, add to the key whatever tells them apart. If they belong together, group them by
     /// writing `...` after the value.
     ///
-    /// ```hcl fails
-    /// output "subnets" {
-    ///   value = { for it in [{ vpc = "a", name = "db" }, { vpc = "b", name = "db" }] : it.name => it }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "subnets" {
-    ///   value = { for it in [{ vpc = "a", name = "db" }, { vpc = "b", name = "db" }] : "${it.vpc}/${it.name}" => it }
-    /// }
+    /// ```diff fails
+    ///  output "subnets" {
+    /// -  value = { for it in [{ vpc = "a", name = "db" }, { vpc = "b", name = "db" }] : it.name => it }
+    /// +  value = { for it in [{ vpc = "a", name = "db" }, { vpc = "b", name = "db" }] : "${it.vpc}/${it.name}" => it }
+    ///  }
     /// ```
     "duplicate-key",
     Fault(check),

@@ -7,32 +7,23 @@ rule! {
     /// Nested `dynamic` blocks generate nested blocks. To make blocks side by side from two levels of data, flatten the data
     /// and use one `dynamic` block.
     ///
-    /// ```hcl fails
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = [["fetch", "unpack"], ["start"]]
-    ///     iterator = phase
-    ///     content {
-    ///       dynamic "part" {
-    ///         for_each = phase.value
-    ///         content {
-    ///           content = part.value
-    ///         }
-    ///       }
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = flatten([["fetch", "unpack"], ["start"]])
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
+    /// ```diff fails
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    /// -    for_each = [["fetch", "unpack"], ["start"]]
+    /// -    iterator = phase
+    /// +    for_each = flatten([["fetch", "unpack"], ["start"]])
+    ///      content {
+    /// -      dynamic "part" {
+    /// -        for_each = phase.value
+    /// -        content {
+    /// -          content = part.value
+    /// -        }
+    /// -      }
+    /// +      content = part.value
+    ///      }
+    ///    }
+    ///  }
     /// ```
     "dynamic-as-inner-loop",
     Module(check),

@@ -7,21 +7,16 @@ rule! {
     /// `dynamic` generates blocks. An argument takes a value, which a `for` expression can build. The exception is an argument
     /// that is a list or set of objects, which many providers let you write as blocks.
     ///
-    /// ```hcl fails
-    /// resource "null_resource" "deploy" {
-    ///   dynamic "triggers" {
-    ///     for_each = { api = "1.4" }
-    ///     content {
-    ///       version = triggers.value
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "null_resource" "deploy" {
-    ///   triggers = { for name, version in { api = "1.4" } : name => version }
-    /// }
+    /// ```diff fails
+    ///  resource "null_resource" "deploy" {
+    /// -  dynamic "triggers" {
+    /// -    for_each = { api = "1.4" }
+    /// -    content {
+    /// -      version = triggers.value
+    /// -    }
+    /// -  }
+    /// +  triggers = { for name, version in { api = "1.4" } : name => version }
+    ///  }
     /// ```
     "dynamic-for-argument",
     Module(check),

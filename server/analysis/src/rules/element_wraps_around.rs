@@ -10,23 +10,19 @@ rule! {
     /// entries, or keep the pairs in one list of objects. Spreading instances over zones or hosts is what `element` is for,
 /// so this is a hint, unless two instances get the same address range.
     ///
-    /// ```hcl misleads
-    /// locals {
-    ///   names  = ["app", "data", "admin"]
-    ///   ranges = ["10.0.0.0/24", "10.0.1.0/24"]
-    /// }
-    ///
-    /// resource "terraform_data" "subnet" {
-    ///   count = length(local.names)
-    ///   input = "${local.names[count.index]} ${element(local.ranges, count.index)}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = { app = "10.0.0.0/24", data = "10.0.1.0/24", admin = "10.0.2.0/24" }
-    ///   input    = "${each.key} ${each.value}"
-    /// }
+    /// ```diff misleads
+    /// -locals {
+    /// -  names  = ["app", "data", "admin"]
+    /// -  ranges = ["10.0.0.0/24", "10.0.1.0/24"]
+    /// +resource "terraform_data" "subnet" {
+    /// +  for_each = { app = "10.0.0.0/24", data = "10.0.1.0/24", admin = "10.0.2.0/24" }
+    /// +  input    = "${each.key} ${each.value}"
+    ///  }
+    /// -
+    /// -resource "terraform_data" "subnet" {
+    /// -  count = length(local.names)
+    /// -  input = "${local.names[count.index]} ${element(local.ranges, count.index)}"
+    /// -}
     /// ```
     "element-wraps-around",
     Event(check, [Call("element")]),

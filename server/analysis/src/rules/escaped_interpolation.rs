@@ -12,16 +12,11 @@ rule! {
     /// place, and the text neither sets it nor inserts it elsewhere. It is a hint, unless the call passes the name and the
 /// template never reads it.
     ///
-    /// ```hcl misleads
-    /// output "prices" {
-    ///   value = [for plan, price in { solo = 5, team = 20 } : "${plan}: $${price}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "prices" {
-    ///   value = [for plan, price in { solo = 5, team = 20 } : "${plan}: ${"$"}${price}"]
-    /// }
+    /// ```diff misleads
+    ///  output "prices" {
+    /// -  value = [for plan, price in { solo = 5, team = 20 } : "${plan}: $${price}"]
+    /// +  value = [for plan, price in { solo = 5, team = 20 } : "${plan}: ${"$"}${price}"]
+    ///  }
     /// ```
     "escaped-interpolation",
     Event(in_template, [Rendering]),

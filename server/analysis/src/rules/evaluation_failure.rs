@@ -11,16 +11,11 @@ rule! {
     ///
     /// The message gives the reason and the values that it fails with.
     ///
-    /// ```hcl fails
-    /// output "subnet" {
-    ///   value = cidrsubnet("10.0.0.0/16", 2, 7)
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "subnet" {
-    ///   value = cidrsubnet("10.0.0.0/16", 3, 7)
-    /// }
+    /// ```diff fails
+    ///  output "subnet" {
+    /// -  value = cidrsubnet("10.0.0.0/16", 2, 7)
+    /// +  value = cidrsubnet("10.0.0.0/16", 3, 7)
+    ///  }
     /// ```
     "evaluation-failure",
     Fault(of_fault),

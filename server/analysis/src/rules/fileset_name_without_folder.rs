@@ -6,22 +6,14 @@ rule! {
     ///
     /// `fileset(folder, pattern)` gives paths that start below `folder`. Put the folder in front again to read the files.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "query" {
-    ///   for_each = fileset("${path.module}/queries", "*.sql")
-    ///   input    = file(each.value)
-    /// }
-    /// --- queries/daily.sql
-    /// select 1;
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "query" {
-    ///   for_each = fileset("${path.module}/queries", "*.sql")
-    ///   input    = file("${path.module}/queries/${each.value}")
-    /// }
-    /// --- queries/daily.sql
-    /// select 1;
+    /// ```diff fails
+    ///  resource "terraform_data" "query" {
+    ///    for_each = fileset("${path.module}/queries", "*.sql")
+    /// -  input    = file(each.value)
+    /// +  input    = file("${path.module}/queries/${each.value}")
+    ///  }
+    ///  --- queries/daily.sql
+    ///  select 1;
     /// ```
     "fileset-name-without-folder",
     Event(check, [Call("file")]),

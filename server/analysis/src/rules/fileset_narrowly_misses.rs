@@ -15,20 +15,13 @@ rule! {
     /// where the files are in subfolders, a slip in the folder's name, and a folder without `path.module`. Files in subfolders
 /// may have been set aside, so missing them is a hint.
     ///
-    /// ```hcl misleads
-    /// resource "terraform_data" "rule" {
-    ///   for_each = fileset("${path.module}/rules", "*.yaml")
-    /// }
-    /// --- rules/disk.yml
-    /// threshold: 90
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "rule" {
-    ///   for_each = fileset("${path.module}/rules", "*.{yaml,yml}")
-    /// }
-    /// --- rules/disk.yml
-    /// threshold: 90
+    /// ```diff misleads
+    ///  resource "terraform_data" "rule" {
+    /// -  for_each = fileset("${path.module}/rules", "*.yaml")
+    /// +  for_each = fileset("${path.module}/rules", "*.{yaml,yml}")
+    ///  }
+    ///  --- rules/disk.yml
+    ///  threshold: 90
     /// ```
     "fileset-narrowly-misses",
     Event(check, [Call("fileset")]),

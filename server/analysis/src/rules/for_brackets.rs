@@ -5,16 +5,11 @@ rule! {
     ///
     /// Braces build a map and need `key => value`. Square brackets build a list and take a value alone.
     ///
-    /// ```hcl fails
-    /// output "names" {
-    ///   value = { for name in ["a", "b"] : upper(name) }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "names" {
-    ///   value = { for name in ["a", "b"] : name => upper(name) }
-    /// }
+    /// ```diff fails
+    ///  output "names" {
+    /// -  value = { for name in ["a", "b"] : upper(name) }
+    /// +  value = { for name in ["a", "b"] : name => upper(name) }
+    ///  }
     /// ```
     "for-brackets",
     Syntax(check),

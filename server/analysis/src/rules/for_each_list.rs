@@ -9,16 +9,11 @@ rule! {
     /// Terraform tracks each instance by a key, and a list has only positions. `toset` makes each string its own key, and
     /// merges those that are equal. A `dynamic` block and an `import` block do accept lists.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "team" {
-    ///   for_each = ["web", "api"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "team" {
-    ///   for_each = toset(["web", "api"])
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "team" {
+    /// -  for_each = ["web", "api"]
+    /// +  for_each = toset(["web", "api"])
+    ///  }
     /// ```
     "for-each-list",
     Fault(check),

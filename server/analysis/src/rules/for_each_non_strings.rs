@@ -7,16 +7,11 @@ rule! {
     /// An instance's key is a string, and Terraform does not convert a set's elements. In a map the keys become strings and
     /// the values stay numbers. The `[1] : []` switch of a `dynamic` block does not work on a resource or module.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "listener" {
-    ///   for_each = toset([80, 443])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "listener" {
-    ///   for_each = { for port in [80, 443] : port => port }
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "listener" {
+    /// -  for_each = toset([80, 443])
+    /// +  for_each = { for port in [80, 443] : port => port }
+    ///  }
     /// ```
     "for-each-non-strings",
     Fault(check),

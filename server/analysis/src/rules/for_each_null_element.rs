@@ -7,16 +7,11 @@ rule! {
     /// Each element is an instance's key, and null cannot be one. The null often comes from an `optional()` attribute that
     /// one entry leaves out. `compact` drops nulls and empty strings.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(["a", null])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(compact(["a", null]))
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "zone" {
+    /// -  for_each = toset(["a", null])
+    /// +  for_each = toset(compact(["a", null]))
+    ///  }
     /// ```
     "for-each-null-element",
     Fault(check),

@@ -10,16 +10,11 @@ rule! {
     /// Each instance needs a string to go by, and `toset` cannot make one out of an object. Build a map whose key is
     /// something that names the element and does not change.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "user" {
-    ///   for_each = [{ name = "ana", admin = true }, { name = "bo", admin = false }]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "user" {
-    ///   for_each = { for user in [{ name = "ana", admin = true }, { name = "bo", admin = false }] : user.name => user }
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "user" {
+    /// -  for_each = [{ name = "ana", admin = true }, { name = "bo", admin = false }]
+    /// +  for_each = { for user in [{ name = "ana", admin = true }, { name = "bo", admin = false }] : user.name => user }
+    ///  }
     /// ```
     "for-each-without-keys",
     Fault(check),

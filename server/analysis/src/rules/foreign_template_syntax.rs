@@ -15,20 +15,13 @@ rule! {
     /// Templates often hold such text for Ansible, Helm or cloud-init. It counts only if it names something that the call
     /// passes and the template never reads, or a variable, a local or `each` of the module.
     ///
-    /// ```hcl misleads
-    /// output "motd" {
-    ///   value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
-    /// }
-    /// --- motd.tftpl
-    /// Welcome to {{ host }}
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "motd" {
-    ///   value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
-    /// }
-    /// --- motd.tftpl
-    /// Welcome to ${host}
+    /// ```diff misleads
+    ///  output "motd" {
+    ///    value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
+    ///  }
+    ///  --- motd.tftpl
+    /// -Welcome to {{ host }}
+    /// +Welcome to ${host}
     /// ```
     "foreign-template-syntax",
     Event(in_template, [Rendering]),

@@ -9,28 +9,17 @@ rule! {
     /// Under `for_each`, `each.value` is often a whole object, and an `optional()` attribute or a CSV cell may be empty.
     /// Pick the attribute that holds the ID, and filter out the elements that have none.
     ///
-    /// ```hcl fails
-    /// import {
-    ///   for_each = { billing = { id = "id-1001" } }
-    ///   to       = terraform_data.account[each.key]
-    ///   id       = each.value
-    /// }
+    /// ```diff fails
+    ///  import {
+    ///    for_each = { billing = { id = "id-1001" } }
+    ///    to       = terraform_data.account[each.key]
+    /// -  id       = each.value
+    /// +  id       = each.value.id
+    ///  }
     ///
-    /// resource "terraform_data" "account" {
-    ///   for_each = toset(["billing"])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// import {
-    ///   for_each = { billing = { id = "id-1001" } }
-    ///   to       = terraform_data.account[each.key]
-    ///   id       = each.value.id
-    /// }
-    ///
-    /// resource "terraform_data" "account" {
-    ///   for_each = toset(["billing"])
-    /// }
+    ///  resource "terraform_data" "account" {
+    ///    for_each = toset(["billing"])
+    ///  }
     /// ```
     "import-id",
     Event(check, [Imported]),

@@ -10,26 +10,16 @@ rule! {
     /// The target needs a string key for each `for_each` on the way to it, a number for each `count`, and no other. A target
     /// that is not declared at all is not reported, since `plan -generate-config-out` writes it.
     ///
-    /// ```hcl fails
-    /// import {
-    ///   to = terraform_data.account
-    ///   id = "id-1001"
-    /// }
+    /// ```diff fails
+    ///  import {
+    /// -  to = terraform_data.account
+    /// +  to = terraform_data.account["billing"]
+    ///    id = "id-1001"
+    ///  }
     ///
-    /// resource "terraform_data" "account" {
-    ///   for_each = toset(["billing"])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// import {
-    ///   to = terraform_data.account["billing"]
-    ///   id = "id-1001"
-    /// }
-    ///
-    /// resource "terraform_data" "account" {
-    ///   for_each = toset(["billing"])
-    /// }
+    ///  resource "terraform_data" "account" {
+    ///    for_each = toset(["billing"])
+    ///  }
     /// ```
     "import-target",
     Event(check, [Imported]),

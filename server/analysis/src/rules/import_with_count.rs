@@ -5,28 +5,19 @@ rule! {
     ///
     /// It takes only `for_each`, which here may be a list. `each.key` is then the position.
     ///
-    /// ```hcl fails
-    /// import {
-    ///   count = 2
-    ///   to    = terraform_data.node[count.index]
-    ///   id    = "node-${count.index}"
-    /// }
+    /// ```diff fails
+    ///  import {
+    /// -  count = 2
+    /// -  to    = terraform_data.node[count.index]
+    /// -  id    = "node-${count.index}"
+    /// +  for_each = range(2)
+    /// +  to       = terraform_data.node[each.key]
+    /// +  id       = "node-${each.key}"
+    ///  }
     ///
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// import {
-    ///   for_each = range(2)
-    ///   to       = terraform_data.node[each.key]
-    ///   id       = "node-${each.key}"
-    /// }
-    ///
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
+    ///  resource "terraform_data" "node" {
+    ///    count = 2
+    ///  }
     /// ```
     "import-with-count",
     Module(check),

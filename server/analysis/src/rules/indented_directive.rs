@@ -16,28 +16,18 @@ rule! {
     ///
     /// A template counts as YAML if it is decoded as such, has `.yaml` or `.yml` in its name, or starts with `#cloud-config`.
     ///
-    /// ```hcl fails
-    /// output "site" {
-    ///   value = yamldecode(templatefile("${path.module}/site.yaml.tftpl", { ports = [80, 443] }))
-    /// }
-    /// --- site.yaml.tftpl
-    /// listeners:
-    ///   %{ for port in ports ~}
-    ///   - port: ${port}
-    ///     open: true
-    ///   %{ endfor ~}
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "site" {
-    ///   value = yamldecode(templatefile("${path.module}/site.yaml.tftpl", { ports = [80, 443] }))
-    /// }
-    /// --- site.yaml.tftpl
-    /// listeners:
-    /// %{ for port in ports ~}
-    ///   - port: ${port}
-    ///     open: true
-    /// %{ endfor ~}
+    /// ```diff fails
+    ///  output "site" {
+    ///    value = yamldecode(templatefile("${path.module}/site.yaml.tftpl", { ports = [80, 443] }))
+    ///  }
+    ///  --- site.yaml.tftpl
+    ///  listeners:
+    /// -  %{ for port in ports ~}
+    /// +%{ for port in ports ~}
+    ///    - port: ${port}
+    ///      open: true
+    /// -  %{ endfor ~}
+    /// +%{ endfor ~}
     /// ```
     "indented-directive",
     Fault(when_decoding_fails),

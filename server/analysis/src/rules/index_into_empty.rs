@@ -7,24 +7,15 @@ rule! {
     /// A block that `count` switches off has no instance `[0]`. `one(…[*].id)` gives null in that case. Terraform checks what
     /// it can even in a block whose own `count` is 0.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "bastion" {
-    ///   count = 0
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "bastion" {
+    ///    count = 0
+    ///  }
     ///
-    /// output "id" {
-    ///   value = terraform_data.bastion[0].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "bastion" {
-    ///   count = 0
-    /// }
-    ///
-    /// output "id" {
-    ///   value = one(terraform_data.bastion[*].id)
-    /// }
+    ///  output "id" {
+    /// -  value = terraform_data.bastion[0].id
+    /// +  value = one(terraform_data.bastion[*].id)
+    ///  }
     /// ```
     "index-into-empty",
     Fault(of_index),

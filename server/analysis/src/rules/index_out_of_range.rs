@@ -6,16 +6,11 @@ rule! {
     ///
     /// Positions start at 0, so the last is one less than the length. `element()` wraps around, and takes `-1` for the last.
     ///
-    /// ```hcl fails
-    /// output "last" {
-    ///   value = ["a", "b"][2]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "last" {
-    ///   value = ["a", "b"][1]
-    /// }
+    /// ```diff fails
+    ///  output "last" {
+    /// -  value = ["a", "b"][2]
+    /// +  value = ["a", "b"][1]
+    ///  }
     /// ```
     "index-out-of-range",
     Fault(check),

@@ -7,16 +7,11 @@ rule! {
     ///
     /// Terraform converts neither a bool nor a list to a number, and does not round.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "bastion" {
-    ///   count = true
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "bastion" {
-    ///   count = true ? 1 : 0
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "bastion" {
+    /// -  count = true
+    /// +  count = true ? 1 : 0
+    ///  }
     /// ```
     "invalid-count",
     Fault(check),

@@ -6,20 +6,13 @@ rule! {
     ///
     /// The finding is on the line of the data file, or on the line of the template that wrote the text.
     ///
-    /// ```hcl fails
-    /// output "flags" {
-    ///   value = jsondecode(file("${path.module}/flags.json"))
-    /// }
-    /// --- flags.json
-    /// { "beta": true "legacy": false }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "flags" {
-    ///   value = jsondecode(file("${path.module}/flags.json"))
-    /// }
-    /// --- flags.json
-    /// { "beta": true, "legacy": false }
+    /// ```diff fails
+    ///  output "flags" {
+    ///    value = jsondecode(file("${path.module}/flags.json"))
+    ///  }
+    ///  --- flags.json
+    /// -{ "beta": true "legacy": false }
+    /// +{ "beta": true, "legacy": false }
     /// ```
     "invalid-data",
     Fault(check),

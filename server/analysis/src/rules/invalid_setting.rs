@@ -9,16 +9,11 @@ rule! {
     ///
     /// A `tfeach.toml` that is not valid TOML, or has an unknown key or value, is not used at all.
     ///
-    /// ```hcl misleads
-    /// --- tfeach.toml
-    /// [rules]
-    /// repeated-keys = "off"
-    /// ```
-    ///
-    /// ```hcl works
-    /// --- tfeach.toml
-    /// [rules]
-    /// repeated-key = "off"
+    /// ```diff misleads
+    ///  --- tfeach.toml
+    ///  [rules]
+    /// -repeated-keys = "off"
+    /// +repeated-key = "off"
     /// ```
     "invalid-setting",
     Settings(in_settings),

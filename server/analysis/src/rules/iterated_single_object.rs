@@ -7,18 +7,12 @@ rule! {
     ///
     /// A loop over an object makes a round for each attribute. For one round, put the object in a list, or under a key.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "proxy" {
-    ///   for_each = { host = "proxy.internal", scheme = "https" }
-    ///   input    = each.value.host
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "proxy" {
-    ///   for_each = { main = { host = "proxy.internal", scheme = "https" } }
-    ///   input    = each.value.host
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "proxy" {
+    /// -  for_each = { host = "proxy.internal", scheme = "https" }
+    /// +  for_each = { main = { host = "proxy.internal", scheme = "https" } }
+    ///    input    = each.value.host
+    ///  }
     /// ```
     "iterated-single-object",
     Fault(check),

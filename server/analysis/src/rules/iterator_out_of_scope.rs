@@ -10,18 +10,13 @@ rule! {
     /// has one or the other. Neither reaches into locals or into a called module, and a `dynamic` block's element
     /// goes by the block's own name.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(["a", "b"])
-    ///   input    = count.index
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "zone" {
-    ///   for_each = { for index, zone in ["a", "b"] : zone => index }
-    ///   input    = each.value
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "zone" {
+    /// -  for_each = toset(["a", "b"])
+    /// -  input    = count.index
+    /// +  for_each = { for index, zone in ["a", "b"] : zone => index }
+    /// +  input    = each.value
+    ///  }
     /// ```
     "iterator-out-of-scope",
     Reference(check),

@@ -8,18 +8,12 @@ rule! {
     /// `each` and the iterator of a `dynamic` block have just `key` and `value`, and `count` has just `index`. The element's
     /// own attributes are under `value`.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { data = { size = 100 } }
-    ///   input    = each.size
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { data = { size = 100 } }
-    ///   input    = each.value.size
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "disk" {
+    ///    for_each = { data = { size = 100 } }
+    /// -  input    = each.size
+    /// +  input    = each.value.size
+    ///  }
     /// ```
     "iterator-without-value",
     Reference(of_each_or_count),

@@ -11,20 +11,13 @@ rule! {
     /// A loop that writes a comma after each item writes one after the last too. Build the list with `jsonencode` and a
     /// `for` expression, which also quotes the values. A template with `.json` in its name is checked even if nothing decodes it.
     ///
-    /// ```hcl fails
-    /// output "board" {
-    ///   value = jsondecode(templatefile("${path.module}/board.tftpl", { metrics = ["latency", "errors"] }))
-    /// }
-    /// --- board.tftpl
-    /// { "panels": [%{ for metric in metrics }"${metric}",%{ endfor }] }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "board" {
-    ///   value = jsondecode(templatefile("${path.module}/board.tftpl", { metrics = ["latency", "errors"] }))
-    /// }
-    /// --- board.tftpl
-    /// { "panels": ${jsonencode(metrics)} }
+    /// ```diff fails
+    ///  output "board" {
+    ///    value = jsondecode(templatefile("${path.module}/board.tftpl", { metrics = ["latency", "errors"] }))
+    ///  }
+    ///  --- board.tftpl
+    /// -{ "panels": [%{ for metric in metrics }"${metric}",%{ endfor }] }
+    /// +{ "panels": ${jsonencode(metrics)} }
     /// ```
     "json-trailing-comma",
     Fault(when_decoding_fails),

@@ -10,24 +10,15 @@ rule! {
     /// A new key is a new instance, so editing such a value destroys the resource and makes another. Key by the map's own
     /// key, or by `name` alone where that tells the entries apart. Existing instances need `moved` blocks.
     ///
-    /// ```hcl fragile
-    /// locals {
-    ///   disks = { logs = { size = 20, zone = "a" }, data = { size = 50, zone = "a" } }
-    /// }
+    /// ```diff fragile
+    ///  locals {
+    ///    disks = { logs = { size = 20, zone = "a" }, data = { size = 50, zone = "a" } }
+    ///  }
     ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = { for name, disk in local.disks : "${name}-${disk.size}" => disk }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   disks = { logs = { size = 20, zone = "a" }, data = { size = 50, zone = "a" } }
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = local.disks
-    /// }
+    ///  resource "terraform_data" "disk" {
+    /// -  for_each = { for name, disk in local.disks : "${name}-${disk.size}" => disk }
+    /// +  for_each = local.disks
+    ///  }
     /// ```
     "key-built-from-values",
     Event(check, [Expanded]),

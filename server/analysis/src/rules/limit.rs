@@ -9,16 +9,11 @@ rule! {
     /// The value is unseen from there on, and everything else is still checked. The limits are far above what real
     /// projects use, so meeting one usually points to a mistake.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "worker" {
-    ///   count = 2000000000
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "worker" {
-    ///   count = 2000
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "worker" {
+    /// -  count = 2000000000
+    /// +  count = 2000
+    ///  }
     /// ```
     "limit",
     Fault(of_evaluation),

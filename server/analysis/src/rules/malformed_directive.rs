@@ -7,24 +7,15 @@ rule! {
     /// A template has `%{ for x in xs }` … `%{ endfor }` and `%{ if c }` … `%{ else }` … `%{ endif }`. Unlike a `for`
     /// expression, the directive takes no `:` and no `if` clause, and there is no `else if`.
     ///
-    /// ```hcl fails
-    /// output "mirrors" {
-    ///   value = <<-EOT
-    ///     %{ for host in ["one", "two"] : ~}
-    ///     mirror ${host}
-    ///     %{ endfor ~}
-    ///   EOT
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "mirrors" {
-    ///   value = <<-EOT
-    ///     %{ for host in ["one", "two"] ~}
-    ///     mirror ${host}
-    ///     %{ endfor ~}
-    ///   EOT
-    /// }
+    /// ```diff fails
+    ///  output "mirrors" {
+    ///    value = <<-EOT
+    /// -    %{ for host in ["one", "two"] : ~}
+    /// +    %{ for host in ["one", "two"] ~}
+    ///      mirror ${host}
+    ///      %{ endfor ~}
+    ///    EOT
+    ///  }
     /// ```
     "malformed-directive",
     Syntax(check),

@@ -8,28 +8,18 @@ rule! {
     /// It has one label, a `for_each`, perhaps an `iterator` that is a bare name, and exactly one `content` block. Everything
     /// that belongs to the generated block goes inside `content`.
     ///
-    /// ```hcl fails
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = ["install", "start"]
-    ///     filename = "step.sh"
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = ["install", "start"]
-    ///     content {
-    ///       filename = "step.sh"
-    ///       content  = part.value
-    ///     }
-    ///   }
-    /// }
+    /// ```diff fails
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    ///      for_each = ["install", "start"]
+    /// -    filename = "step.sh"
+    ///      content {
+    /// -      content = part.value
+    /// +      filename = "step.sh"
+    /// +      content  = part.value
+    ///      }
+    ///    }
+    ///  }
     /// ```
     "malformed-dynamic",
     Module(check),

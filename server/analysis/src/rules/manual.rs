@@ -1,6 +1,7 @@
 //! The rules' pages as people read them, in `tfeach explain` and `docs/rules.md`.
 
 use super::{HEADINGS, RULES, Rule};
+use crate::rules::example::Example;
 
 const INTRODUCTION: &str = "\
 # Rules
@@ -40,18 +41,19 @@ impl Rule {
     }
 }
 
-/// `fenced` is what stands between the fences: `hcl fails`, then `main.tf`, then other files after `--- path` lines.
 fn example(fenced: &str) -> String {
-    let (info, fixture) = fenced.split_at(fenced.find('\n').unwrap_or_default());
-    let mut shown = match info {
-        "hcl fails" => "This fails:",
-        "hcl misleads" => "This plans, and misleads:",
-        "hcl fragile" => "This works, and could be better:",
-        "hcl works" => "This works:",
-        _ => return format!("```{fenced}```"),
-    }
-    .to_string();
-    for (position, file) in fixture.trim_end().split("\n--- ").enumerate() {
+    let Some(example) = Example::parse(fenced) else { return format!("```{fenced}```") };
+    let introduction = match example.verdict {
+        "misleads" => "This plans, and misleads:",
+        "fragile" => "This works, and could be better:",
+        _ => "This fails:",
+    };
+    format!("{introduction}{}\n\nThis works:{}", files(&example.before), files(&example.after))
+}
+
+fn files(fixture: &str) -> String {
+    let mut shown = String::new();
+    for (position, file) in format!("\n{}", fixture.trim_end()).split("\n--- ").enumerate() {
         let Some((name, text)) = file.split_once('\n') else { continue };
         let language = match name.rsplit('.').next() {
             Some("" | "tf" | "tfvars") => "hcl",

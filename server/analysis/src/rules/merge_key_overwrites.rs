@@ -9,26 +9,16 @@ rule! {
     /// In other YAML tools a mapping's own keys always win. `yamldecode` applies the keys in the order written, so `<<`
     /// has to come first.
     ///
-    /// ```hcl misleads
-    /// output "runners" {
-    ///   value = yamldecode(file("${path.module}/runners.yaml"))
-    /// }
-    /// --- runners.yaml
-    /// small: &small { os: linux, cores: 2 }
-    /// large:
-    ///   cores: 16
-    ///   <<: *small
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "runners" {
-    ///   value = yamldecode(file("${path.module}/runners.yaml"))
-    /// }
-    /// --- runners.yaml
-    /// small: &small { os: linux, cores: 2 }
-    /// large:
-    ///   <<: *small
-    ///   cores: 16
+    /// ```diff misleads
+    ///  output "runners" {
+    ///    value = yamldecode(file("${path.module}/runners.yaml"))
+    ///  }
+    ///  --- runners.yaml
+    ///  small: &small { os: linux, cores: 2 }
+    ///  large:
+    /// +  <<: *small
+    ///    cores: 16
+    /// -  <<: *small
     /// ```
     "merge-key-overwrites",
     Event(check, [Call("yamldecode")]),

@@ -13,24 +13,15 @@ rule! {
     /// inner one. Laying one map over another, as with defaults, does not count. Where the loop is over names that
 /// are written out, they may be such layers, and it is a hint.
     ///
-    /// ```hcl misleads
-    /// locals {
-    ///   teams = { data = ["ana", "bo"], web = ["bo"] }
-    /// }
+    /// ```diff misleads
+    ///  locals {
+    ///    teams = { data = ["ana", "bo"], web = ["bo"] }
+    ///  }
     ///
-    /// resource "terraform_data" "member" {
-    ///   for_each = merge([for team, users in local.teams : { for user in users : user => team }]...)
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   teams = { data = ["ana", "bo"], web = ["bo"] }
-    /// }
-    ///
-    /// resource "terraform_data" "member" {
-    ///   for_each = merge([for team, users in local.teams : { for user in users : "${team}/${user}" => team }]...)
-    /// }
+    ///  resource "terraform_data" "member" {
+    /// -  for_each = merge([for team, users in local.teams : { for user in users : user => team }]...)
+    /// +  for_each = merge([for team, users in local.teams : { for user in users : "${team}/${user}" => team }]...)
+    ///  }
     /// ```
     "merge-loses-entries",
     Event(check, [Call("merge")]),

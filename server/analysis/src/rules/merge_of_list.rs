@@ -7,16 +7,11 @@ rule! {
     /// `...` after the list makes each element an argument. It opens one level only, so three nested loops need `flatten`
     /// as well.
     ///
-    /// ```hcl fails
-    /// output "all" {
-    ///   value = merge([for team in ["a", "b"] : { (team) = 1 }])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "all" {
-    ///   value = merge([for team in ["a", "b"] : { (team) = 1 }]...)
-    /// }
+    /// ```diff fails
+    ///  output "all" {
+    /// -  value = merge([for team in ["a", "b"] : { (team) = 1 }])
+    /// +  value = merge([for team in ["a", "b"] : { (team) = 1 }]...)
+    ///  }
     /// ```
     "merge-of-list",
     Fault(of_failure),

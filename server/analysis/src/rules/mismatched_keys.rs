@@ -8,26 +8,17 @@ rule! {
     /// The two are keyed differently, or one is filtered and the other is not. Iterate over the block that is read, filter
     /// both alike, or look it up by the attribute that holds its key.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "bucket" {
-    ///   for_each = toset(["logs"])
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "bucket" {
+    ///    for_each = toset(["logs"])
+    ///  }
     ///
-    /// resource "terraform_data" "policy" {
-    ///   for_each = toset(["logs", "media"])
-    ///   input    = terraform_data.bucket[each.key].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "bucket" {
-    ///   for_each = toset(["logs"])
-    /// }
-    ///
-    /// resource "terraform_data" "policy" {
-    ///   for_each = terraform_data.bucket
-    ///   input    = each.value.id
-    /// }
+    ///  resource "terraform_data" "policy" {
+    /// -  for_each = toset(["logs", "media"])
+    /// -  input    = terraform_data.bucket[each.key].id
+    /// +  for_each = terraform_data.bucket
+    /// +  input    = each.value.id
+    ///  }
     /// ```
     "mismatched-keys",
     Fault(check),

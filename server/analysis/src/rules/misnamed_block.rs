@@ -10,21 +10,16 @@ rule! {
     /// The label is the type of block to generate, not a name of your choosing; `iterator` names the element.
     /// A list of objects cannot stand in for blocks. Only one that is written in place is reported.
     ///
-    /// ```hcl fails
-    /// data "cloudinit_config" "boot" {
-    ///   part = [for step in ["install", "start"] : { content = step }]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = ["install", "start"]
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
+    /// ```diff fails
+    ///  data "cloudinit_config" "boot" {
+    /// -  part = [for step in ["install", "start"] : { content = step }]
+    /// +  dynamic "part" {
+    /// +    for_each = ["install", "start"]
+    /// +    content {
+    /// +      content = part.value
+    /// +    }
+    /// +  }
+    ///  }
     /// ```
     "misnamed-block",
     Module(check),

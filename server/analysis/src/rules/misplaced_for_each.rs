@@ -9,24 +9,17 @@ rule! {
     /// Resources and modules take them. A nested block is repeated with `dynamic`, and an output with a `for` expression.
     /// Only OpenTofu has `for_each` on a provider, so that is reported only where the dialect is set to Terraform.
     ///
-    /// ```hcl fails
-    /// data "cloudinit_config" "boot" {
-    ///   part {
-    ///     for_each = ["install", "start"]
-    ///     content  = each.value
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = ["install", "start"]
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
+    /// ```diff fails
+    ///  data "cloudinit_config" "boot" {
+    /// -  part {
+    /// +  dynamic "part" {
+    ///      for_each = ["install", "start"]
+    /// -    content  = each.value
+    /// +    content {
+    /// +      content = part.value
+    /// +    }
+    ///    }
+    ///  }
     /// ```
     "misplaced-for-each",
     Module(check),

@@ -10,18 +10,12 @@ rule! {
     ///
     /// An instance of a resource has the attributes of its schema, not those of the element that it was made from.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "service" {
-    ///   for_each = { web = { port = 80 } }
-    ///   input    = each.value.prot
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "service" {
-    ///   for_each = { web = { port = 80 } }
-    ///   input    = each.value.port
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "service" {
+    ///    for_each = { web = { port = 80 } }
+    /// -  input    = each.value.prot
+    /// +  input    = each.value.port
+    ///  }
     /// ```
     "missing-attribute",
     Fault(check),

@@ -7,24 +7,15 @@ rule! {
     /// reference even inside `try()`. Where every instance of one block needs every element of another, give the
     /// block one instance for each pair, under a composite key.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "node" {
+    ///    count = 2
+    ///  }
     ///
-    /// output "first" {
-    ///   value = terraform_data.node.id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    /// }
-    ///
-    /// output "first" {
-    ///   value = terraform_data.node[0].id
-    /// }
+    ///  output "first" {
+    /// -  value = terraform_data.node.id
+    /// +  value = terraform_data.node[0].id
+    ///  }
     /// ```
     "missing-instance-key",
     Reference(of_resource),

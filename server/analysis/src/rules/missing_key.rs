@@ -7,24 +7,15 @@ rule! {
     /// A map in a values file replaces the variable's default whole; the two are not merged. Where a key may be absent, give
     /// `lookup()` a default.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   sizes = { small = 1, large = 4 }
-    /// }
+    /// ```diff fails
+    ///  locals {
+    ///    sizes = { small = 1, large = 4 }
+    ///  }
     ///
-    /// output "size" {
-    ///   value = local.sizes["medium"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   sizes = { small = 1, large = 4 }
-    /// }
-    ///
-    /// output "size" {
-    ///   value = lookup(local.sizes, "medium", 2)
-    /// }
+    ///  output "size" {
+    /// -  value = local.sizes["medium"]
+    /// +  value = lookup(local.sizes, "medium", 2)
+    ///  }
     /// ```
     "missing-key",
     Fault(of_read),

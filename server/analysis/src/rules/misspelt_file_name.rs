@@ -11,20 +11,13 @@ rule! {
     ///
     /// A missing file with no near match does not count, since it may be generated or left out of version control.
     ///
-    /// ```hcl fails
-    /// output "motd" {
-    ///   value = file("${path.module}/wellcome.txt")
-    /// }
-    /// --- welcome.txt
-    /// Welcome
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "motd" {
-    ///   value = file("${path.module}/welcome.txt")
-    /// }
-    /// --- welcome.txt
-    /// Welcome
+    /// ```diff fails
+    ///  output "motd" {
+    /// -  value = file("${path.module}/wellcome.txt")
+    /// +  value = file("${path.module}/welcome.txt")
+    ///  }
+    ///  --- welcome.txt
+    ///  Welcome
     /// ```
     "misspelt-file-name",
     Event(check, [Call("file")]),

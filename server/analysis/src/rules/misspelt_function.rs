@@ -8,16 +8,11 @@ rule! {
     ///
     /// A name that is like no other is not reported, since a later release of Terraform may have it.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "zone" {
-    ///   for_each = to_set(["a", "b"])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "zone" {
-    ///   for_each = toset(["a", "b"])
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "zone" {
+    /// -  for_each = to_set(["a", "b"])
+    /// +  for_each = toset(["a", "b"])
+    ///  }
     /// ```
     "misspelt-function",
     Event(check, [Unrecognised]),

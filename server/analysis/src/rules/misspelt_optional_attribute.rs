@@ -15,20 +15,13 @@ rule! {
     /// takes its default. An object that just has more attributes than the type does not count, nor does a name that the
     /// caller or another of its modules reads, that another variable's type declares, or that is a module's output.
     ///
-    /// ```hcl misleads
-    /// variable "volumes" {
-    ///   type = map(object({ encrypted = optional(bool, false) }))
-    /// }
-    /// --- terraform.tfvars
-    /// volumes = { payroll = { encrpyted = true } }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "volumes" {
-    ///   type = map(object({ encrypted = optional(bool, false) }))
-    /// }
-    /// --- terraform.tfvars
-    /// volumes = { payroll = { encrypted = true } }
+    /// ```diff misleads
+    ///  variable "volumes" {
+    ///    type = map(object({ encrypted = optional(bool, false) }))
+    ///  }
+    ///  --- terraform.tfvars
+    /// -volumes = { payroll = { encrpyted = true } }
+    /// +volumes = { payroll = { encrypted = true } }
     /// ```
     "misspelt-optional-attribute",
     Event(of_given_value, [Assigned]),

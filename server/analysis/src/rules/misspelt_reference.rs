@@ -5,24 +5,15 @@ rule! {
     ///
     /// A name that is simply not declared is not reported, since it may be in a file that is generated or ignored.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   subnets = ["app", "db"]
-    /// }
+    /// ```diff fails
+    ///  locals {
+    ///    subnets = ["app", "db"]
+    ///  }
     ///
-    /// output "subnets" {
-    ///   value = local.subents
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   subnets = ["app", "db"]
-    /// }
-    ///
-    /// output "subnets" {
-    ///   value = local.subnets
-    /// }
+    ///  output "subnets" {
+    /// -  value = local.subents
+    /// +  value = local.subnets
+    ///  }
     /// ```
     "misspelt-reference",
     Reference(check),

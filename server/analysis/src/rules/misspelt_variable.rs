@@ -8,20 +8,13 @@ rule! {
     ///
     /// Terraform only warns of the entry, and the variable keeps its default.
     ///
-    /// ```hcl misleads
-    /// variable "replicas" {
-    ///   default = 1
-    /// }
-    /// --- terraform.tfvars
-    /// replcias = 3
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "replicas" {
-    ///   default = 1
-    /// }
-    /// --- terraform.tfvars
-    /// replicas = 3
+    /// ```diff misleads
+    ///  variable "replicas" {
+    ///    default = 1
+    ///  }
+    ///  --- terraform.tfvars
+    /// -replcias = 3
+    /// +replicas = 3
     /// ```
     "misspelt-variable",
     File(check),

@@ -103,7 +103,7 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Declares a file's `RULE`. The doc comment is its manual page: a summary, why, then examples in `hcl` fences.
+/// Declares a file's `RULE`. The doc comment is its manual page: a summary, why, then an [`Example`] in a `diff` fence.
 macro_rules! rule {
     ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:path $(, [$($topic:ident $(($function:literal))?),+])?)),+ $(,)?) => {
         pub(crate) static RULE: super::Rule =
@@ -363,6 +363,7 @@ pub(crate) mod wrong_instance_key;
 
 mod comparison;
 mod data;
+pub mod example;
 mod graph;
 mod manual;
 mod missing_file;
@@ -381,15 +382,10 @@ impl PartialEq for Rule {
 }
 
 impl Rule {
-    /// The manual page as it is written, with each example as a fixture for the tests. [`Rule::page`] is for people.
+    /// The manual page as it is written.
     pub fn explanation(&self) -> String {
-        markdown(self.docs)
+        example::markdown(self.docs)
     }
-}
-
-/// A doc comment without the space that starts each line.
-pub(crate) fn markdown(docs: &str) -> String {
-    docs.lines().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()
 }
 
 pub fn all() -> &'static [&'static Rule] {

@@ -11,16 +11,11 @@ rule! {
     /// A loop variable lives inside its `for`, and not in the collection that the loop walks. An iterator lives inside its
     /// block's `content`. Any other name needs a prefix such as `var.` or `local.`, or quotes if it is text.
     ///
-    /// ```hcl fails
-    /// output "ports" {
-    ///   value = concat([for rule in [{ port = 80 }] : rule.port], [rule.port + 1])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "ports" {
-    ///   value = flatten([for rule in [{ port = 80 }] : [rule.port, rule.port + 1]])
-    /// }
+    /// ```diff fails
+    ///  output "ports" {
+    /// -  value = concat([for rule in [{ port = 80 }] : rule.port], [rule.port + 1])
+    /// +  value = flatten([for rule in [{ port = 80 }] : [rule.port, rule.port + 1]])
+    ///  }
     /// ```
     "name-out-of-scope",
     Reference(check),

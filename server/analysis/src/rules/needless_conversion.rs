@@ -7,24 +7,15 @@ rule! {
     ///
     /// `zipmap(keys(m), values(m))` is `m`, and so is `toset(m)` for a variable that is declared as a set.
     ///
-    /// ```hcl fragile
-    /// variable "ports" {
-    ///   type = map(number)
-    /// }
+    /// ```diff fragile
+    ///  variable "ports" {
+    ///    type = map(number)
+    ///  }
     ///
-    /// resource "terraform_data" "port" {
-    ///   for_each = zipmap(keys(var.ports), values(var.ports))
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "ports" {
-    ///   type = map(number)
-    /// }
-    ///
-    /// resource "terraform_data" "port" {
-    ///   for_each = var.ports
-    /// }
+    ///  resource "terraform_data" "port" {
+    /// -  for_each = zipmap(keys(var.ports), values(var.ports))
+    /// +  for_each = var.ports
+    ///  }
     /// ```
     "needless-conversion",
     Event(check, [Call("zipmap"), Call("toset"), Call("tolist"), Call("tomap")]),

@@ -8,20 +8,13 @@ rule! {
     /// Without `count` or `for_each` there is one instance, and it has no key. On a resource, Terraform rejects a literal key
     /// even inside `try()`.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "gateway" {}
+    /// ```diff fails
+    ///  resource "terraform_data" "gateway" {}
     ///
-    /// output "id" {
-    ///   value = terraform_data.gateway[0].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "gateway" {}
-    ///
-    /// output "id" {
-    ///   value = terraform_data.gateway.id
-    /// }
+    ///  output "id" {
+    /// -  value = terraform_data.gateway[0].id
+    /// +  value = terraform_data.gateway.id
+    ///  }
     /// ```
     "needless-instance-key",
     Reference(of_resource),

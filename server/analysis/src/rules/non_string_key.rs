@@ -7,16 +7,11 @@ rule! {
     /// Keys are strings. Numbers and bools are converted, and nothing else is. Use one attribute of the object, or join
     /// several.
     ///
-    /// ```hcl fails
-    /// output "users" {
-    ///   value = { for user in [{ name = "ana" }] : user => user }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "users" {
-    ///   value = { for user in [{ name = "ana" }] : user.name => user }
-    /// }
+    /// ```diff fails
+    ///  output "users" {
+    /// -  value = { for user in [{ name = "ana" }] : user => user }
+    /// +  value = { for user in [{ name = "ana" }] : user.name => user }
+    ///  }
     /// ```
     "non-string-key",
     Fault(check),

@@ -10,16 +10,11 @@ rule! {
     /// `for_each`, `for` and `dynamic` walk a collection. Count with `range(n)`, switch with a conditional, and split or
     /// decode a string that holds several values.
     ///
-    /// ```hcl fails
-    /// output "names" {
-    ///   value = [for index in 3 : "node-${index}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "names" {
-    ///   value = [for index in range(3) : "node-${index}"]
-    /// }
+    /// ```diff fails
+    ///  output "names" {
+    /// -  value = [for index in 3 : "node-${index}"]
+    /// +  value = [for index in range(3) : "node-${index}"]
+    ///  }
     /// ```
     "not-a-collection",
     Fault(check),

@@ -10,27 +10,18 @@ rule! {
     /// Null is not an empty collection. It comes from `default = null`, from an `optional()` attribute with no default, or
     /// from a YAML key with nothing under it. `try` does not replace it, since reading a null is no error.
     ///
-    /// ```hcl fails
-    /// variable "disks" {
-    ///   type    = map(number)
-    ///   default = null
-    /// }
+    /// ```diff fails
+    ///  variable "disks" {
+    /// -  type    = map(number)
+    /// -  default = null
+    /// +  type     = map(number)
+    /// +  default  = {}
+    /// +  nullable = false
+    ///  }
     ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = var.disks
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "disks" {
-    ///   type     = map(number)
-    ///   default  = {}
-    ///   nullable = false
-    /// }
-    ///
-    /// resource "terraform_data" "disk" {
-    ///   for_each = var.disks
-    /// }
+    ///  resource "terraform_data" "disk" {
+    ///    for_each = var.disks
+    ///  }
     /// ```
     "null-collection",
     Fault(check),

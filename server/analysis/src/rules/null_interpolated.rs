@@ -6,16 +6,11 @@ rule! {
     /// Null has no text. An `optional()` attribute that is left out is null, and so is a YAML key with nothing after it.
     /// Give the value a default, or put the text inside `%{ if value != null }`.
     ///
-    /// ```hcl fails
-    /// output "hosts" {
-    ///   value = [for host in [{ name = "edge", port = null }] : "${host.name}:${host.port}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "hosts" {
-    ///   value = [for host in [{ name = "edge", port = null }] : "${host.name}:${coalesce(host.port, 80)}"]
-    /// }
+    /// ```diff fails
+    ///  output "hosts" {
+    /// -  value = [for host in [{ name = "edge", port = null }] : "${host.name}:${host.port}"]
+    /// +  value = [for host in [{ name = "edge", port = null }] : "${host.name}:${coalesce(host.port, 80)}"]
+    ///  }
     /// ```
     "null-interpolated",
     Fault(check),

@@ -6,16 +6,11 @@ rule! {
     ///
     /// Leave out the elements that have no key, or give them one.
     ///
-    /// ```hcl fails
-    /// output "by_alias" {
-    ///   value = { for host in [{ alias = "www" }, { alias = null }] : host.alias => host }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "by_alias" {
-    ///   value = { for host in [{ alias = "www" }, { alias = null }] : host.alias => host if host.alias != null }
-    /// }
+    /// ```diff fails
+    ///  output "by_alias" {
+    /// -  value = { for host in [{ alias = "www" }, { alias = null }] : host.alias => host }
+    /// +  value = { for host in [{ alias = "www" }, { alias = null }] : host.alias => host if host.alias != null }
+    ///  }
     /// ```
     "null-key",
     Fault(check),

@@ -7,26 +7,16 @@ rule! {
     /// An `optional()` attribute with no default is null where it is left out, and the defaults inside it apply only once it
     /// exists. Give it a default, such as `{}`, or test for null.
     ///
-    /// ```hcl fails
-    /// variable "pool" {
-    ///   type    = object({ scaling = optional(object({ max = optional(number, 3) })) })
-    ///   default = {}
-    /// }
+    /// ```diff fails
+    ///  variable "pool" {
+    /// -  type    = object({ scaling = optional(object({ max = optional(number, 3) })) })
+    /// +  type    = object({ scaling = optional(object({ max = optional(number, 3) }), {}) })
+    ///    default = {}
+    ///  }
     ///
-    /// output "max" {
-    ///   value = var.pool.scaling.max
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "pool" {
-    ///   type    = object({ scaling = optional(object({ max = optional(number, 3) }), {}) })
-    ///   default = {}
-    /// }
-    ///
-    /// output "max" {
-    ///   value = var.pool.scaling.max
-    /// }
+    ///  output "max" {
+    ///    value = var.pool.scaling.max
+    ///  }
     /// ```
     "null-value",
     Fault(of_read),

@@ -9,16 +9,11 @@ rule! {
     /// Maps and sets of strings are always sorted as text. Pad the numbers with zeros, or use a list. Whether the order
 /// matters only the author knows, so this is a hint, unless a fixed position is picked, as in `values(nodes)[2]`.
     ///
-    /// ```hcl misleads
-    /// output "script" {
-    ///   value = join("\n", values({ step1 = "mount", step2 = "install", step10 = "reboot" }))
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "script" {
-    ///   value = join("\n", values({ step01 = "mount", step02 = "install", step10 = "reboot" }))
-    /// }
+    /// ```diff misleads
+    ///  output "script" {
+    /// -  value = join("\n", values({ step1 = "mount", step2 = "install", step10 = "reboot" }))
+    /// +  value = join("\n", values({ step01 = "mount", step02 = "install", step10 = "reboot" }))
+    ///  }
     /// ```
     "numbered-keys-out-of-order",
     Event(check, [Iterated, Call("keys"), Call("values")]),

@@ -10,30 +10,18 @@ rule! {
     /// Inside a `dynamic` block, `each` still means the instance of the resource. The block's own element goes by the block's
     /// name.
     ///
-    /// ```hcl fails
-    /// data "cloudinit_config" "boot" {
-    ///   for_each = { web = { steps = [{ script = "install" }] } }
+    /// ```diff fails
+    ///  data "cloudinit_config" "boot" {
+    ///    for_each = { web = { steps = [{ script = "install" }] } }
     ///
-    ///   dynamic "part" {
-    ///     for_each = each.value.steps
-    ///     content {
-    ///       content = each.value.script
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// data "cloudinit_config" "boot" {
-    ///   for_each = { web = { steps = [{ script = "install" }] } }
-    ///
-    ///   dynamic "part" {
-    ///     for_each = each.value.steps
-    ///     content {
-    ///       content = part.value.script
-    ///     }
-    ///   }
-    /// }
+    ///    dynamic "part" {
+    ///      for_each = each.value.steps
+    ///      content {
+    /// -      content = each.value.script
+    /// +      content = part.value.script
+    ///      }
+    ///    }
+    ///  }
     /// ```
     "outer-iterator",
     Fault(check),

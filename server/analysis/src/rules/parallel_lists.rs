@@ -6,23 +6,19 @@ rule! {
     ///
     /// Add the missing elements. One list or map of objects keeps the values together, so that they cannot drift apart.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   hosts = ["a", "b"]
-    ///   ports = [80]
-    /// }
-    ///
-    /// resource "terraform_data" "target" {
-    ///   count = length(local.hosts)
-    ///   input = "${local.hosts[count.index]}:${local.ports[count.index]}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "target" {
-    ///   for_each = { a = 80, b = 443 }
-    ///   input    = "${each.key}:${each.value}"
-    /// }
+    /// ```diff fails
+    /// -locals {
+    /// -  hosts = ["a", "b"]
+    /// -  ports = [80]
+    /// +resource "terraform_data" "target" {
+    /// +  for_each = { a = 80, b = 443 }
+    /// +  input    = "${each.key}:${each.value}"
+    ///  }
+    /// -
+    /// -resource "terraform_data" "target" {
+    /// -  count = length(local.hosts)
+    /// -  input = "${local.hosts[count.index]}:${local.ports[count.index]}"
+    /// -}
     /// ```
     "parallel-lists",
     Fault(of_index),

@@ -8,28 +8,17 @@ rule! {
     ///
     /// A relative path starts where Terraform runs, in the root module, whichever module it is written in.
     ///
-    /// ```hcl fails
-    /// module "motd" {
-    ///   source = "./motd"
-    /// }
-    /// --- motd/main.tf
-    /// output "text" {
-    ///   value = file("motd.txt")
-    /// }
-    /// --- motd/motd.txt
-    /// Welcome
-    /// ```
-    ///
-    /// ```hcl works
-    /// module "motd" {
-    ///   source = "./motd"
-    /// }
-    /// --- motd/main.tf
-    /// output "text" {
-    ///   value = file("${path.module}/motd.txt")
-    /// }
-    /// --- motd/motd.txt
-    /// Welcome
+    /// ```diff fails
+    ///  module "motd" {
+    ///    source = "./motd"
+    ///  }
+    ///  --- motd/main.tf
+    ///  output "text" {
+    /// -  value = file("motd.txt")
+    /// +  value = file("${path.module}/motd.txt")
+    ///  }
+    ///  --- motd/motd.txt
+    ///  Welcome
     /// ```
     "path-without-module",
     Event(check, [Call("file")]),

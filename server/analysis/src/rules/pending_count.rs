@@ -7,20 +7,13 @@ rule! {
     /// The length of a list of new IDs is known, but not after `compact`, `distinct` or a filter, which look at the IDs. Nor
     /// is it known whether a new ID equals `""`. Decide the number from the inputs instead, with a bool of its own if need be.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "key" {}
+    /// ```diff fails
+    ///  resource "terraform_data" "key" {}
     ///
-    /// resource "terraform_data" "grant" {
-    ///   count = length(compact([terraform_data.key.id]))
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "key" {}
-    ///
-    /// resource "terraform_data" "grant" {
-    ///   count = length([terraform_data.key.id])
-    /// }
+    ///  resource "terraform_data" "grant" {
+    /// -  count = length(compact([terraform_data.key.id]))
+    /// +  count = length([terraform_data.key.id])
+    ///  }
     /// ```
     "pending-count",
     Fault(check),

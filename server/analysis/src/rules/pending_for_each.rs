@@ -16,20 +16,13 @@ rule! {
     /// Where the source is a resource, this is a warning: it fails only while that resource has yet to be created, which
     /// includes every new environment.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "network" {}
+    /// ```diff fails
+    ///  resource "terraform_data" "network" {}
     ///
-    /// resource "terraform_data" "route" {
-    ///   for_each = toset([terraform_data.network.id])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "network" {}
-    ///
-    /// resource "terraform_data" "route" {
-    ///   for_each = { main = terraform_data.network.id }
-    /// }
+    ///  resource "terraform_data" "route" {
+    /// -  for_each = toset([terraform_data.network.id])
+    /// +  for_each = { main = terraform_data.network.id }
+    ///  }
     /// ```
     "pending-for-each",
     Fault(check),

@@ -6,34 +6,20 @@ rule! {
     ///
     /// The iterator's value is whatever is in the list. Put the object itself there.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   step = { script = "install" }
-    /// }
+    /// ```diff fails
+    ///  locals {
+    ///    step = { script = "install" }
+    ///  }
     ///
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = local.step == null ? [] : [1]
-    ///     content {
-    ///       content = part.value.script
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   step = { script = "install" }
-    /// }
-    ///
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = local.step == null ? [] : [local.step]
-    ///     content {
-    ///       content = part.value.script
-    ///     }
-    ///   }
-    /// }
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    /// -    for_each = local.step == null ? [] : [1]
+    /// +    for_each = local.step == null ? [] : [local.step]
+    ///      content {
+    ///        content = part.value.script
+    ///      }
+    ///    }
+    ///  }
     /// ```
     "placeholder-element",
     Fault(check),

@@ -7,28 +7,17 @@ rule! {
     ///
     /// The new name replaces the label; it is not a second one.
     ///
-    /// ```hcl fails
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = ["install"]
-    ///     iterator = step
-    ///     content {
-    ///       content = part.value
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// data "cloudinit_config" "boot" {
-    ///   dynamic "part" {
-    ///     for_each = ["install"]
-    ///     iterator = step
-    ///     content {
-    ///       content = step.value
-    ///     }
-    ///   }
-    /// }
+    /// ```diff fails
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    ///      for_each = ["install"]
+    ///      iterator = step
+    ///      content {
+    /// -      content = part.value
+    /// +      content = step.value
+    ///      }
+    ///    }
+    ///  }
     /// ```
     "renamed-iterator",
     Reference(check),

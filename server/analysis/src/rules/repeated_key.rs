@@ -13,22 +13,15 @@ rule! {
     /// The last entry wins without a word. Give each its own key, or remove one. Entries with the same value lose nothing,
     /// and do not count.
     ///
-    /// ```hcl misleads
-    /// resource "terraform_data" "link" {
-    ///   for_each = {
-    ///     docs = "/manual"
-    ///     docs = "/reference"
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "link" {
-    ///   for_each = {
-    ///     docs      = "/manual"
-    ///     reference = "/reference"
-    ///   }
-    /// }
+    /// ```diff misleads
+    ///  resource "terraform_data" "link" {
+    ///    for_each = {
+    /// -    docs = "/manual"
+    /// -    docs = "/reference"
+    /// +    docs      = "/manual"
+    /// +    reference = "/reference"
+    ///    }
+    ///  }
     /// ```
     "repeated-key",
     File(in_literals),

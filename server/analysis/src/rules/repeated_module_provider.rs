@@ -8,28 +8,20 @@ rule! {
     /// A provider's configuration must outlive the resources that it made, so it cannot come and go with an instance.
     /// Configure the provider in the root module, and pass it down with `providers` if it has an alias.
     ///
-    /// ```hcl fails
-    /// module "site" {
-    ///   source   = "./site"
-    ///   for_each = toset(["a", "b"])
-    /// }
-    /// --- site/main.tf
-    /// provider "aws" {
-    ///   region = "eu-west-1"
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// provider "aws" {
-    ///   region = "eu-west-1"
-    /// }
-    ///
-    /// module "site" {
-    ///   source   = "./site"
-    ///   for_each = toset(["a", "b"])
-    /// }
-    /// --- site/main.tf
-    /// resource "terraform_data" "page" {}
+    /// ```diff fails
+    /// +provider "aws" {
+    /// +  region = "eu-west-1"
+    /// +}
+    /// +
+    ///  module "site" {
+    ///    source   = "./site"
+    ///    for_each = toset(["a", "b"])
+    ///  }
+    ///  --- site/main.tf
+    /// -provider "aws" {
+    /// -  region = "eu-west-1"
+    /// -}
+    /// +resource "terraform_data" "page" {}
     /// ```
     "repeated-module-provider",
     Module(check),

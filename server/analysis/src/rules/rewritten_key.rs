@@ -13,22 +13,14 @@ rule! {
     /// Without quotes, `no` and `off` become `"false"`, `on` and `y` become `"true"`, and `1.10` becomes `"1.1"`. Put the
     /// key in quotes. It counts where the keys are iterated, where two become one, and where a read of the key misses.
     ///
-    /// ```hcl misleads
-    /// resource "terraform_data" "market" {
-    ///   for_each = yamldecode(file("${path.module}/markets.yaml"))
-    /// }
-    /// --- markets.yaml
-    /// se: SEK
-    /// no: NOK
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "market" {
-    ///   for_each = yamldecode(file("${path.module}/markets.yaml"))
-    /// }
-    /// --- markets.yaml
-    /// se: SEK
-    /// "no": NOK
+    /// ```diff misleads
+    ///  resource "terraform_data" "market" {
+    ///    for_each = yamldecode(file("${path.module}/markets.yaml"))
+    ///  }
+    ///  --- markets.yaml
+    ///  se: SEK
+    /// -no: NOK
+    /// +"no": NOK
     /// ```
     "rewritten-key",
     Fault(when_a_read_fails),

@@ -6,16 +6,11 @@ rule! {
     ///
     /// Like `==`, they convert nothing: `"443"` is not in `[80, 443]`.
     ///
-    /// ```hcl misleads
-    /// output "is_web" {
-    ///   value = { for port, _ in { "443" = "tls" } : port => contains([80, 443], port) }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "is_web" {
-    ///   value = { for port, _ in { "443" = "tls" } : port => contains([80, 443], tonumber(port)) }
-    /// }
+    /// ```diff misleads
+    ///  output "is_web" {
+    /// -  value = { for port, _ in { "443" = "tls" } : port => contains([80, 443], port) }
+    /// +  value = { for port, _ in { "443" = "tls" } : port => contains([80, 443], tonumber(port)) }
+    ///  }
     /// ```
     "search-of-different-type",
     Fault(when_index_fails),

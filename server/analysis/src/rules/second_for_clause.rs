@@ -6,16 +6,11 @@ rule! {
     /// Terraform allows one. Nest the second loop inside the first, then join the inner results: `merge([…]...)` for
     /// maps, `flatten([…])` for lists.
     ///
-    /// ```hcl fails
-    /// output "pairs" {
-    ///   value = { for stage in ["test", "live"] : "${stage}-${app}" => app for app in ["api", "web"] }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "pairs" {
-    ///   value = merge([for stage in ["test", "live"] : { for app in ["api", "web"] : "${stage}-${app}" => app }]...)
-    /// }
+    /// ```diff fails
+    ///  output "pairs" {
+    /// -  value = { for stage in ["test", "live"] : "${stage}-${app}" => app for app in ["api", "web"] }
+    /// +  value = merge([for stage in ["test", "live"] : { for app in ["api", "web"] : "${stage}-${app}" => app }]...)
+    ///  }
     /// ```
     "second-for-clause",
     Syntax(check),

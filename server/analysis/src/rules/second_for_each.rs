@@ -5,17 +5,12 @@ rule! {
     ///
     /// A second `for_each` is not an inner loop. Make one collection of the combinations, each under a composite key.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "release" {
-    ///   for_each = toset(["test", "live"])
-    ///   for_each = toset(["api", "web"])
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "release" {
-    ///   for_each = { for pair in setproduct(["test", "live"], ["api", "web"]) : join("/", pair) => pair }
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "release" {
+    /// -  for_each = toset(["test", "live"])
+    /// -  for_each = toset(["api", "web"])
+    /// +  for_each = { for pair in setproduct(["test", "live"], ["api", "web"]) : join("/", pair) => pair }
+    ///  }
     /// ```
     "second-for-each",
     Syntax(check),

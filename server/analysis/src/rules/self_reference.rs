@@ -9,20 +9,15 @@ rule! {
     /// Split the block in two, or compute the value from the inputs. Provisioners may name their own resource, and a
     /// postcondition reads it as `self`.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "node" {
-    ///   count = 3
-    ///   input = count.index == 0 ? null : terraform_data.node[0].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "leader" {}
-    ///
-    /// resource "terraform_data" "node" {
-    ///   count = 2
-    ///   input = terraform_data.leader.id
-    /// }
+    /// ```diff fails
+    /// +resource "terraform_data" "leader" {}
+    /// +
+    ///  resource "terraform_data" "node" {
+    /// -  count = 3
+    /// -  input = count.index == 0 ? null : terraform_data.node[0].id
+    /// +  count = 2
+    /// +  input = terraform_data.leader.id
+    ///  }
     /// ```
     "self-reference",
     Reference(check),

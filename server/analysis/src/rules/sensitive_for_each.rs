@@ -7,16 +7,11 @@ rule! {
     /// Instance keys appear in every plan and in the state. Whatever is computed from a sensitive value is sensitive too,
     /// even its keys or a choice that it decides. Sensitive values under plain keys are fine.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "secret" {
-    ///   for_each = sensitive({ db = "hunter2" })
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "secret" {
-    ///   for_each = { db = sensitive("hunter2") }
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "secret" {
+    /// -  for_each = sensitive({ db = "hunter2" })
+    /// +  for_each = { db = sensitive("hunter2") }
+    ///  }
     /// ```
     "sensitive-for-each",
     Fault(check),

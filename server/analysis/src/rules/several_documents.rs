@@ -10,24 +10,15 @@ rule! {
     /// `yamldecode` reads a single document, and a resource holds a single object. Split the text at its `---` lines,
     /// decode each part, and give the block one instance for each.
     ///
-    /// ```hcl fails
-    /// output "spaces" {
-    ///   value = yamldecode(file("${path.module}/spaces.yaml"))
-    /// }
-    /// --- spaces.yaml
-    /// name: billing
-    /// ---
-    /// name: search
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "spaces" {
-    ///   value = [for document in split("\n---\n", file("${path.module}/spaces.yaml")) : yamldecode(document)]
-    /// }
-    /// --- spaces.yaml
-    /// name: billing
-    /// ---
-    /// name: search
+    /// ```diff fails
+    ///  output "spaces" {
+    /// -  value = yamldecode(file("${path.module}/spaces.yaml"))
+    /// +  value = [for document in split("\n---\n", file("${path.module}/spaces.yaml")) : yamldecode(document)]
+    ///  }
+    ///  --- spaces.yaml
+    ///  name: billing
+    ///  ---
+    ///  name: search
     /// ```
     "several-documents",
     Fault(when_decoding_fails),

@@ -9,20 +9,13 @@ rule! {
     /// level too deep. If there is only ever one object, declare `object({…})`. If there are several, put each under
     /// a key.
     ///
-    /// ```hcl fails
-    /// variable "cluster" {
-    ///   type = map(object({ pools = map(number) }))
-    /// }
-    /// --- terraform.tfvars
-    /// cluster = { pools = { web = 2 } }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "cluster" {
-    ///   type = object({ pools = map(number) })
-    /// }
-    /// --- terraform.tfvars
-    /// cluster = { pools = { web = 2 } }
+    /// ```diff fails
+    ///  variable "cluster" {
+    /// -  type = map(object({ pools = map(number) }))
+    /// +  type = object({ pools = map(number) })
+    ///  }
+    ///  --- terraform.tfvars
+    ///  cluster = { pools = { web = 2 } }
     /// ```
     "single-object-for-map",
     Fault(check),

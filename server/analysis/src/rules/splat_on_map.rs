@@ -7,24 +7,15 @@ rule! {
     /// A splat walks lists and sets. It takes anything else for a list of one, so it looks for the attribute among the map's
     /// keys. Apply it to `values(…)`, or keep the keys with a `for` expression.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "node" {
-    ///   for_each = toset(["a", "b"])
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "node" {
+    ///    for_each = toset(["a", "b"])
+    ///  }
     ///
-    /// output "ids" {
-    ///   value = terraform_data.node[*].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "node" {
-    ///   for_each = toset(["a", "b"])
-    /// }
-    ///
-    /// output "ids" {
-    ///   value = values(terraform_data.node)[*].id
-    /// }
+    ///  output "ids" {
+    /// -  value = terraform_data.node[*].id
+    /// +  value = values(terraform_data.node)[*].id
+    ///  }
     /// ```
     "splat-on-map",
     Fault(of_value),

@@ -11,26 +11,17 @@ rule! {
     /// `%{~` in the first column removes the line break before it, and `~}` at the end of a line of text removes that
     /// line's own. Keep `~` only at the end of directives that stand alone on their lines.
     ///
-    /// ```hcl fails
-    /// output "limits" {
-    ///   value = yamldecode(templatefile("${path.module}/limits.tftpl", { limits = { files = 4096 } }))
-    /// }
-    /// --- limits.tftpl
-    /// limits:
-    /// %{~ for name, amount in limits ~}
-    ///   ${name}: ${amount}
-    /// %{~ endfor ~}
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "limits" {
-    ///   value = yamldecode(templatefile("${path.module}/limits.tftpl", { limits = { files = 4096 } }))
-    /// }
-    /// --- limits.tftpl
-    /// limits:
-    /// %{ for name, amount in limits ~}
-    ///   ${name}: ${amount}
-    /// %{ endfor ~}
+    /// ```diff fails
+    ///  output "limits" {
+    ///    value = yamldecode(templatefile("${path.module}/limits.tftpl", { limits = { files = 4096 } }))
+    ///  }
+    ///  --- limits.tftpl
+    ///  limits:
+    /// -%{~ for name, amount in limits ~}
+    /// +%{ for name, amount in limits ~}
+    ///    ${name}: ${amount}
+    /// -%{~ endfor ~}
+    /// +%{ endfor ~}
     /// ```
     "strip-marker-joins-lines",
     Fault(when_decoding_fails),

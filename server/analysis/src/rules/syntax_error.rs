@@ -6,16 +6,11 @@ rule! {
     /// The rest of the file is still checked. An editor that also runs terraform-ls can leave these to it with the
     /// `syntaxErrors` setting.
     ///
-    /// ```hcl fails
-    /// locals {
-    ///   zones = ["a" "b"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// locals {
-    ///   zones = ["a", "b"]
-    /// }
+    /// ```diff fails
+    ///  locals {
+    /// -  zones = ["a" "b"]
+    /// +  zones = ["a", "b"]
+    ///  }
     /// ```
     "syntax-error",
     Syntax(check),

@@ -7,20 +7,13 @@ rule! {
     /// variables. Terraform checks every name, even in a branch that is not taken. Write `$${NAME}` to leave
     /// `${NAME}` in the output.
     ///
-    /// ```hcl fails
-    /// output "motd" {
-    ///   value = templatefile("${path.module}/motd.tftpl", { host_name = "edge" })
-    /// }
-    /// --- motd.tftpl
-    /// Welcome to ${host}
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "motd" {
-    ///   value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
-    /// }
-    /// --- motd.tftpl
-    /// Welcome to ${host}
+    /// ```diff fails
+    ///  output "motd" {
+    /// -  value = templatefile("${path.module}/motd.tftpl", { host_name = "edge" })
+    /// +  value = templatefile("${path.module}/motd.tftpl", { host = "edge" })
+    ///  }
+    ///  --- motd.tftpl
+    ///  Welcome to ${host}
     /// ```
     "template-name-not-passed",
     Fault(check),

@@ -9,24 +9,15 @@ rule! {
     /// `file` and `templatefile` return a string, whatever is in it. `kubernetes_manifest.manifest` and variables of
     /// an object type need the structure itself, so decode the text with `yamldecode` or `jsondecode`.
     ///
-    /// ```hcl fails
-    /// resource "kubernetes_manifest" "space" {
-    ///   manifest = templatefile("${path.module}/space.yaml.tftpl", { name = "billing" })
-    /// }
-    /// --- space.yaml.tftpl
-    /// kind: Namespace
-    /// metadata:
-    ///   name: ${name}
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "kubernetes_manifest" "space" {
-    ///   manifest = yamldecode(templatefile("${path.module}/space.yaml.tftpl", { name = "billing" }))
-    /// }
-    /// --- space.yaml.tftpl
-    /// kind: Namespace
-    /// metadata:
-    ///   name: ${name}
+    /// ```diff fails
+    ///  resource "kubernetes_manifest" "space" {
+    /// -  manifest = templatefile("${path.module}/space.yaml.tftpl", { name = "billing" })
+    /// +  manifest = yamldecode(templatefile("${path.module}/space.yaml.tftpl", { name = "billing" }))
+    ///  }
+    ///  --- space.yaml.tftpl
+    ///  kind: Namespace
+    ///  metadata:
+    ///    name: ${name}
     /// ```
     "text-for-object",
     Fault(check),

@@ -6,16 +6,11 @@ rule! {
     /// A loop walks one collection, and has at most a key and a value. To walk parallel lists together, make them one
     /// list of objects, or loop over one list and index the others.
     ///
-    /// ```hcl fails
-    /// output "listeners" {
-    ///   value = "%{for name, port, scheme in [["web", 80, "HTTP"]]}${name}:${port}/${scheme}%{endfor}"
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "listeners" {
-    ///   value = "%{for it in [{ name = "web", port = 80, scheme = "HTTP" }]}${it.name}:${it.port}/${it.scheme}%{endfor}"
-    /// }
+    /// ```diff fails
+    ///  output "listeners" {
+    /// -  value = "%{for name, port, scheme in [["web", 80, "HTTP"]]}${name}:${port}/${scheme}%{endfor}"
+    /// +  value = "%{for it in [{ name = "web", port = 80, scheme = "HTTP" }]}${it.name}:${it.port}/${it.scheme}%{endfor}"
+    ///  }
     /// ```
     "too-many-loop-variables",
     Syntax(check),

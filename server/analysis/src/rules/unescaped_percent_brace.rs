@@ -5,16 +5,11 @@ rule! {
     ///
     /// Log formats, `curl -w` and Grok patterns all write `%{name}`. Write `%%{` to leave `%{` in the output.
     ///
-    /// ```hcl fails
-    /// output "log_format" {
-    ///   value = "%h %{Referer}i"
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "log_format" {
-    ///   value = "%h %%{Referer}i"
-    /// }
+    /// ```diff fails
+    ///  output "log_format" {
+    /// -  value = "%h %{Referer}i"
+    /// +  value = "%h %%{Referer}i"
+    ///  }
     /// ```
     "unescaped-percent-brace",
     Syntax(check),

@@ -11,24 +11,15 @@ rule! {
     /// Terraform takes every `${…}` in a string, a heredoc or a template as its own. Write `$${NAME}` to leave `${NAME}`
     /// in the output. `$NAME` needs no escape. `${1}` is valid Terraform, and quietly becomes `1`.
     ///
-    /// ```hcl fails
-    /// output "script" {
-    ///   value = <<-EOT
-    ///     for DIR in inbox outbox; do
-    ///       mkdir -p "/srv/${DIR}"
-    ///     done
-    ///   EOT
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "script" {
-    ///   value = <<-EOT
-    ///     for DIR in inbox outbox; do
-    ///       mkdir -p "/srv/$${DIR}"
-    ///     done
-    ///   EOT
-    /// }
+    /// ```diff fails
+    ///  output "script" {
+    ///    value = <<-EOT
+    ///      for DIR in inbox outbox; do
+    /// -      mkdir -p "/srv/${DIR}"
+    /// +      mkdir -p "/srv/$${DIR}"
+    ///      done
+    ///    EOT
+    ///  }
     /// ```
     "unescaped-shell-variable",
     Syntax(when_it_is_no_expression),

@@ -10,22 +10,14 @@ rule! {
     ///
     /// The later lines start in the first column, outside the block that they belong to. `indent(n, value)` indents them.
     ///
-    /// ```hcl fails
-    /// output "file" {
-    ///   value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
-    /// }
-    /// --- file.tftpl
-    /// content: |
-    ///   ${text}
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "file" {
-    ///   value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
-    /// }
-    /// --- file.tftpl
-    /// content: |
-    ///   ${indent(2, text)}
+    /// ```diff fails
+    ///  output "file" {
+    ///    value = yamldecode(templatefile("${path.module}/file.tftpl", { text = "Welcome\nStaff only" }))
+    ///  }
+    ///  --- file.tftpl
+    ///  content: |
+    /// -  ${text}
+    /// +  ${indent(2, text)}
     /// ```
     "unindented-value",
     Fault(when_decoding_fails),

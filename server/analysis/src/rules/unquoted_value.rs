@@ -9,20 +9,13 @@ rule! {
     /// A template inserts text as it is, so a quote, a line break, a `: ` or a leading `*` in the value becomes syntax.
     /// `${jsonencode(value)}`, with no quotes around it, is right in both JSON and YAML.
     ///
-    /// ```hcl fails
-    /// output "alert" {
-    ///   value = yamldecode(templatefile("${path.module}/alert.tftpl", { title = "disk: full" }))
-    /// }
-    /// --- alert.tftpl
-    /// title: ${title}
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "alert" {
-    ///   value = yamldecode(templatefile("${path.module}/alert.tftpl", { title = "disk: full" }))
-    /// }
-    /// --- alert.tftpl
-    /// title: ${jsonencode(title)}
+    /// ```diff fails
+    ///  output "alert" {
+    ///    value = yamldecode(templatefile("${path.module}/alert.tftpl", { title = "disk: full" }))
+    ///  }
+    ///  --- alert.tftpl
+    /// -title: ${title}
+    /// +title: ${jsonencode(title)}
     /// ```
     "unquoted-value",
     Fault(check),

@@ -9,18 +9,12 @@ rule! {
     /// The message gives the path to the innermost entry at fault. The same goes for a variable's default and for the
     /// default of an `optional()` attribute.
     ///
-    /// ```hcl fails
-    /// variable "rules" {
-    ///   type    = map(object({ sources = list(string) }))
-    ///   default = { web = { sources = "192.0.2.0/24" } }
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// variable "rules" {
-    ///   type    = map(object({ sources = list(string) }))
-    ///   default = { web = { sources = ["192.0.2.0/24"] } }
-    /// }
+    /// ```diff fails
+    ///  variable "rules" {
+    ///    type    = map(object({ sources = list(string) }))
+    /// -  default = { web = { sources = "192.0.2.0/24" } }
+    /// +  default = { web = { sources = ["192.0.2.0/24"] } }
+    ///  }
     /// ```
     "variable-type",
     Fault(of_given_value),

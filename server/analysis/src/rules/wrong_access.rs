@@ -7,16 +7,11 @@ rule! {
     ///
     /// A list has positions, a map has keys, and a set has neither. A string, number or bool has no parts at all.
     ///
-    /// ```hcl fails
-    /// output "first" {
-    ///   value = toset(["a", "b"])[0]
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "first" {
-    ///   value = sort(toset(["a", "b"]))[0]
-    /// }
+    /// ```diff fails
+    ///  output "first" {
+    /// -  value = toset(["a", "b"])[0]
+    /// +  value = sort(toset(["a", "b"]))[0]
+    ///  }
     /// ```
     "wrong-access",
     Fault(check),

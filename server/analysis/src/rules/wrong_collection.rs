@@ -9,16 +9,11 @@ rule! {
     /// Terraform turns neither a map into a list nor a list into a map, and some functions refuse a set because it has no
     /// order. `values`, `keys`, `tolist` and `for` expressions convert.
     ///
-    /// ```hcl fails
-    /// output "ports" {
-    ///   value = flatten({ web = [80, 443], db = [5432] })
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// output "ports" {
-    ///   value = flatten(values({ web = [80, 443], db = [5432] }))
-    /// }
+    /// ```diff fails
+    ///  output "ports" {
+    /// -  value = flatten({ web = [80, 443], db = [5432] })
+    /// +  value = flatten(values({ web = [80, 443], db = [5432] }))
+    ///  }
     /// ```
     "wrong-collection",
     Fault(check),

@@ -7,24 +7,15 @@ rule! {
     ///
     /// The instances of `count` are numbered from 0, and those of `for_each` go by their keys.
     ///
-    /// ```hcl fails
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = toset(["app", "db"])
-    /// }
+    /// ```diff fails
+    ///  resource "terraform_data" "subnet" {
+    ///    for_each = toset(["app", "db"])
+    ///  }
     ///
-    /// output "app" {
-    ///   value = terraform_data.subnet[0].id
-    /// }
-    /// ```
-    ///
-    /// ```hcl works
-    /// resource "terraform_data" "subnet" {
-    ///   for_each = toset(["app", "db"])
-    /// }
-    ///
-    /// output "app" {
-    ///   value = terraform_data.subnet["app"].id
-    /// }
+    ///  output "app" {
+    /// -  value = terraform_data.subnet[0].id
+    /// +  value = terraform_data.subnet["app"].id
+    ///  }
     /// ```
     "wrong-instance-key",
     Fault(check),

@@ -1,6 +1,5 @@
 //! The examples in `docs/patterns.md` are tests.
 
-use crate::manual::examples;
 use tfeach_fixtures::Project;
 
 #[test]
@@ -24,4 +23,9 @@ fn each_problem_is_found_by_the_rule_that_it_names_and_each_repair_is_clean() {
         }
     }
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
+
+/// The fenced examples, each with the word after `hcl`.
+fn examples(page: &str) -> Vec<(&str, &str)> {
+    page.split("```hcl ").skip(1).map(|rest| rest.split("```").next().unwrap().split_once('\n').unwrap()).collect()
 }

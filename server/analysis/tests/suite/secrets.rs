@@ -1,11 +1,10 @@
 //! No rule and no fix shows a secret. Each case and each example is made secret, with a canary in its data.
 
+use tfeach_analysis::rules::example::Example;
 use tfeach_analysis::{Edit, edit, rules};
 use tfeach_eval::Cancel;
 use tfeach_fixtures::{Project, cases, split_files};
 use tfeach_syntax::{Expr, ExprKind, FileId, Span};
-
-use crate::manual::examples;
 
 const CANARY: &str = "c4nary";
 
@@ -148,7 +147,9 @@ fn leaks(project: &Project) -> Vec<String> {
 fn no_finding_or_fix_shows_a_secret() {
     let mut projects: Vec<_> = cases(&["broken", "silent"]).into_iter().map(|case| (case.name, case.files)).collect();
     for rule in rules::all() {
-        projects.extend(examples(&rule.explanation()).iter().map(|(_, it)| (rule.name.to_string(), split_files(it))));
+        let fixtures: Vec<String> =
+            Example::all(&rule.explanation()).into_iter().flat_map(|it| [it.before, it.after]).collect();
+        projects.extend(fixtures.iter().map(|it| (rule.name.to_string(), split_files(it))));
     }
     let (mut planted_in, mut found) = (0, Vec::new());
     for (name, files) in &projects {

@@ -10,47 +10,32 @@ fix! {
     /// picks that entry's own. It is not offered where the block reads anything else of the outer entry, or where the
     /// values are secret, since they become keys.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   hosts = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
-    /// }
+    /// ```diff
+    ///  locals {
+    /// -  hosts = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
+    /// +  hosts         = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
+    /// +  host_networks = toset(flatten([for host in local.hosts : values(host.networks)]))
+    ///  }
     ///
-    /// data "vsphere_network" "all" {
-    ///   for_each = local.hosts
-    ///   name     = each.value.networks
-    /// }
+    ///  data "vsphere_network" "all" {
+    /// -  for_each = local.hosts
+    /// -  name     = each.value.networks
+    /// +  for_each = local.host_networks
+    /// +  name     = each.value
+    ///  }
     ///
-    /// resource "vsphere_virtual_machine" "host" {
-    ///   dynamic "network_interface" {
-    ///     for_each = data.vsphere_network.all
-    ///     content {
-    ///       network_id = network_interface.value.id
-    ///     }
-    ///   }
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   hosts         = { edge = { networks = { eth0 = "public", eth1 = "mgmt" } } }
-    ///   host_networks = toset(flatten([for host in local.hosts : values(host.networks)]))
-    /// }
-    ///
-    /// data "vsphere_network" "all" {
-    ///   for_each = local.host_networks
-    ///   name     = each.value
-    /// }
-    ///
-    /// resource "vsphere_virtual_machine" "host" {
-    ///   for_each = local.hosts
-    ///
-    ///   dynamic "network_interface" {
-    ///     for_each = each.value.networks
-    ///     content {
-    ///       network_id = data.vsphere_network.all[network_interface.value].id
-    ///     }
-    ///   }
-    /// }
+    ///  resource "vsphere_virtual_machine" "host" {
+    /// +  for_each = local.hosts
+    /// +
+    ///    dynamic "network_interface" {
+    /// -    for_each = data.vsphere_network.all
+    /// +    for_each = each.value.networks
+    ///      content {
+    /// -      network_id = network_interface.value.id
+    /// +      network_id = data.vsphere_network.all[network_interface.value].id
+    ///      }
+    ///    }
+    ///  }
     /// ```
     [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key] => propose,
 }

@@ -15,29 +15,21 @@ fix! {
     /// differ, or the data is computed or in a file of another format, the loop runs over one list and indexes the rest.
     /// Where the collection holds rows already, one variable takes each row.
     ///
-    /// ```hcl before
-    /// locals {
-    ///   listener_names = ["web", "secure"]
-    ///   listener_ports = [80, 443]
-    ///   listener_modes = ["HTTP", "TLS"]
-    /// }
+    /// ```diff
+    ///  locals {
+    /// -  listener_names = ["web", "secure"]
+    /// -  listener_ports = [80, 443]
+    /// -  listener_modes = ["HTTP", "TLS"]
+    /// +  listeners = [
+    /// +    { name = "web", port = 80, mode = "HTTP" },
+    /// +    { name = "secure", port = 443, mode = "TLS" },
+    /// +  ]
+    ///  }
     ///
-    /// output "urls" {
-    ///   value = [for name, port, mode in local.listener_names : "${mode}://${name}:${port}"]
-    /// }
-    /// ```
-    ///
-    /// ```hcl after
-    /// locals {
-    ///   listeners = [
-    ///     { name = "web", port = 80, mode = "HTTP" },
-    ///     { name = "secure", port = 443, mode = "TLS" },
-    ///   ]
-    /// }
-    ///
-    /// output "urls" {
-    ///   value = [for listener in local.listeners : "${listener.mode}://${listener.name}:${listener.port}"]
-    /// }
+    ///  output "urls" {
+    /// -  value = [for name, port, mode in local.listener_names : "${mode}://${name}:${port}"]
+    /// +  value = [for listener in local.listeners : "${listener.mode}://${listener.name}:${listener.port}"]
+    ///  }
     /// ```
     [too_many_loop_variables] => propose,
 }

@@ -12,12 +12,11 @@ mod types;
 
 use tfeach_analysis::edit::{self, Edit};
 use tfeach_analysis::fixes::{self, FixLevel};
+use tfeach_analysis::rules::example::Example;
 use tfeach_analysis::{Finding, Fix};
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::id_of;
 use tfeach_fixtures::{Files, Project, cases, joined, root, split_files};
-
-use crate::manual::examples;
 
 /// Applies the first fix with this title, and compares the result. `expected` need only have the files that change.
 /// The same must hold with CRLF line endings.
@@ -139,11 +138,10 @@ pub fn trials(project: &Project) -> String {
 fn each_fix_makes_its_own_example() {
     for fixer in fixes::all() {
         let page = fixer.explanation();
-        let examples = examples(&page);
+        let examples = Example::all(&page);
         assert!(!examples.is_empty(), "{} needs an example", fixer.name());
-        for pair in examples.chunks(2) {
-            let [("before", before), ("after", after)] = pair else { panic!("{} has an odd example", fixer.name()) };
-            let (files, wanted) = (split_files(before), split_files(after));
+        for example in examples {
+            let (files, wanted) = (split_files(&example.before), split_files(&example.after));
             let project = Project::of_files(&files);
             let results: Vec<Files> = offers(&project).iter().map(|(it, fix)| applied(&files, it, fix)).collect();
             let shown: String = results.iter().map(joined).collect();
