@@ -355,7 +355,7 @@ pub(crate) fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Findi
     for (sighting, outcome) in sightings {
         let finding = &sighting.finding;
         // Each pass runs out at a place of its own.
-        let is_limit = finding.rule.name == rules::limit::RULE.name && !finding.span.range().is_empty();
+        let is_limit = finding.rule == &rules::limit::RULE && !finding.span.range().is_empty();
         if is_limit && !limits.insert((path_of(finding.span.file).parent().map(Path::to_owned), finding.title())) {
             continue;
         }
@@ -371,7 +371,7 @@ pub(crate) fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Findi
         if matches!(entry.finding.cause, Cause::Code) && entry.finding.site == finding.site {
             entry.finding.cause = finding.cause.clone();
         }
-        if entry.finding.rule.name == finding.rule.name {
+        if entry.finding.rule == finding.rule {
             // A template that is read by itself knows nothing of the calls that render it.
             if entry.finding.related.is_empty() {
                 entry.finding.related.clone_from(&finding.related);

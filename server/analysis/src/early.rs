@@ -124,7 +124,7 @@ impl Analysis {
             let root = unit.scenario().map(|scenario| scenario.root);
             let goes_down = modules.iter().any(|module| Some(*module) != root);
             let walk = |run: &Run| run.evaluate_some(&|_| goes_down, &wanted);
-            unit.run_within(self.workspace(), cancel, &walk, None, Some(&part)).map(Arc::new)
+            unit.run_part(self.workspace(), cancel, &walk, None, Some(&part)).map(Arc::new)
         };
         let current: FxHashSet<_> = self.outcomes_at_hand().iter().map(|outcome| outcome.unit.key()).collect();
         let units: Vec<Unit> =

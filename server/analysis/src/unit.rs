@@ -85,7 +85,7 @@ impl Unit {
 
     /// A panic costs the findings of this unit alone, and leaves one that says so.
     fn run_guarded(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
-        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk, None))).unwrap_or_else(|_| {
+        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk, None, None))).unwrap_or_else(|_| {
             let files: Vec<FileId> = match self {
                 Unit::Open(module) => module.files().collect(),
                 Unit::Scenario(scenario) => workspace.module(scenario.root).files().chain(scenario.files()).collect(),
@@ -100,19 +100,9 @@ impl Unit {
         })
     }
 
-    /// The same, with the findings of only what `walk` evaluates. The onlooker is told of the events too.
+    /// The same, with the findings of only what `walk` evaluates, and the rules that need no evaluation kept to `part`.
+    /// The onlooker is told of the events too.
     pub fn run_part(
-        &self,
-        workspace: &Workspace,
-        cancel: &Cancel,
-        walk: &dyn Fn(&Run),
-        onlooker: Option<&dyn Observer>,
-    ) -> Option<Outcome> {
-        self.run_within(workspace, cancel, walk, onlooker, None)
-    }
-
-    /// The same, with the rules that need no evaluation kept to `part`.
-    pub fn run_within(
         &self,
         workspace: &Workspace,
         cancel: &Cancel,

@@ -8,7 +8,7 @@ mod features;
 pub mod names;
 pub(crate) mod native;
 pub mod place;
-mod span_map;
+pub(crate) mod span_map;
 pub(crate) mod template;
 pub mod write;
 

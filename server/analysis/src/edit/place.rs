@@ -97,15 +97,21 @@ pub fn add_local(source: &Source, user: Span, name: &str, code: &str) -> Option<
 
 /// Adds a block above another and the comments on it, with a blank line between.
 pub fn add_block_before(source: &Source, block: &Block, text: &str) -> Edit {
-    let mut start = block.span();
-    for comment in source.comments().iter().copied().rev() {
-        let between = source.slice(Span { start: comment.end, end: start.start, ..comment });
-        let is_attached = comment.end <= start.start && between.trim().is_empty() && between.matches('\n').count() < 2;
-        if is_attached && starts_line(around(source, comment).0.trim_end_matches(BLANKS)) {
-            start = comment;
+    Edit::before(with_comments_above(source, block.span()), format!("{text}\n\n"))
+}
+
+/// The span with the comments that stand on the lines right above it.
+pub fn with_comments_above(source: &Source, span: Span) -> Span {
+    let mut whole = span;
+    for comment in source.comments().iter().rev().skip_while(|comment| comment.end > span.start) {
+        let between = source.slice(comment.at_end().to(whole.at_start()));
+        let is_attached = between.trim().is_empty() && between.matches('\n').count() < 2;
+        if !is_attached || !starts_line(around(source, *comment).0.trim_end_matches(BLANKS)) {
+            break;
         }
+        whole = comment.to(whole);
     }
-    Edit::before(start, format!("{text}\n\n"))
+    whole
 }
 
 /// Adds a block below another, with a blank line between.

@@ -67,14 +67,7 @@ impl SpanMap {
     pub fn then(&self, next: &SpanMap) -> SpanMap {
         let mut between: Vec<Span> = self.hunks.iter().map(|it| it.new).collect();
         between.extend(next.hunks.iter().map(|it| it.old));
-        between.sort();
-        between.dedup_by(|later, kept| {
-            let joins = kept.touches(*later);
-            if joins {
-                kept.end = kept.end.max(later.end);
-            }
-            joins
-        });
+        join_touching(&mut between);
         let back = self.reversed();
         let hunk = |span| Hunk { old: back.map(span, Edges::Included), new: next.map(span, Edges::Included) };
         SpanMap { hunks: between.into_iter().map(hunk).collect() }
@@ -87,4 +80,16 @@ fn shifted(last: Option<&Hunk>, place: Span) -> u32 {
         Some(hunk) if hunk.old.file == place.file => hunk.new.end + place.start.saturating_sub(hunk.old.end),
         _ => place.start,
     }
+}
+
+/// Sorts the spans, and makes one of those that meet.
+pub(crate) fn join_touching(spans: &mut Vec<Span>) {
+    spans.sort();
+    spans.dedup_by(|later, kept| {
+        let joins = kept.touches(*later);
+        if joins {
+            kept.end = kept.end.max(later.end);
+        }
+        joins
+    });
 }

@@ -12,10 +12,7 @@ use crate::probe::Effort;
 
 /// The innermost template around a span that is a file or a heredoc, or else the innermost quoted one.
 pub(crate) fn around(source: &Source, span: Span) -> Option<(&Expr, &Template)> {
-    let templates = source.around(span).expressions.into_iter().filter_map(|expr| match &expr.kind {
-        ExprKind::Template(template) => Some((expr, &**template)),
-        _ => None,
-    });
+    let templates = source.around(span).expressions.into_iter().filter_map(|expr| Some((expr, expr.as_template()?)));
     templates.max_by_key(|(_, template)| template.form != TemplateForm::Quoted)
 }
 

@@ -6,7 +6,7 @@ use tfeach_eval::Cancel;
 
 use super::Refusal;
 use super::verify::{self, Extent};
-use crate::edit::Draft;
+use crate::edit::{Draft, span_map};
 use crate::fixes::guard::Preserved;
 use crate::fixes::prelude::*;
 use crate::{Analysis, Finding, Severity};
@@ -57,7 +57,7 @@ pub(super) fn largest<'a>(
         for position in failed {
             let queue = &mut queues[position].1;
             // It may yet work with its follow-ups, and then it is preferred to those after it.
-            if queue.pop_front().is_some_and(|candidate| candidate.has_follow_ups()) {
+            if queue.pop_front().is_some_and(|candidate| !candidate.follow_ups.is_empty()) {
                 queue.clear();
             }
         }
@@ -74,12 +74,7 @@ fn independent<'a, 'c>(analysis: &Analysis, queues: &'c [(&'a Finding, VecDeque<
             continue;
         };
         let mut spans: Vec<Span> = spans.into_iter().chain([finding.site]).collect();
-        spans.sort();
-        spans.dedup_by(|later, kept| {
-            let joins = kept.touches(*later);
-            kept.end = if joins { kept.end.max(later.end) } else { kept.end };
-            joins
-        });
+        span_map::join_touching(&mut spans);
         let is_taken = |span: &Span| {
             let last = Span { start: span.end, end: u32::MAX, ..*span };
             taken.range(..=last).next_back().is_some_and(|it| it.touches(*span))
@@ -112,7 +107,7 @@ fn failures(draft: &Draft, members: &[Member]) -> Option<Vec<usize>> {
     if !failed.is_empty() {
         return Some(failed);
     }
-    let is_wary = members.iter().any(|member| member.candidate.is_wary());
+    let is_wary = members.iter().any(|member| member.candidate.is_wary);
     match verify::check(draft, None, is_wary, members.first()?.preserved()) {
         Ok(Extent::Whole) => Some(Vec::new()),
         Err(Refusal::StillFails(finding)) => {

@@ -21,6 +21,7 @@ type Step = Box<dyn Fn(&Draft) -> Option<Vec<Edit>>>;
 type Condition = Box<dyn Fn(&Draft) -> bool>;
 
 /// Candidates with the same title are alternatives: the first that works is kept.
+#[derive(Default)]
 pub struct Candidate {
     /// What is done to the code. The title adds the effect.
     pub(super) action: Message,
@@ -28,10 +29,10 @@ pub struct Candidate {
     /// Absent for a refactoring.
     pub(super) fixer: Option<&'static Fixer>,
     writes_json: bool,
-    is_wary: bool,
+    pub(super) is_wary: bool,
     edits: Vec<Edit>,
     steps: Vec<Step>,
-    follow_ups: Vec<&'static Rule>,
+    pub(super) follow_ups: Vec<&'static Rule>,
     conditions: Vec<Condition>,
 }
 
@@ -58,19 +59,7 @@ pub enum Refusal {
 impl Candidate {
     /// It needs review, unless it is made [`Candidate::safe`].
     pub fn new(action: impl Into<Message>, edits: impl IntoIterator<Item = Edit>) -> Candidate {
-        let (writes_json, is_wary, steps, follow_ups, conditions) = Default::default();
-        let (action, edits) = (action.into(), edits.into_iter().collect());
-        Candidate {
-            action,
-            effect: Effect::Values,
-            fixer: None,
-            writes_json,
-            is_wary,
-            edits,
-            steps,
-            follow_ups,
-            conditions,
-        }
+        Candidate { action: action.into(), edits: edits.into_iter().collect(), ..Candidate::default() }
     }
 
     /// Declares what it does to the instances that exist.
@@ -151,7 +140,7 @@ impl Candidate {
         }
         let is_met = self.is_met(&draft);
         if self.is_safe()
-            && finding.is_some_and(may_plan)
+            && finding.is_some_and(|it| !it.is_failure)
             && require_same_plans(&draft, &[], Compared::WhatIsKept).is_err()
         {
             self.effect = Effect::Values;
@@ -243,23 +232,10 @@ impl Candidate {
     }
 }
 
-/// Whether Terraform may accept the code as it is, so that its values may be live.
-pub(super) fn may_plan(finding: &Finding) -> bool {
-    !finding.is_failure
-}
-
 /// What a batch of candidates needs to know of each.
 impl Candidate {
     pub(super) fn is_safe(&self) -> bool {
         self.effect == Effect::None
-    }
-
-    pub(super) fn is_wary(&self) -> bool {
-        self.is_wary
-    }
-
-    pub(super) fn has_follow_ups(&self) -> bool {
-        !self.follow_ups.is_empty()
     }
 
     pub(super) fn is_met(&self, draft: &Draft) -> bool {

@@ -1,6 +1,5 @@
-use tfeach_eval::module::is_each;
-
 use crate::fixes::prelude::*;
+use crate::fixes::site::each_as;
 
 fix! {
     /// Brings `each` to where it is used: a local becomes a map with an entry for each instance, and a module takes a
@@ -53,14 +52,7 @@ fn for_each_reader(cx: &Context, local: Item, value: &Expr) -> Option<Candidate>
     let item = names.element_of(driver);
     let is_set = cx.values(driver).first()?.kind() == Kind::Set;
     let key = if is_set { item.clone() } else { names.fresh(&["key"]) };
-    value.walk(&mut |part| {
-        edits.extend(
-            [("key", &key), ("value", &item)]
-                .into_iter()
-                .find(|it| is_each(part, it.0))
-                .map(|it| Edit::replace(part.span, it.1)),
-        );
-    });
+    edits.extend(each_as(value, &key, &item));
     let variables = if is_set { item.clone() } else { format!("{key}, {item}") };
     edits.extend(write::wrap(value, &format!("{{ for {variables} in {} : {key} => ", cx.code(driver)), " }"));
     Some(Candidate::new("Make the local a map, with an entry for each instance", edits))

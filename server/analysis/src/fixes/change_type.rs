@@ -95,7 +95,7 @@ fn passes_on_a_mistyped_variable(cx: &Context) -> bool {
     let variable = steps.filter_map(|it| cx.resolve(it)).find(|it| matches!(it, Item::Variable(_)));
     let Some(block) = variable.zip(cx.module()).map(|(item, module)| module.span(item)) else { return false };
     let findings = cx.analysis.check_files(&[block.file], cx.cancel).unwrap_or_default();
-    let mut mistyped = findings.iter().filter(|it| it.rule.name == rules::single_object_for_map::RULE.name);
+    let mut mistyped = findings.iter().filter(|it| it.rule == &rules::single_object_for_map::RULE);
     mistyped.any(|finding| finding.related.iter().any(|it| block.contains(it.span)))
 }
 

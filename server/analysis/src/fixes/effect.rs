@@ -2,11 +2,12 @@
 
 use tfeach_syntax::Str;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Effect {
     /// There is one possible reading, and no existing address or value changes.
     None,
     /// It keeps every instance, and may change the values of those that it repairs.
+    #[default]
     Values,
     /// The same, and the guard saw it change this block, which worked.
     AlsoChanges(Str),

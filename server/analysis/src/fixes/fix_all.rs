@@ -2,7 +2,6 @@
 
 use tfeach_eval::Cancel;
 
-use super::candidate::may_plan;
 use super::{Fix, batch};
 use crate::edit::Draft;
 use crate::fixes::prelude::*;
@@ -61,7 +60,7 @@ impl Analysis {
 fn stage(finding: &Finding) -> usize {
     let is_of_type = [&rules::single_object_for_map::RULE, &rules::variable_type::RULE].map(|it| it.name);
     match finding.origin.as_ref().map(|it| it.item) {
-        _ if finding.rule.name == rules::splat_on_map::RULE.name => 1,
+        _ if finding.rule == &rules::splat_on_map::RULE => 1,
         _ if !is_of_type.contains(&finding.rule.name) => 3,
         Some(Item::Call(_)) => 2,
         _ => 0,
@@ -86,7 +85,7 @@ impl Fixing<'_> {
 
     fn together(&mut self, problems: &[Finding]) -> bool {
         // A batch does not compare values, which is what tells whether a fix to working code is safe.
-        let joins = |finding: &&Finding| self.level == FixLevel::Preferred || !may_plan(finding);
+        let joins = |finding: &&Finding| self.level == FixLevel::Preferred || finding.is_failure;
         let proposed = problems.iter().filter(joins).map(|finding| (finding, self.candidates(finding))).collect();
         let Some(batch) = batch::largest(self.draft.after(), proposed, self.draft.cancel) else { return false };
         self.take(batch.titles, batch.edits)

@@ -14,7 +14,7 @@ const MOST_BYTES_PARSED: usize = 5_000_000;
 /// Whether `next`, a finding of the edited text, is `target` over again with another part at fault.
 pub(super) fn is_further_part(draft: &Draft, target: &Finding, next: &Finding) -> bool {
     target.is_failure
-        && target.rule.name == next.rule.name
+        && target.rule == next.rule
         && draft.forward(target.site) == next.site
         && target.title() != next.title()
 }

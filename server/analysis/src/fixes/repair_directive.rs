@@ -44,10 +44,7 @@ struct Directive<'a> {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
     let mut found: Vec<Candidate> = respelt(source, span).into_iter().chain(without_stray_word(source, span)).collect();
-    let template = source.around(span).expressions.into_iter().rev().find_map(|expr| match &expr.kind {
-        ExprKind::Template(template) => Some(template),
-        _ => None,
-    });
+    let template = source.around(span).expressions.into_iter().rev().find_map(Expr::as_template);
     let parts = template.map(|it| it.all_parts()).unwrap_or_default();
     // Inner directives come first.
     for directive in parts.into_iter().rev().filter_map(|part| Directive::of(source, part)) {

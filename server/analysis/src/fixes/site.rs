@@ -107,14 +107,8 @@ impl Context<'_> {
 
     /// The code of an expression, with other code for `each.key` and `each.value`. Nothing if it reads neither.
     pub(crate) fn with_each_as(&self, expr: &Expr, key: &str, value: &str) -> Option<String> {
-        let code = |part: &Expr| {
-            [("key", key), ("value", value)]
-                .into_iter()
-                .find(|it| is_each(part, it.0))
-                .map(|it| (part.span, it.1.to_string()))
-        };
-        let reads: Vec<_> = expr.descendants().into_iter().filter_map(code).collect();
-        if reads.is_empty() { None } else { self.rewritten(expr.span, reads.into_iter()) }
+        let edits = each_as(expr, key, value);
+        if edits.is_empty() { None } else { crate::edit::apply_within(self.workspace(), expr.span, edits) }
     }
 
     /// Makes an expression a branch of a conditional, whose other parts come before and after it.
@@ -406,4 +400,11 @@ impl Context<'_> {
         let mut texts = paths.iter().filter_map(keys::text).filter(|it| !it.contains(char::is_whitespace));
         texts.find_map(|text| Some(DECODERS.iter().find(|(ending, _)| text.ends_with(ending))?.1))
     }
+}
+
+/// Puts other code in place of each `each.key` and `each.value`.
+pub(crate) fn each_as(expr: &Expr, key: &str, value: &str) -> Vec<Edit> {
+    let codes = [("key", key), ("value", value)];
+    let edit = |part: &Expr| codes.iter().find(|it| is_each(part, it.0)).map(|it| Edit::replace(part.span, it.1));
+    expr.descendants().into_iter().filter_map(edit).collect()
 }

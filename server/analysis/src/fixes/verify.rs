@@ -165,7 +165,7 @@ fn found_by(finding: &Finding, unit: &Unit) -> bool {
 
 /// Failures at one site are one finding, whichever rule names them.
 fn is_same_kind(one: &Finding, other: &Finding) -> bool {
-    one.rule.name == other.rule.name || one.is_failure && other.is_failure
+    one.rule == other.rule || one.is_failure && other.is_failure
 }
 
 impl<'a> Comparison<'a> {
@@ -190,7 +190,7 @@ impl<'a> Comparison<'a> {
     fn verdict(&self, unit: &Unit, walk: &dyn Fn(&Run), onlooker: Option<&dyn Observer>) -> Result<Extent, Refusal> {
         let draft = self.draft;
         let outcome =
-            unit.run_part(draft.after().workspace(), draft.cancel, walk, onlooker).ok_or(Refusal::Cancelled)?;
+            unit.run_part(draft.after().workspace(), draft.cancel, walk, onlooker, None).ok_or(Refusal::Cancelled)?;
         if let Unit::Open(module) = unit {
             check_references(draft, module)?;
         }
@@ -279,7 +279,7 @@ impl<'a> Comparison<'a> {
                     .is_same(after.source(new.site.file).ok()?.expression_at(new.site)?),
             )
         };
-        old.rule.name == new.rule.name
+        old.rule == new.rule
             && is_same().unwrap_or_else(|| before.text(old.site) == after.text(new.site))
             && before.text(old.site) != after.text(self.draft.forward(old.site))
     }

@@ -118,7 +118,7 @@ impl Analysis {
 
     /// The name that a value is written under, in configuration or a values file.
     fn key_of(&self, value: Span) -> Option<Span> {
-        let source = self.workspace().source(value.file).ok().filter(|source| !!source.has_body())?;
+        let source = self.workspace().source(value.file).ok().filter(|source| source.has_body())?;
         let around = source.around(value);
         let mut key = around.attribute.filter(|it| it.value.span == value).map(|it| it.name.span);
         around.expressions.first()?.walk_scoped(&Bound::NONE, &mut |expr, _| {

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 use tfeach_eval::paths::{path_of, relative};
 use tfeach_eval::{Cancel, Change, Source};
-use tfeach_syntax::{Block, FileId, Span, is_identifier, nfc};
+use tfeach_syntax::{Block, Expr, FileId, Span, is_identifier, nfc};
 use tfeach_values::{Data, access, show};
 
 use super::references::{Passed, PassedPart, Symbol};
-use super::symbols::{Occurrence, clauses, occurrences};
+use super::symbols::{Occurrence, occurrences};
 use crate::analysis::Analysis;
 use crate::edit::{self, Draft, Edit, place};
 use crate::probe::{Effort, Gain};
@@ -35,7 +35,7 @@ impl Analysis {
         }
         let source = self.readable(at.file)?;
         let is_local = symbol.templates.is_empty() && symbol.calls.is_empty();
-        if is_local && !!source.has_body() && ROOTS.contains(&name) {
+        if is_local && source.has_body() && ROOTS.contains(&name) {
             return Err(format!("`{name}` would hide the references that start with `{name}.`."));
         }
         for passed in &symbol.calls {
@@ -110,7 +110,7 @@ impl Analysis {
         let Some(declaration) = symbol.declarations.first().filter(|_| symbol.templates.is_empty()) else {
             return Ok(());
         };
-        let loops = source.around(*declaration).expression().map(clauses).unwrap_or_default();
+        let loops = source.around(*declaration).expression().map(Expr::clauses).unwrap_or_default();
         let own = loops.into_iter().filter(|clause| clause.variables.iter().any(|it| it.span == *declaration));
         own.flat_map(|clause| &clause.variables).find(|it| it.name == name).map_or(Ok(()), |other| clash(other.span))
     }

@@ -2,7 +2,7 @@
 
 use tfeach_eval::Source;
 use tfeach_eval::module::dynamic_iterator;
-use tfeach_syntax::{Block, Body, Bound, Expr, ExprKind, ForClause, Ident, Part, Span, Str};
+use tfeach_syntax::{Block, Body, Bound, Expr, Ident, Span, Str};
 
 /// One place where a name is written.
 #[derive(Clone, Debug)]
@@ -30,23 +30,6 @@ pub(super) fn without_quotes(source: &Source, span: Span) -> Span {
     let text = source.slice(span);
     let is_quoted = text.len() > 1 && text.starts_with('"') && text.ends_with('"');
     if is_quoted { Span { start: span.start + 1, end: span.end - 1, ..span } } else { span }
-}
-
-/// The loops that this very expression makes, not counting those in its parts.
-pub(super) fn clauses(expr: &Expr) -> Vec<&ForClause> {
-    let mut clauses = Vec::new();
-    match &expr.kind {
-        ExprKind::For(it) => clauses.extend([&it.clause].into_iter().chain(&it.extra_clauses)),
-        ExprKind::Template(template) => template.parts.iter().for_each(|part| {
-            part.walk(&mut |part| {
-                if let Part::For(directive) = part {
-                    clauses.push(&directive.clause);
-                }
-            });
-        }),
-        _ => {}
-    }
-    clauses
 }
 
 struct Reader<'a> {
@@ -78,7 +61,7 @@ impl Reader<'_> {
 
     fn expression(&mut self, top: &Expr) {
         top.walk_scoped(&Bound::NONE, &mut |expr, bound| {
-            clauses(expr).into_iter().flat_map(|clause| &clause.variables).for_each(|variable| self.declare(variable));
+            expr.clauses().into_iter().flat_map(|clause| &clause.variables).for_each(|variable| self.declare(variable));
             if let Some(name) = expr.as_name() {
                 let declared = bound.find(name).or_else(|| self.iterators.iter().rfind(|it| it.name == *name));
                 let declaration = declared.map(|it| it.span);

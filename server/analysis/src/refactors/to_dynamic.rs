@@ -4,9 +4,9 @@ use tfeach_eval::Item;
 use tfeach_syntax::{Block, Span};
 
 use super::{Offer, Reason, Refactoring, Rewrite, Site};
-use crate::edit::Edit;
 use crate::edit::names::Names;
 use crate::edit::write::{self, Precedence};
+use crate::edit::{Edit, place};
 
 /// An element that is longer than this goes on several lines.
 const ONE_LINE: usize = 90;
@@ -27,7 +27,7 @@ fn title(blocks: &[&Block]) -> String {
 /// Two or more blocks of one kind in one body: the innermost at the place, else the first in the block.
 fn repeated<'a>(site: &'a Site) -> Option<Vec<&'a Block>> {
     let around = site.blocks_at_place();
-    let is_expanded = around.iter().all(|it| matches!(&*it.kind.name, "dynamic" | "content") || !is_static(it));
+    let is_expanded = around.iter().all(|it| matches!(&*it.kind.name, "dynamic" | "content") || it.can_be_dynamic());
     if !matches!(site.item, Item::Resource(_)) || !is_expanded {
         return None;
     }
@@ -35,19 +35,15 @@ fn repeated<'a>(site: &'a Site) -> Option<Vec<&'a Block>> {
     at_place.or_else(|| around.iter().rev().find_map(|block| first_within(block)))
 }
 
-fn is_static(block: &Block) -> bool {
-    !block.can_be_dynamic()
-}
-
 fn siblings<'a>(parent: &'a Block, block: &'a Block) -> Option<Vec<&'a Block>> {
     let same: Vec<&Block> = parent.body.blocks_of(&block.kind.name).collect();
-    (same.len() > 1 && !is_static(block) && same.iter().all(|it| it.labels.is_empty())).then_some(same)
+    (same.len() > 1 && block.can_be_dynamic() && same.iter().all(|it| it.labels.is_empty())).then_some(same)
 }
 
 fn first_within(parent: &Block) -> Option<Vec<&Block>> {
     let mut nested = parent.body.blocks.iter();
     let own = nested.clone().find_map(|block| siblings(parent, block));
-    own.or_else(|| nested.find_map(|block| first_within(block).filter(|_| !is_static(block))))
+    own.or_else(|| nested.find_map(|block| first_within(block).filter(|_| block.can_be_dynamic())))
 }
 
 fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
@@ -61,7 +57,7 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let mut table = Table { site, iterator: &iterator, rows: vec![Vec::new(); blocks.len()] };
     let content = table.content(&blocks, "")?;
     let comments = site.source.comments();
-    let extent = |block: &Block| with_comments_above(site, comments, block.span());
+    let extent = |block: &Block| place::with_comments_above(&site.source, block.span());
     let element = |(block, row): (&&Block, &Vec<(String, String)>)| {
         let object = write::object(row.iter().map(|(name, code)| (name.as_str(), code.as_str())), ONE_LINE);
         let inside = comments.iter().filter(|it| extent(block).contains(**it)).map(|it| site.source.slice(*it));
@@ -87,21 +83,6 @@ fn has_dynamic_within(parent: &Block, kind: &str, span: Span) -> bool {
         true => has_dynamic_within(block, kind, span),
         false => block.kind.name == "dynamic" && block.label(0) == Some(kind) && span.contains(block.span()),
     })
-}
-
-/// The span with the comments that stand on the lines right above it.
-fn with_comments_above(site: &Site, comments: &[Span], span: Span) -> Span {
-    let earlier = comments.iter().rev().skip_while(|comment| comment.end > span.start);
-    let mut whole = span;
-    for comment in earlier {
-        let between = site.source.slice(comment.at_end().to(whole.at_start()));
-        let starts_line = site.source.text[..comment.start as usize].trim_end_matches([' ', '\t']).ends_with('\n');
-        if !starts_line || !between.trim().is_empty() || between.matches('\n').count() > 1 {
-            break;
-        }
-        whole = comment.to(whole);
-    }
-    whole
 }
 
 /// The arguments that differ: a row for each block.

@@ -105,7 +105,7 @@ impl<'a> Site<'a> {
 
 /// Declares a file's `RULE`. The doc comment is its manual page: a summary, why, then an [`Example`] in a `diff` fence.
 macro_rules! rule {
-    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:path $(, [$($topic:ident $(($function:literal))?),+])?)),+ $(,)?) => {
+    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:expr $(, [$($topic:ident $(($function:literal))?),+])?)),+ $(,)?) => {
         pub(crate) static RULE: super::Rule =
             super::Rule { name: $name, docs: concat!($($line, "\n"),+), checks: &[$(super::Check::$kind($check $(, &[$(super::Topic::$topic $(($function))?),+])?)),+] };
     };

@@ -20,12 +20,8 @@ rule! {
     /// +  ${indent(2, text)}
     /// ```
     "unindented-value",
-    Fault(when_decoding_fails),
+    Fault(|fault, frame| rendered::inspect_failed_yaml(fault, frame, check)),
     Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
-}
-
-fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
-    rendered::inspect_failed_yaml(fault, frame, check)
 }
 
 fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {

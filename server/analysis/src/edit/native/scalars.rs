@@ -1,6 +1,6 @@
 //! The code for a template's expressions and scalars.
 
-use tfeach_syntax::{Bound, Expr, ForClause, Span};
+use tfeach_syntax::{Bound, Expr, ForClause};
 use tfeach_values::{Kind, Value, decode};
 
 use super::atoms::{self, Atom, Directive};
@@ -17,16 +17,14 @@ impl Writer<'_> {
             return if *precedence < needed { format!("({code})") } else { code.clone() };
         }
         let mut edits = Vec::new();
-        let shifted =
-            |span: Span| Span { start: span.start - expr.span.start, end: span.end - expr.span.start, ..span };
         expr.walk_scoped(&Bound::NONE, &mut |inner, _| {
             let code = self.names.contains_key(&inner.span).then(|| self.code(inner, Precedence::Term));
-            edits.extend(code.map(|code| Edit::replace(shifted(inner.span), code)));
+            edits.extend(code.map(|code| Edit::replace(inner.span, code)));
             true
         });
         edits.sort_by_key(|edit| edit.span);
         edits.dedup();
-        let code = edit::apply(self.source.slice(expr.span), &edits).unwrap_or_default();
+        let code = edit::apply_within(self.analysis.workspace(), expr.span, edits).unwrap_or_default();
         if Precedence::of(expr) < needed { format!("({code})") } else { code }
     }
 

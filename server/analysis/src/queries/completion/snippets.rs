@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use tfeach_eval::module::{Repeat, dynamic_iterator};
 use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Item, Pass};
-use tfeach_syntax::{ExprKind, Part, Span, Str, TemplateForm, is_identifier};
+use tfeach_syntax::{ForDirective, Part, Span, Str, TemplateForm, is_identifier};
 use tfeach_values::{Kind, Type, Value, shape};
 
 use super::offers::members;
@@ -75,21 +75,14 @@ fn directives(cursor: &Cursor) -> Option<Vec<Completion>> {
     let rest = after.trim_start().trim_start_matches('~').strip_prefix('}');
     let end = cursor.word.end as usize + after.len() - rest.or(after.trim().is_empty().then_some(after))?.len();
     let around = cursor.source.around(cursor.span(start, start + 2));
-    let (expr, template) = around.expressions.iter().rev().find_map(|expr| match &expr.kind {
-        ExprKind::Template(template) => Some((*expr, template)),
+    let (expr, template) = around.expressions.iter().rev().find_map(|expr| Some((*expr, expr.as_template()?)))?;
+    let is_around = |it: &ForDirective| {
+        it.open.span.end as usize <= start && it.close.is_none_or(|it| it.span.start as usize >= end)
+    };
+    let innermost = template.all_parts().into_iter().rev().find_map(|part| match part {
+        Part::For(it) if is_around(it) => Some(&it.clause),
         _ => None,
-    })?;
-    let mut innermost = None;
-    for part in &template.parts {
-        part.walk(&mut |part| match part {
-            Part::For(it)
-                if it.open.span.end as usize <= start && it.close.is_none_or(|it| it.span.start as usize >= end) =>
-            {
-                innermost = Some(&it.clause);
-            }
-            _ => {}
-        });
-    }
+    });
     let element = innermost.and_then(|clause| clause.value_variable()).map(|variable| &variable.name);
     let scope = Scope::around(cursor, innermost.map_or(expr, |clause| &clause.collection), element);
     if cursor.source.kind().is_none() && scope.names.iter().next().is_none() {

@@ -3,7 +3,7 @@
 use tfeach_eval::Source;
 use tfeach_eval::module::{Repeat, Target, dynamic_iterator};
 use tfeach_eval::paths::FileKind;
-use tfeach_syntax::{Attribute, Block, Expr, ExprKind, ForClause, Ident, Part, Span, Surroundings, TemplateForm};
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind, ForClause, Ident, Span, Surroundings, TemplateForm};
 
 use crate::queries::counts::{Repeated, has_instances};
 
@@ -94,7 +94,7 @@ fn header<'a>(blocks: &[&'a Block]) -> Option<Subject<'a>> {
 fn value<'a>(around: &Surroundings<'a>, spot: Span, is_template: bool) -> Option<(Span, Asked<'a>)> {
     let (innermost, outer) = around.expressions.split_last()?;
     let declared = |clause: &'a ForClause| Some((clause, clause.variables.iter().find(|it| it.span.contains(spot))?));
-    if let Some((clause, variable)) = clauses(innermost).into_iter().find_map(declared) {
+    if let Some((clause, variable)) = innermost.clauses().into_iter().find_map(declared) {
         return Some((variable.span, Asked::LoopVariable(clause, variable)));
     }
     if let Some(ExprKind::Object(items)) = outer.last().map(|parent| &parent.kind)
@@ -104,7 +104,7 @@ fn value<'a>(around: &Surroundings<'a>, spot: Span, is_template: bool) -> Option
     }
     let outwards = || around.expressions.iter().rev().copied();
     let binds =
-        |name: &str| outer.iter().flat_map(|it| clauses(it)).flat_map(|it| &it.variables).any(|it| it.name == name);
+        |name: &str| outer.iter().flat_map(|it| it.clauses()).flat_map(|it| &it.variables).any(|it| it.name == name);
     let expr = match (&innermost.kind, &innermost.root().kind) {
         (ExprKind::Invalid(_), _) => return None,
         (ExprKind::Template(template), _) if template.form == TemplateForm::File => return None,
@@ -121,21 +121,4 @@ fn value<'a>(around: &Surroundings<'a>, spot: Span, is_template: bool) -> Option
         _ => innermost,
     };
     Some((expr.span, Asked::Expression(expr)))
-}
-
-/// The loops that are this expression's own.
-fn clauses(expr: &Expr) -> Vec<&ForClause> {
-    let mut found = Vec::new();
-    match &expr.kind {
-        ExprKind::For(it) => found.push(&it.clause),
-        ExprKind::Template(template) => template.parts.iter().for_each(|part| {
-            part.walk(&mut |part| {
-                if let Part::For(directive) = part {
-                    found.push(&directive.clause);
-                }
-            });
-        }),
-        _ => {}
-    }
-    found
 }
