@@ -7,8 +7,9 @@
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use tfeach_analysis::{Analysis, edit};
+use tfeach_check::Analysis;
 use tfeach_eval::{Cancel, Change, EmptyHost, Inputs, Workspace};
+use tfeach_rewrite::edit;
 
 /// Each fix is verified by another check, so trying them all would leave little time for new inputs.
 const FINDINGS_TO_FIX: usize = 3;
@@ -28,8 +29,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     for finding in &findings {
         analysis.holds_secret(finding.span);
     }
-    analysis.layout().scenarios.iter().for_each(|scenario| drop(analysis.instances(scenario)));
-    for fix in findings.iter().take(FINDINGS_TO_FIX).flat_map(|finding| analysis.fixes(finding, &cancel)) {
+    analysis.layout().scenarios.iter().for_each(|scenario| drop(tfeach_ide::instances(&analysis, scenario)));
+    for fix in findings.iter().take(FINDINGS_TO_FIX).flat_map(|finding| tfeach_rewrite::fixes(&analysis, finding, &cancel)) {
         for edits in fix.edits.chunk_by(|a, b| a.span.file == b.span.file) {
             let source = analysis.workspace().source(edits[0].span.file).expect("a fix edits a file that exists");
             assert!(edit::apply(&source.text, edits).is_some(), "{fix:?} does not fit its file");

@@ -8,11 +8,11 @@ use std::time::Duration;
 use clap::{Parser, ValueEnum};
 use cpu_time::ProcessTime;
 use tfeach::Disk;
-use tfeach_analysis::Analysis;
-use tfeach_analysis::queries::Completion;
+use tfeach_check::Analysis;
 use tfeach_eval::module::dynamic_iterator;
 use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Change, Inputs, Module, Source, Workspace};
+use tfeach_ide::Completion;
 use tfeach_syntax::{Body, ExprKind, Ident, Span};
 
 #[derive(Parser)]
@@ -172,9 +172,12 @@ fn ask_to_show(analysis: &Analysis, source: &Source, text: &str, offset: usize, 
     let analysis = edited.as_ref().unwrap_or(analysis);
     let spans = catch_unwind(AssertUnwindSafe(|| match options.request {
         Request::Hover => {
-            Vec::from_iter(analysis.hover(Span::new(source.id, offset, offset), &cancel).map(|it| it.span))
+            Vec::from_iter(tfeach_ide::hover(analysis, Span::new(source.id, offset, offset), &cancel).map(|it| it.span))
         }
-        _ => analysis.hints(Span::new(source.id, 0, text.len()), &cancel).iter().map(|hint| hint.at).collect(),
+        _ => tfeach_ide::hints(analysis, Span::new(source.id, 0, text.len()), &cancel)
+            .iter()
+            .map(|hint| hint.at)
+            .collect(),
     }));
     tally.times.push(start.elapsed());
     tally.all = (tally.all.0 + usize::from(spans.as_ref().is_ok_and(|it| !it.is_empty())), tally.all.1 + 1);
@@ -195,7 +198,7 @@ impl Tally {
 fn ask(analysis: &Analysis, source: &Source, text: String, offset: usize, tally: &mut Tally) -> Vec<Completion> {
     let (start, at) = (ProcessTime::now(), Span::new(source.id, offset, offset));
     let edited = analysis.changed(&[Change::Text(source.path.to_path_buf(), text.as_str().into())]);
-    let offered = catch_unwind(AssertUnwindSafe(|| edited.complete(at, true, &Cancel::default())));
+    let offered = catch_unwind(AssertUnwindSafe(|| tfeach_ide::complete(&edited, at, true, &Cancel::default())));
     tally.times.push(start.elapsed());
     let can_apply = |it: &Completion| {
         it.edit.span.contains(at) && text.get(it.edit.span.range()).is_some_and(|old| !old.contains(['\r', '\n']))

@@ -27,7 +27,7 @@ impl Frame<'_> {
     /// `kind` is the type of a resource, and absent for other blocks.
     pub(super) fn top_body(&self, body: &Body, kind: Option<&str>, schema: Option<&Schema>, arguments: &mut Arguments) {
         let described = schema.map(|schema| (&schema.body, schema.authority));
-        let assumed = kind.filter(|_| !self.run.firm);
+        let assumed = kind.filter(|_| !self.run.strict);
         for attribute in body
             .attributes
             .iter()

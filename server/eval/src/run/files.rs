@@ -65,8 +65,8 @@ impl Frame<'_> {
 
     fn file_error(&self, path: &str, error: ReadError) -> FileError {
         match error {
-            // A missing file may be generated or git-ignored, so a firm run concludes nothing from it.
-            ReadError::Missing if !self.run.firm => FileError::Missing,
+            // A missing file may be generated or git-ignored, so a strict run concludes nothing from it.
+            ReadError::Missing if !self.run.strict => FileError::Missing,
             ReadError::Directory => FileError::Directory,
             ReadError::NotUtf8 => FileError::NotUtf8,
             _ => unseen(path),
@@ -109,7 +109,7 @@ impl Environment for Frame<'_> {
     fn plan_time(&self) -> Option<u64> {
         // One time for the whole process keeps cached and fresh results alike.
         static STARTED: LazyLock<Option<u64>> = LazyLock::new(|| Some(UNIX_EPOCH.elapsed().ok()?.as_secs()));
-        STARTED.filter(|_| !self.run.is_open() && !self.run.firm)
+        STARTED.filter(|_| !self.run.is_open() && !self.run.strict)
     }
 
     fn working_directory(&self) -> Result<Str, Arc<Cause>> {

@@ -162,7 +162,7 @@ impl Frame<'_> {
             results.marks |= condition.marks() & Marks::SECRET;
             match condition.as_bool() {
                 Some(true) => {}
-                Some(false) if self.run.hopeful => {
+                Some(false) if self.run.optimistic => {
                     results.block(self.unseen(Reason::Varies, "", it.clause.span));
                     certain = false;
                 }
@@ -192,7 +192,7 @@ impl Frame<'_> {
         let given = self.value(key_expr);
         let key = self.required_once_known(&given, &Type::String).unwrap_or_else(|| {
             // After an element that it does not have, Terraform leaves a bad key for apply to find.
-            let is_put_off = self.run.firm && (results.pending.is_some() || results.unseen.is_some());
+            let is_put_off = self.run.strict && (results.pending.is_some() || results.unseen.is_some());
             let frame = if is_put_off { self.reached(Reach::Possible) } else { *self };
             frame.fail(Fault::Key { expr: key_expr, value: &given })
         });

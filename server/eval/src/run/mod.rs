@@ -8,12 +8,12 @@ mod expansion;
 mod expression;
 mod files;
 mod frame;
-mod hopeful;
 mod instance;
 mod invention;
 mod loops;
 mod module_call;
 mod open_outputs;
+mod optimistic;
 mod other_blocks;
 mod reference;
 mod renderings;
@@ -61,9 +61,9 @@ pub struct Run<'a> {
     pass: Pass,
     observer: &'a dyn Observer,
     cancel: &'a Cancel,
-    firm: bool,
+    strict: bool,
     least_trust: Trust,
-    hopeful: bool,
+    optimistic: bool,
     narrow: bool,
     invention: Option<Invention<'a>>,
     focus: Span,
@@ -119,9 +119,9 @@ impl<'a> Run<'a> {
             pass,
             observer,
             cancel,
-            firm: false,
+            strict: false,
             least_trust: Trust::Placeholder,
-            hopeful: false,
+            optimistic: false,
             narrow: false,
             invention: None,
             focus: Span::NONE,
@@ -151,8 +151,8 @@ impl<'a> Run<'a> {
     /// Leaves unseen whatever tfeach only assumes: defaults of root variables, picked values files, the bundled
     /// provider table, installed modules, that resources and files do not exist yet. An open run also drops all
     /// that `terraform validate` would not know. A fault that is still reached is one that Terraform rejects.
-    pub fn firm(self) -> Run<'a> {
-        Run { firm: true, least_trust: Trust::Given, ..self }
+    pub fn strict(self) -> Run<'a> {
+        Run { strict: true, least_trust: Trust::Given, ..self }
     }
 
     /// Leaves unseen the root variables whose facts are trusted less than this.
@@ -163,8 +163,8 @@ impl<'a> Run<'a> {
     /// Keeps the elements that a `for` filters out, and of several alternatives takes those that have a shape, so
     /// that a collection which is empty or partly untyped still shows what its elements may be like. For completion
     /// only: its values are not Terraform's.
-    pub fn hopeful(self) -> Run<'a> {
-        Run { hopeful: true, ..self }
+    pub fn optimistic(self) -> Run<'a> {
+        Run { optimistic: true, ..self }
     }
 
     /// Makes up a value for whatever is not known, equal where it is computed alike. Every test of such a value
@@ -245,7 +245,7 @@ impl<'a> Run<'a> {
 
     /// Whether this run knows only what `terraform validate` does.
     fn is_validation(&self) -> bool {
-        self.firm && self.is_open()
+        self.strict && self.is_open()
     }
 
     fn scenario(&self) -> Option<&Scenario> {

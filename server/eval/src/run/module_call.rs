@@ -119,7 +119,7 @@ impl Frame<'_> {
         let source = call.source()?;
         let (directory, path) = match call.directory {
             Some(directory) => (directory, Path::new(self.instance.path.as_str()).join(source.as_str()).clean()),
-            None if self.run.firm || self.run.installed().is_empty() => return None,
+            None if self.run.strict || self.run.installed().is_empty() => return None,
             None => {
                 let mut key = String::new();
                 self.instance.calls_above(&mut |above, _| key += &format!("{}.", above.name));
@@ -179,7 +179,7 @@ impl Frame<'_> {
             if let (Expansion::Unknown(count), false) = (expansion, self.run.is_open()) {
                 return Unknown::from_operands(Type::Dynamic, Some(count).filter(|it| it.has_unseen())).into();
             }
-            let outputs = module.as_ref().filter(|_| !self.run.firm).and_then(|module| self.run.open_outputs(module));
+            let outputs = module.as_ref().filter(|_| !self.run.strict).and_then(|module| self.run.open_outputs(module));
             outputs.map(|outputs| outputs.at(call.block.header())).unwrap_or_else(|| {
                 self.unseen(Reason::Module, eco_format!("module.{}", call.name), call.block.header())
             })

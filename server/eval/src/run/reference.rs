@@ -104,7 +104,7 @@ impl<'a> Frame<'a> {
             ("module", true) => absolute(self.instance),
             ("module", false) => Some(self.instance.path.clone()),
             ("root", false) => Some(".".into()),
-            ("cwd", false) if !self.run.firm => absolute(&self.run.root),
+            ("cwd", false) if !self.run.strict => absolute(&self.run.root),
             _ => None,
         }
     }

@@ -16,7 +16,7 @@ impl Frame<'_> {
     pub(super) fn resource(&self, resource: &Resource) -> Value {
         let block = &resource.block;
         let expansion = self.expand(block);
-        let schema = self.module().schema(resource).filter(|it| !self.run.firm || it.authority != Authority::Bundled);
+        let schema = self.module().schema(resource).filter(|it| !self.run.strict || it.authority != Authority::Bundled);
         let body = ResourceBody { resource, schema: schema.map(|it| &**it) };
         let in_instance = |repetition: Option<Repetition>| {
             if repetition.is_some() && self.run.is_out_of_reserve() || self.run.cancel.is_cancelled() {
@@ -97,7 +97,7 @@ impl ResourceBody<'_> {
         let mut arguments = Arguments::default();
         frame.top_body(&self.resource.block.body, Some(&self.resource.kind), self.schema, &mut arguments);
         let timing = match self.resource.mode {
-            _ if !exists || frame.run.firm => self.unseen_timing(),
+            _ if !exists || frame.run.strict => self.unseen_timing(),
             Mode::Managed if frame.is_imported(self.resource) => Timing::Imported,
             Mode::Managed => Timing::Created,
             Mode::Data if arguments.has_pending || frame.is_read_after_apply() => Timing::ReadAfterApply,

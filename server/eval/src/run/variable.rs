@@ -62,7 +62,7 @@ impl Frame<'_> {
         };
         let is_used = trust >= self.run.least_trust;
         // An overridden value must still fit its type, unless the run is to assume nothing.
-        if !is_used && (trust != Trust::Overridden || self.run.firm) {
+        if !is_used && (trust != Trust::Overridden || self.run.strict) {
             return declared.unseen.clone();
         }
         let value = match (value, origin) {

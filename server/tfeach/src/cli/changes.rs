@@ -6,9 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tfeach_analysis::{Analysis, Edit, edit};
+use tfeach_check::Analysis;
 use tfeach_eval::paths::relative;
 use tfeach_eval::{Change, Source};
+use tfeach_rewrite::edit::{self, Edit};
 use tfeach_syntax::Span;
 
 use super::{diff, output, working_directory};

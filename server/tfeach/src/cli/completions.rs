@@ -4,7 +4,8 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Command};
 use clap_complete::Shell;
-use tfeach_analysis::{refactors, rules};
+use tfeach_check::rules;
+use tfeach_rewrite::refactors;
 
 use super::output;
 use crate::Status;

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use tfeach_analysis::rules;
+use tfeach_check::rules;
 use tfeach_eval::spelling::nearest;
 
 use super::output;
@@ -26,7 +26,7 @@ fn page(name: &str) -> Result<String> {
         let advice = meant.map(|meant| format!(" Did you mean `{meant}`?")).unwrap_or_default();
         anyhow!("there is no rule `{name}`.{advice} `tfeach explain` lists them all.")
     })?;
-    Ok(format!("# {name}\n\n{}", rule.page()))
+    Ok(format!("# {name}\n\n{}", tfeach_rewrite::manual::page(rule)))
 }
 
 fn list() -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{ArgMatches, Args, FromArgMatches};
-use tfeach_analysis::Analysis;
+use tfeach_check::Analysis;
 use tfeach_eval::paths::{id_of, path_of, relative};
 use tfeach_eval::spelling::nearest;
 use tfeach_eval::{Input, Inputs, MAX_FILE_BYTES, Module, ReadError, Scenario, Workspace, from_command_line};

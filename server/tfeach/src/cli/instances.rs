@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use tfeach_analysis::queries::Instances;
 use tfeach_eval::BlockKind;
+use tfeach_ide::Instances;
 
 use super::inputs::InputArguments;
 use super::{Format, existing, keep_until_exit, output};
@@ -47,10 +47,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     ensure!(directory.is_dir(), "`{given}` is not a directory; name the directory of a module");
     let (analysis, scenario) = arguments.inputs.plan(&directory)?;
     ensure!(analysis.workspace().module(scenario.root).exists(), "there is no Terraform configuration in `{given}`");
-    let instances = keep_until_exit(analysis.instances(&scenario));
+    let instances = keep_until_exit(tfeach_ide::instances(analysis, &scenario));
     match arguments.format {
         Format::Text => output::print(&instances.text())?,
-        Format::Json => output::print_json(&listing(&instances))?,
+        Format::Json => output::print_json(&listing(instances))?,
     };
     Ok(Status::Clean)
 }

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use tfeach_analysis::refactors::{self, Refactoring};
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, id_of};
+use tfeach_rewrite::refactors::{self, Refactoring};
 use tfeach_syntax::Span;
 
 use super::changes::Changes;
@@ -53,7 +53,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     let range = Visible::of(&source).line_range(line - 1);
     let place = Span::new(source.id, range.start, range.end);
-    let fix = match analysis.refactor(refactoring, place, arguments.key.as_deref(), &Cancel::default()) {
+    let fix = match tfeach_rewrite::refactor(analysis, refactoring, place, arguments.key.as_deref(), &Cancel::default())
+    {
         Ok(fix) => fix,
         Err(reason) => {
             output::tell("refused", &reason);

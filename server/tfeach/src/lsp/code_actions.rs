@@ -1,8 +1,9 @@
 //! `textDocument/codeAction`.
 
 use rayon::prelude::*;
-use tfeach_analysis::{Finding, Fix};
+use tfeach_check::Finding;
 use tfeach_eval::Cancel;
+use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
@@ -49,7 +50,8 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
     findings.retain(|finding| view.snapshot.settings.shows(finding) && (is_here(finding) || is_related(finding)));
     findings.sort_by_key(|finding| !is_here(finding));
     findings.truncate(MOST_FINDINGS);
-    let fixes: Vec<Vec<Fix>> = findings.par_iter().map(|finding| view.analysis.fixes(finding, cancel)).collect();
+    let fixes: Vec<Vec<Fix>> =
+        findings.par_iter().map(|finding| tfeach_rewrite::fixes(view.analysis, finding, cancel)).collect();
     let mut actions: Vec<CodeAction> = Vec::new();
     for (finding, fixes) in findings.iter().zip(fixes) {
         // An editor takes a linked diagnostic to be in the document that it asked about.

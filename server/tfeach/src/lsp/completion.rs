@@ -1,7 +1,7 @@
 //! `textDocument/completion`.
 
-use tfeach_analysis::queries::{Completion, CompletionKind};
 use tfeach_eval::Cancel;
+use tfeach_ide::{Completion, CompletionKind};
 use tower_lsp_server::ls_types::*;
 
 use super::snapshot::{Snapshot, View};
@@ -12,7 +12,7 @@ pub fn options() -> CompletionOptions {
 
 pub fn answer(snapshot: &Snapshot, params: CompletionParams, cancel: &Cancel) -> Option<CompletionResponse> {
     let (view, at) = snapshot.cursor(&params.text_document_position)?;
-    let mut found = view.analysis.complete(at, snapshot.editor.takes_snippets, cancel);
+    let mut found = tfeach_ide::complete(view.analysis, at, snapshot.editor.takes_snippets, cancel);
     // A list that opens by itself after a bracket would take the Enter that was meant to start a new line.
     let trigger = params.context.and_then(|context| context.trigger_character);
     let source = view.analysis.workspace().source(at.file).ok()?;

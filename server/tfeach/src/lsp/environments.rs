@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tfeach_analysis::describe;
+use tfeach_check::describe;
 use tfeach_eval::Inputs;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tfeach_analysis::queries::{InstanceTree, Node, NodeKind, Rendering};
 use tfeach_eval::paths::path_of;
 use tfeach_eval::{BlockKind, Cancel};
+use tfeach_ide::{InstanceTree, Node, NodeKind, Rendering};
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::{TextDocumentPositionParams, Uri};
 
@@ -47,16 +47,16 @@ pub fn environments(snapshot: &Snapshot, (): (), _: &Cancel) -> Value {
 
 /// Those of the files that the configuration reads.
 pub fn files_read(snapshot: &Snapshot, params: FilesParams, _: &Cancel) -> Vec<Uri> {
-    let is_read = |uri: &Uri| snapshot.find(uri).is_some_and(|(view, file)| view.analysis.has_read(file));
+    let is_read = |uri: &Uri| snapshot.find(uri).is_some_and(|(view, file)| tfeach_ide::has_read(view.analysis, file));
     params.uris.into_iter().filter(is_read).collect()
 }
 
 pub fn instances(snapshot: &Snapshot, params: InstancesParams, cancel: &Cancel) -> Option<Value> {
     let (view, file) = snapshot.find(&params.uri)?;
-    let trees = view.analysis.instance_trees(file, MOST_TREES, cancel);
+    let trees = tfeach_ide::instance_trees(view.analysis, file, MOST_TREES, cancel);
     let chosen = trees.iter().find(|tree| Some(&tree.label) == params.tree.as_ref());
     let InstanceTree { root, environment, label } = chosen.or(trees.first())?;
-    let instances = view.analysis.instances_of(file, *root, environment, cancel)?;
+    let instances = tfeach_ide::instances_of(view.analysis, file, *root, environment, cancel)?;
     let labels: Vec<&String> = trees.iter().map(|tree| &tree.label).collect();
     Some(
         json!({ "trees": labels, "tree": label, "totals": instances.totals(), "nodes": nodes(view, &instances.tree()) }),
@@ -82,12 +82,12 @@ fn nodes(view: View, all: &[Node]) -> Vec<Value> {
 }
 
 pub fn renderings(snapshot: &Snapshot, params: TextDocumentPositionParams, cancel: &Cancel) -> Vec<Value> {
-    let found = snapshot.cursor(&params).map(|(view, cursor)| view.analysis.renderings(cursor, cancel));
+    let found = snapshot.cursor(&params).map(|(view, cursor)| tfeach_ide::renderings(view.analysis, cursor, cancel));
     let entry = |Rendering { template, id, label }| json!({ "uri": snapshot.uri(&path_of(template)), "id": id, "label": label });
     found.into_iter().flatten().map(entry).collect()
 }
 
 pub fn render(snapshot: &Snapshot, params: RenderParams, cancel: &Cancel) -> Option<String> {
     let (view, file) = snapshot.find(&params.uri)?;
-    view.analysis.render(file, &params.id, cancel)
+    tfeach_ide::render(view.analysis, file, &params.id, cancel)
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfeach_analysis::queries::Hint;
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::FileKind;
+use tfeach_ide::Hint;
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{InlayHint, InlayHintParams};
@@ -28,7 +28,7 @@ pub fn answer(snapshot: &Snapshot, params: InlayHintParams, cancel: &Cancel) -> 
         padding_right: None,
         data: None,
     };
-    Some(view.analysis.hints(view.span(file, params.range)?, cancel).into_iter().map(hint).collect())
+    Some(tfeach_ide::hints(view.analysis, view.span(file, params.range)?, cancel).into_iter().map(hint).collect())
 }
 
 /// What things were like when the editor was last told of a change.

@@ -7,7 +7,7 @@ use super::snapshot::Snapshot;
 
 pub fn answer(snapshot: &Snapshot, params: HoverParams, cancel: &Cancel) -> Option<Hover> {
     let (view, cursor) = snapshot.cursor(&params.text_document_position_params)?;
-    let hover = view.analysis.hover(cursor, cancel)?;
+    let hover = tfeach_ide::hover(view.analysis, cursor, cancel)?;
     let content = match snapshot.editor.reads_markdown {
         true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown() },
         false => MarkupContent { kind: MarkupKind::PlainText, value: hover.plain_text() },

@@ -11,13 +11,13 @@ pub fn definition(
     cancel: &Cancel,
 ) -> Option<GotoDefinitionResponse> {
     let (view, at) = snapshot.cursor(&params.text_document_position_params)?;
-    let places = view.analysis.definition(at, cancel).into_iter().filter_map(|span| view.location(span));
+    let places = tfeach_ide::definition(view.analysis, at, cancel).into_iter().filter_map(|span| view.location(span));
     Some(GotoDefinitionResponse::Array(places.collect()))
 }
 
 pub fn references(snapshot: &Snapshot, params: ReferenceParams, cancel: &Cancel) -> Option<Vec<Location>> {
     let (view, at) = snapshot.cursor(&params.text_document_position)?;
-    let symbol = view.analysis.references(at, cancel)?;
+    let symbol = tfeach_ide::references(view.analysis, at, cancel)?;
     let declarations = symbol.declarations.iter().filter(|_| params.context.include_declaration);
     Some(declarations.chain(&symbol.uses).filter_map(|span| view.location(*span)).collect())
 }
@@ -28,7 +28,7 @@ pub fn highlights(
     cancel: &Cancel,
 ) -> Option<Vec<DocumentHighlight>> {
     let (view, at) = snapshot.cursor(&params.text_document_position_params)?;
-    let symbol = view.analysis.references(at, cancel)?;
+    let symbol = tfeach_ide::references(view.analysis, at, cancel)?;
     let declarations = symbol.declarations.iter().map(|span| (span, DocumentHighlightKind::WRITE));
     let all = declarations.chain(symbol.uses.iter().map(|span| (span, DocumentHighlightKind::READ)));
     let here = all.filter(|(span, _)| span.file == at.file);

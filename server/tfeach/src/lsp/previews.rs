@@ -6,9 +6,9 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use tfeach_analysis::queries::{InstanceTree, Rendering};
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, name_of, path_of};
+use tfeach_ide::{InstanceTree, Rendering};
 use tfeach_syntax::Span;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -51,7 +51,7 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
         return Vec::new();
     }
     let uri = &params.text_document.uri;
-    let renderings = view.analysis.renderings(place, cancel);
+    let renderings = tfeach_ide::renderings(view.analysis, place, cancel);
     let template = |Rendering { template, id, label }: &Rendering| {
         let preview = Preview::Template { uri: view.snapshot.uri(&path_of(*template))?, id: id.clone() };
         Some((format!("Preview the template for {label}"), preview))
@@ -69,8 +69,10 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
         };
         Some((format!("Preview the module's instances{}{label}", if label.is_empty() { "" } else { " in " }), preview))
     };
-    if view.analysis.is_at_instances(place) {
-        offers.extend(view.analysis.instance_trees(place.file, MOST_ACTIONS, cancel).into_iter().filter_map(tree));
+    if tfeach_ide::is_at_instances(view.analysis, place) {
+        offers.extend(
+            tfeach_ide::instance_trees(view.analysis, place.file, MOST_ACTIONS, cancel).into_iter().filter_map(tree),
+        );
     }
     let action = |(title, preview): (String, Preview)| CodeAction {
         command: Some(Command::new(title.clone(), OPEN.into(), serde_json::to_value(preview).ok().map(|it| vec![it]))),
@@ -91,19 +93,29 @@ fn write(snapshot: &Snapshot, preview: Preview, cancel: &Cancel) -> Option<Docum
     match preview {
         Preview::Template { uri, id } => {
             let (view, file) = snapshot.find(&uri)?;
-            Some(Document { name: rendered_name(&path_of(file)), text: view.analysis.render(file, &id, cancel)? })
+            Some(Document {
+                name: rendered_name(&path_of(file)),
+                text: tfeach_ide::render(view.analysis, file, &id, cancel)?,
+            })
         }
         Preview::Renderings(Location { uri, range }) => {
             let (view, file) = snapshot.find(&uri)?;
             let section = |it: &Rendering| {
-                Some(format!("==> {} <==\n{}\n", it.label, view.analysis.render(it.template, &it.id, cancel)?))
+                Some(format!(
+                    "==> {} <==\n{}\n",
+                    it.label,
+                    tfeach_ide::render(view.analysis, it.template, &it.id, cancel)?
+                ))
             };
-            let text = view.analysis.renderings(view.span(file, range)?, cancel).iter().filter_map(section).collect();
+            let text = tfeach_ide::renderings(view.analysis, view.span(file, range)?, cancel)
+                .iter()
+                .filter_map(section)
+                .collect();
             Some(Document { name: "renderings.txt".into(), text })
         }
         Preview::Instances { uri, root, environment } => {
             let ((view, file), (_, root)) = snapshot.find(&uri).zip(snapshot.find(&root))?;
-            let text = view.analysis.instances_of(file, root, &environment, cancel)?.text();
+            let text = tfeach_ide::instances_of(view.analysis, file, root, &environment, cancel)?.text();
             Some(Document { name: "instances.txt".into(), text })
         }
     }

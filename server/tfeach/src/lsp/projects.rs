@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfeach_analysis::Analysis;
+use tfeach_check::Analysis;
 use tfeach_eval::Host;
 use tfeach_eval::paths::FileKind;
 use tower_lsp_server::ls_types::Uri;

@@ -1,8 +1,8 @@
 //! Refactorings as code actions, and `codeAction/resolve`.
 
 use serde::{Deserialize, Serialize};
-use tfeach_analysis::refactors::{self, Offer, Reason, Refactoring};
 use tfeach_eval::Cancel;
+use tfeach_rewrite::refactors::{self, Offer, Reason, Refactoring};
 use tfeach_syntax::Span;
 use tower_lsp_server::jsonrpc::{self, Error};
 use tower_lsp_server::ls_types::{
@@ -47,7 +47,7 @@ pub fn actions(view: View, selection: Span, params: &CodeActionParams, cancel: &
             Err(_) => None,
         }
     };
-    view.analysis.refactorings(selection, cancel).into_iter().filter_map(action).collect()
+    tfeach_rewrite::refactorings(view.analysis, selection, cancel).into_iter().filter_map(action).collect()
 }
 
 pub fn resolve(snapshot: &Snapshot, action: CodeAction, cancel: &Cancel) -> jsonrpc::Result<CodeAction> {
@@ -82,6 +82,6 @@ fn edit(
     cancel: &Cancel,
 ) -> Result<WorkspaceEdit, Reason> {
     // The editor's folder may leave out callers that are elsewhere in the repository.
-    let fix = view.analysis.of_whole_workspace().refactor(refactoring, place, key, cancel)?;
+    let fix = tfeach_rewrite::refactor(&view.analysis.of_whole_workspace(), refactoring, place, key, cancel)?;
     view.workspace_edit(&fix.edits).ok_or_else(|| "a file to edit has no URI".into())
 }

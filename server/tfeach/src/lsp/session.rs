@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use tfeach_analysis::Analysis;
+use tfeach_check::Analysis;
 use tfeach_eval::{Cancel, Change, Workspace};
 
 use super::capabilities::Editor;

@@ -1,7 +1,7 @@
 //! The settings that an editor sends.
 
 use serde_json::Value;
-use tfeach_analysis::Finding;
+use tfeach_check::Finding;
 use tfeach_eval::Inputs;
 use tfeach_syntax::Str;
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfeach_analysis::{Analysis, Edit};
+use tfeach_check::Analysis;
 use tfeach_eval::Source;
 use tfeach_eval::paths::{id_of, path_of};
+use tfeach_rewrite::edit::Edit;
 use tfeach_syntax::{FileId, Span};
 use tower_lsp_server::ls_types::{
     DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentEdit,

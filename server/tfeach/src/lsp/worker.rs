@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tfeach_analysis::Analysis;
+use tfeach_check::Analysis;
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, id_of, path_of};
 use tokio::runtime::Handle;

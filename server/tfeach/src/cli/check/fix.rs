@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
-use tfeach_analysis::fixes::FixLevel;
 use tfeach_eval::Cancel;
+use tfeach_rewrite::FixLevel;
 
 use super::targets::Target;
 use crate::cli::changes::Changes;
@@ -49,8 +49,9 @@ fn fix(arguments: &Arguments, targets: &mut [Target]) -> Result<String> {
     for target in targets.iter() {
         // Targets can share modules.
         let analysis = changes.applied_to(&target.analysis);
-        let repair =
-            progress::spinner("Fixing", || analysis.fix_all(target.files.as_deref(), level, &Cancel::default()));
+        let repair = progress::spinner("Fixing", || {
+            tfeach_rewrite::fix_all(&analysis, target.files.as_deref(), level, &Cancel::default())
+        });
         fixed.extend(repair.fixed.into_iter().map(|it| (Location::of(it.span, analysis.workspace(), &here), it)));
         changes.add(&analysis, &repair.edits)?;
     }

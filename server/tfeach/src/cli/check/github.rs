@@ -1,6 +1,6 @@
 //! `--format github`: workflow commands, which GitHub Actions shows as annotations.
 
-use tfeach_analysis::Severity;
+use tfeach_check::Severity;
 
 use super::{Entry, Report};
 use crate::cli::location::Location;

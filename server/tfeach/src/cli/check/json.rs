@@ -1,7 +1,7 @@
 //! `--format json`.
 
 use serde::Serialize;
-use tfeach_analysis::{Related, Severity};
+use tfeach_check::{Related, Severity};
 
 use super::{Entry, Report};
 use crate::cli::location::Location;

@@ -16,9 +16,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
-use tfeach_analysis::{Analysis, Finding, Fix, Severity};
+use tfeach_check::{Analysis, Finding, Severity};
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::path_of;
+use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 
 use self::targets::Target;
@@ -160,7 +161,7 @@ fn add_fixes(entries: &mut [Entry]) {
     let (done, total) = (AtomicUsize::new(0), entries.len());
     let add = |entry: &mut &mut Entry| {
         // A panic costs this finding its fixes, and nothing else.
-        let fixes = AssertUnwindSafe(|| entry.analysis.fixes(&entry.finding, &Cancel::default()));
+        let fixes = AssertUnwindSafe(|| tfeach_rewrite::fixes(entry.analysis, &entry.finding, &Cancel::default()));
         entry.fixes = catch_unwind(fixes).unwrap_or_default();
         done.fetch_add(1, Ordering::Relaxed);
     };

@@ -6,7 +6,7 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tfeach_analysis::{Rule, Severity};
+use tfeach_check::{Rule, Severity};
 use tfeach_eval::paths::{FileKind, id_of, path_of};
 use tfeach_syntax::Span;
 use tower_lsp_server::ls_types::Uri;

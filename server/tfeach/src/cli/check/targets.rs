@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use tfeach_analysis::{Analysis, Finding, Gap};
+use tfeach_check::{Analysis, Finding, Gap};
 use tfeach_eval::paths::{FileKind, id_of, path_of, relative};
 use tfeach_eval::{Cancel, Inputs};
 use tfeach_syntax::{FileId, Str};

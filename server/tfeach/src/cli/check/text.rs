@@ -1,7 +1,8 @@
 //! `--format text`: each finding with its source lines, then a summary.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use tfeach_analysis::{Fix, Severity};
+use tfeach_check::Severity;
+use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 
 use super::{Entry, Report, fix_label, unchecked};

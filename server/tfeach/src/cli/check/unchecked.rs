@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tfeach_analysis::{Gap, GapKind, describe};
+use tfeach_check::{Gap, GapKind, describe};
 
 use super::targets::Target;
 use crate::cli::output::counted;

@@ -3,7 +3,7 @@ use crate::support::{FAULT, Project};
 #[test]
 fn scripts_offer_flags_rules_and_refactorings() {
     let project = Project::new(&[]);
-    let refactoring = tfeach_analysis::refactors::all()[0].name;
+    let refactoring = tfeach_rewrite::refactors::all()[0].name;
     for shell in ["bash", "zsh", "fish"] {
         let script = project.run(&["completions", shell]).stdout;
         for word in ["fail-on", "sarif", FAULT, refactoring] {

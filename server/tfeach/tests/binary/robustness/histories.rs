@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use tfeach::Disk;
-use tfeach_analysis::{Analysis, Finding};
+use tfeach_check::{Analysis, Finding};
 use tfeach_eval::paths::{path_of, relative};
 use tfeach_eval::{Cancel, Change, Inputs, Workspace};
 

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use generator::{FILES, Generator, grammar, setting};
-use tfeach_analysis::Analysis;
+use tfeach_check::Analysis;
 use tfeach_eval::{Change, EmptyHost, Inputs, Scenario, Workspace};
 use tfeach_values::{Marks, Value, functions, show};
 

@@ -1,0 +1,258 @@
+//! A snapshot of the workspace with its findings, worked out on demand and kept across edits.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+use tfeach_eval::{Change, Inputs, Layout};
+
+use crate::cost::Costs;
+use crate::findings::finding::Finding;
+use crate::findings::merge::merge;
+use crate::gaps::{self, Gap};
+use crate::prelude::*;
+use crate::secrets::SecretLines;
+use crate::unit::UnitKey;
+
+pub struct Analysis {
+    workspace: Arc<Workspace>,
+    directories: Vec<PathBuf>,
+    inputs: Inputs,
+    layout: OnceLock<Arc<Layout>>,
+    /// An earlier layout, while only the text of modules has changed since.
+    earlier_layout: Option<Arc<Layout>>,
+    secrets: OnceLock<SecretLines>,
+    outcomes: Cache<UnitKey, Arc<Outcome>>,
+    /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
+    overtaken: Cache<UnitKey, Arc<Outcome>>,
+    /// Whether this snapshot or an earlier one finished a full check.
+    has_been_checked: Arc<AtomicBool>,
+}
+
+impl Analysis {
+    /// Covers the modules at or below the directories, and those they call.
+    pub fn new(workspace: Workspace, directories: Vec<PathBuf>, inputs: Inputs) -> Analysis {
+        let (layout, secrets, outcomes, overtaken, has_been_checked) = Default::default();
+        Analysis {
+            workspace: Arc::new(workspace),
+            directories,
+            inputs,
+            layout,
+            earlier_layout: None,
+            secrets,
+            outcomes,
+            overtaken,
+            has_been_checked,
+        }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub(crate) fn shared_workspace(&self) -> Arc<Workspace> {
+        self.workspace.clone()
+    }
+
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    pub fn layout(&self) -> &Layout {
+        let renewed = || self.earlier_layout.as_ref()?.renewed(&self.workspace);
+        let fresh = || Layout::of(&self.workspace, &self.directories, &self.inputs);
+        filled::<Arc<Layout>>(&self.layout, || Arc::new(renewed().unwrap_or_else(fresh)))
+    }
+
+    pub(crate) fn secrets(&self) -> &SecretLines {
+        filled(&self.secrets, || SecretLines::of(self))
+    }
+
+    pub fn changed(&self, changes: &[Change]) -> Analysis {
+        // Copied first, so that the workspace has all that these were made from when it says what is stale.
+        let (overtaken, outcomes) = (self.overtaken.copied(), self.outcomes.copied());
+        let earlier_layout = self.layout.get().or(self.earlier_layout.as_ref()).cloned();
+        let (workspace, stale) = self.workspace.changed(changes);
+        let overtaken = overtaken.into_retained(|key, _| outcomes.get(key).is_none());
+        let outcomes = outcomes.into_retained(|key, outcome| {
+            let is_stale = stale.affects(&outcome.dependencies);
+            if is_stale {
+                overtaken.keep(key.clone(), outcome.clone());
+            }
+            !is_stale
+        });
+        let fresh = Analysis::new(workspace, self.directories.clone(), self.inputs.clone());
+        let earlier_layout = earlier_layout.filter(|_| stale.keeps_layout());
+        Analysis { earlier_layout, outcomes, overtaken, has_been_checked: self.has_been_checked.clone(), ..fresh }
+    }
+
+    pub fn with_inputs(&self, inputs: Inputs) -> Analysis {
+        Analysis { inputs, earlier_layout: None, ..self.changed(&[]) }
+    }
+
+    pub fn with_directories(&self, directories: Vec<PathBuf>) -> Analysis {
+        Analysis { directories, earlier_layout: None, ..self.changed(&[]) }
+    }
+
+    /// Also covers the rest of the workspace, where a module may have other callers.
+    pub fn of_whole_workspace(&self) -> Analysis {
+        let root = self.workspace.root().to_path_buf();
+        self.with_directories(self.directories.iter().filter(|it| **it != root).chain([&root]).cloned().collect())
+    }
+
+    /// The scenarios that someone may have applied, and whose instances may therefore be live.
+    pub fn deployments(&self) -> Vec<Arc<Scenario>> {
+        self.layout().scenarios.iter().filter_map(|scenario| scenario.deployed(&self.workspace)).collect()
+    }
+
+    /// Those that lead to any of these configuration files, or that load any of these values files.
+    pub fn deployments_using(&self, files: &[FileId]) -> Vec<Arc<Scenario>> {
+        let layout = self.layout();
+        let above =
+            layout.with_callers(files.iter().flat_map(|file| layout.modules_with(*file)).map(|it| it.directory));
+        let is_loaded = |file: &FileId| layout.scenarios.iter().any(|it| it.files().any(|own| own == *file));
+        // Any scenario may read a data file.
+        let has_data = files.iter().any(|file| layout.module_with(*file).is_none() && !is_loaded(file));
+        let mut deployments = self.deployments();
+        deployments.retain(|it| has_data || above.contains(&it.root) || it.files().any(|file| files.contains(&file)));
+        deployments
+    }
+
+    /// All findings, in order of file and place. Returns nothing if cancelled.
+    pub fn check(&self, cancel: &Cancel) -> Option<Vec<Finding>> {
+        Some(merge(self, &self.all_outcomes(cancel)?))
+    }
+
+    /// The findings of all that uses these files.
+    pub fn check_files(&self, files: &[FileId], cancel: &Cancel) -> Option<Vec<Finding>> {
+        Some(merge(self, &self.outcomes_using(files, cancel)?))
+    }
+
+    /// What a check of these files, or of everything, leaves unchecked. After that check, it evaluates nothing.
+    pub fn gaps(&self, files: Option<&[FileId]>, cancel: &Cancel) -> Option<Vec<Gap>> {
+        Some(gaps::merge(&files.map_or_else(|| self.all_outcomes(cancel), |it| self.outcomes_using(it, cancel))?))
+    }
+
+    /// How many of the pieces of a full check are done, and how many there are.
+    pub fn progress(&self) -> (usize, usize) {
+        let units = self.units();
+        (units.iter().filter(|unit| self.outcomes.get(&unit.key()).is_some()).count(), units.len())
+    }
+
+    /// Whether this snapshot or an earlier one finished a full check.
+    pub(crate) fn has_been_checked(&self) -> bool {
+        self.has_been_checked.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn count_files(&self) -> usize {
+        self.directories.iter().map(|directory| self.workspace.discover(directory).len()).sum()
+    }
+
+    /// The outcomes that edits have overtaken, and that nothing has replaced yet.
+    pub(crate) fn overtaken_outcomes(&self) -> Vec<Arc<Outcome>> {
+        let mut overtaken = Vec::new();
+        self.overtaken.for_each(|_, outcome| overtaken.push(outcome.clone()));
+        overtaken.retain(|outcome| self.outcomes.get(&outcome.unit.key()).is_none());
+        overtaken
+    }
+
+    /// Visits the outcomes of earlier checks, and says of each whether it is still current.
+    pub fn each_outcome(&self, mut visit: impl FnMut(&Outcome, bool)) {
+        self.outcomes.for_each(|_, outcome| visit(outcome, true));
+        self.overtaken.for_each(|_, outcome| visit(outcome, false));
+    }
+
+    fn units(&self) -> Vec<Unit> {
+        let layout = self.layout();
+        let scenarios = layout.scenarios.iter().cloned().map(Unit::Scenario);
+        let templates = layout.templates.iter().copied().map(Unit::Template);
+        let settings = layout.settings.iter().copied().map(Unit::Settings);
+        scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).chain(settings).collect()
+    }
+
+    /// The unit's outcome, if no edit has overtaken it.
+    pub fn outcome_at_hand(&self, unit: &Unit) -> Option<Arc<Outcome>> {
+        self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario())
+    }
+
+    /// The outcomes that are current, without running anything.
+    pub(crate) fn outcomes_at_hand(&self) -> Vec<Arc<Outcome>> {
+        let mut outcomes = Vec::new();
+        self.outcomes.for_each(|_, outcome| outcomes.push(outcome.clone()));
+        outcomes
+    }
+
+    pub(crate) fn all_outcomes(&self, cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+        let units = self.units();
+        let outcomes = self.outcomes_of(&units, cancel)?;
+        // Forget the units that are gone, so that no early answer shows their findings.
+        let current: FxHashSet<UnitKey> = units.iter().map(Unit::key).collect();
+        self.outcomes.retain(|key| current.contains(key));
+        self.overtaken.retain(|_| false);
+        self.has_been_checked.store(true, Ordering::Relaxed);
+        Some(outcomes)
+    }
+
+    pub fn outcomes_using(&self, files: &[FileId], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+        let layout = self.layout();
+        let homes: Vec<FileId> =
+            files.iter().flat_map(|file| layout.modules_with(*file)).map(|it| it.directory).collect();
+        let above = layout.with_callers(homes.iter().copied());
+        let is_covered = |unit: &Unit| match unit {
+            Unit::Open(module) => {
+                homes.iter().any(|home| *home == module.directory || layout.callers(*home).contains(&module.directory))
+            }
+            Unit::Scenario(scenario) => {
+                above.contains(&scenario.root) || scenario.files().any(|file| files.contains(&file))
+            }
+            Unit::Template(template) => files.contains(template),
+            Unit::Settings(directory) => files.iter().any(|file| path_of(*file).starts_with(path_of(*directory))),
+        };
+        // Only evaluation tells who reads a template or a data file.
+        let is_plain =
+            |file: &FileId| matches!(FileKind::of(&path_of(*file)), Some(FileKind::Config | FileKind::Values));
+        if files.iter().all(is_plain) {
+            return self.outcomes_of(&self.units().into_iter().filter(is_covered).collect::<Vec<_>>(), cancel);
+        }
+        let has_settings = files.iter().any(|file| FileKind::of(&path_of(*file)) == Some(FileKind::Settings));
+        let reads =
+            |outcome: &Outcome| files.iter().any(|file| outcome.dependencies.contains(&Dependency::File(*file)));
+        Some(
+            self.all_outcomes(cancel)?
+                .into_iter()
+                .filter(|it| has_settings || reads(it) || is_covered(&it.unit))
+                .collect(),
+        )
+    }
+
+    pub(crate) fn outcomes_of(&self, units: &[Unit], cancel: &Cancel) -> Option<Vec<Arc<Outcome>>> {
+        let mut outcomes: Vec<Option<Arc<Outcome>>> = units.iter().map(|unit| self.outcome_at_hand(unit)).collect();
+        let run = |(slot, unit): (&mut Option<Arc<Outcome>>, &Unit)| {
+            *slot = unit.run(&self.workspace, cancel).map(Arc::new);
+            if let Some(outcome) = slot {
+                self.outcomes.replace(unit.key(), outcome.clone());
+            }
+        };
+        let mut missing: Vec<_> = outcomes.iter_mut().zip(units).filter(|(slot, _)| slot.is_none()).collect();
+        match missing.len() {
+            0 | 1 => missing.drain(..).for_each(run),
+            _ => {
+                let mut costs = Costs::new(&self.workspace);
+                missing.sort_by_cached_key(|(_, unit)| Reverse(costs.of(unit)));
+                // A bridge hands the units out in order, where a parallel iterator would split them in halves.
+                missing.into_iter().par_bridge().for_each(run);
+            }
+        }
+        outcomes.into_iter().collect()
+    }
+}
+
+/// Computes outside the cell, since rayon may run another caller on this thread while `compute` waits.
+fn filled<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
+}

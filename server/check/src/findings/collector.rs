@@ -1,0 +1,271 @@
+//! From a run's events to findings: which count, how severe they are, and one for each cause.
+
+use tfeach_eval::Trust;
+
+use super::finding::{Finding, Origin, Severity};
+use super::suppression::Ignores;
+use crate::findings::proof::follows_from_types;
+use crate::gaps::Coverage;
+use crate::prelude::*;
+use crate::unit::TemplateCall;
+use crate::{rules, secrets};
+
+const ONLY_WITH_PLACEHOLDERS: &str =
+    "This happens only with the empty defaults of variables. If a variable must be set, remove its default.";
+
+/// A finding in one unit.
+#[derive(Clone)]
+pub struct Sighting {
+    pub finding: Finding,
+    /// The repeated instances that it was met in.
+    pub(super) instances: Vec<Address>,
+    /// It is dropped unless a strict run meets it too.
+    needs_proof: bool,
+    /// The fault is in what a block repeats over, where a null default is a common mistake and seldom a placeholder.
+    is_of_iteration: bool,
+    pub(super) evidence: Evidence,
+    manner: Option<Manner>,
+}
+
+/// In the order in which findings speak for others at the same site.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Evidence {
+    Text,
+    Fault,
+    Event,
+}
+
+impl Sighting {
+    pub fn in_text(finding: Finding) -> Sighting {
+        Sighting {
+            finding,
+            instances: Vec::new(),
+            needs_proof: false,
+            is_of_iteration: false,
+            evidence: Evidence::Text,
+            manner: None,
+        }
+    }
+
+    fn note_instance(&mut self, frame: &Frame) {
+        let address = frame.address();
+        let is_repeated = address.steps.iter().any(|step| step.key.is_some());
+        if frame.scenario().is_some() && is_repeated && self.instances.last() != Some(&address) {
+            self.instances.push(address);
+        }
+    }
+}
+
+/// What tells faults at one site apart, such as a missing attribute from a null one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Read { is_null: bool },
+    Use { is_null: bool },
+    Other,
+}
+
+fn manner(fault: &Fault) -> Manner {
+    match *fault {
+        Fault::Access { error, .. } => Manner::Read { is_null: error == AccessError::Null },
+        Fault::NotIterable { value, .. } | Fault::Interpolation { value, .. } | Fault::Repeat { value, .. } => {
+            Manner::Use { is_null: value.is_null() }
+        }
+        _ => Manner::Other,
+    }
+}
+
+/// Findings with the same key have the same cause.
+pub(super) fn cause_key(finding: &Finding) -> (Span, &'static str) {
+    (finding.site, if finding.is_failure { "" } else { finding.rule.name })
+}
+
+pub(crate) struct Collector<'a> {
+    pass: Pass,
+    onlooker: Option<&'a dyn Observer>,
+    sightings: RefCell<Vec<Sighting>>,
+    positions: RefCell<FxHashMap<(Span, &'static str), usize>>,
+    template_calls: RefCell<FxHashSet<TemplateCall>>,
+    secrets: RefCell<secrets::Origins>,
+    /// The limits that have been met.
+    limits: RefCell<FxHashSet<Str>>,
+    unmet: RefCell<FxHashSet<Span>>,
+    coverage: RefCell<Coverage>,
+    ignores: Ignores,
+    /// Faults and findings, which name their instances. All else that is kept is the same for any instance.
+    notes: Cell<usize>,
+}
+
+impl Observer for Collector<'_> {
+    fn count_notes(&self) -> Option<usize> {
+        Some(self.notes.get())
+    }
+
+    fn observe(&self, event: &Event, frame: &Frame) {
+        self.onlooker.inspect(|onlooker| onlooker.observe(event, frame));
+        self.secrets.borrow_mut().observe(event);
+        match event {
+            Event::Fault(fault) => return self.fault(fault, frame),
+            Event::Concealed(_) => return,
+            Event::Rendering { call, template, .. } => {
+                let call = frame.template_calls().last().unwrap_or(call).span;
+                self.template_calls.borrow_mut().insert(TemplateCall { template: template.id, call });
+            }
+            _ => {}
+        }
+        if frame.scenario().is_some() {
+            self.coverage.borrow_mut().observe(event, frame);
+        }
+        // The user cannot mend what an installed module does quietly.
+        if frame.installed_by().is_none() {
+            for finding in rules::check_event(event, frame) {
+                self.add(Sighting { evidence: Evidence::Event, ..Sighting::in_text(finding) }, frame);
+            }
+        }
+    }
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(pass: Pass, onlooker: Option<&'a dyn Observer>) -> Collector<'a> {
+        let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, notes) =
+            Default::default();
+        Collector {
+            pass,
+            onlooker,
+            sightings,
+            positions,
+            template_calls,
+            secrets,
+            limits,
+            unmet,
+            coverage,
+            ignores,
+            notes,
+        }
+    }
+
+    fn fault(&self, fault: &Fault, frame: &Frame) {
+        self.notes.update(|count| count + 1);
+        if let Fault::Limit { what, .. } = fault {
+            return self.limit(what, fault, frame);
+        }
+        let needs_proof = frame.scenario().is_none() && !follows_from_types(fault, frame);
+        if frame.reach() == Reach::Possible && (needs_proof || frame.scenario().is_some()) {
+            return;
+        }
+        let site = fault.span();
+        if matches!(fault, Fault::Unmet { .. }) && frame.scenario().is_some() {
+            self.unmet.borrow_mut().insert(site);
+        }
+        let known = self.positions.borrow().get(&(site, "")).copied();
+        if let Some(position) = known {
+            let sighting = &mut self.sightings.borrow_mut()[position];
+            sighting.needs_proof &= needs_proof;
+            // An instance that fails here in another way gets its finding once this one is mended.
+            if sighting.manner.is_none_or(|it| it == manner(fault)) {
+                sighting.note_instance(frame);
+            }
+            return;
+        }
+        let Some(mut finding) = rules::check_fault(fault, frame) else { return };
+        if matches!(finding.cause, Cause::Code) {
+            finding.cause = Cause::of(fault);
+        }
+        let is_of_iteration = matches!(fault, Fault::Repeat { .. } | Fault::NotIterable { .. });
+        let sighting = Sighting::in_text(Finding { is_of_fault: true, ..finding.failing_at(site) });
+        self.add(
+            Sighting {
+                needs_proof,
+                is_of_iteration,
+                evidence: Evidence::Fault,
+                manner: Some(manner(fault)),
+                ..sighting
+            },
+            frame,
+        );
+    }
+
+    /// Whatever follows a limit tends to meet it again, so each is reported only where it is first met.
+    fn limit(&self, what: &str, fault: &Fault, frame: &Frame) {
+        let is_first = self.limits.borrow_mut().insert(what.into());
+        if let Some(finding) = is_first.then(|| rules::check_fault(fault, frame)).flatten() {
+            self.add(Sighting { evidence: Evidence::Event, ..Sighting::in_text(finding) }, frame);
+        }
+    }
+
+    fn add(&self, mut sighting: Sighting, frame: &Frame) {
+        self.notes.update(|count| count + 1);
+        if self.ignores.cover_call(&sighting.finding, frame) {
+            return;
+        }
+        let mut sightings = self.sightings.borrow_mut();
+        let position = *self.positions.borrow_mut().entry(cause_key(&sighting.finding)).or_insert(sightings.len());
+        if position == sightings.len() {
+            sighting.finding = placed(sighting.finding, frame);
+            let origin = |item| Origin::new(self.pass.clone(), frame.module(), item);
+            sighting.finding.origin = frame.item().map(origin);
+            sightings.push(sighting);
+        }
+        sightings[position].note_instance(frame);
+    }
+
+    /// Settles which faults are errors by running their declarations again, strictly.
+    pub fn finish(self, workspace: &Workspace, cancel: &Cancel, outcome: &mut Outcome) {
+        let mut sightings = self.sightings.into_inner();
+        let is_fault = |it: &Sighting| it.evidence == Evidence::Fault;
+        let met_again = |sightings: &[Sighting], is_in_question: &dyn Fn(&Sighting) -> bool, vary: fn(Run) -> Run| {
+            let origins = sightings.iter().filter(|it| is_in_question(it)).filter_map(|it| it.finding.origin.as_ref());
+            let items: FxHashSet<_> = origins.map(|origin| (origin.module, origin.item)).collect();
+            let sites = RefCell::new(FxHashSet::default());
+            let observer = |event: &Event, frame: &Frame| {
+                if let (Event::Fault(fault), true) = (event, frame.reach() < Reach::Possible) {
+                    sites.borrow_mut().insert(fault.span());
+                }
+            };
+            if !items.is_empty() {
+                let run = vary(Run::new(workspace, self.pass.clone(), &observer, cancel));
+                run.evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
+            }
+            sites.take()
+        };
+        let proven = met_again(&sightings, &is_fault, |run| run.strict());
+        let is_unproven = |it: &Sighting| is_fault(it) && !proven.contains(&it.finding.site);
+        sightings.retain(|sighting| !sighting.needs_proof || proven.contains(&sighting.finding.site));
+        for sighting in sightings.iter_mut().filter(|it| is_unproven(it)) {
+            sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
+        }
+        if matches!(&self.pass, Pass::Scenario(scenario) if scenario.is_supplied_elsewhere(workspace)) {
+            let may_be_moot = |it: &Sighting| is_unproven(it) && !it.is_of_iteration;
+            let standing = met_again(&sightings, &may_be_moot, |run| run.trusting(Trust::Assumed));
+            for moot in sightings.iter_mut().filter(|it| may_be_moot(it) && !standing.contains(&it.finding.site)) {
+                moot.finding =
+                    Finding { severity: Severity::Hint, ..moot.finding.clone().help(ONLY_WITH_PLACEHOLDERS) };
+            }
+        }
+        outcome.findings = sightings;
+        outcome.unmet = self.unmet.into_inner().into_iter().collect();
+        outcome.coverage = self.coverage.into_inner();
+        outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
+        outcome.secrets = self.secrets.into_inner().into_spans().into_iter().collect();
+    }
+}
+
+/// Ties a finding to the calls that lead to it, and moves it to where the user can act on it.
+fn placed(mut finding: Finding, frame: &Frame) -> Finding {
+    for call in frame.template_calls() {
+        if !finding.span.is_in_file() {
+            finding.span = call.span;
+        }
+        finding = finding.related(call.span, "the template is rendered here");
+    }
+    // The module may be sound, and wrong only for what this call gives it.
+    if let Some(call) = frame.in_caller(|_, call| call.block.header()).filter(|_| finding.is_failure) {
+        finding = finding.related(call, "it fails for this call");
+    }
+    if let Some(call) = frame.installed_by() {
+        let inside = std::mem::replace(&mut finding.span, call);
+        finding.related.retain(|related| related.span != call);
+        finding.message = message!("inside this module, {}", finding.message);
+        finding = finding.related(inside, "it fails here");
+    }
+    finding
+}

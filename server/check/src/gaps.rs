@@ -1,0 +1,113 @@
+//! What a check could not look into, noted while it runs.
+
+use tfeach_eval::paths::relative;
+
+use crate::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// The block or the call.
+    pub span: Span,
+    /// What is missing, as the user would write it. It is absent if it has no name, or a secret one.
+    pub subject: Option<Str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum GapKind {
+    /// A block that repeats over a variable with no value.
+    Variable,
+    /// A call of a module whose source is not at hand.
+    Module,
+    /// A read of a file that is missing or outside the workspace.
+    File,
+    /// A block that repeats over a data source.
+    DataSource,
+    /// A block that repeats over anything else that tfeach cannot see.
+    Other,
+}
+
+/// The places that one scenario met. Each has its gap, unless all there was seen.
+#[derive(Default)]
+pub struct Coverage(FxHashMap<Span, Option<Gap>>);
+
+impl Coverage {
+    pub fn observe(&mut self, event: &Event, frame: &Frame) {
+        match *event {
+            Event::Expanded { block, expansion } => {
+                let span = block.header();
+                match expansion {
+                    _ if expansion.count() != Some(0) && lacks_source(frame) => {
+                        let subject = frame.item().map(|item| frame.module().address(item));
+                        self.note(span, || Some(Gap { kind: GapKind::Module, span, subject }));
+                    }
+                    Expansion::Single => {}
+                    Expansion::Unknown(value) => self.note(span, || unexpanded(span, value)),
+                    _ => self.note(span, || None),
+                }
+            }
+            Event::Iterated { site: LoopSite::Dynamic { block, .. }, collection } => {
+                let span = block.header();
+                self.note(span, || collection.as_unknown().and_then(|_| unexpanded(span, collection)));
+            }
+            Event::Called { expr, call, args: [path, ..], result }
+                if call.plain_name().starts_with("file") || call.plain_name() == "templatefile" =>
+            {
+                self.note(expr.span, || unread(expr, path, result, frame));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn has_seen(&self, place: Span) -> bool {
+        self.0.get(&place).is_some_and(Option::is_none)
+    }
+
+    /// A gap in any instance is a gap.
+    fn note(&mut self, place: Span, gap: impl FnOnce() -> Option<Gap>) {
+        let noted = self.0.entry(place).or_default();
+        if noted.is_none() {
+            *noted = gap();
+        }
+    }
+}
+
+fn lacks_source(frame: &Frame) -> bool {
+    matches!(frame.item(), Some(Item::Call(position)) if frame.callee(&frame.module().calls[position]).is_none())
+}
+
+fn unexpanded(span: Span, value: &Value) -> Option<Gap> {
+    let cause = &value.first_unknown()?.cause;
+    let kind = match cause.reason {
+        // These are findings, or work as they are.
+        reason if reason == Reason::Failed || reason.is_pending() => return None,
+        Reason::Variable => GapKind::Variable,
+        Reason::DataSource => GapKind::DataSource,
+        _ => GapKind::Other,
+    };
+    // A file is named where it is read, which is where a secret path can be told.
+    let is_named = !cause.subject.is_empty() && !matches!(cause.reason, Reason::File | Reason::Limit);
+    Some(Gap { kind, span, subject: is_named.then(|| cause.subject.clone()) })
+}
+
+fn unread(call: &Expr, path: &Value, result: &Value, frame: &Frame) -> Option<Gap> {
+    let written = path.as_str()?;
+    result.as_unknown().filter(|unknown| unknown.cause.reason == Reason::File)?;
+    let inside = frame.locate(written).ok().map(path_of).filter(|it| it.starts_with(frame.workspace().root()));
+    let shown = inside.map_or_else(|| written.clone(), |it| relative(&it, frame.workspace().root()).into());
+    let subject = Some(shown).filter(|_| !path.is_secret());
+    Some(Gap { kind: GapKind::File, span: call.span, subject })
+}
+
+/// In order of kind and place. What one environment of a root leaves open, another may settle.
+pub fn merge(outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
+    let places = || {
+        let scenarios = outcomes.iter().filter_map(|it| Some((it.unit.scenario()?.root, &it.coverage.0)));
+        scenarios.flat_map(|(root, places)| places.iter().map(move |(place, gap)| ((root, *place), gap)))
+    };
+    let seen: FxHashSet<(FileId, Span)> = places().filter(|(_, gap)| gap.is_none()).map(|(key, _)| key).collect();
+    let mut gaps: Vec<Gap> = places().filter(|(key, _)| !seen.contains(key)).filter_map(|it| it.1.clone()).collect();
+    gaps.sort_by_cached_key(|gap| (gap.kind, path_of(gap.span.file), gap.span.start, gap.subject.clone()));
+    gaps.dedup_by_key(|gap| (gap.kind, gap.span));
+    gaps
+}

@@ -1,0 +1,10 @@
+pub mod index_into_empty;
+pub mod index_out_of_range;
+pub mod mismatched_keys;
+pub mod missing_key;
+pub mod non_string_key;
+pub mod not_a_collection;
+pub mod null_collection;
+pub mod null_key;
+pub mod parallel_lists;
+pub mod wrong_access;

@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+
+use crate::prelude::*;
+
+rule! {
+    /// A file is not there, and one with nearly the same path is.
+    ///
+    /// A missing file with no near match does not count, since it may be generated or left out of version control.
+    ///
+    /// ```diff fails
+    ///  output "motd" {
+    /// -  value = file("${path.module}/wellcome.txt")
+    /// +  value = file("${path.module}/welcome.txt")
+    ///  }
+    ///  --- welcome.txt
+    ///  Welcome
+    /// ```
+    "misspelt-file-name",
+    Event(check, [Call("file")]),
+}
+
+fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
+    let Some(missing) = MissingFile::of(event, frame) else { return };
+    let meant = frame.locate(missing.path).ok().and_then(|file| respelt(&path_of(file), frame));
+    let meant = meant.as_deref().and_then(Path::to_str).filter(|meant| exists(meant, frame));
+    let report = |meant: &str| missing.report(&RULE, meant, frame).caused_by(slip(missing.path, Path::new(meant)));
+    findings.extend(meant.map(report));
+}
+
+/// The last parts in which two paths differ.
+pub(crate) fn slip(written: &str, meant: &Path) -> Cause {
+    let mut parts = Path::new(written).iter().rev().zip(meant.iter().rev());
+    let Some((written, meant)) = parts.find(|(one, other)| one != other) else { return Cause::Code };
+    Cause::MisspeltPath { written: written.to_string_lossy().into(), meant: meant.to_string_lossy().into() }
+}
+
+/// The path with its first missing part replaced by a near name that is there.
+pub(crate) fn respelt(path: &Path, frame: &Frame) -> Option<PathBuf> {
+    let workspace = frame.workspace();
+    let listed = |part: &Path| workspace.list(workspace.resolve(part.parent()?)).ok();
+    let (part, entries) = path.ancestors().find_map(|part| Some((part, listed(part)?)))?;
+    // The finding must go when a file is added or renamed here.
+    frame.files_below(part.parent()?.to_str()?, 1).ok()?;
+    if entries.binary_search_by(|entry| entry.name.as_str().cmp(name_of(part))).is_ok() {
+        return None;
+    }
+    let written = name_of(part);
+    let meant = entries.iter().find(|entry| is_slip(written, &entry.name))?;
+    Some(
+        part.with_file_name(meant.name.as_str())
+            .components()
+            .chain(path.strip_prefix(part).ok()?.components())
+            .collect(),
+    )
+}
+
+/// `server.csr` is no slip for `server.crt`, nor is `site.conf`, which may be rendered, for `site.conf.tpl`.
+fn is_slip(written: &str, present: &str) -> bool {
+    let kind = |extension: &str| match extension {
+        "yml" => "yaml".to_string(),
+        "tpl" | "tmpl" => "tftpl".to_string(),
+        other => other.to_lowercase(),
+    };
+    let (mut parts, mut other_parts) = (written.split('.'), present.split('.'));
+    let (stem, other_stem) = (parts.next().unwrap_or_default(), other_parts.next().unwrap_or_default());
+    // Names that start differently, such as `ingress` and `egress`, are more often a pair than a slip.
+    let initial = |name: &str| name.chars().next().map(|c| c.to_ascii_lowercase());
+    initial(stem) == initial(other_stem)
+        && (stem == other_stem || nearest(stem, [other_stem]).is_some())
+        && parts.map(kind).eq(other_parts.map(kind))
+}

@@ -1,0 +1,9 @@
+pub mod byte_order_mark;
+pub mod fileset_name_without_folder;
+pub mod invalid_data;
+pub mod json_trailing_comma;
+pub mod merge_key_overwrites;
+pub mod misspelt_file_name;
+pub mod path_without_module;
+pub mod rewritten_key;
+pub mod several_documents;

@@ -1,0 +1,13 @@
+pub mod ambiguous_move;
+pub mod computed_reference;
+pub mod cycle;
+pub mod destroy_provisioner_reference;
+pub mod import_id;
+pub mod import_target;
+pub mod import_with_count;
+pub mod missing_instance_key;
+pub mod needless_instance_key;
+pub mod repeated_module_provider;
+pub mod self_reference;
+pub mod splat_on_map;
+pub mod wrong_instance_key;

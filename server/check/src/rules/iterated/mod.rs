@@ -1,0 +1,9 @@
+pub mod branch_types;
+pub mod count_and_for_each;
+pub mod for_each_list;
+pub mod for_each_non_strings;
+pub mod for_each_null_element;
+pub mod for_each_without_keys;
+pub mod invalid_count;
+pub mod second_for_each;
+pub mod sensitive_for_each;

@@ -1,0 +1,15 @@
+pub mod cannot_be_dynamic;
+pub mod dynamic_as_inner_loop;
+pub mod dynamic_for_argument;
+pub mod iterated_single_object;
+pub mod iterator_out_of_scope;
+pub mod iterator_without_value;
+pub mod malformed_dynamic;
+pub mod misnamed_block;
+pub mod misplaced_for_each;
+pub mod misspelt_function;
+pub mod misspelt_reference;
+pub mod name_out_of_scope;
+pub mod outer_iterator;
+pub mod placeholder_element;
+pub mod renamed_iterator;

@@ -1,0 +1,12 @@
+pub mod always_falls_back;
+pub mod attribute_dropped_by_type;
+pub mod comparison_of_different_types;
+pub mod comparison_with_empty_literal;
+pub mod element_wraps_around;
+pub mod fileset_narrowly_misses;
+pub mod merge_loses_entries;
+pub mod misspelt_optional_attribute;
+pub mod misspelt_variable;
+pub mod numbered_keys_out_of_order;
+pub mod repeated_key;
+pub mod search_of_different_type;

@@ -1,0 +1,2 @@
+pub mod pending_count;
+pub mod pending_for_each;

@@ -1,0 +1,12 @@
+//! What several rules share.
+
+pub(crate) mod comparison;
+pub(crate) mod data;
+pub(crate) mod graph;
+pub(crate) mod missing_file;
+pub(crate) mod nested;
+pub(crate) mod reads;
+pub(crate) mod rendered;
+pub(crate) mod repeats;
+pub mod template_text;
+pub(crate) mod trail;

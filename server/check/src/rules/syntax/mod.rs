@@ -1,0 +1,3 @@
+pub mod for_brackets;
+pub mod second_for_clause;
+pub mod too_many_loop_variables;

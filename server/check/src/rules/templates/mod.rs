@@ -1,0 +1,14 @@
+pub mod collection_interpolated;
+pub mod directive_with_dollar;
+pub mod escaped_interpolation;
+pub mod foreign_template_syntax;
+pub mod indented_directive;
+pub mod malformed_directive;
+pub mod null_interpolated;
+pub mod strip_marker_joins_lines;
+pub mod template_name_not_passed;
+pub mod text_for_object;
+pub mod unescaped_percent_brace;
+pub mod unescaped_shell_variable;
+pub mod unindented_value;
+pub mod unquoted_value;

@@ -1,0 +1,14 @@
+//! Tests on small projects held in memory. They are one binary because linking is slow.
+
+mod addresses;
+mod cases;
+mod configuration;
+mod loading;
+mod messages;
+mod patterns;
+mod resources;
+mod reuse;
+mod severity;
+mod silent;
+mod templates;
+mod unseen;

@@ -1,0 +1,99 @@
+//! The text of a hover, in which users' text stays text.
+
+use crate::prelude::*;
+
+pub struct Hover {
+    /// The code that it is about.
+    pub span: Span,
+    sections: Vec<Section>,
+}
+
+enum Section {
+    /// Users' text is in it only through [`code`].
+    Sentence(String),
+    Code(String),
+}
+
+impl Hover {
+    pub(super) fn new(span: Span) -> Hover {
+        Hover { span, sections: Vec::new() }
+    }
+
+    pub fn markdown(&self) -> String {
+        self.joined(|text| {
+            let fence = "`".repeat(longest_backticks(text).max(2) + 1);
+            format!("{fence}terraform\n{text}\n{fence}")
+        })
+    }
+
+    pub fn plain_text(&self) -> String {
+        self.joined(str::to_owned)
+    }
+
+    fn joined(&self, block: impl Fn(&str) -> String) -> String {
+        let text = |section: &Section| match section {
+            Section::Sentence(text) => text.clone(),
+            Section::Code(text) => block(text),
+        };
+        self.sections.iter().map(text).collect::<Vec<_>>().join("\n\n")
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.sections.is_empty()
+    }
+
+    /// Adds a sentence, unless it has been said.
+    pub(super) fn say(&mut self, sentence: impl Into<String>) {
+        let sentence = sentence.into();
+        if !self.sections.iter().any(|section| matches!(section, Section::Sentence(said) if *said == sentence)) {
+            self.sections.push(Section::Sentence(sentence));
+        }
+    }
+
+    pub(super) fn show(&mut self, code: impl Into<String>) {
+        self.sections.push(Section::Code(code.into()));
+    }
+
+    pub(super) fn say_left_out(&mut self, scenarios: usize) {
+        if scenarios > 0 {
+            let more = counted(scenarios, "more root or environment is", "more roots or environments are");
+            self.say(format!("{more} not shown."));
+        }
+    }
+
+    /// Why something is not known and where that starts, as a clause.
+    pub(super) fn why(&self, workspace: &Workspace, cause: &Cause) -> String {
+        let subject = show::printable(&cause.subject).replace('`', "'").into();
+        let clause = describe::cause(&Cause { subject, ..*cause });
+        let Ok(source) = workspace.source(cause.span.file) else { return clause };
+        let is_beside = source.path.parent() == path_of(self.span.file).parent();
+        let file = if is_beside { name_of(&source.path).into() } else { relative(&source.path, workspace.root()) };
+        format!("{clause} ({})", code(&format!("{file}:{}", source.lines().line(cause.span.start as usize) + 1)))
+    }
+}
+
+/// A Markdown code span.
+pub(super) fn code(text: &str) -> String {
+    let longest = longest_backticks(text);
+    let (fence, padding) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{fence}{padding}{}{padding}{fence}", show::printable(text))
+}
+
+fn longest_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or_default()
+}
+
+/// The first names that fit on a line, and how many of `total` that leaves.
+pub(super) fn some_of(names: impl IntoIterator<Item = String>, total: usize) -> String {
+    const WIDTH: usize = 72;
+    let (mut shown, mut width) = (Vec::new(), 0);
+    for name in names {
+        width += name.len() + ", ".len();
+        if width > WIDTH && !shown.is_empty() {
+            break;
+        }
+        shown.push(name);
+    }
+    let more = if total > shown.len() { format!(" and {} more", total - shown.len()) } else { String::new() };
+    shown.join(", ") + &more
+}

@@ -1,0 +1,22 @@
+//! What an editor asks about one place. Each query evaluates only what that place needs.
+
+mod completion;
+mod counts;
+mod definition;
+mod hints;
+mod hover;
+mod inputs;
+mod prelude;
+mod preview;
+mod references;
+mod rename;
+mod symbols;
+mod whereabouts;
+
+pub use completion::{Completion, CompletionKind, complete};
+pub use definition::definition;
+pub use hints::{Hint, hints};
+pub use hover::{Hover, hover};
+pub use preview::*;
+pub use references::{Symbol, references};
+pub use rename::rename;

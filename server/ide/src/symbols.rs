@@ -1,0 +1,75 @@
+//! The iterators, loop variables and template names of a file, and what each use of a name refers to.
+
+use crate::prelude::*;
+
+/// One place where a name is written.
+#[derive(Clone, Debug)]
+pub(super) struct Occurrence {
+    pub name: Str,
+    /// Without quotes.
+    pub span: Span,
+    /// Where the loop variable or iterator is declared. Absent for any other name.
+    pub declaration: Option<Span>,
+}
+
+/// In order of place.
+pub(crate) fn occurrences(source: &Source) -> Vec<Occurrence> {
+    let mut reader = Reader { source, iterators: Vec::new(), found: Vec::new() };
+    if !source.has_body() {
+        reader.expression(&source.template().tree);
+    } else {
+        reader.body(&source.body().tree);
+    }
+    reader.found.sort_by_key(|occurrence| occurrence.span);
+    reader.found
+}
+
+pub(crate) fn without_quotes(source: &Source, span: Span) -> Span {
+    let text = source.slice(span);
+    let is_quoted = text.len() > 1 && text.starts_with('"') && text.ends_with('"');
+    if is_quoted { Span { start: span.start + 1, end: span.end - 1, ..span } } else { span }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    iterators: Vec<Ident>,
+    found: Vec<Occurrence>,
+}
+
+impl Reader<'_> {
+    fn body(&mut self, body: &Body) {
+        body.attributes.iter().for_each(|attribute| self.expression(&attribute.value));
+        body.blocks.iter().for_each(|block| self.block(block));
+    }
+
+    fn block(&mut self, block: &Block) {
+        let Some(name) = dynamic_iterator(block) else { return self.body(&block.body) };
+        let written = block.body.value("iterator").filter(|it| it.as_name().or(it.as_string()).is_some());
+        let written = written.map(|it| it.span).or(block.labels.first().map(|label| label.span));
+        let iterator =
+            Ident { name: name.clone(), span: without_quotes(self.source, written.unwrap_or(block.header())) };
+        self.declare(&iterator);
+        // The collection is read outside the loop, and the labels inside it.
+        block.body.value("for_each").inspect(|collection| self.expression(collection));
+        self.iterators.push(iterator);
+        block.body.value("labels").inspect(|labels| self.expression(labels));
+        block.body.blocks.iter().for_each(|inner| self.block(inner));
+        self.iterators.pop();
+    }
+
+    fn expression(&mut self, top: &Expr) {
+        top.walk_scoped(&Bound::NONE, &mut |expr, bound| {
+            expr.clauses().into_iter().flat_map(|clause| &clause.variables).for_each(|variable| self.declare(variable));
+            if let Some(name) = expr.as_name() {
+                let declared = bound.find(name).or_else(|| self.iterators.iter().rfind(|it| it.name == *name));
+                let declaration = declared.map(|it| it.span);
+                self.found.push(Occurrence { name: name.clone(), span: expr.span, declaration });
+            }
+            true
+        });
+    }
+
+    fn declare(&mut self, name: &Ident) {
+        self.found.push(Occurrence { name: name.name.clone(), span: name.span, declaration: Some(name.span) });
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests on small projects held in memory. They are one binary because linking is slow.
+
+mod secrets;

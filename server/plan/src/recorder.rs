@@ -1,0 +1,162 @@
+//! Building a plan from the events of a run.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tfeach_eval::{Event, Expansion, Fault, Frame, InstanceKey, Item, LoopSite, Observer, constant};
+use tfeach_syntax::{Expr, Span};
+use tfeach_values::{Cause, Reason, Value};
+
+use crate::{Block, Body, Plan, holds_failure};
+
+/// How much is recorded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Which instances there are.
+    Keys,
+    /// Also what decides the instances that are not known.
+    Inputs,
+    /// Which instances there are, what they are given, and what moves.
+    Arguments,
+}
+
+/// An observer for a run that someone else drives.
+pub struct Recorder {
+    plan: RefCell<Plan>,
+    detail: Detail,
+}
+
+impl Observer for Recorder {
+    fn observe(&self, event: &Event, frame: &Frame) {
+        let Some(item) = frame.item() else { return };
+        match *event {
+            Event::Expanded { expansion, .. } => self.add_block(frame, item, expansion.clone()),
+            Event::Iterated { site: LoopSite::Dynamic { block, .. }, collection } => {
+                let count = collection.known_length().filter(|_| !collection.is_secret());
+                self.plan
+                    .borrow_mut()
+                    .dynamics
+                    .push((block.span(), count.ok_or_else(|| cause_of(collection, block.header()))));
+            }
+            Event::Fault(fault) => self.add_fault(fault, frame),
+            _ if self.detail != Detail::Arguments => {}
+            Event::Set { name, value } => self.set(frame, item, name, value),
+            Event::Entered { kind } => self.in_body(frame, |body| body.enter(kind)),
+            Event::Left => self.in_body(frame, Body::leave),
+            Event::Moved { block } => self.add_move(frame, block),
+            Event::Imported { target, .. } => {
+                let address = frame.module_address().resolve(target, |key| key_of(&frame.peek(key)?));
+                self.plan.borrow_mut().imported.extend(address);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Recorder {
+    pub fn new(detail: Detail) -> Recorder {
+        Recorder { plan: RefCell::default(), detail }
+    }
+
+    pub fn take(&self) -> Plan {
+        self.plan.take()
+    }
+
+    /// Records the instances of a block of the frame's module.
+    pub fn add_block(&self, frame: &Frame, item: Item, expansion: Expansion) {
+        let module = frame.module().clone();
+        let lacks_source = matches!(item, Item::Call(position) if frame.callee(&module.calls[position]).is_none());
+        let mut inputs = Vec::new();
+        if self.detail == Detail::Inputs && expansion.count().is_none() {
+            let for_each = module.block(item).body.value("for_each");
+            let parts = for_each.into_iter().flat_map(|it| module.parts_behind(it));
+            inputs.extend(parts.filter(|it| module.item_named(it).is_some()).filter_map(|it| frame.peek(it)));
+        }
+        let address = frame.module_address().child(&module, item);
+        let block = Block { module, item, expansion, lacks_source, bodies: BTreeMap::new(), inputs };
+        self.plan.borrow_mut().blocks.entry(address).or_insert(block);
+    }
+
+    fn add_fault(&self, fault: &Fault, frame: &Frame) {
+        let mut plan = self.plan.borrow_mut();
+        if let Fault::NotIterable { site: LoopSite::Dynamic { block, .. }, .. } = fault {
+            plan.dynamics.push((block.span(), Err(Cause::new(Reason::Failed, "", block.header()))));
+        }
+        plan.failures.insert(frame.address(), frame.module().directory);
+    }
+
+    fn set(&self, frame: &Frame, item: Item, name: &str, value: &Value) {
+        if let Item::Output(_) = item {
+            self.add_block(frame, item, Expansion::Single);
+        }
+        if holds_failure(value) {
+            self.plan.borrow_mut().failures.insert(frame.address(), frame.module().directory);
+        }
+        if !value.is_null() {
+            self.in_body(frame, |body| body.set(name, value));
+        }
+    }
+
+    fn in_body(&self, frame: &Frame, change: impl FnOnce(&mut Body)) {
+        if let Some(block) = self.plan.borrow_mut().blocks.get_mut(&frame.address().with_key(None)) {
+            change(block.bodies.entry(frame.instance_key().cloned()).or_default());
+        }
+    }
+
+    fn add_move(&self, frame: &Frame, block: &tfeach_syntax::Block) {
+        let end = |name| frame.module_address().resolve(block.body.value(name)?, InstanceKey::written);
+        let is_false = |flag: &Expr| constant(flag).is_ok_and(|it| it.as_bool() == Some(false));
+        let forgets = block.body.blocks_of("lifecycle").filter_map(|it| it.body.value("destroy")).any(is_false);
+        let mut plan = self.plan.borrow_mut();
+        match (end("from"), end("to")) {
+            (Some(from), Some(to)) => plan.moves.add(from, to),
+            (Some(from), None) if forgets => plan.forgotten.push(from),
+            _ => {}
+        }
+    }
+}
+
+impl Body {
+    fn innermost(&mut self) -> Option<&mut Body> {
+        self.blocks.get_mut(self.entered.as_ref()?)?.last_mut()
+    }
+
+    fn set(&mut self, name: &str, value: &Value) {
+        if let Some(inner) = self.innermost() {
+            return inner.set(name, value);
+        }
+        self.arguments.insert(name.into(), value.clone());
+    }
+
+    fn enter(&mut self, kind: &str) {
+        if let Some(inner) = self.innermost() {
+            return inner.enter(kind);
+        }
+        self.blocks.entry(kind.into()).or_default().push(Body::default());
+        self.entered = Some(kind.into());
+    }
+
+    fn leave(&mut self) {
+        match self.innermost() {
+            Some(inner) if inner.entered.is_some() => inner.leave(),
+            _ => self.entered = None,
+        }
+    }
+}
+
+fn key_of(value: &Value) -> Option<InstanceKey> {
+    match value.as_number() {
+        Some(number) => number.to_usize().map(InstanceKey::Index),
+        None => value.as_str().cloned().map(InstanceKey::Key),
+    }
+}
+
+/// Why a value does not tell how often the block with this header is repeated.
+pub(super) fn cause_of(value: &Value, header: Span) -> Arc<Cause> {
+    match value.first_pending().or(value.first_unknown()) {
+        Some(unknown) => unknown.cause.clone(),
+        None if value.is_secret() => Cause::new(Reason::Limit, "sensitive values", Span::NONE),
+        None => Cause::new(Reason::Failed, "", header),
+    }
+}

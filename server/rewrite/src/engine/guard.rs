@@ -1,0 +1,137 @@
+//! What an edit may do to the plans. Every verdict here is a predicate on the same [`diff`].
+
+use rayon::prelude::*;
+use tfeach_eval::BlockKind;
+use tfeach_plan::{Action, Change, Difference, diff};
+
+use crate::prelude::*;
+use crate::rekey::UnwrittenMove;
+
+/// What a fix must leave alone, of the instances that evaluated well before it. Those may be live.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Preserved {
+    /// The fix owns up to new addresses, or the code was too broken to tell what it planned.
+    Nothing,
+    /// The code plans, and the fix is there to change its values.
+    Addresses,
+    /// The code fails for some inputs, and must go on giving the same for the others.
+    Values,
+}
+
+/// How much of the plans a refactoring must leave as it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Compared {
+    Everything,
+    /// Not what passes between local modules, which Terraform does not keep.
+    WhatIsKept,
+    /// What was not wholly known before is compared only with made-up values, since the edit makes parts of it known.
+    WhatWasKnown,
+}
+
+impl Preserved {
+    pub fn by(effect: &Effect, finding: &Finding) -> Preserved {
+        match (finding.is_of_fault, finding.is_failure) {
+            _ if *effect == Effect::Addresses => Preserved::Nothing,
+            (true, _) => Preserved::Values,
+            (false, true) => Preserved::Nothing,
+            (false, false) => Preserved::Addresses,
+        }
+    }
+
+    /// What a fix does beyond what it may, in one scenario. It is refused if that happens to a bystander: an
+    /// environment that works, or a call that works of a module that fails for another call.
+    pub fn further_effect(self, before: &Plan, after: &Plan) -> Result<Option<Effect>, Refusal> {
+        let failing: FxHashSet<Address> =
+            before.failures.keys().flat_map(|it| [it.module(), it.block(), it.clone()]).collect();
+        let mut effect = None;
+        for change in diff(before, after) {
+            let (address, Some(block)) = (change.old_address(), change.before) else { continue };
+            if change.is_internal()
+                || matches!(address.kind(), BlockKind::Data | BlockKind::Ephemeral)
+                || block.unexpanded().is_some()
+            {
+                continue;
+            }
+            // Changing what fails is the point: `a["x"]` may get other values, and a failing `for_each` other instances.
+            let repaired = if address.kind() == BlockKind::Output { address.module() } else { address.clone() };
+            let found = match &change.action {
+                Action::Update(differences) if self == Preserved::Values && !failing.contains(&repaired) => {
+                    differences.iter().any(changes_what_was_known).then(|| Effect::AlsoChanges(address.name()))
+                }
+                Action::Undecided if change.after.is_some() => None,
+                Action::Destroy | Action::Forget | Action::Undecided => {
+                    (!failing.contains(&address.block())).then_some(Effect::Addresses)
+                }
+                _ => None,
+            };
+            let Some(found) = found else { continue };
+            let fails_in_other_call = before.failures.values().any(|it| *it == block.module.directory)
+                && !failing.contains(&address.module());
+            if self == Preserved::Values && (failing.is_empty() || fails_in_other_call) {
+                return Err(Refusal::Changes(address.name()));
+            }
+            if effect.is_none() || found == Effect::Addresses {
+                effect = Some(found);
+            }
+        }
+        Ok(effect)
+    }
+}
+
+/// What is unknown on either side counts as the same, and so does a tuple that becomes a list.
+fn changes_what_was_known(difference: &Difference) -> bool {
+    match *difference {
+        // A `dynamic` block that failed had no rounds, so more blocks are to be expected.
+        Difference::Blocks { before, after, .. } => before > after,
+        Difference::Argument { before: None, .. } => false,
+        Difference::Argument { before: Some(old), after, .. } => {
+            old.is_wholly_known() && after.is_none_or(|new| new.is_wholly_known() && !has_same_contents(old, new))
+        }
+    }
+}
+
+/// Fails with the first change, in any deployment that uses an edited file.
+pub(crate) fn require_same_plans(draft: &Draft, unwritten: &[UnwrittenMove], compared: Compared) -> Result<(), Reason> {
+    let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
+    let change_in = |scenario: &Arc<Scenario>| {
+        let [before, mut after] = [old, new].map(|it| Plan::of(it, scenario, Detail::Arguments, cancel));
+        for (_, from, to) in unwritten.iter().filter(|(own, ..)| own == scenario) {
+            after.moves.add(from.clone(), to.clone());
+        }
+        // Any two unknowns pass for equal, so the values are compared again with some made up for them.
+        let with_invention = |truth| {
+            let before = Plan::invented(old, scenario, truth, &after.moves, cancel);
+            let after =
+                Plan { moves: after.moves.clone(), ..Plan::invented(new, scenario, truth, &Moves::default(), cancel) };
+            let changes = diff(&before, &after);
+            let mut updates = changes.iter().filter(|it| matches!(it.action, Action::Update(_)));
+            Some(updates.find_map(|it| objection(it, compared, true))? + " with values that are not known yet")
+        };
+        let found = diff(&before, &after).iter().find_map(|it| objection(it, compared, false));
+        let found = found.or_else(|| [true, false].into_iter().find_map(with_invention))?;
+        Some(if scenario.name.is_empty() { found } else { format!("{found} in `{}`", scenario.name) })
+    };
+    let found = draft.before.deployments_using(&draft.files()).par_iter().find_map_first(change_in);
+    if cancel.is_cancelled() {
+        return Err(Refusal::Cancelled.to_string());
+    }
+    found.map_or(Ok(()), Err)
+}
+
+fn objection(change: &Change, compared: Compared, is_invented: bool) -> Option<Reason> {
+    let address = &change.address;
+    let becomes_known = |before: Option<&Value>, after: Option<&Value>| {
+        compared == Compared::WhatWasKnown && !is_invented && after.and(before).is_some_and(|it| !it.is_wholly_known())
+    };
+    match &change.action {
+        Action::Move => None,
+        Action::Update(_) if compared == Compared::WhatIsKept && change.is_internal() => None,
+        Action::Update(differences) => differences.iter().find_map(|difference| match difference {
+            Difference::Blocks { .. } => Some(format!("the nested blocks of `{address}` would change")),
+            Difference::Argument { before, after, .. } if becomes_known(*before, *after) => None,
+            Difference::Argument { path, .. } => Some(format!("`{path}` of `{address}` would change")),
+        }),
+        _ if change.before.is_some() => Some(format!("`{address}` would be lost")),
+        _ => Some(format!("`{address}` would be added")),
+    }
+}

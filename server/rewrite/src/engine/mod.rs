@@ -1,0 +1,86 @@
+//! From what fixes and refactorings propose to what is offered: each candidate is applied in memory and verified.
+
+mod affected;
+mod batch;
+pub(crate) mod budget;
+mod candidate;
+mod context;
+mod effect;
+mod fix_all;
+pub(crate) mod guard;
+mod hidden_faults;
+mod remaining_parts;
+mod root_cause;
+pub(crate) mod verify;
+
+use self::budget::Budget;
+pub use self::candidate::{Candidate, Refusal};
+pub(crate) use self::context::Context;
+pub use self::effect::Effect;
+pub use self::fix_all::{FixLevel, Fixed, Repair, fix_all};
+pub(crate) use self::guard::{Compared, require_same_plans};
+use crate::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub effect: Effect,
+    /// The name of the [`Fixer`] that proposed it. A refactoring has none.
+    pub fixer: Option<&'static str>,
+    /// Minimal, apart, and in order of path and place.
+    pub edits: Vec<Edit>,
+}
+
+impl Fix {
+    pub fn is_safe(&self) -> bool {
+        self.effect == Effect::None
+    }
+}
+
+/// The fixes that work, the preferred one first.
+pub fn fixes(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Vec<Fix> {
+    first_fixes(analysis, finding, usize::MAX, &Budget::default(), cancel)
+}
+
+/// The first of [`Analysis::fixes`], without the work of verifying the others.
+pub fn preferred_fix(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Option<Fix> {
+    first_fixes(analysis, finding, 1, &Budget::default(), cancel).pop()
+}
+
+/// Each candidate's title and what became of it. This is for finding out why a fix is not offered.
+pub fn trials(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Vec<(String, Result<Fix, Refusal>)> {
+    let trial = |it: Candidate| (it.title(), it.verify(analysis, Some(finding), cancel));
+    candidates(analysis, finding, cancel).map(trial).collect()
+}
+
+fn candidates<'a>(analysis: &'a Analysis, finding: &'a Finding, cancel: &'a Cancel) -> impl Iterator<Item = Candidate> {
+    let serving = crate::fixes::all().iter().filter(|fixer| fixer.serves(finding.rule));
+    let context = Context::new(analysis, finding, cancel).filter(|it| !root_cause::is_effect(it));
+    serving.flat_map(move |fixer| context.as_ref().map(|it| fixer.candidates(it)).unwrap_or_default())
+}
+
+fn first_fixes(analysis: &Analysis, finding: &Finding, most: usize, budget: &Budget, cancel: &Cancel) -> Vec<Fix> {
+    let (mut fixes, mut changing, mut partial) = (Vec::<Fix>::new(), Vec::<Fix>::new(), Vec::<Fix>::new());
+    let mut settled = Vec::new();
+    for candidate in candidates(analysis, finding, cancel).take_while(|_| budget.admits()) {
+        let proposed = candidate.title();
+        if settled.contains(&proposed) {
+            continue;
+        }
+        let Ok((fix, extent)) = candidate.attempt(analysis, Some(finding), budget, cancel) else { continue };
+        let kept = match extent {
+            verify::Verdict::Whole => &mut fixes,
+            verify::Verdict::Changing(_) => &mut changing,
+            verify::Verdict::Part(_) => &mut partial,
+        };
+        if kept.len() < most && kept.iter().all(|it| it.title != fix.title && it.edits != fix.edits) {
+            settled.extend((extent == verify::Verdict::Whole).then_some(proposed));
+            kept.push(fix);
+        }
+        if fixes.len() == most {
+            break;
+        }
+    }
+    let first = if fixes.is_empty() { partial } else { fixes };
+    first.into_iter().chain(changing).take(most).collect()
+}

@@ -1,0 +1,316 @@
+//! Whether a draft repairs its finding and breaks nothing.
+//!
+//! The modules and scenarios that use the edited files are compared one by one, so that a fault in one environment
+//! does not excuse a new one at the same place in another. Those of the original are cached, and of the edited ones
+//! only the declarations that the edits can affect are evaluated.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use tfeach_check::findings::merge::merge;
+use tfeach_check::rules::evaluation_failure;
+use tfeach_check::unit::Outcome;
+use tfeach_eval::{Observer, open_outputs};
+use tfeach_plan::Recorder;
+
+use super::affected::Affected;
+use super::hidden_faults::was_hidden;
+use crate::prelude::*;
+
+#[derive(PartialEq)]
+pub(crate) enum Verdict {
+    Whole,
+    /// The repaired code works, but the expression around it turns out to fail, or any code does for an ambiguous
+    /// candidate. That is a separate fault, or a sign that the repair is the wrong one, so such a fix is offered only
+    /// where there is no better.
+    Part(Box<Finding>),
+    /// It works, and alters an instance that worked without it.
+    Changing(Effect),
+}
+
+struct Comparison<'a> {
+    draft: &'a Draft<'a>,
+    target: Option<&'a Finding>,
+    is_ambiguous: bool,
+    /// Each unit of the original, with its findings.
+    before: Vec<(Arc<Outcome>, Vec<Finding>)>,
+    /// The positions in `before` of the findings at each site, as it was and as it is.
+    at_site: FxHashMap<Span, Vec<(usize, usize)>>,
+}
+
+pub(crate) fn check(
+    draft: &Draft,
+    target: Option<&Finding>,
+    is_ambiguous: bool,
+    preserved: Preserved,
+) -> Result<Verdict, Refusal> {
+    let mut files = draft.files();
+    files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
+    let mut outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
+    let spared = if target.is_some() { spared_callers(draft) } else { Vec::new() };
+    outcomes.retain(|outcome| {
+        let unit = &outcome.unit;
+        let is_spared = matches!(unit, Unit::Open(module) if spared.contains(&module.directory));
+        target.is_some_and(|it| found_by(it, unit)) || !is_spared && draft.after().outcome_at_hand(unit).is_none()
+    });
+    let with_findings = |outcome: Arc<Outcome>| (outcome.clone(), findings_of(draft.before, outcome));
+    let comparison = Comparison::new(draft, target, is_ambiguous, outcomes.into_iter().map(with_findings).collect());
+
+    // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
+    let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
+    let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
+    // A variable takes little to evaluate, and all that reads it a great deal.
+    if let Some(origin) = target.and_then(|it| it.origin.as_ref()).filter(|it| matches!(it.item, Item::Variable(_))) {
+        let is_it = |module: &Module, item: Item| {
+            module.directory == origin.module
+                && matches!(item, Item::Variable(_))
+                && module.address(item) == origin.address
+        };
+        let is_its_root = |unit: &&Unit| unit.scenario().is_some_and(|it| it.root == origin.module);
+        for unit in first.iter().chain(&rest).filter(is_its_root) {
+            comparison.verdict(unit, &|run| run.evaluate_some(&|_| false, &is_it), None)?;
+        }
+    }
+    let affected = Affected::of(draft, &comparison.starting_points());
+    let originally = affected.as_ref().map(Affected::in_original);
+    let walk = |affected: &Option<Affected>, run: &Run| match affected {
+        Some(affected) => affected.evaluate(run),
+        None => run.evaluate_all(),
+    };
+    let verdict = |unit: &Unit| {
+        let Some(scenario) = unit.scenario().filter(|_| preserved != Preserved::Nothing) else {
+            return comparison.verdict(unit, &|run| walk(&affected, run), None);
+        };
+        let (before, after) = (Recorder::new(Detail::Arguments), Recorder::new(Detail::Arguments));
+        let extent = comparison.verdict(unit, &|run| walk(&affected, run), Some(&after))?;
+        walk(&originally, &Run::new(draft.before.workspace(), Pass::Scenario(scenario.clone()), &before, draft.cancel));
+        let mut before = before.take();
+        // Other declarations are evaluated only as far as these need them, which the fix may change.
+        before.blocks.retain(|_, block| originally.as_ref().is_none_or(|it| it.covers(&block.module, block.item)));
+        Ok(preserved.further_effect(&before, &after.take())?.map_or(extent, Verdict::Changing))
+    };
+    combined([first, rest].iter().map(|units| until_refused(units, &verdict)))
+}
+
+/// The first refusal settles it, so no unit after that one is started.
+fn until_refused(
+    units: &[Unit],
+    verdict: &(impl Fn(&Unit) -> Result<Verdict, Refusal> + Sync),
+) -> Result<Verdict, Refusal> {
+    let refused_at = AtomicUsize::new(usize::MAX);
+    let unless_refused = |(position, unit): (usize, &Unit)| {
+        let verdict = (position < refused_at.load(Ordering::Relaxed)).then(|| verdict(unit))?;
+        if verdict.is_err() {
+            refused_at.fetch_min(position, Ordering::Relaxed);
+        }
+        Some(verdict)
+    };
+    combined(units.par_iter().enumerate().filter_map(unless_refused).collect::<Vec<_>>())
+}
+
+/// The first refusal, or else the first change, or else the last verdict that is not [`Verdict::Whole`].
+fn combined(verdicts: impl IntoIterator<Item = Result<Verdict, Refusal>>) -> Result<Verdict, Refusal> {
+    verdicts.into_iter().try_fold(Verdict::Whole, |so_far, next| match (so_far, next?) {
+        (kept @ Verdict::Changing(_), _) | (kept, Verdict::Whole) | (_, kept) => Ok(kept),
+    })
+}
+
+/// The callers of the edited modules, if none of them could tell the difference without inputs.
+fn spared_callers(draft: &Draft) -> Vec<FileId> {
+    let (layout, edited) = (draft.before.layout(), draft.files());
+    let (before, after) = (draft.before.workspace(), draft.after().workspace());
+    let modules: Vec<&Arc<Module>> = edited.iter().flat_map(|file| layout.modules_with(*file)).collect();
+    let looks_the_same = |old: &&Arc<Module>| {
+        let new = after.module(old.directory);
+        // A variable that is read in one more place may close a cycle through a caller.
+        let inputs = |workspace: &Workspace, module: &Module| {
+            let declared: Vec<_> = module.variables.values().map(|it| workspace.text(it.block.span())).collect();
+            let readers = (0..module.variables.len()).map(|position| module.users(Item::Variable(position)).len());
+            (declared, readers.sum::<usize>())
+        };
+        let ((old_declared, old_reads), (new_declared, new_reads)) = (inputs(before, old), inputs(after, &new));
+        let outputs = || open_outputs(before, old, draft.cancel).zip(open_outputs(after, &new, draft.cancel));
+        old_declared == new_declared
+            && new_reads <= old_reads
+            && outputs().is_some_and(|(old, new)| shape::alike(&old, &new))
+    };
+    let callers = modules.iter().flat_map(|module| layout.callers(module.directory)).copied();
+    let callers: Vec<FileId> = callers.filter(|caller| modules.iter().all(|it| it.directory != *caller)).collect();
+    let is_all_code = edited.iter().all(|file| layout.module_with(*file).is_some());
+    if !callers.is_empty() && is_all_code && modules.iter().all(looks_the_same) { callers } else { Vec::new() }
+}
+
+fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {
+    // The author's own checks are not reported, yet a fix must not be what makes one fail.
+    let unmet = |span: &Span| {
+        Finding::error(&evaluation_failure::RULE, *span, "a `validation` or `precondition` is false").failing_at(*span)
+    };
+    let unmet: Vec<Finding> = outcome.unmet.iter().map(unmet).collect();
+    merge(analysis, &[outcome]).into_iter().chain(unmet).collect()
+}
+
+fn found_by(finding: &Finding, unit: &Unit) -> bool {
+    match (finding.origin.as_ref().map(|origin| &origin.pass), unit) {
+        (Some(Pass::Scenario(one)), Unit::Scenario(other)) => one == other,
+        (Some(Pass::Open(one)), Unit::Open(other)) => one.directory == other.directory,
+        _ => false,
+    }
+}
+
+/// Failures at one site are one finding, whichever rule names them.
+fn is_same_kind(one: &Finding, other: &Finding) -> bool {
+    one.rule == other.rule || one.is_failure && other.is_failure
+}
+
+impl<'a> Comparison<'a> {
+    fn new(
+        draft: &'a Draft<'a>,
+        target: Option<&'a Finding>,
+        is_ambiguous: bool,
+        before: Vec<(Arc<Outcome>, Vec<Finding>)>,
+    ) -> Comparison<'a> {
+        let mut at_site: FxHashMap<Span, Vec<(usize, usize)>> = FxHashMap::default();
+        for (unit, (_, findings)) in before.iter().enumerate() {
+            for (position, finding) in findings.iter().enumerate() {
+                for site in [finding.site, draft.forward(finding.site)] {
+                    at_site.entry(site).or_default().push((unit, position));
+                }
+            }
+        }
+        Comparison { draft, target, is_ambiguous, before, at_site }
+    }
+
+    /// Judges what `walk` evaluates of a unit of the edited workspace.
+    fn verdict(&self, unit: &Unit, walk: &dyn Fn(&Run), onlooker: Option<&dyn Observer>) -> Result<Verdict, Refusal> {
+        let draft = self.draft;
+        let outcome =
+            unit.run_part(draft.after().workspace(), draft.cancel, walk, onlooker, None).ok_or(Refusal::Cancelled)?;
+        if let Unit::Open(module) = unit {
+            check_references(draft, module)?;
+        }
+        combined(findings_of(draft.after(), Arc::new(outcome)).into_iter().map(|finding| self.judge(unit, finding)))
+    }
+
+    /// The edited code and the finding's own, in the edited text. A template counts as the calls that render it.
+    fn starting_points(&self) -> Vec<Span> {
+        let draft = self.draft;
+        let mut spans = draft.written().to_vec();
+        spans.extend(self.target.map(|target| draft.forward(target.site)));
+        // The site may be in a file that has no declarations, or be reached only through one elsewhere.
+        let origin = self.target.and_then(|target| target.origin.as_ref());
+        let elsewhere = origin.zip(self.target).and_then(|(origin, target)| {
+            let module = draft.before.workspace().module(origin.module);
+            (!module.span(origin.item).contains(target.site)).then(|| module.header(origin.item))
+        });
+        spans.extend(elsewhere.map(|header| draft.forward(header)));
+        let calls: Vec<_> = self.before.iter().flat_map(|(outcome, _)| &outcome.template_calls).collect();
+        let rendered_by = |span: Span| {
+            let own = calls.iter().filter(|it| it.template == span.file).map(|it| draft.forward(it.call));
+            Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| vec![span])
+        };
+        let mut spans: Vec<Span> = spans.into_iter().flat_map(rendered_by).collect();
+        spans.sort();
+        spans.dedup();
+        spans
+    }
+
+    /// Judges a finding of the edited workspace.
+    fn judge(&self, unit: &Unit, finding: Finding) -> Result<Verdict, Refusal> {
+        let draft = self.draft;
+        let is_target = self.target.is_some_and(|target| self.is_same(target, &finding));
+        let is_passable = finding.severity == Severity::Hint && !is_target;
+        if is_passable || self.was_there(unit, &finding) {
+            return Ok(Verdict::Whole);
+        }
+        let repaired = self.target.map(|target| draft.forward_with_edges(target.site));
+        if is_target || draft.wrote(finding.site) || repaired.is_some_and(|it| it.contains(finding.site)) {
+            return Err(Refusal::StillFails(finding.into()));
+        }
+        // A fix may uncover other faults, but a refactoring repairs nothing, so it has no such excuse.
+        if self.target.is_none() || !was_hidden(draft, unit, &finding) {
+            return Err(Refusal::Breaks(finding.into()));
+        }
+        let is_around = repaired.is_some_and(|it| finding.site.contains(it));
+        Ok(if is_around || self.is_ambiguous { Verdict::Part(finding.into()) } else { Verdict::Whole })
+    }
+
+    /// Whether the original had this finding too, as another than the one to be fixed.
+    fn was_there(&self, unit: &Unit, finding: &Finding) -> bool {
+        let is_target = |old: &Finding| {
+            self.target.is_some_and(|it| {
+                it.site == old.site && is_same_kind(it, old) || (it.span, it.rule.name) == (old.span, old.rule.name)
+            })
+        };
+        // What holds whatever the inputs are is no news in any scenario, nor the other way round.
+        let is_comparable = |old: &Unit| old.key() == unit.key() || old.scenario().and(unit.scenario()).is_none();
+        let counts = |unit: &Unit, old: &Finding| is_comparable(unit) && !is_target(old);
+        let sites = [finding.site, self.draft.backward(finding.site)];
+        let mut here = sites.iter().filter_map(|site| self.at_site.get(site)).flatten();
+        let is_same = |&(unit, position): &(usize, usize)| {
+            let (outcome, findings) = &self.before[unit];
+            counts(&outcome.unit, &findings[position]) && self.is_same(&findings[position], finding)
+        };
+        let is_copy = |(outcome, findings): &(Arc<Outcome>, Vec<Finding>)| {
+            findings.iter().any(|old| counts(&outcome.unit, old) && self.was_copied(old, finding))
+        };
+        here.any(is_same) || self.draft.wrote(finding.site) && self.before.iter().any(is_copy)
+    }
+
+    fn is_same(&self, old: &Finding, new: &Finding) -> bool {
+        is_same_kind(old, new)
+            && (self.draft.forward(old.site) == new.site || self.draft.backward(new.site) == old.site)
+    }
+
+    /// Whether the edits moved the faulty code, as it was, into their own text.
+    fn was_copied(&self, old: &Finding, new: &Finding) -> bool {
+        let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
+        let is_same = || {
+            Some(
+                before
+                    .source(old.site.file)
+                    .ok()?
+                    .expression_at(old.site)?
+                    .is_same(after.source(new.site.file).ok()?.expression_at(new.site)?),
+            )
+        };
+        old.rule == new.rule
+            && is_same().unwrap_or_else(|| before.text(old.site) == after.text(new.site))
+            && before.text(old.site) != after.text(self.draft.forward(old.site))
+    }
+}
+
+/// A name that is not declared gives no finding, since it may be in a file that tfeach cannot see. So the edits must
+/// be kept from bringing one in, or from taking away a declaration that is in use.
+fn check_references(draft: &Draft, module: &Module) -> Result<(), Refusal> {
+    let edited = draft.files();
+    if !module.files().any(|file| edited.contains(&file)) {
+        return Ok(());
+    }
+    let undeclared = undeclared_names(draft.after(), module);
+    if undeclared.is_empty() {
+        return Ok(());
+    }
+    let original = draft.before.workspace().module(module.directory);
+    let known = undeclared_names(draft.before, &original);
+    // Code that did not parse has no references.
+    let was_unread = |name: &str| original.is_damaged() && original.sources.iter().any(|it| it.text.contains(name));
+    let new = undeclared.into_iter().find(|name| !known.contains(name) && !was_unread(name));
+    new.map_or(Ok(()), |name| Err(Refusal::Undeclared(name)))
+}
+
+fn undeclared_names(analysis: &Analysis, module: &Module) -> Vec<String> {
+    let mut names = Vec::new();
+    for item in module.items() {
+        module.uses(item, &mut |used| {
+            let is_built_in = match used.target {
+                Target::Each(_) | Target::Count(_) | Target::Path(_) | Target::Terraform(_) => true,
+                Target::Bare(name) => matches!(name.as_str(), "self" | "each" | "count"),
+                _ => false,
+            };
+            if !is_built_in && module.resolve(&used.target).is_none() {
+                names.push(analysis.workspace().text(used.expr.span).to_string());
+            }
+        });
+    }
+    names
+}

@@ -1,0 +1,17 @@
+pub(super) mod bracket_key;
+pub(super) mod break_cycle;
+pub(super) mod composite_key;
+pub(super) mod correct_address;
+pub(super) mod correct_import;
+pub(super) mod correct_lookup;
+pub(super) mod correct_name;
+pub(super) mod count_elements;
+pub(super) mod distinct_lookup;
+pub(super) mod flatten_collection;
+pub(super) mod follow_instances;
+pub(super) mod guard_index;
+pub(super) mod iterate_with_for_each;
+pub(super) mod pick_instance;
+pub(super) mod read_elements;
+pub(super) mod read_through_self;
+pub(super) mod use_own_element;

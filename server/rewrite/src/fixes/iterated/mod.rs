@@ -1,0 +1,11 @@
+pub(super) mod decode_collection;
+pub(super) mod fold_count;
+pub(super) mod give_keys;
+pub(super) mod iterate_map;
+pub(super) mod iterate_public_keys;
+pub(super) mod make_collection;
+pub(super) mod make_count_whole;
+pub(super) mod match_branches;
+pub(super) mod switch_with_count;
+pub(super) mod unquote_reference;
+pub(super) mod use_loop_variables;

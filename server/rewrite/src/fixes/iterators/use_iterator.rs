@@ -1,0 +1,122 @@
+use crate::fixes::support::site::meaning;
+use crate::prelude::*;
+
+fix! {
+    /// Reads the element, key or position from the iterator that is in scope.
+    ///
+    /// ```diff
+    ///  variable "scripts" {
+    ///    type    = list(string)
+    ///    default = ["echo one", "echo two"]
+    ///  }
+    ///
+    ///  data "cloudinit_config" "boot" {
+    ///    dynamic "part" {
+    ///      for_each = var.scripts
+    ///
+    ///      content {
+    /// -      content = each.value
+    /// +      content = part.value
+    ///      }
+    ///    }
+    ///  }
+    /// ```
+    [iterator_out_of_scope] => for_each_or_count,
+[renamed_iterator] => for_label,
+[outer_iterator] => for_outer_element,
+[name_out_of_scope] => for_name,
+}
+
+/// The iterators of the `dynamic` blocks and the clauses of the loops around the site, innermost first.
+fn in_scope<'a>(cx: &'a Context) -> (Vec<&'a Str>, Vec<&'a ForClause>) {
+    let loops = cx.around().expressions.into_iter().rev().filter_map(Expr::as_for);
+    let clauses = loops.map(|it| &it.clause).filter(|it| !it.span.contains(cx.site));
+    (cx.dynamics().into_iter().filter_map(dynamic_iterator).collect(), clauses.collect())
+}
+
+fn using(old: &Expr, new: &str) -> Candidate {
+    Candidate::new(message!("Use `{new}`"), [Edit::replace(old.span, new)])
+}
+
+fn for_outer_element(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (expr, (iterators, clauses)) = (cx.expr()?, in_scope(cx));
+    let elements = clauses.iter().filter_map(|it| Some(it.value_variable()?.name.to_string()));
+    let (elements, from) = (elements.chain(iterators.iter().map(|it| format!("{it}.value"))), expr.base()?);
+    candidates.extend(elements.map(|element| using(from, &element)));
+    Some(())
+}
+
+fn for_label(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (expr, dynamics) = (cx.expr()?, cx.dynamics());
+    let block = dynamics.iter().find(|it| it.label(0) == expr.root().as_name().map(Str::as_str))?;
+    candidates.push(using(expr.root(), dynamic_iterator(block)?).safe());
+    Some(())
+}
+
+fn for_name(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (expr, (iterators, clauses)) = (cx.expr()?, in_scope(cx));
+    let (name, module) = (expr.as_name()?, cx.module()?);
+    let variables = clauses.iter().flat_map(|it| &it.variables).map(|it| &it.name);
+    let step = cx.parent(expr).and_then(Expr::as_attr).filter(|it| matches!(it.name.name.as_str(), "key" | "value"));
+    let meant = nearest(name, variables.chain(iterators.iter().copied())).or(step.and(iterators.first().copied()));
+    candidates.extend(meant.map(|it| using(expr, it)));
+    candidates.extend(module.variables.contains_key(name).then(|| using(expr, &format!("var.{name}"))));
+    candidates.extend(module.locals.contains_key(name).then(|| using(expr, &format!("local.{name}"))));
+    candidates.extend(move_filter_inwards(cx, name));
+    Some(())
+}
+
+fn for_each_or_count(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let (expr, (iterators, clauses)) = (cx.expr()?, in_scope(cx));
+    let (old, part) = meaning(expr)?;
+    // In `each.name`, the element may itself be the name.
+    let mut propose = |it: Candidate| {
+        candidates.push(if old.span == expr.span { it } else { it.then_fixing(&rules::wrong_access::RULE) });
+    };
+    iterators.iter().for_each(|it| propose(using(old, &format!("{it}.{part}"))));
+    if let Some(clause) = clauses.first() {
+        let variable = if part == "value" { clause.value_variable() } else { clause.key_variable() };
+        variable.into_iter().for_each(|it| propose(using(old, &it.name)));
+    }
+    let (old, code) = from_own_repeat(cx, old, part)?;
+    propose(Candidate::new("Use this block's own iterator", [Edit::replace(old.span, code)]));
+    Some(())
+}
+
+/// What stands for `count.index` under `for_each`, or for `each` under `count`.
+fn from_own_repeat<'a>(cx: &'a Context, expr: &'a Expr, part: &str) -> Option<(&'a Expr, String)> {
+    match iteration::own_repeat(cx)? {
+        Repeat::ForEach(it) => {
+            let list = it.value.without_calls(&["toset"]);
+            if let Some(read) = cx.parent(expr).filter(|it| it.base().is_some_and(|it| it.is_same(list))) {
+                return Some((read, "each.value".into()));
+            }
+            Some((expr, iteration::position(cx, &it.value)?))
+        }
+        Repeat::Count(it) => {
+            let Some(list) = iteration::counted(cx, &it.value) else {
+                // A bare `each` has an attribute after it, which a position lacks.
+                return expr.as_attr().map(|_| (expr, "count.index".into()));
+            };
+            let value = cx.values(list).into_iter().next()?;
+            let has_keys =
+                matches!(value.kind(), Kind::Mapping | Kind::Set) || shape::element(&value).kind() == Kind::String;
+            Some((
+                expr,
+                if part == "key" && !has_keys { "count.index".into() } else { iteration::at_count(cx, list, part)? },
+            ))
+        }
+    }
+}
+
+/// `[for a in x : [for b in a : b] if b.on]` has its filter one bracket too far out.
+fn move_filter_inwards(cx: &Context, name: &str) -> Option<Candidate> {
+    cx.around().expressions.iter().find_map(|expr| {
+        let outer = expr.as_for()?;
+        let (ExprKind::For(inner), Some(condition)) = (&outer.value.kind, &outer.condition) else { return None };
+        let is_meant = condition.span.contains(cx.site) && inner.clause.variables.iter().any(|it| it.name == name);
+        let mut edits = cx.add_filter(inner, &write::code(cx.workspace(), condition, Precedence::And));
+        edits.push(Edit::delete(outer.value.span.at_end().to(condition.span)));
+        (is_meant && !outer.grouped).then(|| Candidate::new("Move the filter into the inner loop", edits))
+    })
+}

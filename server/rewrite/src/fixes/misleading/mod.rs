@@ -1,0 +1,3 @@
+pub(super) mod compare_alike;
+pub(super) mod pad_numbers;
+pub(super) mod remove_conversion;

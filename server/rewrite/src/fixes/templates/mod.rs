@@ -1,0 +1,11 @@
+pub(super) mod align_directives;
+pub(super) mod encode_value;
+pub(super) mod escape_marker;
+pub(super) mod guard_null_text;
+pub(super) mod indent_value;
+pub(super) mod pass_template_name;
+pub(super) mod pick_attribute;
+pub(super) mod repair_directive;
+pub(super) mod terraform_markers;
+pub(super) mod unescape_marker;
+pub(super) mod write_collection;

@@ -1,0 +1,12 @@
+pub(super) mod change_type;
+pub(super) mod declare_attribute;
+pub(super) mod default_attribute;
+pub(super) mod expand_merge;
+pub(super) mod handle_null;
+pub(super) mod join_collections;
+pub(super) mod make_condition;
+pub(super) mod put_under_key;
+pub(super) mod reshape_arguments;
+pub(super) mod reshape_value;
+pub(super) mod wrap_type_in_object;
+pub(super) mod write_plain_value;

@@ -1,0 +1,13 @@
+//! Everything that changes a user's files: fixes, refactorings, and the engine that verifies them. It does no I/O.
+
+pub mod edit;
+mod engine;
+pub mod fixes;
+pub mod manual;
+mod prelude;
+pub mod refactors;
+mod rekey;
+
+pub use edit::Edit;
+pub use engine::{Candidate, Effect, Fix, FixLevel, Fixed, Refusal, Repair, fix_all, fixes, preferred_fix, trials};
+pub use refactors::{key_at, refactor, refactorings, rename_key};

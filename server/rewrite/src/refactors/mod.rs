@@ -1,0 +1,127 @@
+//! The refactorings, one to a file. Each changes how code is written and nothing that Terraform plans.
+//!
+//! A refactoring says cheaply where it is on offer, and proposes [`Rewrite`]s when asked. The engine evaluates each
+//! in every scenario, and takes the first that keeps all instances, arguments and outputs.
+
+mod comments;
+pub(crate) mod count_to_for_each;
+mod extract_local;
+mod infer_type;
+mod keys;
+pub(crate) mod rekey;
+mod rename_key;
+mod site;
+mod template_to_hcl;
+mod to_dynamic;
+
+pub use self::rename_key::{key_at, rename_key};
+
+pub(crate) use self::site::Site;
+
+use crate::engine::require_same_plans;
+use crate::prelude::*;
+use crate::rekey::UnwrittenMove;
+
+static REFACTORINGS: &[&Refactoring] = &[
+    &count_to_for_each::REFACTORING,
+    &rekey::REFACTORING,
+    &extract_local::REFACTORING,
+    &to_dynamic::REFACTORING,
+    &infer_type::REFACTORING,
+    &template_to_hcl::REFACTORING,
+];
+
+/// Why something is refused: a clause that starts in lower case and shows no secret.
+pub type Reason = String;
+
+pub struct Refactoring {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Whether it moves code into a declaration of its own.
+    pub extracts: bool,
+    /// Whether the user may say which attribute gives the instance keys.
+    pub takes_key: bool,
+    /// It verifies nothing, since it is asked whenever the cursor moves.
+    offer: fn(&Site) -> Vec<Offer>,
+    /// Alternatives, the best first.
+    propose: fn(&Site, Option<&str>) -> Result<Vec<Rewrite>, Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Offer {
+    pub title: String,
+    /// What to pass to [`Analysis::refactor`].
+    pub key: Option<String>,
+}
+
+/// A change that is yet to be verified.
+pub(crate) struct Rewrite {
+    title: String,
+    edits: Vec<Edit>,
+    unwritten: Vec<UnwrittenMove>,
+    compared: Compared,
+}
+
+pub fn all() -> &'static [&'static Refactoring] {
+    REFACTORINGS
+}
+
+pub fn named(name: &str) -> Option<&'static Refactoring> {
+    REFACTORINGS.iter().copied().find(|refactoring| refactoring.name == name)
+}
+
+/// The refactorings that suit the block at a place. Any of them may yet be refused.
+pub fn refactorings(analysis: &Analysis, place: Span, cancel: &Cancel) -> Vec<(&'static Refactoring, Offer)> {
+    let Ok(site) = Site::at(analysis, place, cancel) else { return Vec::new() };
+    REFACTORINGS.iter().flat_map(|it| (it.offer)(&site).into_iter().map(move |offer| (*it, offer))).collect()
+}
+
+/// The verified edits of a refactoring for the block at a place.
+pub fn refactor(
+    analysis: &Analysis,
+    refactoring: &Refactoring,
+    place: Span,
+    key: Option<&str>,
+    cancel: &Cancel,
+) -> Result<Fix, Reason> {
+    let mut first_refusal = None;
+    for rewrite in refactoring.rewrites(&Site::at(analysis, place, cancel)?, key)? {
+        match rewrite.verify(analysis, cancel) {
+            Ok(fix) => return Ok(fix),
+            Err(reason) => drop(first_refusal.get_or_insert(reason)),
+        }
+    }
+    Err(first_refusal.unwrap_or_else(|| Refusal::Malformed.to_string()))
+}
+
+impl Refactoring {
+    fn rewrites(&self, site: &Site, key: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
+        site.require_whole()?;
+        (self.propose)(site, key)
+    }
+}
+
+impl Offer {
+    /// The one offer of a refactoring that has no choices, if it suits.
+    fn single(title: &str, suits: bool) -> Vec<Offer> {
+        suits.then(|| Offer { title: title.into(), key: None }).into_iter().collect()
+    }
+}
+
+impl Rewrite {
+    fn new(title: impl Into<String>, edits: Vec<Edit>) -> Rewrite {
+        Rewrite { title: title.into(), edits, unwritten: Vec::new(), compared: Compared::Everything }
+    }
+
+    fn moving(self, moves: &KeyMoves) -> Rewrite {
+        Rewrite { unwritten: moves.unwritten.clone(), ..self }
+    }
+
+    fn verify(self, analysis: &Analysis, cancel: &Cancel) -> Result<Fix, Reason> {
+        let edits = comments::kept(analysis.workspace(), self.edits);
+        let fix = Candidate::new(self.title, edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
+        let mut draft = Draft::new(analysis, cancel);
+        draft.apply(fix.edits.clone()).ok_or_else(|| Refusal::Malformed.to_string())?;
+        require_same_plans(&draft, &self.unwritten, self.compared).map(|()| fix)
+    }
+}

@@ -1,0 +1,112 @@
+//! The new key of each instance of one block, and the `moved` blocks that say so.
+
+use std::collections::BTreeMap;
+
+use super::{step_naming, written_key};
+use crate::edit::write::key_step;
+use crate::prelude::*;
+
+/// An instance's old key, which a block that is not repeated lacks, and its new one.
+pub type KeyMove = (Option<InstanceKey>, InstanceKey);
+
+/// A data source has no state and so gets no `moved` blocks, yet its instances are compared under their new keys.
+pub type UnwrittenMove = (Arc<Scenario>, Address, Address);
+
+/// One set of moves that is right everywhere. A key that stays is a move to itself.
+#[derive(Default)]
+pub struct KeyMoves {
+    agreed: BTreeMap<Option<InstanceKey>, InstanceKey>,
+    pub unwritten: Vec<UnwrittenMove>,
+}
+
+impl KeyMoves {
+    /// Each of `all` lists all its instances, those that stay included. A block without state need not agree.
+    pub fn of(module: &Module, item: Item, all: &[Seen<Vec<KeyMove>>]) -> Result<KeyMoves, Reason> {
+        if module.has_state(item) {
+            return Ok(KeyMoves { agreed: agreed(all)?, unwritten: Vec::new() });
+        }
+        let mut unwritten = Vec::new();
+        for Seen { scenario, block, value, .. } in all {
+            let instance = |key: Option<InstanceKey>| block.clone().with_key(key);
+            unwritten.extend(
+                value.iter().map(|(old, new)| (scenario.clone(), instance(old.clone()), instance(Some(new.clone())))),
+            );
+        }
+        Ok(KeyMoves { agreed: agreed(all).unwrap_or_default(), unwritten })
+    }
+
+    /// The new key, if it is the same everywhere.
+    pub fn destination(&self, old: Option<&InstanceKey>) -> Option<&InstanceKey> {
+        self.agreed.get(&old.cloned())
+    }
+
+    /// Those whose key changes.
+    fn changes(&self) -> impl Iterator<Item = (Option<&InstanceKey>, &InstanceKey)> {
+        self.agreed.iter().map(|(old, new)| (old.as_ref(), new)).filter(|(old, new)| *old != Some(new))
+    }
+
+    /// The `moved` blocks, below the block and the moves that follow it already. Those stay as they are, since
+    /// Terraform follows a chain of them.
+    pub fn write(&self, analysis: &Analysis, module: &Module, item: Item) -> Result<Vec<Edit>, Reason> {
+        if !module.has_state(item) || self.changes().next().is_none() {
+            return Ok(Vec::new());
+        }
+        if !Feature::Moved.is_allowed(analysis, module) {
+            return Err("`moved` blocks need Terraform 1.1, which `required_version` rules out".into());
+        }
+        self.require_no_clash(analysis, module, item)?;
+        let (address, header) = (module.address(item), module.header(item));
+        let block = |(old, new)| {
+            format!("moved {{\nfrom = {address}{}\nto = {address}{}\n}}", key_step(old), key_step(Some(new)))
+        };
+        let text = self.changes().map(block).collect::<Vec<_>>().join("\n\n");
+        let source = analysis.workspace().source(header.file).map_err(|_| "the block's file cannot be read")?;
+        let from_own = source.body().tree.blocks.iter().skip_while(|it| it.header() != header);
+        let last = from_own.take_while(|it| it.header() == header || it.kind.name == "moved").last();
+        Ok(vec![place::add_block_after(&source, last.ok_or("the block is nested in another")?, &text)])
+    }
+
+    /// Terraform rejects two moves from one address, two to one address, and a move from an address that is in use.
+    fn require_no_clash(&self, analysis: &Analysis, module: &Module, item: Item) -> Result<(), Reason> {
+        let destinations: FxHashSet<_> = self.changes().map(|(_, new)| new).collect();
+        for user in analysis.layout().with_callers([module.directory]) {
+            let user = analysis.workspace().module(user);
+            for end in user.others.iter().filter(|it| it.kind.name == "moved").flat_map(|it| &it.body.attributes) {
+                let Some(step) = step_naming(analysis, &user, &end.value, module, item) else { continue };
+                if step.indexed.unwrap_or(step.reference).span != end.value.span {
+                    continue;
+                }
+                let key = step.indexed.and_then(written_key);
+                let is_moved_again = self.destination(key.as_ref()).is_some_and(|new| Some(new) != key.as_ref());
+                if key.is_some_and(|key| destinations.contains(&key)) || end.name.name == "from" && is_moved_again {
+                    let (name, text) = (&end.name.name, analysis.workspace().text(end.value.span));
+                    return Err(format!("the new moves would clash with the `moved` block that has `{name} = {text}`"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The moves that suit all callers and environments.
+fn agreed(all: &[Seen<Vec<KeyMove>>]) -> Result<BTreeMap<Option<InstanceKey>, InstanceKey>, Reason> {
+    const CLASH: &str = "callers or environments need different moves";
+    let (mut forward, mut back) = (BTreeMap::new(), BTreeMap::new());
+    for (context, (old, new)) in all.iter().flat_map(|seen| seen.value.iter().map(|it| (&seen.context, it))) {
+        let (other, there) = *forward.entry(old).or_insert((new, context));
+        let (rival, elsewhere) = *back.entry(new).or_insert((old, context));
+        let (from, rival_from) = (key_step(old.as_ref()), key_step(rival.as_ref()));
+        if other != new {
+            return Err(format!("{CLASH}: `{from}` becomes `{other}` for {there}, but `{new}` for {context}"));
+        }
+        if rival != old {
+            return Err(format!("{CLASH}: `{new}` was `{rival_from}` for {elsewhere}, but `{from}` for {context}"));
+        }
+    }
+    // Terraform would read `a` to `b` and `b` to `c` as one instance that moves twice.
+    let mut left = forward.iter().filter_map(|(old, (new, _))| old.as_ref().filter(|old| old != new));
+    if let Some(key) = left.find(|old| back.contains_key(old)) {
+        return Err(format!("`{key}` is the old key of one instance and the new key of another"));
+    }
+    Ok(forward.into_iter().map(|(old, (new, _))| (old.clone(), new.clone())).collect())
+}
