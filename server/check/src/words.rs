@@ -144,23 +144,8 @@ pub fn is_spelt_in_letters(name: &str) -> bool {
     words(name).next_back().is_some_and(|last| mentions(&last, &["name", "username", "user", "email"]))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tells_secrets_from_names_that_are_like_them() {
-        for name in ["db_password", "adminPassword", "db_pasword", "pw", "db_pass", "api-key", "client_secret"] {
-            assert!(is_secret(name), "{name}");
-        }
-        for name in ["passport", "proxy_pass", "secret_name", "existingSecret", "creation_token", "token_ttl"] {
-            assert!(!is_secret(name), "{name}");
-        }
-    }
-
-    #[test]
-    fn no_credential_is_a_key() {
-        assert!(["access_key", "private_key", "api_key", "passphrase", "tokens"].into_iter().all(is_unfit_for_key));
-        assert!(!["private_ip", "passport", "key"].into_iter().any(is_unfit_for_key));
-    }
-}
+/// Words that would not be read as a name wherever one may stand.
+pub const KEYWORDS: &[&str] = &["true", "false", "null", "for", "in", "if", "else", "endif", "endfor"];
+/// The names with which references start. A template has none of them.
+pub const ROOTS: &[&str] =
+    &["var", "local", "module", "data", "ephemeral", "resource", "each", "count", "self", "path", "terraform"];

@@ -1,6 +1,7 @@
 //! Renaming an iterator, a loop variable or a template's name, where that changes nothing else.
 
 use rustc_hash::FxHashSet;
+use tfeach_check::words;
 use tfeach_eval::Change;
 use tfeach_rewrite::edit::{self, Draft, place};
 use tfeach_syntax::nfc;
@@ -9,12 +10,6 @@ use tfeach_values::Data;
 use crate::prelude::*;
 use crate::references::{Passed, PassedPart, Symbol, rendered_by, symbol_at};
 use crate::symbols::{Occurrence, occurrences};
-
-/// Words that would not be read as a name wherever one may stand.
-const KEYWORDS: &[&str] = &["true", "false", "null", "for", "in", "if"];
-/// The names with which references start. A template has none of them.
-const ROOTS: &[&str] =
-    &["var", "local", "module", "data", "ephemeral", "resource", "each", "count", "self", "path", "terraform"];
 
 /// The edits that rename the symbol at an empty span, or a sentence that says why not.
 pub fn rename(analysis: &Analysis, at: Span, name: &str, cancel: &Cancel) -> Result<Vec<Edit>, String> {
@@ -26,12 +21,12 @@ pub fn rename(analysis: &Analysis, at: Span, name: &str, cancel: &Cancel) -> Res
     if name == symbol.name {
         return Ok(Vec::new());
     }
-    if KEYWORDS.contains(&name) {
+    if words::KEYWORDS.contains(&name) {
         return Err(format!("`{name}` is a keyword."));
     }
     let source = readable(analysis, at.file)?;
     let is_local = symbol.templates.is_empty() && symbol.calls.is_empty();
-    if is_local && source.has_body() && ROOTS.contains(&name) {
+    if is_local && source.has_body() && words::ROOTS.contains(&name) {
         return Err(format!("`{name}` would hide the references that start with `{name}.`."));
     }
     for passed in &symbol.calls {

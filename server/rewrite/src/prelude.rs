@@ -29,7 +29,7 @@ pub(crate) use tfeach_values::{Data, Kind, Marks, Shape, Type, Value, access, de
 pub(crate) use crate::edit::documents::{Meant, Rendering};
 pub(crate) use crate::edit::names::{self, Names};
 pub(crate) use crate::edit::native::Exactness;
-pub(crate) use crate::edit::write::{self, Precedence};
+pub(crate) use crate::edit::write;
 pub(crate) use crate::edit::{self, Draft, Edit, Feature, place, template};
 pub(crate) use crate::engine::guard::Preserved;
 pub(crate) use crate::engine::{Compared, Context};
@@ -41,3 +41,4 @@ pub(crate) use crate::fixes::support::{conditions, iteration, key_code};
 pub(crate) use crate::refactors::{Offer, Reason, Refactoring, Rewrite, Site};
 pub(crate) use crate::rekey::{KeyMoves, Rekey, Seen, replace_step};
 pub(crate) use crate::{Candidate, Effect, Fix, Refusal};
+pub(crate) use tfeach_syntax::Precedence;

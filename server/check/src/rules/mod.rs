@@ -25,6 +25,8 @@ enum Check {
     Settings(fn(&Settings, &mut Vec<Finding>)),
     /// Once for each module.
     Module(fn(&Workspace, &Module, &mut Vec<Finding>)),
+    /// Once for each block, nested or not, whose body parsed in full.
+    Block(fn(&Nested) -> Option<Finding>),
     /// Once for each reference, reached or not. The first rule that answers names the mistake.
     Reference(fn(&Use, &Site) -> Option<Finding>),
 }
@@ -343,6 +345,7 @@ pub(crate) fn check_module(workspace: &Workspace, module: &Module, part: Option<
     if part.is_none_or(|part| part.whole_module) {
         let start = findings.len();
         checks!(Module).for_each(|check| check(workspace, module, findings));
+        nested::walk(module, &mut |block| findings.extend(checks!(Block).filter_map(|check| check(block))));
         findings[start..].iter_mut().for_each(|finding| finding.is_of_whole_module = true);
     }
     let items = module.items().filter(|item| part.is_none_or(|part| (part.wanted)(module, *item)));

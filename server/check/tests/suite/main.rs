@@ -12,3 +12,4 @@ mod severity;
 mod silent;
 mod templates;
 mod unseen;
+mod words;

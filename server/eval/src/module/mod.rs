@@ -20,7 +20,7 @@ use crate::providers::{Mode, Schema};
 use crate::settings::{Dialect, Settings};
 use crate::source::{BlockRef, Source};
 
-pub use sema::{Counted, is_count_index, is_each, iterator_reads, switch_of, when_destroy};
+pub use sema::{Counted, Link, cycles, is_count_index, is_each, iterator_reads, switch_of, when_destroy};
 pub use uses::{Target, Use, dynamic_iterator};
 pub use variable::{DeclarationProblem, Declared, Variable};
 

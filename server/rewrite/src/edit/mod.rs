@@ -4,7 +4,6 @@
 
 pub(crate) mod documents;
 mod draft;
-mod features;
 pub mod names;
 pub(crate) mod native;
 pub mod place;
@@ -14,7 +13,7 @@ pub mod write;
 
 use crate::prelude::*;
 pub use draft::Draft;
-pub use features::Feature;
+pub use tfeach_eval::Feature;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {

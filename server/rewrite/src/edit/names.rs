@@ -1,29 +1,8 @@
 //! New names that read as the user's own and shadow nothing.
 
-use crate::prelude::*;
+use tfeach_check::words::{KEYWORDS, ROOTS};
 
-const RESERVED: &[&str] = &[
-    "count",
-    "data",
-    "each",
-    "else",
-    "endfor",
-    "endif",
-    "ephemeral",
-    "false",
-    "for",
-    "if",
-    "in",
-    "local",
-    "module",
-    "null",
-    "path",
-    "resource",
-    "self",
-    "terraform",
-    "true",
-    "var",
-];
+use crate::prelude::*;
 
 /// The names that are taken in one scope.
 #[derive(Clone, Default)]
@@ -35,7 +14,7 @@ impl Names {
     /// For a loop variable at the span: it must differ from all that the argument there reads or binds, and from
     /// the iterators around it. For a span that is in no one argument, the whole block counts.
     pub fn at(source: &Source, span: Span) -> Names {
-        let mut names = Names { taken: RESERVED.iter().map(ToString::to_string).collect() };
+        let mut names = Names { taken: KEYWORDS.iter().chain(ROOTS).map(ToString::to_string).collect() };
         let around = source.around(span);
         names.taken.extend(around.blocks.iter().filter_map(|it| dynamic_iterator(it)).map(ToString::to_string));
         match (around.expressions.first(), around.blocks.last()) {
@@ -93,7 +72,7 @@ pub fn identifier(text: &str) -> String {
 /// What the user calls a collection: `disks` for `toset(var.disks)`.
 pub fn collection_noun(collection: &Expr) -> Option<&str> {
     match &collection.kind {
-        ExprKind::Name(name) => Some(name.as_str()).filter(|name| !RESERVED.contains(name)),
+        ExprKind::Name(name) => Some(name.as_str()).filter(|name| !KEYWORDS.contains(name) && !ROOTS.contains(name)),
         ExprKind::Attr(attr) if matches!(attr.name.name.as_str(), "value" | "this" | "main") => {
             collection_noun(&attr.base)
         }

@@ -15,17 +15,20 @@ pub struct Fixer {
     proposers: &'static [(&'static [&'static Rule], Propose)],
 }
 
-/// Adds candidates, the best first. It returns an `Option` only so that it can give up with `?`.
-type Propose = fn(&Context, &mut Vec<Candidate>) -> Option<()>;
+enum Propose {
+    One(fn(&Context) -> Option<Candidate>),
+    /// Adds candidates, the best first. It returns an `Option` only so that it can give up with `?`.
+    Several(fn(&Context, &mut Vec<Candidate>) -> Option<()>),
+}
 
 /// Declares a file's `FIXER`: the modules of the rules that it serves, and the function that proposes. The doc
-/// comment has a summary, then examples in `diff` fences, which run as tests.
+/// comment has a summary, then an example in a `diff` fence, which runs as a test.
 macro_rules! fix {
-    ($(#[doc = $line:literal])+ $([$($rule:ident),+ $(,)?] => $propose:path),+ $(,)?) => {
+    ($(#[doc = $line:literal])+ $([$($rule:ident),+ $(,)?] => $kind:ident($propose:path)),+ $(,)?) => {
         pub(crate) static FIXER: crate::fixes::Fixer = crate::fixes::Fixer {
             module: module_path!(),
             docs: concat!($($line, "\n"),+),
-            proposers: &[$((&[$(&tfeach_check::rules::$rule::RULE),+], $propose)),+],
+            proposers: &[$((&[$(&tfeach_check::rules::$rule::RULE),+], crate::fixes::Propose::$kind($propose))),+],
         };
     };
 }
@@ -77,14 +80,12 @@ fixes! {
         correct_name,
         guard_index,
         break_cycle,
-        correct_import,
         read_through_self,
     ],
     iterators: [
         read_from_entry,
         use_iterator,
         collect_instances,
-        insert_value,
         carry_iterator,
         complete_dynamic,
         dynamic_to_argument,
@@ -96,17 +97,14 @@ fixes! {
         repair_directive,
         terraform_markers,
         escape_marker,
-        unescape_marker,
         pick_attribute,
         write_collection,
         guard_null_text,
-        indent_value,
         encode_value,
     ],
     data_files: [
         drop_last_comma,
         decode_documents,
-        quote_key,
         merge_key_first,
         trim_byte_order_mark,
         correct_path,
@@ -115,9 +113,7 @@ fixes! {
         wrap_type_in_object,
         put_under_key,
         declare_attribute,
-        default_attribute,
         handle_null,
-        expand_merge,
         reshape_arguments,
         join_collections,
         make_condition,
@@ -163,7 +159,10 @@ impl Fixer {
         let mut all = Vec::new();
         for (_, propose) in self.proposers.iter().filter(|(rules, _)| rules.contains(&context.finding.rule)) {
             let mut own = Vec::new();
-            propose(context, &mut own);
+            match propose {
+                Propose::One(propose) => own.extend(propose(context)),
+                Propose::Several(propose) => _ = propose(context, &mut own),
+            }
             all.append(&mut own);
         }
         let secrets = Secrets::of(context.analysis, Vec::new());

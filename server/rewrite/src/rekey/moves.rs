@@ -51,7 +51,7 @@ impl KeyMoves {
         if !module.has_state(item) || self.changes().next().is_none() {
             return Ok(Vec::new());
         }
-        if !Feature::Moved.is_allowed(analysis, module) {
+        if !Feature::Moved.is_allowed(analysis.workspace(), analysis.layout(), module) {
             return Err("`moved` blocks need Terraform 1.1, which `required_version` rules out".into());
         }
         self.require_no_clash(analysis, module, item)?;

@@ -117,7 +117,7 @@ fn from_value(cx: &Context, key: &Expr, value: &Expr, entry: &str) -> Option<Str
         _ => is_whole = false,
     });
     let code = cx.rewritten(key.span, reads.into_iter()).filter(|_| is_whole)?;
-    Some(if write::Precedence::of(key) < write::Precedence::Term { format!("({code})") } else { code })
+    Some(if Precedence::of(key) < Precedence::Term { format!("({code})") } else { code })
 }
 
 impl Readers<'_> {

@@ -1,5 +1,5 @@
 use crate::prelude::*;
-use crate::rules::support::graph::{self, Link};
+use tfeach_eval::module::{Link, cycles};
 
 rule! {
     /// Declarations wait for one another in a circle.
@@ -28,7 +28,7 @@ rule! {
 const SHOWN: usize = 10;
 
 fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    findings.extend(graph::cycles(workspace, module).iter().filter_map(|links| report(links)));
+    findings.extend(cycles(workspace, module).iter().filter_map(|links| report(links)));
 }
 
 fn report(links: &[Link]) -> Option<Finding> {

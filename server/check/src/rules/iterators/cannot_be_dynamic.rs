@@ -19,15 +19,12 @@ rule! {
     ///  }
     /// ```
     "cannot-be-dynamic",
-    Module(check),
+    Block(check),
 }
 
-fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| {
-        if let Some((message, help)) = objection(it) {
-            findings.push(Finding::error(&RULE, it.block.header(), message).help(help));
-        }
-    });
+fn check(nested: &Nested) -> Option<Finding> {
+    let (message, help) = objection(nested)?;
+    Some(Finding::error(&RULE, nested.block.header(), message).help(help))
 }
 
 pub(crate) fn is_misplaced(nested: &Nested) -> bool {

@@ -25,14 +25,10 @@ rule! {
     ///  }
     /// ```
     "dynamic-as-inner-loop",
-    Module(check),
+    Block(check),
 }
 
-fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| findings.extend(of_block(it)));
-}
-
-fn of_block(inner: &Nested) -> Option<Finding> {
+fn check(inner: &Nested) -> Option<Finding> {
     let label = inner.block.label(0).filter(|_| inner.kind() == "dynamic")?;
     let outer = inner.parent?.parent.filter(|it| it.kind() == "dynamic" && it.block.label(0) == Some(label))?;
     // Some blocks do nest in themselves, so only a schema can tell.

@@ -18,14 +18,10 @@ rule! {
     ///  }
     /// ```
     "dynamic-for-argument",
-    Module(check),
+    Block(check),
 }
 
-fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| findings.extend(of_block(it)));
-}
-
-fn of_block(nested: &Nested) -> Option<Finding> {
+fn check(nested: &Nested) -> Option<Finding> {
     let label = nested.block.label(0).filter(|_| nested.kind() == "dynamic")?;
     let ty = &nested.parent?.schema?.attribute(label)?.ty;
     let help = match ty {

@@ -21,16 +21,15 @@ rule! {
     ///  }
     /// ```
     "malformed-dynamic",
-    Module(check),
+    Block(check),
 }
 
-fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| {
-        // One directly inside another is reported as a stray part of the outer one.
-        if it.kind() == "dynamic" && !is_misplaced(it) && it.parent.is_some_and(|parent| parent.kind() != "dynamic") {
-            findings.extend(first_mistake(it).map(|finding| it.if_read(finding)));
-        }
-    });
+fn check(nested: &Nested) -> Option<Finding> {
+    // One directly inside another is reported as a stray part of the outer one.
+    if nested.kind() != "dynamic" || is_misplaced(nested) || nested.parent?.kind() == "dynamic" {
+        return None;
+    }
+    Some(nested.if_read(first_mistake(nested)?))
 }
 
 fn first_mistake(nested: &Nested) -> Option<Finding> {

@@ -19,11 +19,7 @@ rule! {
     ///  }
     /// ```
     "misplaced-for-each",
-    Module(check),
-}
-
-fn check(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    nested::walk(module, &mut |it| findings.extend(of_block(module, it).or_else(|| of_name(it))));
+    Block(|nested| of_block(nested).or_else(|| of_name(nested))),
 }
 
 /// The two words as the name of a variable, or of a block for want of `=`.
@@ -46,7 +42,7 @@ fn of_name(nested: &Nested) -> Option<Finding> {
     Some(Finding::error(&RULE, nested.block.header(), message!("`{word}` {problem}")).help(help))
 }
 
-fn of_block(module: &Module, nested: &Nested) -> Option<Finding> {
+fn of_block(nested: &Nested) -> Option<Finding> {
     let (repeat, kind) = (Repeat::of(nested.block)?, nested.kind());
     let (name, is_count) = (&repeat.attribute().name, matches!(repeat, Repeat::Count(_)));
     let report = |help: &str| {
@@ -58,7 +54,7 @@ fn of_block(module: &Module, nested: &Nested) -> Option<Finding> {
             "variable" => "Declare one variable of a map or list type.",
             "check" => "Cover the collection in one condition, with `alltrue([for …])`.",
             "moved" | "removed" => "Write one block for each address.",
-            "provider" if is_count || module.dialect == Some(Dialect::Terraform) => {
+            "provider" if is_count || nested.module.dialect == Some(Dialect::Terraform) => {
                 "Write one block for each configuration, with its own `alias`."
             }
             _ => return None,

@@ -2,7 +2,6 @@
 
 pub(crate) mod comparison;
 pub(crate) mod data;
-pub(crate) mod graph;
 pub(crate) mod missing_file;
 pub(crate) mod nested;
 pub(crate) mod reads;

@@ -6,6 +6,7 @@ use crate::prelude::*;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Nested<'a> {
+    pub module: &'a Module,
     pub block: &'a Block,
     /// Absent at the top of a file.
     pub parent: Option<&'a Nested<'a>>,
@@ -59,11 +60,12 @@ impl<'a> Nested<'a> {
 /// Visits every block whose body parsed in full, parents first.
 pub(crate) fn walk(module: &Module, visit: &mut dyn FnMut(&Nested)) {
     for block in module.sources.iter().flat_map(|source| &source.body().tree.blocks) {
-        enter(module, Nested { block, parent: None, schema: None, authority: None }, visit);
+        enter(Nested { module, block, parent: None, schema: None, authority: None }, visit);
     }
 }
 
-fn enter<'a>(module: &'a Module, mut nested: Nested<'a>, visit: &mut dyn FnMut(&Nested)) {
+fn enter(mut nested: Nested, visit: &mut dyn FnMut(&Nested)) {
+    let module = nested.module;
     if nested.block.body.damaged {
         return;
     }
@@ -81,7 +83,7 @@ fn enter<'a>(module: &'a Module, mut nested: Nested<'a>, visit: &mut dyn FnMut(&
             "dynamic" => nested.schema.filter(|_| block.kind.name == "content"),
             _ => nested.schema.and_then(|schema| Some(&*schema.block(generated)?.body)),
         };
-        enter(module, Nested { block, parent: Some(&nested), schema, authority: nested.authority }, visit);
+        enter(Nested { module, block, parent: Some(&nested), schema, authority: nested.authority }, visit);
     }
 }
 

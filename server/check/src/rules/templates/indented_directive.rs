@@ -26,17 +26,13 @@ rule! {
     /// ```
     "indented-directive",
     Fault(when_decoding_fails),
-    Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
+    Event(|event, frame, found| found.extend(rendered::inspect_yaml(event, frame, check)), [Call("yamldecode"), Call("file")]),
 }
 
 fn when_decoding_fails(fault: &Fault, frame: &Frame) -> Option<Finding> {
     rendered::inspect_failed_yaml(fault, frame, |call, text, frame| {
         check(call, text, frame).or_else(|| kept_margin(call, text, frame))
     })
-}
-
-fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
-    findings.extend(rendered::inspect_yaml(event, frame, check));
 }
 
 /// Indentation that a directive left at the start of a rendered line.

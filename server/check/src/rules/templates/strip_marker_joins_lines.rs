@@ -20,11 +20,7 @@ rule! {
     /// ```
     "strip-marker-joins-lines",
     Fault(|fault, frame| rendered::inspect_failed_yaml(fault, frame, check)),
-    Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
-}
-
-fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
-    findings.extend(rendered::inspect_yaml(event, frame, check));
+    Event(|event, frame, found| found.extend(rendered::inspect_yaml(event, frame, check)), [Call("yamldecode"), Call("file")]),
 }
 
 /// A place in the rendered text that lost its line break to a `~`.

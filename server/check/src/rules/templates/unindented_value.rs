@@ -17,11 +17,7 @@ rule! {
     /// ```
     "unindented-value",
     Fault(|fault, frame| rendered::inspect_failed_yaml(fault, frame, check)),
-    Event(when_decoding_works, [Call("yamldecode"), Call("file")]),
-}
-
-fn when_decoding_works(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
-    findings.extend(rendered::inspect_yaml(event, frame, check));
+    Event(|event, frame, found| found.extend(rendered::inspect_yaml(event, frame, check)), [Call("yamldecode"), Call("file")]),
 }
 
 fn check(call: &Expr, text: &Arc<Text>, _: &Frame) -> Option<Finding> {

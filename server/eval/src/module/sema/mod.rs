@@ -1,7 +1,9 @@
-//! What a module's code means, as far as its text tells: definitions, readers and repetition.
+//! What a module's code means, as far as its text tells: definitions, readers, repetition and dependencies.
 
 mod definition;
+mod dependencies;
 mod readers;
 mod repetition;
 
+pub use dependencies::{Link, cycles};
 pub use repetition::{Counted, is_count_index, is_each, iterator_reads, switch_of, when_destroy};

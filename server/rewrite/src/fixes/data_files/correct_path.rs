@@ -14,7 +14,7 @@ fix! {
     ///  --- queries/daily.sql
     ///  select 1;
     /// ```
-    [fileset_name_without_folder, path_without_module, misspelt_file_name, fileset_narrowly_misses] => propose,
+    [fileset_name_without_folder, path_without_module, misspelt_file_name, fileset_narrowly_misses] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

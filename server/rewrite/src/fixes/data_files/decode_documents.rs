@@ -16,45 +16,9 @@ fix! {
     ///  metadata:
     ///    name: ${name}
     /// ```
-    ///
-    /// ```diff
-    /// +locals {
-    /// +  space_documents = [
-    /// +    for document in split("\n---\n", replace(file("${path.module}/spaces.yaml"), "/(?m)^---(\\s|$)/", "\n---\n")) :
-    /// +    yamldecode(document) if length(regexall("(?m)^\\s*[^#\\s]", document)) > 0
-    /// +  ]
-    /// +}
-    /// +
-    ///  resource "terraform_data" "space" {
-    /// -  input = yamldecode(file("${path.module}/spaces.yaml"))
-    /// +  for_each = { for document in local.space_documents : document.name => document }
-    /// +  input    = each.value
-    ///  }
-    ///  --- spaces.yaml
-    ///  name: billing
-    ///  ---
-    ///  name: search
-    /// ```
-    ///
-    /// ```diff
-    ///  resource "terraform_data" "space" {
-    /// -  input = yamldecode(templatefile("${path.module}/space.tftpl", { quotas = { web = 2, jobs = 8 } }))
-    /// +  for_each = { web = 2, jobs = 8 }
-    /// +  input = {
-    /// +    name  = each.key
-    /// +    cores = each.value
-    /// +  }
-    ///  }
-    ///  --- space.tftpl
-    ///  %{ for team, cores in quotas ~}
-    ///  ---
-    ///  name: ${team}
-    ///  cores: ${cores}
-    ///  %{ endfor ~}
-    /// ```
-    [text_for_object] => decode_text,
-    [several_documents] => split_documents,
-    [indented_directive, strip_marker_joins_lines, json_trailing_comma, invalid_data, several_documents, text_for_object] => native_hcl,
+    [text_for_object] => Several(decode_text),
+    [several_documents] => Several(split_documents),
+    [indented_directive, strip_marker_joins_lines, json_trailing_comma, invalid_data, several_documents, text_for_object] => Several(native_hcl),
 }
 
 /// Decodes text that is given where an object is needed, or drops the call that encoded it.

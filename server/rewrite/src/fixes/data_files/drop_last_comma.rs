@@ -20,10 +20,10 @@ fix! {
     /// +  "panels": ${jsonencode([for metric in metrics : { metric = metric }])}
     ///  }
     /// ```
-    [json_trailing_comma] => propose,
+    [json_trailing_comma] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (comma, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
     let (_, template) = template::around(source, comma).filter(|_| source.slice(comma) == ",")?;
     let is_last = source.text.get(comma.end as usize..)?.trim_start().starts_with([']', '}']);
@@ -39,8 +39,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let code = code.replace('\n', &format!("\n{}", &before[..before.len() - before.trim_start().len()]));
         Candidate::new("Write the items with jsonencode()", [Edit::replace(span, format!("${{{code}}}"))])
     };
-    candidates.push(candidate.then_fixing(&json_trailing_comma::RULE));
-    Some(())
+    Some(candidate.then_fixing(&json_trailing_comma::RULE))
 }
 
 /// The innermost list or object of the template's own text that holds the span.

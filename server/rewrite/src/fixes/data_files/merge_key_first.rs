@@ -15,10 +15,10 @@ fix! {
     ///    cores: 16
     /// -  <<: *base
     /// ```
-    [merge_key_overwrites] => propose,
+    [merge_key_overwrites] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (source, merge) = (&*cx.source, cx.site);
     let indentation = Some(template::line_around(source, merge).0).filter(|it| it.trim().is_empty())?;
     let (lines, column) = (source.lines(), indentation.len());
@@ -50,6 +50,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Edit::before(Span::new(source.id, start, start), format!("{entry}\n{indentation}")),
         Edit::delete(Span::new(source.id, end_of(own.checked_sub(1)?), end_of(last))),
     ];
-    candidates.push(Candidate::new("Move `<<` above the mapping's own keys", edits));
-    Some(())
+    Some(Candidate::new("Move `<<` above the mapping's own keys", edits))
 }

@@ -9,7 +9,7 @@ fix! {
     /// +  value = jsondecode(trimprefix("\ufeff{}", "\ufeff"))
     ///  }
     /// ```
-    [byte_order_mark] => propose,
+    [byte_order_mark] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -23,7 +23,7 @@ fix! {
         import_target,
         unescaped_shell_variable,
         syntax_error,
-    ] => propose,
+    ] => Several(propose),
 }
 
 const TITLE: &str = "Put the key in brackets";

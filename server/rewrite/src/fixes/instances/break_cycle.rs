@@ -19,7 +19,7 @@ fix! {
     ///    input    = { name = each.key, quorum = floor(local.cluster_size / 2) + 1 }
     ///  }
     /// ```
-    [cycle, self_reference] => propose,
+    [cycle, self_reference] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -28,7 +28,7 @@ fix! {
     /// +  input    = terraform_data.network[each.value.network].id
     ///  }
     /// ```
-    [mismatched_keys, wrong_instance_key, wrong_access] => propose,
+    [mismatched_keys, wrong_instance_key, wrong_access] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -13,20 +13,19 @@ fix! {
     /// +  value = local.subnets
     ///  }
     /// ```
-    [misspelt_reference, misspelt_function, misspelt_variable, misspelt_optional_attribute] => of_name,
-[missing_attribute, missing_key, always_falls_back] => of_read,
-[iterator_out_of_scope] => of_for_each,
+    [misspelt_reference, misspelt_function, misspelt_variable, misspelt_optional_attribute] => Several(of_name),
+[missing_attribute, missing_key, always_falls_back] => Several(of_read),
+[iterator_out_of_scope] => One(of_for_each),
 }
 
 fn using(span: Span, name: &str, code: String) -> Candidate {
     Candidate::new(message!("Change to `{}`", name.escape_debug()), [Edit::replace(span, code)])
 }
 
-fn of_for_each(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn of_for_each(cx: &Context) -> Option<Candidate> {
     let mut names = cx.block()?.body.attributes.iter().map(|it| &it.name);
     let slip = names.find(|it| it.name != "for_each" && nearest(&it.name, ["for_each"]).is_some())?;
-    candidates.push(using(slip.span, "for_each", "for_each".into()).then_fixing(&rules::for_each_list::RULE));
-    Some(())
+    Some(using(slip.span, "for_each", "for_each".into()).then_fixing(&rules::for_each_list::RULE))
 }
 
 fn of_name(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -13,7 +13,7 @@ fix! {
     /// +  value = length(local.zones)
     ///  }
     /// ```
-    [wrong_access, missing_instance_key, missing_key] => propose,
+    [wrong_access, missing_instance_key, missing_key] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -13,7 +13,7 @@ fix! {
     /// +  value = { for user in flatten(local.teams) : user.name => user }
     ///  }
     /// ```
-    [wrong_access] => propose,
+    [wrong_access] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

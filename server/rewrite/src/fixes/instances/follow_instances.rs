@@ -14,7 +14,7 @@ fix! {
     ///    input    = each.value
     ///  }
     /// ```
-    [missing_instance_key] => propose,
+    [missing_instance_key] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

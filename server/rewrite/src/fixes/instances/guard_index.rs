@@ -17,10 +17,10 @@ fix! {
     /// +  input = one(terraform_data.bastion[*].id)
     ///  }
     /// ```
-    [index_into_empty, mismatched_keys, index_out_of_range, evaluation_failure] => round_down,
-[index_into_empty] => when_empty,
-[mismatched_keys] => when_filtered,
-[index_out_of_range] => into_range,
+    [index_into_empty, mismatched_keys, index_out_of_range, evaluation_failure] => Several(round_down),
+[index_into_empty] => Several(when_empty),
+[mismatched_keys] => One(when_filtered),
+[index_out_of_range] => Several(into_range),
 }
 
 fn round_down(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -47,12 +47,11 @@ fn when_empty(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 }
 
 /// Only a filter shows that an instance may be absent on purpose.
-fn when_filtered(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn when_filtered(cx: &Context) -> Option<Candidate> {
     let (from, key) = cx.expr()?.as_pick()?;
     cx.repeat_of(from)?.attribute().value.without_calls(&["toset"]).as_for()?.condition.as_ref()?;
     let test = format!("contains(keys({}), {})", cx.code(from), cx.code(key));
-    candidates.push(Candidate::new("Use null where there is no such instance", null_unless(cx, &test)?));
-    Some(())
+    Some(Candidate::new("Use null where there is no such instance", null_unless(cx, &test)?))
 }
 
 fn into_range(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -16,10 +16,10 @@ fix! {
     /// +  input    = each.value
     ///  }
     /// ```
-    [wrong_access] => propose,
+    [wrong_access] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (block, collection) = (cx.block()?, cx.expr()?.base()?);
     let count = block.body.attribute("count")?;
     let is_it = |expr: &Expr| expr.is_same(collection);
@@ -30,6 +30,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let read = cx.parent(index).filter(|it| it.base().is_some_and(is_it))?;
         edits.push(Edit::replace(read.span, "each.value"));
     }
-    candidates.push(Candidate::new("Use for_each instead of count", edits));
-    Some(())
+    Some(Candidate::new("Use for_each instead of count", edits))
 }

@@ -2,7 +2,6 @@ pub(super) mod bracket_key;
 pub(super) mod break_cycle;
 pub(super) mod composite_key;
 pub(super) mod correct_address;
-pub(super) mod correct_import;
 pub(super) mod correct_lookup;
 pub(super) mod correct_name;
 pub(super) mod count_elements;

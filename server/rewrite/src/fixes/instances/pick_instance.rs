@@ -16,38 +16,19 @@ fix! {
     /// +  value = terraform_data.node[0].id
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  variable "apps" {
-    ///    type    = set(string)
-    ///    default = ["cart", "search"]
-    ///  }
-    ///
-    ///  resource "terraform_data" "repository" {
-    ///    for_each = var.apps
-    ///    input    = each.key
-    ///  }
-    ///
-    ///  resource "terraform_data" "pipeline" {
-    ///    for_each = var.apps
-    /// -  input    = terraform_data.repository.id
-    /// +  input    = terraform_data.repository[each.key].id
-    ///  }
-    /// ```
-    [missing_instance_key, wrong_access] => move_index,
-    [missing_instance_key] => pick_instance,
+    [missing_instance_key, wrong_access] => One(move_index),
+    [missing_instance_key] => Several(pick_instance),
 }
 
 /// Moves an index that picks an instance or an element from after the attribute to before it.
-fn move_index(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn move_index(cx: &Context) -> Option<Candidate> {
     let (place, step) = misplaced(cx)?;
     let index = step.as_index()?;
     let edits = [
         Edit::replace(place, format!("[{}]", cx.code(&index.key))),
         Edit::delete(index.base.span.at_end().to(step.span)),
     ];
-    candidates.push(Candidate::new("Move the index before the attribute", edits));
-    Some(())
+    Some(Candidate::new("Move the index before the attribute", edits))
 }
 
 /// Where the index belongs, and the step that has it now.

@@ -18,8 +18,8 @@ fix! {
     /// +  value = values(terraform_data.bucket)[*].id
     ///  }
     /// ```
-    [splat_on_map] => of_splat,
-[wrong_access, always_falls_back] => propose,
+    [splat_on_map] => Several(of_splat),
+[wrong_access, always_falls_back] => Several(propose),
 }
 
 fn of_splat(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -15,20 +15,19 @@ fix! {
     ///    }
     ///  }
     /// ```
-    [self_reference] => in_postcondition,
-[destroy_provisioner_reference] => on_destroy,
+    [self_reference] => One(in_postcondition),
+[destroy_provisioner_reference] => One(on_destroy),
 }
 
-fn in_postcondition(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn in_postcondition(cx: &Context) -> Option<Candidate> {
     let expr = cx.expr()?;
     cx.around().blocks.iter().find(|it| it.kind.name == "postcondition")?;
     let instance =
         if Repeat::of(cx.block()?).is_some() { cx.parent(expr).filter(|it| it.as_index().is_some())? } else { expr };
-    candidates.push(Candidate::new("Use `self`", [Edit::replace(instance.span, "self")]));
-    Some(())
+    Some(Candidate::new("Use `self`", [Edit::replace(instance.span, "self")]))
 }
 
-fn on_destroy(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn on_destroy(cx: &Context) -> Option<Candidate> {
     let (whole, block) = (cx.with_steps(cx.expr()?), cx.block()?);
     let mut stored: Vec<(String, &Expr)> = Vec::new();
     for argument in
@@ -46,8 +45,7 @@ fn on_destroy(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     }
     for read in whole.steps() {
         if let Some((path, _)) = stored.iter().find(|it| it.1.is_same(read)) {
-            candidates.push(Candidate::new(message!("Use `{path}`"), [Edit::replace(read.span, path)]));
-            return Some(());
+            return Some(Candidate::new(message!("Use `{path}`"), [Edit::replace(read.span, path)]));
         }
     }
     // A new trigger replaces the resource, and so runs the very provisioner.
@@ -64,7 +62,5 @@ fn on_destroy(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
     };
     edits.push(Edit::replace(whole.span, format!("self.{holder}.{name}")));
-    candidates
-        .push(Candidate::new(message!("Store it in `{holder}` and read it through `self`"), edits).with_effect(effect));
-    Some(())
+    Some(Candidate::new(message!("Store it in `{holder}` and read it through `self`"), edits).with_effect(effect))
 }

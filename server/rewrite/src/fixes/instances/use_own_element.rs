@@ -25,10 +25,10 @@ fix! {
         collection_for_single_value,
         variable_type,
         argument_type,
-    ] => propose,
+    ] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let expr = cx.given()?;
     let is_interpolated = cx.finding.rule == &rules::collection_interpolated::RULE;
     let is_read = cx.failed_read().is_some();
@@ -49,8 +49,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         None if !is_read => beside_for_each(cx, whole).or_else(|| beside_count(cx, whole).filter(|_| !is_interpolated)),
         code => code,
     }?;
-    candidates.push(Candidate::new(message!("Use `{code}`"), [Edit::replace(whole.span, code)]).ambiguous());
-    Some(())
+    Some(Candidate::new(message!("Use `{code}`"), [Edit::replace(whole.span, code)]).ambiguous())
 }
 
 /// For `each.value` in a `dynamic` block that walks a part of it: that block's element, and what it walks.

@@ -11,17 +11,8 @@ fix! {
     ///  --- pools.yaml
     ///  web: 2
     /// ```
-    ///
-    /// ```diff
-    ///  output "client" {
-    /// -  value = templatefile("${path.module}/client.tftpl", { brokers = jsonencode(["b1", "b2"]) })
-    /// +  value = templatefile("${path.module}/client.tftpl", { brokers = ["b1", "b2"] })
-    ///  }
-    ///  --- client.tftpl
-    ///  %{ for broker in brokers }${broker} %{ endfor }
-    /// ```
-    [not_a_collection, invalid_data, wrong_access] => decode_file,
-    [not_a_collection] => drop_encoding,
+    [not_a_collection, invalid_data, wrong_access] => Several(decode_file),
+    [not_a_collection] => Several(drop_encoding),
 }
 
 /// Adds the missing half of reading a data file: `file()` around its path, or the call that decodes its text.

@@ -15,31 +15,8 @@ fix! {
     /// +  for_each = var.enabled ? toset(["mail", "jobs"]) : toset([])
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    queues = { mail = { enabled = true }, jobs = { enabled = false } }
-    ///  }
-    ///
-    ///  resource "terraform_data" "queue" {
-    /// -  for_each = local.queues
-    /// -  count    = each.value.enabled ? 1 : 0
-    /// +  for_each = { for key, queue in local.queues : key => queue if queue.enabled }
-    ///  }
-    /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    users = [{ name = "ann", locked = false }, { name = "bob", locked = true }]
-    ///  }
-    ///
-    ///  resource "terraform_data" "login" {
-    /// -  for_each = each.value.locked ? {} : { for user in local.users : user.name => user }
-    /// +  for_each = { for user in local.users : user.name => user if !user.locked }
-    ///  }
-    /// ```
-    [count_and_for_each] => fold_count,
-    [count_and_for_each, iterator_out_of_scope] => filter_entries,
+    [count_and_for_each] => Several(fold_count),
+    [count_and_for_each, iterator_out_of_scope] => One(filter_entries),
 }
 
 /// Moves the condition of `count` into `for_each`, or removes a `count` that only measures the same collection.
@@ -79,7 +56,7 @@ fn without_count(cx: &Context, count: &Attribute) -> Option<Vec<Edit>> {
 }
 
 /// Turns a condition on `each`, in `count` or around `for_each`, into a filter of the entries.
-fn filter_entries(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn filter_entries(cx: &Context) -> Option<Candidate> {
     let body = &cx.block()?.body;
     let for_each = body.value("for_each")?;
     let (collection, (condition, wanted), mut edits) = match body.attribute("count") {
@@ -96,8 +73,7 @@ fn filter_entries(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         Some(if wanted { code } else { format!("!{code}") })
     };
     edits.extend(filtered(cx, collection, Names::at(&cx.source, body.span), &test)?);
-    candidates.push(Candidate::new("Filter the entries of for_each", edits));
-    Some(())
+    Some(Candidate::new("Filter the entries of for_each", edits))
 }
 
 /// The other branch of a conditional that has an empty one, and the condition with the value that chooses it.

@@ -12,31 +12,15 @@ fix! {
     ///    input    = "${each.key + 1}-${each.value}"
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  resource "terraform_data" "team" {
-    /// -  for_each = ["web", "api"]
-    /// +  for_each = toset(["web", "api"])
-    ///  }
-    /// ```
-    ///
-    /// ```diff
-    ///  resource "terraform_data" "user" {
-    /// -  for_each = [{ name = "ana" }, { name = "bo" }]
-    /// +  for_each = { for item in [{ name = "ana" }, { name = "bo" }] : item.name => item }
-    ///  }
-    /// ```
-    [for_each_list, for_each_without_keys, for_each_non_strings] => key_by_position,
-    [for_each_list, for_each_non_strings] => convert_to_set,
-    [for_each_without_keys, for_each_list] => key_by_attribute,
+    [for_each_list, for_each_without_keys, for_each_non_strings] => One(key_by_position),
+    [for_each_list, for_each_non_strings] => Several(convert_to_set),
+    [for_each_without_keys, for_each_list] => Several(key_by_attribute),
 }
 
 /// Keys a list by position, where the block takes `each.key` for one: in arithmetic, or to index another list.
-fn key_by_position(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn key_by_position(cx: &Context) -> Option<Candidate> {
     let expr = cx.expr().filter(|_| is_wanted(cx))?;
-    candidates
-        .push(Candidate::new("Key by position", key_code::by_position(cx, expr, expr.without_calls(&["tolist"]))));
-    Some(())
+    Some(Candidate::new("Key by position", key_code::by_position(cx, expr, expr.without_calls(&["tolist"]))))
 }
 
 /// Whether the block whose `for_each` is a list reads `each.key` as a position, so that no other key would do.

@@ -17,10 +17,10 @@ fix! {
     /// +  input    = "${each.key}-${each.value.size}"
     ///  }
     /// ```
-    [for_each_list, wrong_access] => propose,
+    [for_each_list, wrong_access] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let block = cx.block()?;
     let Repeat::ForEach(for_each) = Repeat::of(block)? else { return None };
     let map = for_each.value.without_calls(&["toset", "tolist", "sort"]).argument_of("keys")?;
@@ -37,6 +37,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     });
     let mut edits = retarget(cx, &for_each.value, map, "", "");
     edits.extend(of_key.iter().map(|read| Edit::replace(read.span, "each.key")));
-    candidates.extend((!of_entry.is_empty()).then(|| Candidate::new("Repeat over the map itself", edits)));
-    Some(())
+    (!of_entry.is_empty()).then(|| Candidate::new("Repeat over the map itself", edits))
 }

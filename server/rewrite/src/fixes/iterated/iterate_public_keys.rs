@@ -17,7 +17,7 @@ fix! {
     /// +  input    = var.secrets[each.key]
     ///  }
     /// ```
-    [sensitive_for_each] => propose,
+    [sensitive_for_each] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

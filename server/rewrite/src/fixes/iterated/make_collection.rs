@@ -9,8 +9,8 @@ fix! {
     /// +  value = [for index in range(3) : "node-${index}"]
     ///  }
     /// ```
-    [not_a_collection, iterated_single_object] => propose,
-[placeholder_element] => replace_placeholder,
+    [not_a_collection, iterated_single_object] => Several(propose),
+[placeholder_element] => Several(replace_placeholder),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

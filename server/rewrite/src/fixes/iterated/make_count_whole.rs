@@ -9,7 +9,7 @@ fix! {
     /// +  count = true ? 1 : 0
     ///  }
     /// ```
-    [invalid_count] => propose,
+    [invalid_count] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

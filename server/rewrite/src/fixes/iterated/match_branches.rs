@@ -9,7 +9,7 @@ fix! {
     /// +  for_each = true ? { web = 80 } : {}
     ///  }
     /// ```
-    [branch_types] => propose,
+    [branch_types] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

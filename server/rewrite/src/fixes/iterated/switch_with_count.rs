@@ -16,10 +16,10 @@ fix! {
     /// +  input = "bastion"
     ///  }
     /// ```
-    [for_each_non_strings, for_each_list, not_a_collection] => propose,
+    [for_each_non_strings, for_each_list, not_a_collection] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let around = cx.around();
     let ([block], Some(for_each)) = (&around.blocks[..], around.attribute) else { return None };
     if for_each.name.name != "for_each" || for_each.value.span != cx.site {
@@ -41,6 +41,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         _ => return None,
     }
-    candidates.push(Candidate::new("Use count instead of for_each", edits));
-    Some(())
+    Some(Candidate::new("Use count instead of for_each", edits))
 }

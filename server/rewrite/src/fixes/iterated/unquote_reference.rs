@@ -22,7 +22,7 @@ fix! {
         wrong_access,
         wrong_instance_key,
         evaluation_failure,
-    ] => propose,
+    ] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -10,35 +10,13 @@ fix! {
     /// +  lines = [for name, value in local.env : "${name}=${value}"]
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    users = [{ name = "ann" }]
-    ///  }
-    ///
-    ///  output "result" {
-    /// -  value = { for user, index in local.users : user.name => index }
-    /// +  value = { for index, user in local.users : user.name => index }
-    ///  }
-    /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    pools = { web = { size = 2 } }
-    ///  }
-    ///
-    ///  output "result" {
-    /// -  value = [for pool in local.pools : "${pool.key}=${pool.value.size}"]
-    /// +  value = [for key, pool in local.pools : "${key}=${pool.size}"]
-    ///  }
-    /// ```
-    [mismatched_keys, missing_key, wrong_access, index_out_of_range] => add_key_variable,
-    [wrong_access] => swap_loop_variables,
-    [missing_attribute, missing_key, wrong_access] => split_loop_entry,
+    [mismatched_keys, missing_key, wrong_access, index_out_of_range] => One(add_key_variable),
+    [wrong_access] => One(swap_loop_variables),
+    [missing_attribute, missing_key, wrong_access] => One(split_loop_entry),
 }
 
 /// Gives a loop a second variable where its only one, which holds the value, is used as the key.
-fn add_key_variable(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn add_key_variable(cx: &Context) -> Option<Candidate> {
     let index = cx.expr()?.as_index()?;
     let (clause, variable) = cx.binding(&index.key)?;
     if clause.variables.len() > 1 || !clause.collection.is_same(&index.base) {
@@ -52,12 +30,11 @@ fn add_key_variable(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()>
     let lookups = cx.reads_of(variable).into_iter().filter_map(|it| cx.parent(it)).filter(is_lookup);
     let edits =
         lookups.map(|it| Edit::replace(it.span, &value)).chain([Edit::after(variable.span, format!(", {value}"))]);
-    candidates.push(Candidate::new(message!("Loop with `for {}, {value}`", variable.name), edits));
-    Some(())
+    Some(Candidate::new(message!("Loop with `for {}, {value}`", variable.name), edits))
 }
 
 /// Swaps a loop's variables where the first, which holds the key, is read as the element.
-fn swap_loop_variables(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn swap_loop_variables(cx: &Context) -> Option<Candidate> {
     let attr = cx.expr()?.as_attr()?;
     let (clause, variable) = cx.binding(&attr.base)?;
     let [key, value] = &clause.variables[..] else { return None };
@@ -68,14 +45,13 @@ fn swap_loop_variables(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<
     let elements = cx.values(&clause.collection);
     elements.iter().find(|it| describe::visible_names(&shape::element(it)).contains(&attr.name.name))?;
     let edits = [Edit::replace(key.span, value.name.as_str()), Edit::replace(value.span, key.name.as_str())];
-    candidates.push(Candidate::new(message!("Loop with `for {}, {}`", value.name, key.name), edits));
-    Some(())
+    Some(Candidate::new(message!("Loop with `for {}, {}`", value.name, key.name), edits))
 }
 
 const PARTS: [&str; 2] = ["key", "value"];
 
 /// Uses the variables of a loop over a map, where `.key` and `.value` are read from its element as from `each`.
-fn split_loop_entry(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn split_loop_entry(cx: &Context) -> Option<Candidate> {
     let attr = cx.expr()?.as_attr().filter(|it| PARTS.contains(&it.name.name.as_str()))?;
     let (clause, variable) = cx.binding(&attr.base).filter(|it| it.0.variables.len() == 1)?;
     let maps = cx.values(&clause.collection);
@@ -92,6 +68,5 @@ fn split_loop_entry(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()>
             _ => {}
         }
     }
-    candidates.push(Candidate::new("Use the loop's own variables", edits));
-    Some(())
+    Some(Candidate::new("Use the loop's own variables", edits))
 }

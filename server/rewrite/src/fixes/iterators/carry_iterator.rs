@@ -22,12 +22,12 @@ fix! {
     /// +  input    = local.full_name[each.key]
     ///  }
     /// ```
-    [iterator_out_of_scope] => propose,
+    [iterator_out_of_scope] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (module, expr) = (cx.module()?, cx.expr()?);
-    candidates.push(match module.item_at(cx.site)? {
+    Some(match module.item_at(cx.site)? {
         item @ Item::Local(position)
             if let Some(candidate) = for_each_reader(cx, item, module.locals[position].value()) =>
         {
@@ -35,8 +35,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         _ if cx.block().and_then(Repeat::of).is_none() => from_calls(cx, expr)?,
         _ => return None,
-    });
-    Some(())
+    })
 }
 
 fn for_each_reader(cx: &Context, local: Item, value: &Expr) -> Option<Candidate> {

@@ -13,21 +13,10 @@ fix! {
     /// +  value = { for key, bucket in terraform_data.bucket : key => bucket.id }
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  resource "terraform_data" "node" {
-    ///    count = 2
-    ///  }
-    ///
-    ///  output "node_ids" {
-    /// -  value = terraform_data.node[count.index].id
-    /// +  value = terraform_data.node[*].id
-    ///  }
-    /// ```
-    [iterator_out_of_scope] => propose,
+    [iterator_out_of_scope] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (_, Item::Output(_) | Item::Local(_)) = cx.declaration()? else { return None };
     let value = &cx.around().attribute?.value;
     let mut keys = Vec::new();
@@ -47,8 +36,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         && is_counted
         && cx.with_steps(picked_by(cx, only)?).span == value.span
     {
-        candidates.push(Candidate::new(title, [Edit::replace(only.span, "*")]));
-        return Some(());
+        return Some(Candidate::new(title, [Edit::replace(only.span, "*")]));
     }
     let mut names = cx.names();
     let (item, key) = (names.element_of(block), names.fresh(&[if is_counted { "index" } else { "key" }]));
@@ -61,8 +49,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         true => write::wrap(value, &format!("[for {key}, {source}"), "]"),
         false => write::wrap(value, &format!("{{ for {key}, {source}{key} => "), " }"),
     };
-    candidates.push(Candidate::new(title, [open].into_iter().chain(keys.iter().map(edit)).chain([close])));
-    Some(())
+    Some(Candidate::new(title, [open].into_iter().chain(keys.iter().map(edit)).chain([close])))
 }
 
 /// The instance of a repeated block that has this key as its index.

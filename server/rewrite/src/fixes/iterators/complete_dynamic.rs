@@ -17,10 +17,10 @@ fix! {
     ///    }
     ///  }
     /// ```
-    [malformed_dynamic, misplaced_for_each] => propose,
+    [malformed_dynamic, misplaced_for_each] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let blocks = cx.around().blocks;
     let position = blocks
         .iter()
@@ -57,8 +57,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let source = draft.after().workspace().source(span.file).ok()?;
         gather_content(&source, source.around(draft.forward(iterator_span).at_start()).blocks.last()?)
     });
-    candidates.push(candidate.then_fixing(&rules::outer_iterator::RULE));
-    Some(())
+    Some(candidate.then_fixing(&rules::outer_iterator::RULE))
 }
 
 /// Moves into `content` all that belongs to the generated block.

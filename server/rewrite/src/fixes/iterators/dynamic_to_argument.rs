@@ -20,7 +20,7 @@ fix! {
     /// +  triggers = { for key, version in local.versions : key => "v${version}" }
     ///  }
     /// ```
-    [cannot_be_dynamic, dynamic_for_argument] => propose,
+    [cannot_be_dynamic, dynamic_for_argument] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -28,10 +28,10 @@ fix! {
     ///    }
     ///  }
     /// ```
-    [dynamic_as_inner_loop] => propose,
+    [dynamic_as_inner_loop] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let blocks = cx.around().blocks;
     let [.., outer, content, inner] = blocks[..] else { return None };
     // Arguments beside the inner block would make a block of their own, and there is no telling where it belongs.
@@ -75,6 +75,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let body =
         cx.rewritten(kept.span(), reads.iter().map(|(span, name)| (*span, format!("{outer_name}.value.{name}"))))?;
     edits.push(place::replace_keeping_comments(&cx.source, content.span(), &body));
-    candidates.push(Candidate::new("Use one dynamic block over both loops", edits));
-    Some(())
+    Some(Candidate::new("Use one dynamic block over both loops", edits))
 }

@@ -16,15 +16,7 @@ fix! {
     /// +  input    = each.value.size
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  resource "terraform_data" "port" {
-    ///    for_each = { for name, port in { web = 80 } : name => { number = port } }
-    /// -  input    = "port ${port}"
-    /// +  input    = "port ${each.value.number}"
-    ///  }
-    /// ```
-    [name_out_of_scope, unescaped_shell_variable] => propose,
+    [name_out_of_scope, unescaped_shell_variable] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

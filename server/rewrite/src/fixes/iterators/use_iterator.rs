@@ -1,8 +1,8 @@
-use crate::fixes::support::site::meaning;
+use crate::fixes::support::site::{meaning, part_meant};
 use crate::prelude::*;
 
 fix! {
-    /// Reads the element, key or position from the iterator that is in scope.
+    /// Reads the element, key or position from the iterator that is in scope, and an element through `.value`.
     ///
     /// ```diff
     ///  variable "scripts" {
@@ -21,10 +21,11 @@ fix! {
     ///    }
     ///  }
     /// ```
-    [iterator_out_of_scope] => for_each_or_count,
-[renamed_iterator] => for_label,
-[outer_iterator] => for_outer_element,
-[name_out_of_scope] => for_name,
+    [iterator_out_of_scope] => Several(for_each_or_count),
+[renamed_iterator] => One(for_label),
+[outer_iterator] => Several(for_outer_element),
+[name_out_of_scope] => Several(for_name),
+    [iterator_without_value] => Several(insert_value),
 }
 
 /// The iterators of the `dynamic` blocks and the clauses of the loops around the site, innermost first.
@@ -46,11 +47,10 @@ fn for_outer_element(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()
     Some(())
 }
 
-fn for_label(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn for_label(cx: &Context) -> Option<Candidate> {
     let (expr, dynamics) = (cx.expr()?, cx.dynamics());
     let block = dynamics.iter().find(|it| it.label(0) == expr.root().as_name().map(Str::as_str))?;
-    candidates.push(using(expr.root(), dynamic_iterator(block)?).safe());
-    Some(())
+    Some(using(expr.root(), dynamic_iterator(block)?).safe())
 }
 
 fn for_name(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -119,4 +119,32 @@ fn move_filter_inwards(cx: &Context, name: &str) -> Option<Candidate> {
         edits.push(Edit::delete(outer.value.span.at_end().to(condition.span)));
         (is_meant && !outer.grouped).then(|| Candidate::new("Move the filter into the inner loop", edits))
     })
+}
+
+fn insert_value(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let expr = cx.expr()?;
+    let Some(attr) = expr.as_attr() else {
+        let iterator = expr.as_call_of("lookup").map_or(Some(expr), |it| it.args.first())?.root();
+        let part = if iterator.as_name()? == "count" { ".index" } else { ".value" };
+        candidates.push(Candidate::new(message!("Insert `{part}`"), [Edit::after(iterator.span, part)]));
+        return Some(());
+    };
+    let (iterator, name) = (attr.base.as_name()?, &attr.name);
+    let renamed = |part: &str| Candidate::new(message!("Use `{iterator}.{part}`"), [Edit::replace(name.span, part)]);
+    if iterator == "count" {
+        candidates
+            .push(renamed(&name.name.strip_prefix("index-").map_or("index".into(), |it| format!("index - {it}"))));
+        return Some(());
+    }
+    let slip = part_meant(&name.name);
+    candidates.extend(slip.map(renamed));
+    let is_sure = slip.is_none() && cx.finding.is_failure;
+    candidates.push(Candidate::new("Insert `.value`", [Edit::after(attr.base.span, ".value")]).safe_if(is_sure));
+    // In a `dynamic` block, the attribute may belong to that block's element.
+    for inner in cx.dynamics().into_iter().filter_map(dynamic_iterator).filter(|_| iterator == "each") {
+        let element = format!("{inner}.value");
+        candidates.push(Candidate::new(message!("Use `{element}`"), [Edit::replace(attr.base.span, &element)]));
+    }
+    candidates.extend((name.name == "name").then(|| renamed("key")));
+    Some(())
 }

@@ -31,7 +31,7 @@ fix! {
     /// +  count = var.has_key_id ? 1 : 0
     ///  }
     /// ```
-    [pending_count, pending_for_each] => propose,
+    [pending_count, pending_for_each] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

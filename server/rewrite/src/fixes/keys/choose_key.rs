@@ -10,7 +10,7 @@ fix! {
     /// +  value = { for user in [{ name = "ana" }] : user.name => user }
     ///  }
     /// ```
-    [non_string_key, null_key, for_brackets] => propose,
+    [non_string_key, null_key, for_brackets] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

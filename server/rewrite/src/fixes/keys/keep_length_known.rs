@@ -20,7 +20,7 @@ fix! {
     ///    input = local.table_ids[count.index]
     ///  }
     /// ```
-    [pending_count, pending_for_each] => propose,
+    [pending_count, pending_for_each] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

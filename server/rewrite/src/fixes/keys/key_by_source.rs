@@ -15,7 +15,7 @@ fix! {
     ///    input    = each.value
     ///  }
     /// ```
-    [pending_for_each, for_each_list, for_each_without_keys] => propose,
+    [pending_for_each, for_each_list, for_each_without_keys] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -24,10 +24,10 @@ fix! {
     /// +  depends_on = [terraform_data.network]
     ///  }
     /// ```
-    [pending_for_each, pending_count] => propose,
+    [pending_for_each, pending_count] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (value, module, block) = (cx.refused_value()?, cx.module()?, cx.block()?);
     let cause = Some(&value.first_pending()?.cause).filter(|it| it.reason == Reason::DeferredData)?;
     let depends_on = module.block(module.item_at(cause.span)?).body.attribute("depends_on")?;
@@ -40,6 +40,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         _ => edits.extend(place::add_argument(&cx.source, &block.body, "depends_on", &cx.code(&depends_on.value))),
     }
-    candidates.push(Candidate::new("Move depends_on from the data source to this block", edits));
-    Some(())
+    Some(Candidate::new("Move depends_on from the data source to this block", edits))
 }

@@ -22,24 +22,8 @@ fix! {
     /// +  to   = terraform_data.user["ann"]
     /// +}
     /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    disks = { logs = { size = 20 } }
-    ///  }
-    ///
-    ///  resource "terraform_data" "disk" {
-    /// -  for_each = { for name, disk in local.disks : "${name}-${disk.size}" => disk }
-    /// +  for_each = local.disks
-    ///  }
-    /// +
-    /// +moved {
-    /// +  from = terraform_data.disk["logs-20"]
-    /// +  to   = terraform_data.disk["logs"]
-    /// +}
-    /// ```
-    [count_over_named_list] => convert_count,
-[key_built_from_values] => change_key,
+    [count_over_named_list] => Several(convert_count),
+[key_built_from_values] => Several(change_key),
 }
 
 fn convert_count(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

@@ -13,29 +13,8 @@ fix! {
     /// +  value = { for it in [["db-read", "eu"], ["db", "read-eu"]] : "${it[0]}/${it[1]}" => it }
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    servers = {
-    ///      db    = ["data", "journal"]
-    ///      files = ["data"]
-    ///    }
-    ///
-    ///    disks = flatten([
-    ///      for server, names in local.servers : [
-    ///        for name in names : { server = server, name = name }
-    ///      ]
-    ///    ])
-    ///  }
-    ///
-    ///  resource "terraform_data" "disk" {
-    /// -  for_each = { for disk in local.disks : disk.name => disk }
-    /// +  for_each = { for disk in local.disks : "${disk.server}/${disk.name}" => disk }
-    ///    input    = each.value
-    ///  }
-    /// ```
-    [colliding_keys] => change_separator,
-    [duplicate_key, merge_loses_entries] => extend_key,
+    [colliding_keys] => Several(change_separator),
+    [duplicate_key, merge_loses_entries] => Several(extend_key),
 }
 
 /// Joins the parts of a key with a character that keeps them apart.

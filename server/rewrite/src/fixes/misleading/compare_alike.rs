@@ -14,7 +14,7 @@ fix! {
     /// +  count = length(var.tags) > 0 ? 1 : 0
     ///  }
     /// ```
-    [comparison_with_empty_literal, comparison_of_different_types, search_of_different_type] => propose,
+    [comparison_with_empty_literal, comparison_of_different_types, search_of_different_type] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

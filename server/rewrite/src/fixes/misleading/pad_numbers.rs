@@ -9,10 +9,10 @@ fix! {
     /// +  value = join("\n", values({ step01 = "mount", step02 = "install", step10 = "reboot" }))
     ///  }
     /// ```
-    [numbered_keys_out_of_order] => propose,
+    [numbered_keys_out_of_order] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let origin = cx.values(cx.expr()?).first()?.origin();
     let source = cx.workspace().source(origin.file).ok()?;
     let items = source.expression_at(origin)?.as_object()?;
@@ -27,6 +27,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         text.insert_str(start, &"0".repeat(width - digits));
         Edit::replace(span, if source.slice(span).starts_with('"') { write::string(&text) } else { write::key(&text) })
     });
-    candidates.push(Candidate::new("Pad the numbers with zeros", edits).with_effect(Effect::Addresses));
-    Some(())
+    Some(Candidate::new("Pad the numbers with zeros", edits).with_effect(Effect::Addresses))
 }

@@ -13,15 +13,13 @@ fix! {
     /// +  value = var.ports
     ///  }
     /// ```
-    [needless_conversion] => propose,
+    [needless_conversion] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let expr = cx.expr()?;
     let call = expr.as_call()?;
     let kept = call.args.first()?.without_calls(if call.plain_name() == "zipmap" { &["keys"] } else { &[] });
     let edits = place::unwrap(cx.workspace(), expr.span, kept.span);
-    candidates
-        .push(Candidate::new(message!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"));
-    Some(())
+    Some(Candidate::new(message!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"))
 }

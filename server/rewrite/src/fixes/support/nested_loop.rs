@@ -128,18 +128,9 @@ impl<'a> NestedLoop<'a> {
         }
         let mut names = Names::at(&cx.source, inner.span);
         let (levels, last_step, is_secret, is_read_through) = Default::default();
-        let mut nest = NestedLoop {
-            cx,
-            module,
-            item,
-            outer,
-            inner,
-            levels,
-            last_step,
-            leaves: cx.values(outer),
-            is_secret,
-            is_read_through,
-        };
+        let leaves = cx.values(outer);
+        let mut nest =
+            NestedLoop { cx, module, item, outer, inner, levels, last_step, leaves, is_secret, is_read_through };
         nest.descend(&mut names, &names::element_noun(outer).unwrap_or_else(|| "entry".into()));
         nest.leaves = cx.values(inner);
         nest.is_secret = nest.leaves.iter().any(|value| value.has_secret());

@@ -98,7 +98,8 @@ impl Context<'_> {
     }
 
     pub(crate) fn allows(&self, feature: Feature) -> bool {
-        self.module().is_some_and(|module| feature.is_allowed(self.analysis, module))
+        self.module()
+            .is_some_and(|module| feature.is_allowed(self.analysis.workspace(), self.analysis.layout(), module))
     }
 
     /// The list whose only element is this expression, bare or as `"${…}"`.

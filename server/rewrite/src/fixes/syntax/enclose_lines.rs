@@ -19,10 +19,9 @@ fix! {
     /// +  )
     ///  }
     /// ```
-    [syntax_error] => propose,
+    [syntax_error] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
-    candidates.push(Candidate::new("Put the lines in parentheses", Edit::wrap(cx.value_cut_short()?, "(\n", "\n)")));
-    Some(())
+fn propose(cx: &Context) -> Option<Candidate> {
+    Some(Candidate::new("Put the lines in parentheses", Edit::wrap(cx.value_cut_short()?, "(\n", "\n)")))
 }

@@ -16,10 +16,10 @@ fix! {
     /// +${addresses[index]} ${name}
     ///  %{ endfor ~}
     /// ```
-    [too_many_loop_variables, malformed_directive] => propose,
+    [too_many_loop_variables, malformed_directive] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
     let (whole, _) = template::around(source, span)?;
     let clause = whole.clauses().into_iter().find(|clause| clause.span.contains(span))?;
@@ -36,6 +36,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         edits.extend(whole.reads_of(variable).into_iter().map(|read| Edit::replace(read.span, &element)));
     }
     let candidate = Candidate::new("Walk the first list, and index the others", edits);
-    candidates.push(candidate.then_fixing(&indented_directive::RULE).then_fixing(&invalid_data::RULE));
-    Some(())
+    Some(candidate.then_fixing(&indented_directive::RULE).then_fixing(&invalid_data::RULE))
 }

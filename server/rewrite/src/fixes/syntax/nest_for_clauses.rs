@@ -22,14 +22,7 @@ fix! {
     /// +  ]...)
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  output "ports" {
-    /// -  value = [for group in [[80, 443], [22]] for port in group : port]
-    /// +  value = flatten([for group in [[80, 443], [22]] : [for port in group : port]])
-    ///  }
-    /// ```
-    [second_for_clause] => propose,
+    [second_for_clause] => Several(propose),
 }
 
 const LIST_TITLE: &str = "Nest the loops and join their lists";
@@ -52,7 +45,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         ExprKind::For(it) if it.extra_clauses.iter().any(|clause| clause.span == cx.site) => Some((expr, &**it)),
         _ => None,
     })?;
-    let code = |expr: &Expr| write::code(cx.workspace(), expr, write::Precedence::Conditional);
+    let code = |expr: &Expr| write::code(cx.workspace(), expr, Precedence::Conditional);
     let mut outer: Vec<String> = ordered(it).iter().map(|clause| cx.source.slice(clause.span).into()).collect();
     let original = cx.source.slice(expr.span);
     let loops = Loops {

@@ -20,7 +20,7 @@ fix! {
     /// -  %{ endfor ~}
     /// +%{ endfor ~}
     /// ```
-    [indented_directive, strip_marker_joins_lines, invalid_data] => propose,
+    [indented_directive, strip_marker_joins_lines, invalid_data] => Several(propose),
 }
 
 const TITLE: &str = "Make the directives keep the YAML's lines and indentation";

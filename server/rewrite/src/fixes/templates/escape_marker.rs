@@ -3,7 +3,7 @@ use tfeach_check::rules::unescaped_shell_variable;
 use crate::prelude::*;
 
 fix! {
-    /// Doubles the `$` or `%` of a marker that is meant for a shell or another program.
+    /// Doubles the `$` or `%` of a marker that is meant for another program, or makes an escaped one print its value.
     ///
     /// ```diff
     ///  output "script" {
@@ -11,10 +11,11 @@ fix! {
     /// +  value = "printf '%s' $${units[@]}"
     ///  }
     /// ```
-    [unescaped_shell_variable, unescaped_percent_brace, template_name_not_passed] => propose,
+    [unescaped_shell_variable, unescaped_percent_brace, template_name_not_passed] => One(escape_marker),
+    [escaped_interpolation] => Several(unescape_marker),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn escape_marker(cx: &Context) -> Option<Candidate> {
     let (shown, source) = (cx.finding.span, cx.workspace().source(cx.finding.span.file).ok()?);
     let around = Span { start: shown.start.saturating_sub(2), end: shown.end + 1, ..shown };
     let is_marker = |span: &Span| matches!(source.slice(*span).as_bytes(), [b'$' | b'%', b'{', .., b'}']);
@@ -37,6 +38,12 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         _ => !content.contains(char::is_whitespace),
     };
     let candidate = Candidate::new(message!("Escape as `{sign}{sign}{{`"), [Edit::before(marker, sign)]);
-    candidates.push(candidate.safe_if(is_foreign).then_fixing(&unescaped_shell_variable::RULE));
+    Some(candidate.safe_if(is_foreign).then_fixing(&unescaped_shell_variable::RULE))
+}
+
+fn unescape_marker(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let dollar = Span { end: cx.site.start + 1, ..cx.site };
+    candidates.push(Candidate::new("Print a dollar sign and then the value", [Edit::replace(dollar, "${\"$\"}")]));
+    candidates.push(Candidate::new("Print the value", [Edit::delete(dollar)]));
     Some(())
 }

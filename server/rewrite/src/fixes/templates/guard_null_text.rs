@@ -12,10 +12,10 @@ fix! {
     /// -${name}:${port}
     /// +${name}%{ if port != null }:${port}%{ endif }
     /// ```
-    [null_interpolated] => propose,
+    [null_interpolated] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (_, template) = template::around(&cx.source, cx.site)?;
     let (marker, value) = template.interpolations().find(|(_, it)| it.span == cx.site)?;
     let (before, after) = template::line_around(&cx.source, marker.span);
@@ -38,6 +38,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         };
         Edit::wrap(widened(sign, 0), format!("%{{ {condition} }}"), "%{ endif }")
     };
-    candidates.push(Candidate::new("Leave the text out when the value is null", edits));
-    Some(())
+    Some(Candidate::new("Leave the text out when the value is null", edits))
 }

@@ -17,16 +17,7 @@ fix! {
     /// -ExecStart=${each.value.binary}
     /// +ExecStart=${binary}
     /// ```
-    ///
-    /// ```diff
-    ///  output "motd" {
-    ///    value = templatefile("${path.module}/motd.tftpl", { host_name = "edge" })
-    ///  }
-    ///  --- motd.tftpl
-    /// -Welcome to ${host}
-    /// +Welcome to ${host_name}
-    /// ```
-    [template_name_not_passed] => propose,
+    [template_name_not_passed] => Several(propose),
 }
 
 /// The name that is missing, and where it is read.

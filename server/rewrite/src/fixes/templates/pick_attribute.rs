@@ -14,10 +14,10 @@ fix! {
     /// +  value = "release-${terraform_data.release.id}"
     ///  }
     /// ```
-    [variable_type, argument_type, collection_for_single_value, collection_interpolated] => propose,
+    [variable_type, argument_type, collection_for_single_value, collection_interpolated] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let given = cx.given()?;
     let (expr, rest, found) = match cx.mismatch() {
         Some(mismatch) if mismatch.wanted.is_primitive() => {
@@ -41,9 +41,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         1 if cx.values(expr).first()?.kind() != Kind::Mapping => format!("[*]{}", write::attribute(&name)),
         _ => return None,
     };
-    candidates
-        .push(Candidate::new(message!("Use its `{}`", name.escape_debug()), write::append(expr, &step)).ambiguous());
-    Some(())
+    Some(Candidate::new(message!("Use its `{}`", name.escape_debug()), write::append(expr, &step)).ambiguous())
 }
 
 /// `name` for the argument `name` or `group_name`.

@@ -20,7 +20,7 @@ fix! {
     /// +%{ endif ~}
     ///  %{ endfor ~}
     /// ```
-    [malformed_directive, unescaped_percent_brace] => propose,
+    [malformed_directive, unescaped_percent_brace] => Several(propose),
 }
 
 const OTHER_SPELLINGS: [(&str, &str); 5] =

@@ -23,12 +23,12 @@ fix! {
     /// +peer ${peer} {{ .Release.Name }}
     /// +%{ endfor ~}
     /// ```
-    [directive_with_dollar, foreign_template_syntax, unescaped_percent_brace, malformed_directive] => propose,
+    [directive_with_dollar, foreign_template_syntax, unescaped_percent_brace, malformed_directive] => One(propose),
 }
 
 const DELIMITERS: [(&str, &str); 4] = [("{%", "%}"), ("{{", "}}"), ("#{", "}"), ("<%=", "%>")];
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let source = &*cx.workspace().source(cx.finding.span.file).ok()?;
     let around = source.around(cx.finding.span).expressions;
     let text = around.into_iter().rfind(|it| matches!(it.kind, ExprKind::Template(_) | ExprKind::String(_)))?.span;
@@ -43,8 +43,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         let edits = Some(dashes_as_tildes(source, text)).filter(|it| !it.is_empty())?;
         Candidate::new("Strip blanks with `~`", edits).then_fixing(&strip_marker_joins_lines::RULE)
     };
-    candidates.push(candidate.then_fixing(&malformed_directive::RULE));
-    Some(())
+    Some(candidate.then_fixing(&malformed_directive::RULE))
 }
 
 /// Each tag that ends on its own line, with what it holds.

@@ -15,7 +15,7 @@ fix! {
     /// +  group   = "ops:${join(",", local.members)}"
     ///  }
     /// ```
-    [collection_interpolated] => propose,
+    [collection_interpolated] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

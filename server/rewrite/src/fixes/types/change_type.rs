@@ -11,7 +11,7 @@ fix! {
     ///    default = { ana = ["read", "write"] }
     ///  }
     /// ```
-    [variable_type] => propose,
+    [variable_type] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -35,7 +35,11 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     };
     match &mismatch.problem {
         Problem::MissingAttributes(names)
-            if cx.analysis.layout().modules_with(source.id).all(|it| Feature::Optional.is_allowed(cx.analysis, it)) =>
+            if cx
+                .analysis
+                .layout()
+                .modules_with(source.id)
+                .all(|it| Feature::Optional.is_allowed(cx.analysis.workspace(), cx.analysis.layout(), it)) =>
         {
             let object = mismatch.wanted.as_object()?;
             // With none of its attributes, the value is of another shape altogether.

@@ -9,47 +9,10 @@ fix! {
     /// +  for_each = toset(compact(["a", null]))
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  variable "zones" {
-    ///    type    = list(string)
-    ///    default = null
-    ///
-    ///    validation {
-    /// -    condition     = length(var.zones) > 0
-    /// +    condition     = var.zones == null ? true : length(var.zones) > 0
-    ///      error_message = "Name at least one zone."
-    ///    }
-    ///  }
-    /// ```
-    ///
-    /// ```diff
-    ///  variable "teams" {
-    /// -  type    = list(object({ users = optional(list(string)) }))
-    /// +  type    = list(object({ users = optional(list(string), []) }))
-    ///    default = [{}, { users = ["ann"] }]
-    ///  }
-    ///
-    ///  output "result" {
-    ///    value = toset(flatten(var.teams[*].users))
-    ///  }
-    /// ```
-    ///
-    /// ```diff
-    ///  variable "disks" {
-    ///    type    = map(number)
-    /// -  default = null
-    /// +  default = {}
-    ///  }
-    ///
-    ///  resource "terraform_data" "disk" {
-    ///    for_each = var.disks
-    ///  }
-    /// ```
-    [for_each_null_element, null_key] => leave_out_nulls,
-    [null_value, evaluation_failure] => pass_null,
-    [wrong_collection, null_value, for_each_null_element] => flatten_without_nulls,
-    [null_collection, null_value] => default_for_null,
+    [for_each_null_element, null_key] => Several(leave_out_nulls),
+    [null_value, evaluation_failure] => One(pass_null),
+    [wrong_collection, null_value, for_each_null_element] => Several(flatten_without_nulls),
+    [null_collection, null_value] => Several(default_for_null),
 }
 
 /// Leaves out the elements that are null, or whose key is.
@@ -81,12 +44,11 @@ fn leave_out_nulls(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> 
 }
 
 /// Lets a value that is left out pass a `validation`.
-fn pass_null(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn pass_null(cx: &Context) -> Option<Candidate> {
     let (test, (_, subject)) = (test_around(cx)?, cx.culprit().filter(|it| it.0.is_null())?);
     // `||` evaluates both its operands in older releases.
     let edits = cx.guarded(test, &format!("{} == null ? true : ", cx.term(subject)), "");
-    candidates.push(Candidate::new("Pass the validation when it is null", edits));
-    Some(())
+    Some(Candidate::new("Pass the validation when it is null", edits))
 }
 
 /// The smallest test around the site that a `validation` needs to be true. The other tests stay in force.

@@ -9,7 +9,7 @@ fix! {
     /// +  value = concat(["a"], ["b"])
     ///  }
     /// ```
-    [evaluation_failure] => propose,
+    [evaluation_failure] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

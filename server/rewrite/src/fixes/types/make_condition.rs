@@ -13,7 +13,7 @@ fix! {
     /// +  value = length(local.zones) > 0 ? "zonal" : "regional"
     ///  }
     /// ```
-    [evaluation_failure] => propose,
+    [evaluation_failure] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

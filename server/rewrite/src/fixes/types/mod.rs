@@ -1,7 +1,5 @@
 pub(super) mod change_type;
 pub(super) mod declare_attribute;
-pub(super) mod default_attribute;
-pub(super) mod expand_merge;
 pub(super) mod handle_null;
 pub(super) mod join_collections;
 pub(super) mod make_condition;

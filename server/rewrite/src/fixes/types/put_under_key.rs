@@ -17,10 +17,10 @@ fix! {
     /// +  }
     ///  }
     /// ```
-    [single_object_for_map] => propose,
+    [single_object_for_map] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let value = &cx.around().attribute?.value;
     // A name that is not written right here may differ from one environment or instance to the next.
     let is_public = matches!(&cx.finding.cause, Cause::Mismatch { given, .. } if !given.has_secret());
@@ -31,6 +31,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let key = write::key(name.map_or("default", |name| name.as_str()));
     let gap = if cx.source.slice(value.span).contains('\n') { '\n' } else { ' ' };
     let edits = write::wrap(value, &format!("{{{gap}{key} = "), &format!("{gap}}}"));
-    candidates.push(Candidate::new(message!("Put the object under the key `{key}`"), edits).ambiguous());
-    Some(())
+    Some(Candidate::new(message!("Put the object under the key `{key}`"), edits).ambiguous())
 }

@@ -7,32 +7,42 @@ fix! {
     /// Gives a function the sort of collection that it takes, and its arguments in the shape that it takes.
     ///
     /// ```diff
-    ///  locals {
-    ///    racks = {
-    ///      left  = ["n1", "n2"]
-    ///      right = ["n3"]
-    ///    }
-    ///  }
-    ///
-    ///  resource "terraform_data" "host" {
-    /// -  for_each = toset(flatten(local.racks))
-    /// +  for_each = toset(flatten(values(local.racks)))
-    ///    input    = each.key
+    ///  output "all" {
+    /// -  value = merge([for team in ["a", "b"] : { (team) = 1 }])
+    /// +  value = merge([for team in ["a", "b"] : { (team) = 1 }]...)
     ///  }
     /// ```
-    ///
-    /// ```diff
-    ///  locals {
-    ///    sizes = [10, 20]
-    ///  }
-    ///
-    ///  output "result" {
-    /// -  value = max(local.sizes)
-    /// +  value = max(local.sizes...)
-    ///  }
-    /// ```
-    [wrong_collection] => convert_collection,
-    [wrong_collection, evaluation_failure] => reshape_call,
+    [merge_of_list] => Several(expand_merge),
+    [wrong_collection] => Several(convert_collection),
+    [wrong_collection, evaluation_failure] => One(reshape_call),
+}
+
+fn expand_merge(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+    let call = cx.expr()?.as_call()?;
+    let list = call.args.iter().find(|it| it.span == cx.finding.span).or(call.args.last())?;
+    let is_last = call.args.last()?.span == list.span;
+    let later = cx.source.text.get(list.span.end as usize..cx.site.end as usize)?;
+    let comma = later
+        .trim_start()
+        .starts_with(',')
+        .then(|| later.find(','))
+        .flatten()
+        .filter(|_| is_last && call.args.len() == 1);
+    let comma = comma.map(|at| {
+        Edit::delete(Span { start: list.span.end + at as u32, end: list.span.end + at as u32 + 1, ..list.span })
+    });
+    let forms = match call.args.len() {
+        _ if is_last && call.expands_last => vec![("flatten(", ")")],
+        1 => vec![("", "..."), ("flatten(", ")...")],
+        _ => vec![("merge(", "...)"), ("merge(flatten(", ")...)")],
+    };
+    for (open, close) in forms {
+        let title =
+            if open.contains("flatten") { "Flatten the lists for merge()" } else { "Expand the list with `...`" };
+        let candidate = Candidate::new(title, write::wrap(list, open, close).into_iter().chain(comma.clone()));
+        candidates.push(candidate.safe().then_fixing(&rules::merge_loses_entries::RULE));
+    }
+    Some(())
 }
 
 /// Gives a function the sort of collection that it takes.
@@ -118,7 +128,7 @@ const OF_ONE_LIST: [&str; 9] =
 /// Gives a function its arguments in the shape that it takes: expanded, in a list, in the other order, or counted.
 ///
 /// It also replaces `list()` and `map()`, and `merge()` of lists.
-fn reshape_call(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn reshape_call(cx: &Context) -> Option<Candidate> {
     let (call, (values, _)) = (cx.expr()?.as_call().filter(|it| !it.expands_last)?, cx.failed_call()?);
     let (first, last) = (call.args.first()?, call.args.last()?);
     let around_all = |open: &str, close: &str| {
@@ -157,8 +167,7 @@ fn reshape_call(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         (_, [_, _, ..]) => ("Join the lists with concat()", around_all("concat(", ")")),
         _ => return None,
     };
-    candidates.push(Candidate::new(title, edits));
-    Some(())
+    Some(Candidate::new(title, edits))
 }
 
 /// Text that holds several values would plan as one element, which is not what it stands for.

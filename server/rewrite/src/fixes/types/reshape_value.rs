@@ -16,7 +16,7 @@ fix! {
     ///    input    = each.value
     ///  }
     /// ```
-    [variable_type, argument_type, collection_for_single_value] => propose,
+    [variable_type, argument_type, collection_for_single_value] => Several(propose),
 }
 
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

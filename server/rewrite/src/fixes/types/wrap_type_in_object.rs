@@ -26,7 +26,7 @@ fix! {
     ///  --- terraform.tfvars
     ///  cluster = { pools = { web = 2 } }
     /// ```
-    [single_object_for_map] => propose,
+    [single_object_for_map] => Several(propose),
 }
 
 const TITLE: &str = "Wrap outer type in object()";
@@ -95,7 +95,8 @@ fn alternatives(cx: &Context, variable: &Variable) -> Option<Vec<Vec<Edit>>> {
 
     let module = cx.analysis.layout().module_with(outer.span.file)?;
     let object = element.as_object()?;
-    let optional = optional_attributes(inner, object).filter(|_| Feature::Optional.is_allowed(cx.analysis, module));
+    let optional = optional_attributes(inner, object)
+        .filter(|_| Feature::Optional.is_allowed(cx.analysis.workspace(), cx.analysis.layout(), module));
     let spelled_out = Edit::replace(default.span, empty_object(object).unwrap_or_else(|| "null".into()));
     let mut alternatives: Vec<Vec<Edit>> = optional.into_iter().chain([vec![spelled_out]]).map(with).collect();
     if !Feature::Optional.is_assured(module) {

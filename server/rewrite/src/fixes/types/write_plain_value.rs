@@ -11,10 +11,10 @@ fix! {
     /// -zones = toset(["east", "west"])
     /// +zones = ["east", "west"]
     /// ```
-    [evaluation_failure] => propose,
+    [evaluation_failure] => One(propose),
 }
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let around = cx.around();
     let is_default =
         around.blocks.first().is_some_and(|it| it.kind.name == "variable") && around.attribute?.name.name == "default";
@@ -40,6 +40,5 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     });
     // Without a declared type, nothing would convert the value in the call's stead.
     let is_typed = cx.block().is_some_and(|it| it.body.value("type").is_some_and(|it| it.as_call().is_some()));
-    candidates.push(Candidate::new("Write a plain value", edits).safe_if(is_safe && is_typed));
-    Some(())
+    Some(Candidate::new("Write a plain value", edits).safe_if(is_safe && is_typed))
 }

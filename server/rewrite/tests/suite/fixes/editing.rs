@@ -227,7 +227,11 @@ fn features_follow_the_required_version() {
     ] {
         let project = Project::new(&format!("terraform {{\n  required_version = \"{constraint}\"\n}}\n{more}"));
         let module = project.analysis.workspace().module(id_of(&root()));
-        assert_eq!(Feature::Optional.is_allowed(&project.analysis, &module), is_allowed, "{constraint}");
+        assert_eq!(
+            Feature::Optional.is_allowed(project.analysis.workspace(), project.analysis.layout(), &module),
+            is_allowed,
+            "{constraint}"
+        );
         assert_eq!(Feature::Optional.is_assured(&module), is_assured, "{constraint}");
     }
 }

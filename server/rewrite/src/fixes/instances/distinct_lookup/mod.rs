@@ -36,14 +36,14 @@ fix! {
     ///    }
     ///  }
     /// ```
-    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key] => propose,
+    [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key] => One(propose),
 }
 
 const TITLE: &str = "Look up each distinct value once";
 /// A longer loop is spread over several lines.
 const ONE_LINE: usize = 80;
 
-fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
+fn propose(cx: &Context) -> Option<Candidate> {
     let (module, item) = cx.instance_block()?;
     let nest = NestedLoop::of_argument(cx, module, item).filter(|nest| !nest.is_secret)?;
     let places = nest.failing_places();
@@ -85,8 +85,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     edits.push(Edit::replace(nest.outer.span, format!("local.{name}")));
     edits.extend(places.into_iter().map(|(place, _)| Edit::replace(place, "each.value")));
     edits.extend(consumers::rewrite(&nest, &outer)?);
-    candidates.push(Candidate::new(TITLE, edits));
-    Some(())
+    Some(Candidate::new(TITLE, edits))
 }
 
 /// The single values in a collection of this level, in lists that `flatten` makes one of.

@@ -113,7 +113,7 @@ impl<'a> Merge<'a> {
             columns.push(
                 items
                     .iter()
-                    .map(|item| write::code(self.cx.workspace(), item, write::Precedence::Conditional))
+                    .map(|item| write::code(self.cx.workspace(), item, Precedence::Conditional))
                     .collect::<Vec<_>>(),
             );
         }

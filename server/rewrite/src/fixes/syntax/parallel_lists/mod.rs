@@ -31,7 +31,7 @@ fix! {
     /// +  value = [for listener in local.listeners : "${listener.mode}://${listener.name}:${listener.port}"]
     ///  }
     /// ```
-    [too_many_loop_variables] => propose,
+    [too_many_loop_variables] => Several(propose),
 }
 
 const MERGE_TITLE: &str = "Merge parallel lists into a list of objects";
@@ -105,7 +105,7 @@ fn indexed(cx: &Context, walk: &Walk, driver: usize) -> Vec<Edit> {
     };
     let mut edits = vec![Edit::replace(walk.head, head)];
     for (_, list) in walk.lists.iter().enumerate().filter(|(position, _)| hides || *position != driver) {
-        let is_term = write::Precedence::of(&list.code.expr) == write::Precedence::Term;
+        let is_term = Precedence::of(&list.code.expr) == Precedence::Term;
         let element =
             if is_term { format!("{}[{index}]", list.code.text) } else { format!("({})[{index}]", list.code.text) };
         edits.extend(walk.uses(list.variable).into_iter().map(|span| Edit::replace(span, &element)));

@@ -1,24 +1,28 @@
 //! What waits for what, as finely as Terraform orders it: each input and output of a module stands alone.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_syntax::{Expr, Span};
 
-use crate::prelude::*;
+use crate::module::Use;
+use crate::{Item, Module, Workspace, limits};
 
 /// Calls can multiply at each level. Past this many, a module is taken as one whose source is not at hand.
 const MAX_SCOPES: usize = 5_000;
 
 /// One step of a cycle.
-pub(crate) struct Link {
+pub struct Link {
     pub name: String,
     /// The reference to the next step, if it is written anywhere.
     pub reference: Span,
 }
 
 /// One shortest cycle through each group of declarations that wait for one another. Each starts in `module`.
-pub(crate) fn cycles(workspace: &Workspace, module: &Module) -> Vec<Vec<Link>> {
+pub fn cycles(workspace: &Workspace, module: &Module) -> Vec<Vec<Link>> {
     // Taking each call as a whole is cheap and misses nothing, so called modules are read only where that finds a cycle.
     let mut coarse = Graph::new(workspace, module, None);
     let items = module.items().filter(|item| !matches!(item, Item::Output(_) | Item::Other(_)));

@@ -1,8 +1,6 @@
 //! Which parts of the language generated code may use.
 
-use tfeach_eval::version;
-
-use crate::prelude::*;
+use crate::{Layout, Module, Workspace, version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
@@ -27,10 +25,9 @@ impl Feature {
 
     /// Whether the module and each of its callers can run on a release that has the feature. `>= 0.13` allows it:
     /// such a floor is seldom the release in use. `~> 1.0.0` does not, unless the module has the feature already.
-    pub fn is_allowed(self, analysis: &Analysis, module: &Module) -> bool {
-        let users = analysis.layout().with_callers([module.directory]);
-        let admits =
-            |user| version::allows_at_least(&analysis.workspace().module(user).version_constraints(), self.since());
+    pub fn is_allowed(self, workspace: &Workspace, layout: &Layout, module: &Module) -> bool {
+        let users = layout.with_callers([module.directory]);
+        let admits = |user| version::allows_at_least(&workspace.module(user).version_constraints(), self.since());
         users.into_iter().all(admits) || self.is_used(module)
     }
 
