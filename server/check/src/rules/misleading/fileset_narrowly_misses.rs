@@ -127,7 +127,7 @@ impl Search<'_> {
             Some(Part::Literal { text, .. }) => Some(text.clone()),
             _ => expr.as_string().cloned(),
         };
-        self.frame.module().has_expression(|expr| last_text(expr).is_some_and(|text| text.ends_with(ending)))
+        self.frame.module().has_expression(ending, |expr| last_text(expr).is_some_and(|text| text.ends_with(ending)))
     }
 
     fn first_match(&self, folder: &str, pattern: &str) -> Option<Message> {

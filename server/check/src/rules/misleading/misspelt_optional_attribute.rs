@@ -82,7 +82,7 @@ impl Search<'_> {
         let is_taker = |module: &Module| module.files().any(|file| file == self.variable.block.span().file);
         let is_used_in = |module: &Module| {
             module.variables.values().filter(is_other).any(|it| declares(&it.declared().ty, name))
-                || !is_taker(module) && module.has_expression(is_read)
+                || !is_taker(module) && module.has_expression(name, is_read)
         };
         let mut callees = self.giver.calls.values().filter_map(|call| call.directory);
         // An object that is written in the argument itself serves nothing else.

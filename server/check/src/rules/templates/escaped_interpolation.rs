@@ -41,7 +41,7 @@ fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
 fn in_configuration(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     let renders_twice = || {
         module.resources.values().any(|it| it.kind == "template_file")
-            || module.has_expression(|it| it.as_call_of("templatestring").is_some())
+            || module.has_expression("templatestring", |it| it.as_call_of("templatestring").is_some())
     };
     let mut sources = module.sources.iter().filter(|source| source.text.contains("$${")).peekable();
     if sources.peek().is_none() || renders_twice() {

@@ -37,10 +37,10 @@ impl Module {
         index
     }
 
-    /// Whether any expression in the module's files is such a one.
-    pub fn has_expression(&self, is_wanted: impl Fn(&Expr) -> bool) -> bool {
+    /// Whether any expression in the module's files is such a one. It must hold `word`, so most files need no walk.
+    pub fn has_expression(&self, word: &str, is_wanted: impl Fn(&Expr) -> bool) -> bool {
         let mut found = false;
-        for source in &self.sources {
+        for source in self.sources.iter().filter(|source| source.text.contains(word)) {
             source.body().tree.values(&mut |value| found = found || value.any(&is_wanted));
         }
         found
@@ -49,7 +49,7 @@ impl Module {
     /// Whether the module compares such an expression with null, either way round.
     pub fn tests_for_null(&self, is_wanted: impl Fn(&Expr) -> bool) -> bool {
         let is_test = |tested: &Expr, other: &Expr| matches!(other.kind, ExprKind::Null) && is_wanted(tested);
-        self.has_expression(|expr| {
+        self.has_expression("null", |expr| {
             let Some(it) = expr.as_binary() else { return false };
             matches!(it.op, BinaryOp::Equal | BinaryOp::NotEqual)
                 && (is_test(&it.left, &it.right) || is_test(&it.right, &it.left))

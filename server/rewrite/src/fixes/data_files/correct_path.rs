@@ -68,7 +68,7 @@ fn strip_too(draft: &Draft, module: FileId, written: &str, added: &str) -> Vec<E
     };
     let module = analysis.workspace().module(module);
     // A module that names the other extension deals with it already.
-    if !module.has_expression(|it| it.as_string().is_some_and(|it| it == added)) {
+    if !module.has_expression(added, |it| it.as_string().is_some_and(|it| it == added)) {
         module.sources.iter().for_each(|source| source.body().tree.values(&mut |value| value.walk(&mut visit)));
     }
     edits
