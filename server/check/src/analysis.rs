@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use tfeach_eval::Scope;
 
 use rayon::prelude::*;
 use tfeach_eval::{Change, Inputs, Layout};
@@ -23,6 +24,9 @@ pub struct Analysis {
     layout: OnceLock<Arc<Layout>>,
     /// An earlier layout, while only the text of modules has changed since.
     earlier_layout: Option<Arc<Layout>>,
+    protected: OnceLock<Box<Analysis>>,
+    /// The same for that of [`Analysis::protected`].
+    earlier_protected_layout: Option<Arc<Layout>>,
     secrets: OnceLock<SecretLines>,
     outcomes: Cache<UnitKey, Arc<Outcome>>,
     /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
@@ -34,9 +38,15 @@ pub struct Analysis {
 impl Analysis {
     /// Covers the modules at or below the directories, and those they call.
     pub fn new(workspace: Workspace, directories: Vec<PathBuf>, inputs: Inputs) -> Analysis {
-        let (layout, secrets, outcomes, overtaken, has_been_checked) = Default::default();
+        Analysis::sharing(Arc::new(workspace), directories, inputs)
+    }
+
+    fn sharing(workspace: Arc<Workspace>, directories: Vec<PathBuf>, inputs: Inputs) -> Analysis {
+        let (layout, protected, secrets, outcomes, overtaken, has_been_checked) = Default::default();
         Analysis {
-            workspace: Arc::new(workspace),
+            workspace,
+            protected,
+            earlier_protected_layout: None,
             directories,
             inputs,
             layout,
@@ -85,26 +95,41 @@ impl Analysis {
         });
         let fresh = Analysis::new(workspace, self.directories.clone(), self.inputs.clone());
         let earlier_layout = earlier_layout.filter(|_| stale.keeps_layout());
-        Analysis { earlier_layout, outcomes, overtaken, has_been_checked: self.has_been_checked.clone(), ..fresh }
+        let of_protected =
+            self.protected.get().and_then(|it| it.layout.get()).or(self.earlier_protected_layout.as_ref());
+        let earlier_protected_layout = of_protected.filter(|_| stale.keeps_layout()).cloned();
+        let has_been_checked = self.has_been_checked.clone();
+        Analysis { earlier_layout, earlier_protected_layout, outcomes, overtaken, has_been_checked, ..fresh }
     }
 
     pub fn with_inputs(&self, inputs: Inputs) -> Analysis {
-        Analysis { inputs, earlier_layout: None, ..self.changed(&[]) }
+        Analysis { inputs, earlier_layout: None, earlier_protected_layout: None, ..self.changed(&[]) }
     }
 
     pub fn with_directories(&self, directories: Vec<PathBuf>) -> Analysis {
-        Analysis { directories, earlier_layout: None, ..self.changed(&[]) }
+        Analysis { directories, earlier_layout: None, earlier_protected_layout: None, ..self.changed(&[]) }
     }
 
-    /// Also covers the rest of the workspace, where a module may have other callers.
-    pub fn of_whole_workspace(&self) -> Analysis {
-        let root = self.workspace.root().to_path_buf();
-        self.with_directories(self.directories.iter().filter(|it| **it != root).chain([&root]).cloned().collect())
+    /// All that an edit could harm. Directories, the chosen environment and `exclude` say only what is shown.
+    pub fn protected(&self) -> &Analysis {
+        if self.inputs.scope == Scope::Everything {
+            return self;
+        }
+        filled::<Box<Analysis>>(&self.protected, || {
+            let root = self.workspace.root().to_path_buf();
+            let directories = self.directories.iter().filter(|it| **it != root).chain([&root]).cloned().collect();
+            let inputs = Inputs { environment: None, scope: Scope::Everything, ..self.inputs.clone() };
+            let (earlier_layout, outcomes) = (self.earlier_protected_layout.clone(), self.outcomes.copied());
+            Box::new(Analysis {
+                earlier_layout,
+                outcomes,
+                ..Analysis::sharing(self.workspace.clone(), directories, inputs)
+            })
+        })
     }
 
-    /// The scenarios that someone may have applied, and whose instances may therefore be live.
     pub fn deployments(&self) -> Vec<Arc<Scenario>> {
-        self.layout().scenarios.iter().filter_map(|scenario| scenario.deployed(&self.workspace)).collect()
+        self.layout().deployments(&self.workspace)
     }
 
     /// Those that lead to any of these configuration files, or that load any of these values files.

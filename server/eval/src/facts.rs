@@ -63,6 +63,9 @@ impl Facts {
 
     /// Nothing if the variable has no value, or may have one from elsewhere.
     pub fn about(&self, scenario: &Scenario, variable: &Variable) -> Option<Fact> {
+        if scenario.unseen.contains(&variable.name) {
+            return None;
+        }
         let is_contested = scenario.contested.contains(&variable.name);
         let Some((value, origin, trust)) = self.entries.get(&variable.name) else {
             if is_contested || self.is_incomplete {

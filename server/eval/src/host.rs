@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tfeach_syntax::Str;
 
+use crate::Scope;
+
 /// Files larger than this are not read.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -17,8 +19,8 @@ pub trait Host: Send + Sync {
     /// Everything in a directory, ignored by version control or not.
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError>;
 
-    /// The files at or below a directory that have a [`crate::FileKind`], leaving out ignored and hidden folders.
-    fn discover(&self, directory: &Path) -> Vec<PathBuf>;
+    /// The files at or below a directory that have a [`crate::FileKind`].
+    fn discover(&self, directory: &Path, scope: Scope) -> Vec<PathBuf>;
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +59,7 @@ impl Host for EmptyHost {
         Err(ReadError::Missing)
     }
 
-    fn discover(&self, _: &Path) -> Vec<PathBuf> {
+    fn discover(&self, _: &Path, _: Scope) -> Vec<PathBuf> {
         Vec::new()
     }
 }

@@ -36,6 +36,11 @@ pub fn relative(path: &Path, from: &Path) -> String {
     if parts.is_empty() { ".".into() } else { parts.join("/") }
 }
 
+/// Whether a `.git` file makes its folder another checkout of a repository, as opposed to a submodule.
+pub fn names_worktree(git_file: &[u8]) -> bool {
+    String::from_utf8_lossy(git_file).trim_end().rsplit(['/', '\\']).nth(1) == Some("worktrees")
+}
+
 /// Where a path that does not exist would be, with the links of the folders above it resolved.
 pub fn resolve_missing(path: &Path, resolve: impl Fn(&Path) -> Option<PathBuf>) -> PathBuf {
     let below = |above: &Path| Some(resolve(above)?.iter().chain(path.strip_prefix(above).ok()?).collect());

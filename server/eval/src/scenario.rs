@@ -23,6 +23,8 @@ pub struct Scenario {
     pub overridden: BTreeSet<Str>,
     /// Something that tfeach does not read, such as Terragrunt, supplies the inputs.
     pub driven: bool,
+    /// The variables that are taken to have a value that tfeach cannot see, whatever the inputs say.
+    pub unseen: BTreeSet<Str>,
     pub workspace: Option<Str>,
 }
 
@@ -46,6 +48,39 @@ pub struct Inputs {
     /// The one environment to evaluate, where a root has it.
     pub environment: Option<Str>,
     pub workspace: Option<Str>,
+    /// `TF_CLI_ARGS` passes variables that tfeach does not read.
+    pub has_cli_arguments: bool,
+    pub assume: Assume,
+    pub scope: Scope,
+}
+
+/// What the user lets an edit take for granted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Assume {
+    #[default]
+    Nothing,
+    /// A root variable that nothing in sight sets has its default.
+    Defaults,
+    /// Nothing is deployed, or the user moves the instances, so no `moved` blocks are wanted.
+    NoState,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Scope {
+    /// What findings are shown for.
+    #[default]
+    Shown,
+    /// All that an edit could harm: every environment, and hidden, ignored and excluded folders too.
+    Everything,
+}
+
+impl Inputs {
+    /// Only the variables, to fill in what a root's own files leave open.
+    pub(crate) fn beneath_environments(&self) -> Inputs {
+        let variables = self.explicit.iter().filter(|input| input.file().is_none());
+        let ambient = self.ambient.iter().chain(variables).cloned().collect();
+        Inputs { ambient, explicit: Vec::new(), workspace: None, ..self.clone() }
+    }
 }
 
 impl Scenario {
@@ -59,6 +94,7 @@ impl Scenario {
             contested: Arc::default(),
             overridden: BTreeSet::new(),
             driven,
+            unseen: BTreeSet::new(),
             workspace: inputs.workspace.clone(),
         }
     }
@@ -97,12 +133,17 @@ impl Scenario {
 
     /// Whether the variable has a default, or one of the inputs sets it.
     fn has_value(&self, workspace: &Workspace, variable: &Str) -> bool {
+        let root = workspace.module(self.root);
+        root.variables.get(variable).is_none_or(|it| it.declared().default.is_some())
+            || self.is_set(workspace, variable)
+    }
+
+    pub fn is_set(&self, workspace: &Workspace, variable: &Str) -> bool {
         let gives = |(input, _): &(Input, Trust)| match input {
             Input::Text { name, .. } => name == variable,
             Input::File(file) => workspace.source(*file).is_ok_and(|it| it.body().tree.attribute(variable).is_some()),
         };
-        let root = workspace.module(self.root);
-        root.variables.get(variable).is_none_or(|it| it.declared().default.is_some()) || self.inputs.iter().any(gives)
+        self.inputs.iter().any(gives)
     }
 
     /// The scenario as someone may have applied it, so that its instances may be live.

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Span, Str, copied};
 use tfeach_values::Value;
 
+use crate::Scope;
 use crate::cache::{Cache, Dependencies, Dependency, Stale};
 use crate::host::{Entry, Host, ReadError};
 use crate::layout::Fit;
@@ -23,7 +24,7 @@ pub struct Workspace {
     unsaved: FxHashMap<FileId, Str>,
     resolved: Arc<Cache<PathBuf, Resolution>>,
     listings: Arc<Cache<FileId, Listing>>,
-    discovered: Arc<Cache<FileId, Arc<[PathBuf]>>>,
+    discovered: Arc<Cache<(FileId, Scope), Found>>,
     settings: Arc<Cache<FileId, Arc<Settings>>>,
     sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
     modules: Cache<FileId, Arc<Module>>,
@@ -39,6 +40,7 @@ struct Resolution {
     is_direct: bool,
 }
 
+type Found = Arc<[PathBuf]>;
 type Listing = Result<Arc<[Entry]>, ReadError>;
 
 /// Paths are absolute, with links resolved.
@@ -107,7 +109,7 @@ impl Workspace {
             None => {
                 // It may be a link that dangles for now, which the next snapshots must look at again.
                 let bytes = self.host.read(&path_of(file)).inspect_err(|_| _ = self.resolve(&path_of(file)))?;
-                str::from_utf8(&bytes).map(copied).map_err(|_| ReadError::NotUtf8)
+                str::from_utf8(&bytes).map(copied).or_else(|_| with_foreign_comments(file, &bytes))
             }
         }
     }
@@ -153,8 +155,12 @@ impl Workspace {
 
     /// The files with a [`FileKind`] at or below a directory, sorted.
     pub fn discover(&self, directory: &Path) -> Arc<[PathBuf]> {
-        self.discovered.get_or(&id_of(directory), || {
-            let mut files = self.host.discover(directory);
+        self.search(directory, Scope::Shown)
+    }
+
+    pub(crate) fn search(&self, directory: &Path, scope: Scope) -> Arc<[PathBuf]> {
+        self.discovered.get_or(&(id_of(directory), scope), || {
+            let mut files = self.host.discover(directory, scope);
             let is_copy = |file: &Path| {
                 let below = file.strip_prefix(directory).unwrap_or(file);
                 below.iter().any(|part| part == ".terraform" || part == ".terragrunt-cache")
@@ -315,7 +321,7 @@ impl Workspace {
         if matches!(change, Change::Text(..)) && (self.unsaved.contains_key(&file) || on_disk(path)) {
             // An open file in an ignored folder still has to be found.
             let mut found = true;
-            self.discovered.for_each(|directory, files| {
+            self.discovered.for_each(|(directory, _), files| {
                 found &= !path.starts_with(path_of(*directory)) || files.binary_search(path).is_ok();
             });
             return !found && FileKind::of(path).is_some() && !self.unsaved.contains_key(&file);
@@ -348,4 +354,22 @@ impl Workspace {
 fn entry_towards(directory: &Path, file: &Path) -> Option<Entry> {
     let path = directory.join(file.strip_prefix(directory).ok()?.components().next()?);
     Some(Entry { name: paths::name_of(&path).into(), is_directory: path != file, path })
+}
+
+/// Stands for a byte that is not UTF-8. A file that has it cannot be written back.
+pub const FOREIGN_BYTE: char = '\u{1a}';
+
+/// Terraform lets any bytes pass in a comment.
+fn with_foreign_comments(file: FileId, bytes: &[u8]) -> Result<Str, ReadError> {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| FOREIGN_BYTE));
+    }
+    if !matches!(FileKind::of(&path_of(file)), Some(FileKind::Config | FileKind::Values | FileKind::Terragrunt)) {
+        return Err(ReadError::NotUtf8);
+    }
+    let in_comments: usize =
+        tfeach_syntax::comments(file, &text).iter().map(|it| text[it.range()].matches(FOREIGN_BYTE).count()).sum();
+    if in_comments == text.matches(FOREIGN_BYTE).count() { Ok(text.into()) } else { Err(ReadError::NotUtf8) }
 }

@@ -11,3 +11,5 @@ mod rekey;
 pub use edit::Edit;
 pub use engine::{Candidate, Effect, Fix, FixLevel, Fixed, Refusal, Repair, fix_all, fixes, preferred_fix, trials};
 pub use refactors::{key_at, refactor, refactorings, rename_key};
+
+pub use rekey::UnwrittenMove;

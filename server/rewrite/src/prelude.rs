@@ -15,8 +15,8 @@ pub(crate) use tfeach_eval::module::{
 pub(crate) use tfeach_eval::paths::FileKind;
 pub(crate) use tfeach_eval::spelling::nearest;
 pub(crate) use tfeach_eval::{
-    Address, Binder, Cancel, Change, Event, Expansion, Fault, Frame, InstanceKey, Item, Module, Pass, Run, Scenario,
-    Source, Workspace,
+    Address, Assume, Binder, Cancel, Change, Event, Expansion, Fault, Frame, InstanceKey, Item, Module, Pass, Run,
+    Scenario, Source, Workspace,
 };
 pub(crate) use tfeach_plan::{Detail, Moves, Plan, has_same_contents};
 pub(crate) use tfeach_syntax::{

@@ -22,6 +22,8 @@ pub struct Finding {
     pub is_failure: bool,
     /// An expression gives no value here, as opposed to a fault in the text or in code that evaluates.
     pub is_of_fault: bool,
+    /// It is there whatever the module is given.
+    pub needs_no_inputs: bool,
     /// It is read from the text for want of this block's keys, and goes if any scenario knows them.
     pub(crate) unless_expanded: Option<Span>,
     /// The secret text that it is about, which nothing may quote.
@@ -66,6 +68,7 @@ impl Finding {
             site: span,
             is_failure,
             is_of_fault: false,
+            needs_no_inputs: false,
             unless_expanded: None,
             is_of_whole_module: false,
             origin: None,

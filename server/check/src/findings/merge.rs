@@ -1,5 +1,7 @@
 //! From the findings of all units to one for each cause.
 
+use tfeach_eval::Scope;
+
 use super::finding::{Finding, Severity};
 use super::suppression::configured;
 use crate::findings::collector::{Sighting, cause_key};
@@ -43,6 +45,7 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
         positions.extend(keys.map(|key| (key, position)));
         let entry = &mut merged[position];
         entry.finding.severity = entry.finding.severity.max(finding.severity);
+        entry.finding.needs_no_inputs |= outcome.unit.scenario().is_none();
         // What the text shows has no values of its own.
         if matches!(entry.finding.cause, Cause::Code) && entry.finding.site == finding.site {
             entry.finding.cause = finding.cause.clone();
@@ -63,7 +66,10 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
             Secrets::of(analysis, outcomes.iter().flat_map(|outcome| outcome.secrets.iter().copied()).collect());
         merged.iter_mut().for_each(|it| secrets.hide_in(&mut it.finding));
     }
-    let mut findings: Vec<Finding> = configured(workspace, merged.into_iter().map(Merged::finish));
+    let finished = merged.into_iter().map(Merged::finish);
+    // What the user does not want to be told of is still not to be broken.
+    let mut findings: Vec<Finding> =
+        if analysis.inputs().scope == Scope::Everything { finished.collect() } else { configured(workspace, finished) };
     findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
     rules::limit::thin_out_lines(workspace, &mut findings);
     findings

@@ -5,6 +5,8 @@
 mod order;
 mod sample;
 
+use tfeach_eval::Doubt;
+
 use crate::prelude::*;
 use crate::secrets::Origins;
 
@@ -135,7 +137,14 @@ impl<'a> Probe<'a> {
     pub fn in_deployments(self) -> Probe<'a> {
         let mut scenarios = self.analysis.deployments();
         scenarios.retain(|scenario| self.above.contains(&scenario.root));
-        Probe { scenarios, ..self.unfocused() }
+        Probe { scenarios, ..self }
+    }
+
+    /// What may deploy the place with inputs that tfeach does not see.
+    pub fn doubts(&self) -> Vec<Doubt> {
+        let (analysis, layout) = (self.analysis, self.analysis.layout());
+        let users: Vec<_> = layout.modules.iter().filter(|it| self.above.contains(&it.directory)).cloned().collect();
+        layout.doubts(analysis.workspace(), analysis.inputs(), &users)
     }
 
     /// For a place that is no expression.

@@ -305,7 +305,7 @@ fn a_panic_while_a_module_loads_costs_that_module_alone() {
             let entry = Entry { name: "main.tf".into(), path: directory.join("main.tf"), is_directory: false };
             Ok(Vec::from_iter(directory.ends_with("m").then_some(entry)))
         }
-        fn discover(&self, _: &Path) -> Vec<PathBuf> {
+        fn discover(&self, _: &Path, _: tfeach_eval::Scope) -> Vec<PathBuf> {
             Vec::new()
         }
     }

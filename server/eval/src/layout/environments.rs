@@ -10,13 +10,13 @@ use tfeach_syntax::{FileId, Str};
 use tfeach_values::Value;
 use tfeach_values::convert::assign as assign_value;
 
-use crate::Trust;
 use crate::module::Module;
 use crate::paths::{self, id_of, path_of};
 use crate::scenario::{Input, Scenario, auto_loaded};
 use crate::source::Assignment;
 use crate::spelling::nearest;
 use crate::workspace::Workspace;
+use crate::{ReadError, Trust};
 
 /// A values file still counts as a root's own with this many entries wrong.
 const MAX_SLIPS: usize = 2;
@@ -42,29 +42,37 @@ pub(super) fn assign<'a>(
     let homes: FxHashMap<&Path, &Module> = modules.iter().map(|module| (&*module.path, &**module)).collect();
     let root_directories: FxHashSet<FileId> = roots.iter().map(|root| root.directory).collect();
     let loaded: FxHashSet<FileId> = roots.iter().flat_map(|root| auto_loaded(workspace, root.directory)).collect();
-    let owner = |path: &Path, file: FileId| {
+    let owners = |path: &Path, file: FileId| {
         let home = path.ancestors().find_map(|directory| homes.get(directory));
         let fits =
             |home: &&&Module| root_directories.contains(&home.directory) && fit(workspace, home, file) != Fit::No;
         match home {
-            Some(home) => Some(home).filter(fits).map(|home| home.directory),
+            Some(home) => Some(home).filter(fits).map(|home| home.directory).into_iter().collect(),
             None => nearest_fitting(workspace, roots, path, file),
         }
     };
     let files: Vec<&Path> = files.collect();
     let owned = files.par_iter().filter_map(|path| {
         let file = workspace.resolve(path);
-        let excluded = workspace.settings(id_of(path.parent()?)).excludes(path) || is_meant_to_fail(path);
-        Some((owner(path, file).filter(|_| !excluded && !loaded.contains(&file))?, file))
+        let is_excluded = workspace.settings(id_of(path.parent()?)).excludes(path);
+        (!is_excluded && !is_sample(path) && !loaded.contains(&file)).then(|| (owners(path, file), file))
     });
     let mut by_root: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
-    owned.collect::<Vec<_>>().into_iter().for_each(|(root, file)| by_root.entry(root).or_default().push(file));
+    for (roots, file) in owned.collect::<Vec<(Vec<FileId>, FileId)>>() {
+        roots.into_iter().for_each(|root| by_root.entry(root).or_default().push(file));
+    }
     by_root
 }
 
-/// Such a file tests a module's validation.
-fn is_meant_to_fail(path: &Path) -> bool {
-    paths::name_of(path).split(['.', '_', '-']).any(|word| word == "invalid")
+/// Such a file is there to be copied, or tests a module's validation.
+pub(super) fn is_sample(path: &Path) -> bool {
+    let mut words = paths::name_of(path).split(['.', '_', '-']);
+    words.any(|word| matches!(word, "invalid" | "example" | "sample" | "template"))
+}
+
+/// As `envs/prod/network.tfvars` is after `stacks/network`.
+pub(super) fn is_named_after(file: &Path, root: &Path) -> bool {
+    file.with_extension("").iter().rev().take(3).any(|it| Some(it) == root.file_name())
 }
 
 fn is_underlying(path: &Path) -> bool {
@@ -76,30 +84,35 @@ fn is_blank_to_fill_in(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.starts_with('<') && text.find('>') == Some(text.len() - 1))
 }
 
-/// For a file in no module's directory: the one root that it fits, among those closest to it.
-fn nearest_fitting(workspace: &Workspace, roots: &[&Arc<Module>], path: &Path, file: FileId) -> Option<FileId> {
-    let near = path.ancestors().find(|directory| roots.iter().any(|root| root.path.starts_with(directory)))?;
-    let candidates: Vec<&&Arc<Module>> = roots.iter().filter(|root| root.path.starts_with(near)).collect();
-    let is_namesake =
-        |root: &Module| path.with_extension("").iter().rev().take(3).any(|it| Some(it) == root.path.file_name());
-    let source = workspace.source(file).ok()?;
+/// For a file in no module's directory: the roots that it fits, among those closest to it.
+fn nearest_fitting(workspace: &Workspace, roots: &[&Arc<Module>], path: &Path, file: FileId) -> Vec<FileId> {
+    let near = path.ancestors().find(|directory| roots.iter().any(|root| root.path.starts_with(directory)));
+    let candidates: Vec<_> = roots.iter().filter(|root| near.is_some_and(|it| root.path.starts_with(it))).collect();
+    let is_meant = |root: &Module| candidates.len() == 1 || is_named_after(path, &root.path);
+    if let Some(meant) = candidates.iter().find(|root| is_meant(root) && fit(workspace, root, file) != Fit::No) {
+        return vec![meant.directory];
+    }
+    let Ok(source) = workspace.source(file) else { return Vec::new() };
     let could_fit = |root: &Module| source.assignments().iter().all(|it| root.variables.contains_key(&it.name.name));
-    if let Some(namesake) = candidates.iter().find(|root| is_namesake(root) && fit(workspace, root, file) != Fit::No) {
-        return Some(namesake.directory);
-    }
-    if let [only] = candidates.as_slice() {
-        return (fit(workspace, only, file) != Fit::No).then_some(only.directory);
-    }
-    let mut fitting = candidates.iter().filter(|root| could_fit(root) && fit(workspace, root, file) == Fit::Exact);
-    fitting.next().filter(|_| fitting.next().is_none()).map(|root| root.directory)
+    let fitting = candidates.iter().filter(|root| could_fit(root) && fit(workspace, root, file) == Fit::Exact);
+    fitting.map(|root| root.directory).collect()
 }
 
 pub(super) fn fit(workspace: &Workspace, root: &Module, file: FileId) -> Fit {
     workspace.fits.get_or(&(root.directory, file), || {
-        let Ok(source) = workspace.source(file) else { return Fit::No };
-        // Half-typed text is a slip. More than that is a template for values files, or another language.
-        if source.body().errors.len() >= MAX_SLIPS {
+        let source = match workspace.source(file) {
+            Ok(source) => source,
+            // Terraform rejects it too, which its environment must say.
+            Err(ReadError::NotUtf8) => return Fit::Near,
+            Err(_) => return Fit::No,
+        };
+        // With such markers it is a template for values files.
+        let has_markers = || ["{{", "${", "{%", "<%", "#{", "$("].iter().any(|it| source.text.contains(it));
+        if source.body().errors.len() >= MAX_SLIPS && has_markers() {
             return Fit::No;
+        }
+        if source.assignments().is_empty() && root.variables.keys().any(|name| source.text.contains(name.as_str())) {
+            return if source.body().errors.is_empty() { Fit::No } else { Fit::Near };
         }
         let entries = source.assignments();
         // Terraform only warns of an undeclared name, so a long file tends to gather some.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use ecow::eco_format;
 use indexmap::map::Entry;
-use tfeach_syntax::{Attribute, Block, Expr, ExprKind, FileId, Span, Str};
+use tfeach_syntax::{Attribute, Block, Expr, ExprKind, FileId, Part, Span, Str};
 
 use super::{Local, Module, ModuleCall, Resource, Table, Variable, overrides};
 use crate::host::{self, ReadError};
@@ -15,6 +15,9 @@ use crate::providers::Mode;
 use crate::settings::Dialect;
 use crate::source::BlockRef;
 use crate::workspace::Workspace;
+
+/// Bounds the work on a source, whose locals may refer to each other in a circle.
+const MOST_LOCALS: usize = 6;
 
 impl Module {
     pub(crate) fn load(workspace: &Workspace, directory: FileId) -> Module {
@@ -29,6 +32,7 @@ impl Module {
             path: path_of(directory),
             sources: Vec::new(),
             unreadable: Vec::new(),
+            twins: files.iter().filter(|it| !is_read(&it.name, dialect, &files)).map(|it| id_of(&it.path)).collect(),
             settings: settings.clone(),
             dialect,
             variables: Table::default(),
@@ -65,20 +69,44 @@ impl Module {
             }
         }
         let unmatched = overrides::apply(&mut blocks, overriding);
-        blocks.into_iter().for_each(|block| self.declare(workspace, block));
+        blocks.into_iter().for_each(|block| self.declare(block));
         let repeats = self.repeats.len();
         // An overriding `locals` or `terraform` block merges by name, so nothing in it is a repeat.
         for block in unmatched {
             for attribute in block.body.attributes.iter().filter(|_| block.kind.name == "locals") {
                 self.locals.shift_remove(&attribute.name.name);
             }
-            self.declare(workspace, block);
+            self.declare(block);
         }
         self.repeats.truncate(repeats);
+        for position in 0..self.calls.len() {
+            let source = self.calls[position].block.body.value("source").and_then(|it| self.constant_text(it, 0));
+            let path = source.as_ref().map(|source| source.replace("\\", "/"));
+            let local = path.filter(|it| it.starts_with("./") || it.starts_with("../") || it == "." || it == "..");
+            self.calls[position].directory = local.map(|it| workspace.resolve(&self.path.join(it.as_str())));
+            self.calls[position].source = source;
+        }
         self
     }
 
-    fn declare(&mut self, workspace: &Workspace, block: BlockRef) {
+    /// A string that is made of literals and locals.
+    fn constant_text(&self, expr: &Expr, depth: usize) -> Option<Str> {
+        let inner = |expr: &Expr| if depth < MOST_LOCALS { self.constant_text(expr, depth + 1) } else { None };
+        let of_part = |part: &Part| match part {
+            Part::Literal { text, .. } => Some(text.clone()),
+            Part::Interpolation { value, .. } => inner(value),
+            Part::If(_) | Part::For(_) => None,
+        };
+        match &expr.without_parens().kind {
+            ExprKind::String(text) => Some(text.clone()),
+            ExprKind::Template(it) if it.parts.len() <= MOST_LOCALS => {
+                Some(it.parts.iter().map(of_part).collect::<Option<Vec<_>>>()?.concat().into())
+            }
+            _ => inner(self.definition(expr)?),
+        }
+    }
+
+    fn declare(&mut self, block: BlockRef) {
         let labels: Vec<Str> = block.labels.iter().map(|label| label.name.clone()).collect();
         let repeats = &mut self.repeats;
         match (block.kind.name.as_str(), labels.as_slice()) {
@@ -94,11 +122,7 @@ impl Module {
                 }
             }
             ("module", [name]) => {
-                let mut call = ModuleCall { name: name.clone(), block, directory: None };
-                let source = call.source().map(|source| source.replace("\\", "/"));
-                let local =
-                    source.filter(|it| it.starts_with("./") || it.starts_with("../") || it == "." || it == "..");
-                call.directory = local.map(|source| workspace.resolve(&self.path.join(source.as_str())));
+                let call = ModuleCall { name: name.clone(), block, directory: None, source: None };
                 add(&mut self.calls, name.clone(), call, repeats, |it| it.block.header());
             }
             (word @ ("resource" | "data" | "ephemeral"), [kind, name]) => {
@@ -114,7 +138,7 @@ impl Module {
             }
             ("terraform", []) => self.read_requirements(&block),
             ("check", [_]) => {
-                block.body.blocks_of("data").for_each(|data| self.declare(workspace, BlockRef::detached(data.clone())));
+                block.body.blocks_of("data").for_each(|data| self.declare(BlockRef::detached(data.clone())));
                 self.others.push(block);
             }
             ("provider", [name]) => {

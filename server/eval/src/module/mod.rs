@@ -31,6 +31,8 @@ pub struct Module {
     pub path: Arc<Path>,
     pub sources: Vec<Arc<Source>>,
     pub unreadable: Vec<(FileId, ReadError)>,
+    /// The files that only the other of Terraform and OpenTofu reads.
+    pub twins: Vec<FileId>,
     pub settings: Arc<Settings>,
     /// `None` where it cannot be told.
     pub dialect: Option<Dialect>,
@@ -94,6 +96,8 @@ pub struct ModuleCall {
     pub block: BlockRef,
     /// Where a local source points.
     pub directory: Option<FileId>,
+    /// Absent unless it is made of constants and locals.
+    source: Option<Str>,
 }
 
 /// How a block is repeated.
@@ -133,14 +137,15 @@ pub fn is_resource_meta_argument(name: &str) -> bool {
 
 impl ModuleCall {
     pub fn source(&self) -> Option<&Str> {
-        self.block.body.value("source")?.as_string()
+        self.source.as_ref()
     }
 
     /// The arguments that set the module's variables.
     pub fn arguments(&self) -> impl Iterator<Item = &Attribute> {
         let is_meta =
             |name: &str| matches!(name, "source" | "version" | "count" | "for_each" | "providers" | "depends_on");
-        self.block.body.attributes.iter().filter(move |attribute| !is_meta(&attribute.name.name))
+        let escaped = self.block.body.blocks_of("_").flat_map(|block| &block.body.attributes);
+        self.block.body.attributes.iter().filter(move |attribute| !is_meta(&attribute.name.name)).chain(escaped)
     }
 }
 
@@ -261,15 +266,29 @@ impl Module {
     }
 
     pub fn schema<'a>(&self, resource: &'a Resource) -> Option<&'a Arc<Schema>> {
-        let look_up = || {
-            let chosen = resource.block.body.value("provider").and_then(|it| it.root().as_name().or(it.as_string()));
-            let implied = || resource.kind.split('_').next().unwrap_or_default();
-            let provider = chosen.and_then(|name| name.split('.').next()).unwrap_or_else(implied);
-            let requirement = self.requirements.get(provider);
-            let source = requirement.and_then(|it| it.source.as_deref()).unwrap_or(provider);
-            let versions: Vec<&str> = requirement.iter().flat_map(|it| &it.versions).map(Str::as_str).collect();
-            self.settings.providers.schema(resource.mode, &resource.kind, source, &versions)
-        };
-        resource.schema.get_or_init(look_up).as_ref()
+        resource.schema.get_or_init(|| self.look_up_schema(resource, true)).as_ref()
+    }
+
+    /// The schema of any version of the provider. What one version keeps secret, another does too.
+    pub fn nearest_schema(&self, resource: &Resource) -> Option<Arc<Schema>> {
+        self.schema(resource).cloned().or_else(|| self.look_up_schema(resource, false))
+    }
+
+    fn look_up_schema(&self, resource: &Resource, heeds_versions: bool) -> Option<Arc<Schema>> {
+        let chosen = resource.block.body.value("provider").and_then(|it| it.root().as_name().or(it.as_string()));
+        let implied = || resource.kind.split('_').next().unwrap_or_default();
+        let provider = chosen.and_then(|name| name.split('.').next()).unwrap_or_else(implied);
+        let requirement = self.requirements.get(provider);
+        let source = requirement.and_then(|it| it.source.as_deref()).unwrap_or(provider);
+        if !heeds_versions {
+            return self.settings.providers.schema(
+                resource.mode,
+                &resource.kind,
+                source.trim_end_matches("-beta"),
+                &[],
+            );
+        }
+        let versions: Vec<&str> = requirement.iter().flat_map(|it| &it.versions).map(Str::as_str).collect();
+        self.settings.providers.schema(resource.mode, &resource.kind, source, &versions)
     }
 }

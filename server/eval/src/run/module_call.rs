@@ -1,11 +1,9 @@
 //! `module` blocks.
 
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use ecow::eco_format;
-use path_clean::PathClean;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tfeach_syntax::Str;
@@ -117,8 +115,12 @@ impl Frame<'_> {
     /// Also returns the callee's `path.module`.
     fn locate_callee(&self, call: &ModuleCall) -> Option<(Arc<Module>, Str)> {
         let source = call.source()?;
-        let (directory, path) = match call.directory {
-            Some(directory) => (directory, Path::new(self.instance.path.as_str()).join(source.as_str()).clean()),
+        let (directory, path): (_, std::path::PathBuf) = match call.directory {
+            // Terraform resolves links, and gives the way from the root.
+            Some(directory) => (
+                directory,
+                crate::paths::relative(&crate::paths::path_of(directory), &self.run.root.module.path).into(),
+            ),
             None if self.run.strict || self.run.installed().is_empty() => return None,
             None => {
                 let mut key = String::new();

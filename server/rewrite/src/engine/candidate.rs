@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use tfeach_eval::paths::path_of;
+use tfeach_eval::paths::{id_of, name_of, names_worktree, path_of};
 
 use super::budget::Budget;
 use super::verify::{self, Verdict};
-use super::{remaining_parts, require_same_plans};
+use super::{guard, remaining_parts};
 use crate::engine::first_fixes;
 use crate::fixes::Fixer;
 use crate::prelude::*;
@@ -136,11 +136,8 @@ impl Candidate {
             self.effect = effect.clone();
         }
         let is_met = self.is_met(&draft);
-        if self.is_safe()
-            && finding.is_some_and(|it| !it.is_failure)
-            && require_same_plans(&draft, &[], Compared::WhatIsKept).is_err()
-        {
-            self.effect = Effect::Values;
+        if let Some(finding) = finding {
+            self.effect = guard::observed_effect(&draft, finding, self.effect);
         }
         match draft.edits() {
             _ if cancel.is_cancelled() => Err(Refusal::Cancelled),
@@ -151,7 +148,13 @@ impl Candidate {
     }
 
     fn into_fix(self, edits: Vec<Edit>) -> Fix {
-        Fix { title: self.title(), effect: self.effect, fixer: self.fixer.map(Fixer::name), edits }
+        Fix {
+            title: self.title(),
+            effect: self.effect,
+            fixer: self.fixer.map(Fixer::name),
+            edits,
+            unwritten: Vec::new(),
+        }
     }
 
     fn apply(&self, draft: &mut Draft, edits: Vec<Edit>) -> Result<(), Refusal> {
@@ -165,8 +168,16 @@ impl Candidate {
         let path = path_of(file);
         let is_code = matches!(FileKind::of(&path), Some(FileKind::Config | FileKind::Values));
         let is_json_syntax = is_code && path.extension().is_some_and(|extension| extension == "json");
-        let inside = path.strip_prefix(analysis.workspace().root());
-        inside.is_ok_and(|it| it.iter().all(|part| part != ".terraform" && part != ".terragrunt-cache"))
+        let workspace = analysis.workspace();
+        let is_foreign = |folder: &std::path::Path| {
+            let is_copy = matches!(name_of(folder), ".terraform" | ".terragrunt-cache");
+            is_copy || workspace.bytes(id_of(&folder.join(".git"))).is_ok_and(|it| names_worktree(&it))
+        };
+        // Writing the file back would lose the bytes that are not UTF-8.
+        let is_lossy = workspace.source(file).is_ok_and(|it| it.text.contains(tfeach_eval::FOREIGN_BYTE));
+        path.starts_with(workspace.root())
+            && !path.ancestors().skip(1).take_while(|it| *it != workspace.root()).any(is_foreign)
+            && !is_lossy
             && (self.writes_json || !is_json_syntax)
     }
 
@@ -215,7 +226,9 @@ impl Candidate {
     }
 
     fn take_in(&mut self, draft: &mut Draft, fix: Fix) -> Result<(), Refusal> {
-        if self.is_safe() && !fix.is_safe() {
+        if !fix.keeps_instances() {
+            self.effect = fix.effect.clone();
+        } else if self.is_safe() && !fix.is_safe() {
             self.effect = Effect::Values;
         }
         draft.apply(fix.edits).ok_or(Refusal::Malformed)
@@ -266,8 +279,8 @@ impl fmt::Display for Refusal {
             Refusal::Cancelled => write!(out, "it was cancelled"),
             Refusal::Malformed => write!(out, "it cannot be written for this code"),
             Refusal::OffLimits(file) => {
-                let name = tfeach_eval::paths::name_of(&path_of(*file)).to_string();
-                write!(out, "it would edit `{name}`, which is JSON, installed or outside the workspace")
+                let name = name_of(&path_of(*file)).to_string();
+                write!(out, "it would edit `{name}`, which is JSON, not UTF-8, installed or outside the workspace")
             }
             Refusal::StillFails(finding) => write!(out, "the result would fail: {}", finding.title()),
             Refusal::Breaks(finding) => write!(out, "it would break other code: {}", finding.title()),

@@ -20,6 +20,9 @@ pub enum Effect {
 }
 
 impl Effect {
+    pub(crate) fn keeps_instances(&self) -> bool {
+        !matches!(self, Effect::Replaces | Effect::Addresses)
+    }
     /// `action` says what is done to the code.
     pub(crate) fn title(&self, action: &str) -> String {
         match self {

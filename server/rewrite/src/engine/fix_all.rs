@@ -75,15 +75,26 @@ impl Fixing<'_> {
     }
 
     fn candidates(&self, finding: &Finding) -> Vec<Candidate> {
-        let all = candidates(self.draft.after(), finding, self.draft.cancel);
-        all.filter(|candidate| self.level == FixLevel::Preferred || candidate.is_safe()).collect()
+        let all = candidates(self.draft.after().protected(), finding, self.draft.cancel);
+        match self.level {
+            FixLevel::Safe => all.filter(Candidate::is_safe).collect(),
+            // A lesser fix does not stand in for the right one that would lose an instance.
+            FixLevel::Preferred => all.take_while(|it| it.effect.keeps_instances()).collect(),
+        }
     }
 
     fn together(&mut self, problems: &[Finding]) -> bool {
-        // A batch does not compare values, which is what tells whether a fix to working code is safe.
-        let joins = |finding: &&Finding| self.level == FixLevel::Preferred || finding.is_failure;
+        // A batch does not ask what a fix does to code that works, be it for other inputs or for other readers of a file.
+        let (now, cancel) = (self.draft.after().protected(), self.draft.cancel);
+        let joins = |finding: &&Finding| {
+            let is_beyond_doubt = || {
+                now.layout().module_with(finding.site.file).is_some()
+                    && super::doubt::fails_beyond_doubt(now, finding, cancel)
+            };
+            finding.is_failure && (self.level == FixLevel::Preferred || is_beyond_doubt())
+        };
         let proposed = problems.iter().filter(joins).map(|finding| (finding, self.candidates(finding))).collect();
-        let Some(batch) = batch::largest(self.draft.after(), proposed, self.draft.cancel) else { return false };
+        let Some(batch) = batch::largest(now, proposed, cancel) else { return false };
         self.take(batch.titles, batch.edits)
     }
 

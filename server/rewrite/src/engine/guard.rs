@@ -5,7 +5,7 @@ use tfeach_eval::BlockKind;
 use tfeach_plan::{Action, Change, Difference, diff};
 
 use crate::prelude::*;
-use crate::rekey::UnwrittenMove;
+use crate::rekey::{UnwrittenMove, keys_in_deployments};
 
 /// What a fix must leave alone, of the instances that evaluated well before it. Those may be live.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,16 +52,16 @@ impl Preserved {
             {
                 continue;
             }
-            // Changing what fails is the point: `a["x"]` may get other values, and a failing `for_each` other instances.
+            // Changing the values of what fails is the point.
             let repaired = if address.kind() == BlockKind::Output { address.module() } else { address.clone() };
             let found = match &change.action {
                 Action::Update(differences) if self == Preserved::Values && !failing.contains(&repaired) => {
                     differences.iter().any(changes_what_was_known).then(|| Effect::AlsoChanges(address.name()))
                 }
                 Action::Undecided if change.after.is_some() => None,
-                Action::Destroy | Action::Forget | Action::Undecided => {
-                    (!failing.contains(&address.block())).then_some(Effect::Addresses)
-                }
+                // An instance that fails now may have been applied before the fault was written.
+                Action::Destroy | Action::Forget => Some(Effect::Addresses),
+                Action::Undecided => (!failing.contains(&address.block())).then_some(Effect::Addresses),
                 _ => None,
             };
             let Some(found) = found else { continue };
@@ -76,6 +76,52 @@ impl Preserved {
         }
         Ok(effect)
     }
+}
+
+/// The effect of a fix that has passed, which may be more than it declares.
+pub(super) fn observed_effect(draft: &Draft, finding: &Finding, declared: Effect) -> Effect {
+    if !finding.is_failure && declared.keeps_instances() && may_change_unseen_keys(draft) {
+        return Effect::Addresses;
+    }
+    if declared != Effect::None {
+        return declared;
+    }
+    let is_safe = if finding.is_failure {
+        super::doubt::fails_beyond_doubt(draft.before, finding, draft.cancel) && !changes_other_readers(draft)
+    } else {
+        require_same_plans(draft, &[], Compared::WhatIsKept).is_ok()
+    };
+    if is_safe { Effect::None } else { Effect::Values }
+}
+
+/// Whether the edits reach a `count` or `for_each` whose instances cannot be compared, for want of inputs.
+fn may_change_unseen_keys(draft: &Draft) -> bool {
+    let reaches = |module: &Module, item: Item| {
+        let Some(repeat) = module.repeat(item).filter(|_| module.has_state(item) && item.has_instances()) else {
+            return false;
+        };
+        let parts = module.parts_behind(&repeat.attribute().value);
+        let is_edited = |edit: &Edit| parts.iter().any(|it| it.span.touches(edit.span));
+        draft.edits().iter().any(is_edited) && keys_in_deployments(draft.before, (module, item), draft.cancel).is_err()
+    };
+    let mut modules = draft.files().into_iter().flat_map(|file| draft.before.layout().modules_with(file));
+    modules.any(|module| module.items().any(|item| reaches(module, item)))
+}
+
+/// A template that fails where it is rendered may be read as it is, or hashed, by a deployment that works.
+fn changes_other_readers(draft: &Draft) -> bool {
+    let files = draft.files();
+    if files.iter().all(|file| draft.before.layout().module_with(*file).is_some()) {
+        return false;
+    }
+    let readers = draft.before.outcomes_using(&files, draft.cancel).unwrap_or_default();
+    let changes = |scenario: &Arc<Scenario>| {
+        let [before, after] =
+            [draft.before, draft.after()].map(|it| Plan::of(it.workspace(), scenario, Detail::Arguments, draft.cancel));
+        before.failures.is_empty()
+            && diff(&before, &after).iter().any(|it| objection(it, Compared::WhatIsKept, false).is_some())
+    };
+    readers.iter().filter_map(|it| it.unit.scenario()).any(changes)
 }
 
 /// What is unknown on either side counts as the same, and so does a tuple that becomes a list.
@@ -107,7 +153,12 @@ pub(crate) fn require_same_plans(draft: &Draft, unwritten: &[UnwrittenMove], com
             let mut updates = changes.iter().filter(|it| matches!(it.action, Action::Update(_)));
             Some(updates.find_map(|it| objection(it, compared, true))? + " with values that are not known yet")
         };
-        let found = diff(&before, &after).iter().find_map(|it| objection(it, compared, false));
+        let is_waived = |it: &&Change| {
+            draft.before.inputs().assume == Assume::NoState
+                && it.before.or(it.after).is_some_and(|it| it.unexpanded().is_some())
+        };
+        let found =
+            diff(&before, &after).iter().filter(|it| !is_waived(it)).find_map(|it| objection(it, compared, false));
         let found = found.or_else(|| [true, false].into_iter().find_map(with_invention))?;
         Some(if scenario.name.is_empty() { found } else { format!("{found} in `{}`", scenario.name) })
     };

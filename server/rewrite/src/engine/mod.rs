@@ -5,6 +5,7 @@ mod batch;
 pub(crate) mod budget;
 mod candidate;
 mod context;
+pub(crate) mod doubt;
 mod effect;
 mod fix_all;
 pub(crate) mod guard;
@@ -20,6 +21,7 @@ pub use self::effect::Effect;
 pub use self::fix_all::{FixLevel, Fixed, Repair, fix_all};
 pub(crate) use self::guard::{Compared, require_same_plans};
 use crate::prelude::*;
+use crate::rekey::UnwrittenMove;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
@@ -29,26 +31,34 @@ pub struct Fix {
     pub fixer: Option<&'static str>,
     /// Minimal, apart, and in order of path and place.
     pub edits: Vec<Edit>,
+    /// Instances that get another address with no `moved` block.
+    pub unwritten: Vec<UnwrittenMove>,
 }
 
 impl Fix {
     pub fn is_safe(&self) -> bool {
         self.effect == Effect::None
     }
+
+    /// Only such a fix is preferred, or applied in bulk.
+    pub fn keeps_instances(&self) -> bool {
+        self.effect.keeps_instances()
+    }
 }
 
 /// The fixes that work, the preferred one first.
 pub fn fixes(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Vec<Fix> {
-    first_fixes(analysis, finding, usize::MAX, &Budget::default(), cancel)
+    first_fixes(analysis.protected(), finding, usize::MAX, &Budget::default(), cancel)
 }
 
-/// The first of [`Analysis::fixes`], without the work of verifying the others.
+/// The first of [`fixes`] if it keeps every instance, without the work of verifying the others.
 pub fn preferred_fix(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Option<Fix> {
-    first_fixes(analysis, finding, 1, &Budget::default(), cancel).pop()
+    first_fixes(analysis.protected(), finding, 1, &Budget::default(), cancel).pop().filter(Fix::keeps_instances)
 }
 
 /// Each candidate's title and what became of it. This is for finding out why a fix is not offered.
 pub fn trials(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Vec<(String, Result<Fix, Refusal>)> {
+    let analysis = analysis.protected();
     let trial = |it: Candidate| (it.title(), it.verify(analysis, Some(finding), cancel));
     candidates(analysis, finding, cancel).map(trial).collect()
 }

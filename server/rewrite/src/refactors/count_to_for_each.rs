@@ -46,9 +46,12 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
         }
         let collection = frame.peek(counted.collection).ok_or("the collection cannot be evaluated")?;
         kind.set(collection.kind());
+        if collection.as_unknown().is_some() && site.analysis.inputs().assume == Assume::NoState {
+            return Ok(vec![Element { old: None, value: shape::element(&collection).marked(marks) }]);
+        }
         elements(&collection.marked(marks))
     };
-    let all = read_instances(site.analysis, (&site.module, site.item), usize::MAX, site.cancel, read)?;
+    let all = read_instances(site.analysis, (&site.module, site.item), Effort::Complete, site.cancel, read)?;
     let first = keys::first_element(&all, &site.address())?;
     let key = wanted.map_or_else(|| best_key(site, &all, first), |names| Ok(keys::parse(names)))?;
     let moves = keys::moves_to(&all, &key)?;
@@ -60,7 +63,7 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
         kind: kind.get(),
         has_string_keys: keys::are_strings(&all, &key),
         key,
-        moves: KeyMoves::of(&site.module, site.item, &moves)?,
+        moves: KeyMoves::of(site.analysis, &site.module, site.item, &moves)?,
     };
     let shared = conversion.edits()?;
     let rewrite = |for_each: String| {
@@ -83,7 +86,7 @@ fn elements(collection: &Value) -> Result<Vec<Element>, Reason> {
         return Err(keys::text_of(collection).err().unwrap_or_else(|| "the `count` is the length of a string".into()));
     };
     let element = |(position, (key, value)): (usize, (Value, Value))| Element {
-        old: InstanceKey::Index(position),
+        old: Some(InstanceKey::Index(position)),
         value: if collection.kind() == Kind::Mapping { key } else { value }.marked(collection.marks()),
     };
     Ok(entries.enumerate().map(element).collect())
@@ -92,7 +95,7 @@ fn elements(collection: &Value) -> Result<Vec<Element>, Reason> {
 /// Where no key fits the data, the one that the names suggest is returned, to be refused with the reason.
 fn best_key(site: &Site, all: &[Seen<Vec<Element>>], first: &Value) -> Result<Key, Reason> {
     let is_record = first.as_unknown().is_some_and(|it| it.as_record().is_some());
-    let has_parts = is_record || first.is_known() && first.kind().is_collection();
+    let has_parts = is_record || first.kind().is_collection();
     if !has_parts || first.is_secret() {
         return Ok(Key::element());
     }

@@ -25,7 +25,7 @@ fn untyped<'a>(site: &'a Site) -> Result<&'a Variable, Reason> {
 
 fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let variable = untyped(site)?;
-    let values = values(site, variable);
+    let values = values(site, variable)?;
     let rewrite = |prefers_maps: bool| {
         let is_secret = values.iter().any(|value| value.has_secret());
         let code = Inference { prefers_maps, is_secret }.of(&variable.name, values.iter().collect())?;
@@ -42,9 +42,9 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
 }
 
 /// The default, and the value in each scenario that has one. A `list(any)` has converted them already.
-fn values(site: &Site, variable: &Variable) -> Vec<Value> {
+fn values(site: &Site, variable: &Variable) -> Result<Vec<Value>, Reason> {
     let declared = variable.declared();
-    let probe = site.analysis.probe(variable.block.header(), site.cancel).in_deployments();
+    let probe = site.analysis.probe(variable.block.header(), site.cancel).in_deployments().unfocused();
     let read = |event: &Event, _: &Frame| match *event {
         Event::Assigned { variable: it, given, .. } if it.block.span() == variable.block.span() => Some(
             tfeach_values::convert::convert(given, &declared.ty)
@@ -53,8 +53,18 @@ fn values(site: &Site, variable: &Variable) -> Vec<Value> {
         ),
         _ => None,
     };
+    // A type drops the attributes that it does not list, and converts the rest.
+    for doubt in probe.doubts() {
+        let values = probe.events(Pass::Scenario(doubt.scenario.clone()), read);
+        if values.iter().any(|it| !it.is_wholly_known() && !it.has_exact_type()) {
+            return Err(crate::engine::doubt::refusal(
+                &doubt,
+                &format!("the values of `{}` are not known", site.address()),
+            ));
+        }
+    }
     let given = probe.scenarios.iter().flat_map(|scenario| probe.events(Pass::Scenario(scenario.clone()), read));
-    declared.default.iter().cloned().chain(given).collect()
+    Ok(declared.default.iter().cloned().chain(given).collect())
 }
 
 struct Inference {

@@ -8,7 +8,8 @@ pub(super) const OFFERS: usize = 3;
 
 /// An instance as it is now, and the value that its new key is taken from.
 pub(super) struct Element {
-    pub old: InstanceKey,
+    /// Absent for an element that stands for those of an unknown collection.
+    pub old: Option<InstanceKey>,
     pub value: Value,
 }
 
@@ -33,16 +34,21 @@ pub(super) fn text_of(value: &Value) -> Result<Str, Reason> {
     keys::text(value).ok_or_else(|| format!("a key would be {}", describe::a_value(value)))
 }
 
-pub(super) fn moves_to(all: &[Seen<Vec<Element>>], key: &Key) -> Result<Vec<Seen<Vec<KeyMove>>>, Reason> {
+pub(super) fn moves_to<'a>(
+    all: impl IntoIterator<Item = &'a Seen<Vec<Element>>>,
+    key: &Key,
+) -> Result<Vec<Seen<Vec<KeyMove>>>, Reason> {
     let mut moves = Vec::new();
     for seen in all {
         let (mut taken, mut own) = (FxHashSet::default(), Vec::new());
         for Element { old, value } in &seen.value {
+            let Some(old) = old else { continue };
             let part = |path: &Vec<Str>| {
                 let missing = || format!("not every element has the attribute `{}`", path.join("."));
                 text_of(&keys::part(value, path).ok_or_else(missing)?)
             };
-            let parts: Vec<Str> = key.parts.iter().map(part).collect::<Result<_, _>>()?;
+            let parts: Vec<Str> =
+                key.parts.iter().map(part).collect::<Result<_, _>>().map_err(|it| seen.refusal(it))?;
             let new = InstanceKey::Key(parts.join(keys::SEPARATOR).into());
             if !taken.insert(new.clone()) {
                 return Err(format!("keys repeat: two instances would be `{new}` for {}", seen.context));
@@ -69,8 +75,11 @@ pub(super) fn chooser<'a>(site: &'a Site) -> Chooser<'a> {
 
 /// The keys that tell the elements apart everywhere, best first.
 pub(super) fn choices(site: &Site, all: &[Seen<Vec<Element>>]) -> Vec<Key> {
-    let groups: Vec<Vec<Value>> =
-        all.iter().map(|seen| seen.value.iter().map(|it| it.value.clone()).collect()).collect();
+    let groups: Vec<Vec<Value>> = all
+        .iter()
+        .filter(|seen| seen.is_in_sight())
+        .map(|seen| seen.value.iter().filter(|it| it.old.is_some()).map(|it| it.value.clone()).collect())
+        .collect();
     chooser(site).for_groups(&groups, None)
 }
 

@@ -84,7 +84,7 @@ pub fn refactor(
     key: Option<&str>,
     cancel: &Cancel,
 ) -> Result<Fix, Reason> {
-    let mut first_refusal = None;
+    let (analysis, mut first_refusal) = (analysis.protected(), None);
     for rewrite in refactoring.rewrites(&Site::at(analysis, place, cancel)?, key)? {
         match rewrite.verify(analysis, cancel) {
             Ok(fix) => return Ok(fix),
@@ -94,7 +94,25 @@ pub fn refactor(
     Err(first_refusal.unwrap_or_else(|| Refusal::Malformed.to_string()))
 }
 
+/// Whether the code at a place may be deployed with inputs that are out of sight. It evaluates nothing.
+pub fn has_unseen_inputs(analysis: &Analysis, place: Span, cancel: &Cancel) -> bool {
+    let probe = analysis.probe(place, cancel).in_deployments();
+    let lacks_input = |scenario: &Arc<Scenario>| {
+        let root = analysis.workspace().module(scenario.root);
+        root.variables.keys().any(|name| !scenario.is_set(analysis.workspace(), name))
+    };
+    probe.scenarios.iter().any(lacks_input) || !probe.doubts().is_empty()
+}
+
 impl Refactoring {
+    /// Whether the assumption can make a difference to it.
+    pub fn may_assume(&self, assume: Assume) -> bool {
+        match assume {
+            Assume::Nothing => true,
+            Assume::Defaults => self.takes_key || self.name == infer_type::REFACTORING.name,
+            Assume::NoState => self.takes_key,
+        }
+    }
     fn rewrites(&self, site: &Site, key: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
         site.require_whole()?;
         (self.propose)(site, key)
@@ -122,6 +140,7 @@ impl Rewrite {
         let fix = Candidate::new(self.title, edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
         let mut draft = Draft::new(analysis, cancel);
         draft.apply(fix.edits.clone()).ok_or_else(|| Refusal::Malformed.to_string())?;
-        require_same_plans(&draft, &self.unwritten, self.compared).map(|()| fix)
+        require_same_plans(&draft, &self.unwritten, self.compared)?;
+        Ok(Fix { unwritten: self.unwritten, ..fix })
     }
 }

@@ -59,6 +59,9 @@ impl<'a> Site<'a> {
         let parts = self.module.sources.iter().flat_map(|source| &source.body().tree.blocks).filter(is_same);
         if self.module.is_damaged() {
             Err("the module has a syntax error or a file that cannot be read".into())
+        } else if !self.module.twins.is_empty() {
+            Err("the module has `.tofu` files that stand in for its `.tf` files, and only one kind would be edited"
+                .into())
         } else if !own.labels.is_empty() && !matches!(self.item, Item::Other(_)) && parts.count() > 1 {
             Err(format!("`{}` is declared in more than one place, as by an override file", self.address()))
         } else if self.analysis.layout().modules_with(self.source.id).count() > 1 {

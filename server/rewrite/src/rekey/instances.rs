@@ -1,8 +1,11 @@
 //! Reading a block's instances in every caller and environment.
 
-use tfeach_eval::paths;
+use tfeach_eval::{Doubt, paths};
 
 use crate::prelude::*;
+
+/// How many scenarios offers are drawn from, since they are asked for whenever the cursor moves.
+const SAMPLED: usize = 4;
 
 /// What was read of a block in one instance of its module, in one scenario.
 pub struct Seen<T> {
@@ -11,53 +14,86 @@ pub struct Seen<T> {
     /// Words for which one that is, such as "`module.a` in `prod`".
     pub context: String,
     pub value: T,
+    /// Set if the scenario stands for inputs that are out of sight.
+    doubt: Option<Arc<Doubt>>,
 }
 
 impl<T> Seen<T> {
     pub fn with<U>(&self, value: U) -> Seen<U> {
-        Seen { scenario: self.scenario.clone(), block: self.block.clone(), context: self.context.clone(), value }
+        Seen {
+            scenario: self.scenario.clone(),
+            block: self.block.clone(),
+            context: self.context.clone(),
+            value,
+            doubt: self.doubt.clone(),
+        }
+    }
+
+    /// The reason to refuse, with the doubt that it comes from.
+    pub fn refusal(&self, reason: Reason) -> Reason {
+        with_doubt(self.doubt.as_deref(), reason)
+    }
+
+    pub fn is_in_sight(&self) -> bool {
+        self.doubt.is_none()
     }
 }
 
-/// What `read` makes of a block's instances, in each instance of its module in the first `most` deployments. Fails
-/// where they are not known, since a guess could cost a live resource.
+fn with_doubt(doubt: Option<&Doubt>, reason: Reason) -> Reason {
+    match doubt {
+        Some(doubt) => crate::engine::doubt::refusal(doubt, &reason),
+        None => reason,
+    }
+}
+
+/// What `read` makes of a block's instances, in each instance of its module in every deployment and every doubt.
+/// Fails where they are not known, since a guess could cost a live resource. With `Effort::Quick` it reads a sample.
 pub fn read_instances<T>(
     analysis: &Analysis,
     (module, item): (&Module, Item),
-    most: usize,
+    effort: Effort,
     cancel: &Cancel,
     read: impl Fn(&Expansion, &Frame) -> Result<T, Reason>,
 ) -> Result<Vec<Seen<T>>, Reason> {
-    let probe = analysis.probe(module.header(item), cancel).in_deployments();
+    let probe = analysis.probe(module.header(item), cancel).in_deployments().unfocused();
+    let mut scenarios: Vec<_> = probe.scenarios.iter().map(|it| (it.clone(), None)).collect();
+    if effort == Effort::Quick {
+        scenarios.truncate(SAMPLED);
+    } else if module.has_state(item) {
+        scenarios.extend(probe.doubts().into_iter().map(|it| (it.scenario.clone(), Some(Arc::new(it)))));
+    }
+    let needs_keys = analysis.inputs().assume != Assume::NoState;
     let mut all = Vec::new();
-    for scenario in probe.scenarios.iter().take(most) {
-        let place = scenario_words(analysis, scenario);
+    for (scenario, doubt) in scenarios {
+        let place = scenario_words(analysis, &scenario);
         let seen = probe.events(Pass::Scenario(scenario.clone()), |event, frame| {
             let Event::Expanded { expansion, .. } = event else { return None };
             let is_own = frame.module().directory == module.directory && frame.item() == Some(item);
             if let Expansion::Unknown(value) = expansion
+                && needs_keys
                 && (is_own || probe.leads_here(frame.module(), frame.item()?))
             {
-                let why = value.first_pending().or(value.first_unknown()).map(|it| describe::unexpanded(&it.cause));
-                return Some(Err(format!(
-                    "the instances of `{}` are not known{place}: {}",
-                    frame.address(),
-                    why.unwrap_or_default()
-                )));
+                return Some(Err(unknown_instances(&frame.address(), &place, value, doubt.is_some())));
             }
             let block = is_own.then(|| frame.address())?;
             let holder =
                 if block.module().is_root() { "the root module".into() } else { format!("`{}`", block.module()) };
-            Some(read(expansion, frame).map(|value| Seen {
-                scenario: scenario.clone(),
-                block,
-                context: holder + &place,
-                value,
-            }))
+            let (scenario, context, doubt) = (scenario.clone(), holder + &place, doubt.clone());
+            Some(read(expansion, frame).map(|value| Seen { scenario, block, context, value, doubt }))
         });
-        all.extend(seen.into_iter().collect::<Result<Vec<_>, _>>()?);
+        all.extend(seen.into_iter().collect::<Result<Vec<_>, _>>().map_err(|it| with_doubt(doubt.as_deref(), it))?);
     }
     Ok(all)
+}
+
+fn unknown_instances(block: &Address, place: &str, value: &Value, is_doubt: bool) -> Reason {
+    let unknown = value.first_pending().or(value.first_unknown());
+    if is_doubt {
+        let why = unknown.map(|it| format!(": {}", describe::cause(&it.cause))).unwrap_or_default();
+        return format!("the instances of `{block}` are not known{place}{why}");
+    }
+    let why = unknown.map(|it| describe::unexpanded(&it.cause)).unwrap_or_default();
+    format!("the instances of `{block}` are not known{place}: {why}. With nothing deployed, use `--no-moves`")
 }
 
 pub fn keys_in_deployments(
@@ -65,7 +101,7 @@ pub fn keys_in_deployments(
     block: (&Module, Item),
     cancel: &Cancel,
 ) -> Result<Vec<Seen<Vec<Option<InstanceKey>>>>, Reason> {
-    read_instances(analysis, block, usize::MAX, cancel, |expansion, _| Ok(expansion.keys()))
+    read_instances(analysis, block, Effort::Complete, cancel, |expansion, _| Ok(expansion.keys()))
 }
 
 fn scenario_words(analysis: &Analysis, scenario: &Scenario) -> String {

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | an expression in the block, or one that reads it | any code, which the caller writes |
 //! | a provisioner that runs on destroy | code that reads only `each.key` |
-//! | `replace_triggered_by`, `provider`, `providers`, a loop whose own name is `each` | only what is there |
+//! | `replace_triggered_by`, `actions`, `provider`, `providers`, a loop whose own name is `each` | only what is there |
 //! | `depends_on`, `replace_triggered_by` and `import` elsewhere | a literal key |
 
 mod instances;
@@ -13,11 +13,13 @@ pub(crate) mod old_key;
 
 use tfeach_eval::WrittenStep;
 use tfeach_eval::module::when_destroy;
+use tfeach_eval::paths::id_of;
 
 use crate::prelude::*;
 
 pub(crate) use self::instances::{Seen, keys_in_deployments, read_instances};
-pub(crate) use self::moves::{KeyMove, KeyMoves, UnwrittenMove};
+pub use self::moves::UnwrittenMove;
+pub(crate) use self::moves::{KeyMove, KeyMoves};
 
 /// Given the `for_each` and the computed key of an `import` in the block's own module, returns the new key. Terraform
 /// allows no function and no reference but `each` in it.
@@ -82,7 +84,7 @@ impl<'a> Rekey<'a> {
             let place = if is_on_destroy {
                 "a provisioner that runs on destroy"
             } else if is_trigger(used) {
-                "`replace_triggered_by`"
+                "`replace_triggered_by` or `actions`"
             } else if is_each_hidden(used) {
                 "a loop that has its own `each`"
             } else {
@@ -113,11 +115,27 @@ impl<'a> Rekey<'a> {
                 }
             }
         }
+        self.require_no_test()?;
         edits.extend(self.imports()?);
         if let Some(moves) = self.moves {
             edits.extend(moves.write(self.analysis, self.module, self.item)?);
         }
         Ok(edits)
+    }
+
+    /// The files of `terraform test` read the module's blocks, and are not rewritten.
+    fn require_no_test(&self) -> Result<(), Reason> {
+        let (workspace, address) = (self.analysis.workspace(), self.module.address(self.item));
+        let entries = |folder| workspace.list(folder).map(|it| it.to_vec()).unwrap_or_default();
+        let folders = entries(self.module.directory).into_iter().filter(|it| it.is_directory);
+        let below = folders.flat_map(|it| entries(id_of(&it.path)));
+        for file in entries(self.module.directory).into_iter().chain(below) {
+            let is_test = [".tftest.", ".tofutest."].iter().any(|it| file.name.contains(it));
+            if is_test && workspace.source(id_of(&file.path)).is_ok_and(|it| it.text.contains(address.as_str())) {
+                return Err(format!("the test `{}` would be left with the old keys of `{address}`", file.name));
+            }
+        }
+        Ok(())
     }
 
     /// The `import` blocks of the module and of its callers.
@@ -173,7 +191,8 @@ fn step_naming<'e>(
 }
 
 fn is_trigger(used: &Use) -> bool {
-    used.argument() == "replace_triggered_by" && matches!(used.nesting[..], [only] if only.kind.name == "lifecycle")
+    matches!(used.argument(), "replace_triggered_by" | "actions")
+        && used.nesting.first().is_some_and(|it| it.kind.name == "lifecycle")
 }
 
 /// Whether a loop variable or an iterator around the reference is called `each`.

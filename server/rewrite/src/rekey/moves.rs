@@ -9,7 +9,8 @@ use crate::prelude::*;
 /// An instance's old key, which a block that is not repeated lacks, and its new one.
 pub type KeyMove = (Option<InstanceKey>, InstanceKey);
 
-/// A data source has no state and so gets no `moved` blocks, yet its instances are compared under their new keys.
+/// A move that gets no `moved` block, since the block has no state or the user wants none. The instance is compared
+/// under its new key all the same.
 pub type UnwrittenMove = (Arc<Scenario>, Address, Address);
 
 /// One set of moves that is right everywhere. A key that stays is a move to itself.
@@ -21,8 +22,13 @@ pub struct KeyMoves {
 
 impl KeyMoves {
     /// Each of `all` lists all its instances, those that stay included. A block without state need not agree.
-    pub fn of(module: &Module, item: Item, all: &[Seen<Vec<KeyMove>>]) -> Result<KeyMoves, Reason> {
-        if module.has_state(item) {
+    pub fn of(
+        analysis: &Analysis,
+        module: &Module,
+        item: Item,
+        all: &[Seen<Vec<KeyMove>>],
+    ) -> Result<KeyMoves, Reason> {
+        if needs_blocks(analysis, module, item) {
             return Ok(KeyMoves { agreed: agreed(all)?, unwritten: Vec::new() });
         }
         let mut unwritten = Vec::new();
@@ -48,7 +54,7 @@ impl KeyMoves {
     /// The `moved` blocks, below the block and the moves that follow it already. Those stay as they are, since
     /// Terraform follows a chain of them.
     pub fn write(&self, analysis: &Analysis, module: &Module, item: Item) -> Result<Vec<Edit>, Reason> {
-        if !module.has_state(item) || self.changes().next().is_none() {
+        if !needs_blocks(analysis, module, item) || self.changes().next().is_none() {
             return Ok(Vec::new());
         }
         if !Feature::Moved.is_allowed(analysis.workspace(), analysis.layout(), module) {
@@ -88,19 +94,28 @@ impl KeyMoves {
     }
 }
 
+fn needs_blocks(analysis: &Analysis, module: &Module, item: Item) -> bool {
+    module.has_state(item) && analysis.inputs().assume != Assume::NoState
+}
+
 /// The moves that suit all callers and environments.
 fn agreed(all: &[Seen<Vec<KeyMove>>]) -> Result<BTreeMap<Option<InstanceKey>, InstanceKey>, Reason> {
     const CLASH: &str = "callers or environments need different moves";
+    const BY_HAND: &str = "`--state-mv` prints the moves of each";
     let (mut forward, mut back) = (BTreeMap::new(), BTreeMap::new());
     for (context, (old, new)) in all.iter().flat_map(|seen| seen.value.iter().map(|it| (&seen.context, it))) {
         let (other, there) = *forward.entry(old).or_insert((new, context));
         let (rival, elsewhere) = *back.entry(new).or_insert((old, context));
         let (from, rival_from) = (key_step(old.as_ref()), key_step(rival.as_ref()));
         if other != new {
-            return Err(format!("{CLASH}: `{from}` becomes `{other}` for {there}, but `{new}` for {context}"));
+            return Err(format!(
+                "{CLASH}: `{from}` becomes `{other}` for {there}, but `{new}` for {context}. {BY_HAND}"
+            ));
         }
         if rival != old {
-            return Err(format!("{CLASH}: `{new}` was `{rival_from}` for {elsewhere}, but `{from}` for {context}"));
+            return Err(format!(
+                "{CLASH}: `{new}` was `{rival_from}` for {elsewhere}, but `{from}` for {context}. {BY_HAND}"
+            ));
         }
     }
     // Terraform would read `a` to `b` and `b` to `c` as one instance that moves twice.

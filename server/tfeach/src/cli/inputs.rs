@@ -77,6 +77,10 @@ impl InputArguments {
             explicit: self.given.iter().map(Given::read).collect::<Result<_>>()?,
             environment: self.environment.as_deref().map(Str::from),
             workspace: std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).map(Str::from),
+            has_cli_arguments: ["", "_plan", "_apply"]
+                .iter()
+                .any(|it| std::env::var(format!("TF_CLI_ARGS{it}")).is_ok_and(|it| it.contains("-var"))),
+            ..Inputs::default()
         })
     }
 

@@ -12,6 +12,7 @@ mod location;
 mod output;
 mod progress;
 mod refactor;
+mod state_mv;
 
 use std::path::{Path, PathBuf};
 

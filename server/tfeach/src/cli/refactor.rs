@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, id_of};
+use tfeach_eval::{Assume, Cancel, Inputs};
 use tfeach_rewrite::refactors::{self, Refactoring};
 use tfeach_syntax::Span;
 
@@ -28,6 +28,15 @@ pub struct Arguments {
     /// Print the changes as a diff, and write nothing
     #[arg(long)]
     diff: bool,
+    /// Take a root variable that nothing in sight sets to have its default
+    #[arg(long, group = "assumption")]
+    assume_defaults: bool,
+    /// Write no moved blocks, since nothing is deployed
+    #[arg(long, group = "assumption")]
+    no_moves: bool,
+    /// Write no moved blocks, and print the `terraform state mv` commands of each deployment in sight
+    #[arg(long, group = "assumption")]
+    state_mv: bool,
     #[command(flatten)]
     inputs: InputArguments,
 }
@@ -44,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     if !path.is_file() || FileKind::of(&path) != Some(FileKind::Config) {
         bail!("`{file}` is not a Terraform configuration file");
     }
-    let inputs = arguments.inputs.read()?;
+    let inputs = Inputs { assume: arguments.assume(), ..arguments.inputs.read()? };
     let targets = keep_until_exit(targets::of(std::slice::from_ref(&path), &inputs)?);
     let analysis = &targets.first().context("found no workspace")?.analysis;
     let source = analysis.workspace().source(id_of(&path)).ok().with_context(|| format!("cannot read `{file}`"))?;
@@ -61,9 +70,6 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             return Ok(Status::Problems);
         }
     };
-    if inputs.environment.is_some() || !inputs.explicit.is_empty() {
-        output::tell("warning", "this was verified with the inputs that you gave; others may need other moves");
-    }
     let mut changes = Changes::default();
     changes.add(analysis, &fix.edits)?;
     if arguments.diff {
@@ -73,7 +79,20 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         let files = output::counted(changes.file_count(), "file");
         output::print(&format!("{}: changed {files}.\n", output::printable(&fix.title)))?;
     }
+    if arguments.state_mv {
+        output::tell("warning", "until you move the instances in every state, a plan will destroy them");
+        output::print(&super::state_mv::script(&fix.unwritten, &super::working_directory()?))?;
+    }
     Ok(Status::Clean)
+}
+
+impl Arguments {
+    fn assume(&self) -> Assume {
+        if self.no_moves || self.state_mv {
+            return Assume::NoState;
+        }
+        if self.assume_defaults { Assume::Defaults } else { Assume::Nothing }
+    }
 }
 
 fn named(Arguments { name, key, .. }: &Arguments) -> Result<&'static Refactoring> {

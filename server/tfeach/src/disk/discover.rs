@@ -4,6 +4,7 @@
 //! walk is made here, through [`Disk`], and the crate only matches the patterns.
 
 use std::path::{Path, PathBuf};
+use tfeach_eval::Scope;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
@@ -17,38 +18,40 @@ const IGNORE_FILE: &str = ".gitignore";
 /// Build tools put this file in folders such as Cargo's `target`.
 const CACHE_MARKER: &str = "CACHEDIR.TAG";
 
-pub(super) fn files(disk: &Disk, directory: &Path) -> Vec<PathBuf> {
+pub(super) fn files(disk: &Disk, directory: &Path, scope: Scope) -> Vec<PathBuf> {
     let above = directory.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&disk.root));
     // A folder that the user asks for is searched even if it is ignored.
     let spares_directory = |rules: &Gitignore| !rules.matched_path_or_any_parents(directory, true).is_ignore();
     let inherited: Vec<Gitignore> = above.filter_map(|it| rules_in(disk, it)).filter(spares_directory).collect();
-    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), true)
+    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), scope, true)
 }
 
-/// Hidden folders include `.git`, `.terraform` and `.terragrunt-cache`.
-fn is_skipped_folder(name: &str) -> bool {
-    name.starts_with('.') || name == "node_modules"
+fn is_skipped_folder(name: &str, scope: Scope) -> bool {
+    let holds_copies = matches!(name, ".git" | ".terraform" | ".terragrunt-cache" | "node_modules");
+    holds_copies || scope == Scope::Shown && name.starts_with('.')
 }
 
 /// `inherited` has the nearest rules first.
-fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], is_asked_for: bool) -> Vec<PathBuf> {
+fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, is_asked_for: bool) -> Vec<PathBuf> {
     let entries = disk.read_directory(directory).unwrap_or_default();
     let holds = |name| entries.iter().any(|(path, _)| name_of(path) == name);
-    if !is_asked_for && holds(CACHE_MARKER) {
+    let is_worktree =
+        || holds(".git") && disk.read(&directory.join(".git")).is_ok_and(|it| tfeach_eval::paths::names_worktree(&it));
+    if !is_asked_for && (holds(CACHE_MARKER) || is_worktree()) {
         return Vec::new();
     }
     let own = holds(IGNORE_FILE).then(|| rules_in(disk, directory)).flatten();
     let rules: Vec<&Gitignore> = own.iter().chain(inherited.iter().copied()).collect();
     let is_ignored = |path: &Path, is_directory| {
         let mut verdicts = rules.iter().map(|rules| rules.matched(path, is_directory));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        scope == Scope::Shown && verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     };
     let mut found = Vec::new();
     let mut folders = Vec::new();
     // A link to a folder is not followed, so a loop of links ends here.
     for (path, kind) in entries {
         if kind.is_dir() {
-            if !is_skipped_folder(name_of(&path)) && !is_ignored(&path, true) {
+            if !is_skipped_folder(name_of(&path), scope) && !is_ignored(&path, true) {
                 folders.push(path);
             }
         } else if let Some(kind) = FileKind::of(&path) {
@@ -58,7 +61,7 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], is_asked_for: b
             }
         }
     }
-    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, false)));
+    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, scope, false)));
     found
 }
 

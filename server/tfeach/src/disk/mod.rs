@@ -6,6 +6,7 @@ pub mod rewrite;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use tfeach_eval::Scope;
 
 use tfeach_eval::paths::resolve_missing;
 use tfeach_eval::{Entry, Host, MAX_FILE_BYTES, ReadError};
@@ -88,8 +89,8 @@ impl Host for Disk {
         Ok(self.read_directory(directory)?.into_iter().map(entry).collect())
     }
 
-    fn discover(&self, directory: &Path) -> Vec<PathBuf> {
-        discover::files(self, directory)
+    fn discover(&self, directory: &Path, scope: Scope) -> Vec<PathBuf> {
+        discover::files(self, directory, scope)
     }
 }
 
@@ -112,10 +113,22 @@ pub fn resolve_existing(path: &Path) -> PathBuf {
 
 /// The enclosing git repository, else the folder that the user works in if it holds the directory, else the directory.
 pub fn workspace_root(directory: &Path, folder: Option<&Path>) -> PathBuf {
-    let repository = directory.ancestors().find(|ancestor| ancestor.join(".git").exists());
+    let repository = repository_of(directory);
     // Programs that are started from a desktop or in a container often work in `/`.
     let folder = folder.filter(|folder| directory.starts_with(folder) && folder.parent().is_some());
     repository.or(folder).unwrap_or(directory).into()
+}
+
+/// A submodule is part of the repository that lists it, where its callers are.
+fn repository_of(directory: &Path) -> Option<&Path> {
+    let own = directory.ancestors().find(|ancestor| ancestor.join(".git").exists())?;
+    let lists_it = |outer: &&Path| {
+        let listing = Disk::new(outer, Vec::new()).read(&outer.join(".gitmodules")).unwrap_or_default();
+        let wanted = tfeach_eval::paths::relative(own, outer);
+        String::from_utf8_lossy(&listing).lines().filter_map(|it| it.split_once('=')).any(|it| it.1.trim() == wanted)
+    };
+    let around = own.ancestors().skip(1).find(|ancestor| ancestor.join(".git").exists());
+    around.filter(lists_it).and_then(repository_of).or(Some(own))
 }
 
 /// Sorts directories, and drops those that lie inside another.

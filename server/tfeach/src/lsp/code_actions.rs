@@ -64,11 +64,11 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
                 continue;
             }
             actions.push(CodeAction {
+                is_preferred: Some(rank == 0 && fix.keeps_instances()),
                 title: fix.title,
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(Vec::from_iter(linked.clone())),
                 edit: Some(edit),
-                is_preferred: Some(rank == 0),
                 ..CodeAction::default()
             });
         }

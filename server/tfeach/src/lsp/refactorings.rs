@@ -1,7 +1,7 @@
 //! Refactorings as code actions, and `codeAction/resolve`.
 
 use serde::{Deserialize, Serialize};
-use tfeach_eval::Cancel;
+use tfeach_eval::{Assume, Cancel, Inputs};
 use tfeach_rewrite::refactors::{self, Offer, Reason, Refactoring};
 use tfeach_syntax::Span;
 use tower_lsp_server::jsonrpc::{self, Error};
@@ -12,11 +12,20 @@ use tower_lsp_server::ls_types::{
 use super::code_actions::is_wanted;
 use super::snapshot::{Snapshot, View};
 
+/// What an action may assume, and how its title says so.
+const WAYS: [(Assume, &str); 3] = [
+    (Assume::Nothing, ""),
+    (Assume::Defaults, ", assuming that the defaults are the live values"),
+    (Assume::NoState, ", with no moved blocks (nothing is deployed)"),
+];
+
 /// What an action carries until the user picks it.
 #[derive(Serialize, Deserialize)]
 struct Deferred {
     name: String,
     key: Option<String>,
+    /// The position in [`WAYS`].
+    way: usize,
     uri: Uri,
     version: Option<i32>,
     range: Range,
@@ -31,23 +40,48 @@ pub fn actions(view: View, selection: Span, params: &CodeActionParams, cancel: &
     if !has_wanted || !is_deferred && trigger == Some(CodeActionTriggerKind::AUTOMATIC) {
         return Vec::new();
     }
-    let action = |(refactoring, Offer { title, key }): (&Refactoring, Offer)| {
-        let kind = Some(kind(refactoring)).filter(|kind| is_wanted(kind, params))?;
-        let action = CodeAction { title, kind: Some(kind), ..CodeAction::default() };
-        if is_deferred {
-            let (uri, version) = (params.text_document.uri.clone(), version(view, selection));
-            let deferred = Deferred { name: refactoring.name.into(), key, uri, version, range: params.range };
-            return Some(CodeAction { data: serde_json::to_value(deferred).ok(), ..action });
+    let mut actions = Vec::new();
+    for (refactoring, Offer { title, key }) in tfeach_rewrite::refactorings(view.analysis, selection, cancel) {
+        if !is_wanted(&kind(refactoring), params) {
+            continue;
         }
-        match edit(view, refactoring, selection, key.as_deref(), cancel) {
-            Ok(edit) => Some(CodeAction { edit: Some(edit), ..action }),
-            Err(reason) if editor.shows_disabled_actions => {
-                Some(CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action })
+        for (way, (assume, words)) in WAYS.into_iter().enumerate() {
+            if !refactoring.may_assume(assume) {
+                continue;
             }
-            Err(_) => None,
+            let mut action =
+                CodeAction { title: format!("{title}{words}"), kind: Some(kind(refactoring)), ..CodeAction::default() };
+            if is_deferred {
+                let (uri, version) = (params.text_document.uri.clone(), version(view, selection));
+                let deferred = Deferred {
+                    name: refactoring.name.into(),
+                    key: key.clone(),
+                    way,
+                    uri,
+                    version,
+                    range: params.range,
+                };
+                actions.push(CodeAction { data: serde_json::to_value(deferred).ok(), ..action });
+                if !tfeach_rewrite::refactors::has_unseen_inputs(view.analysis, selection, cancel) {
+                    break;
+                }
+                continue;
+            }
+            match edit(view, refactoring, selection, key.as_deref(), assume, cancel) {
+                Ok(edit) => {
+                    // What works with fewer assumptions makes the other ways needless.
+                    actions.push(CodeAction { edit: Some(edit), ..action });
+                    break;
+                }
+                Err(reason) if editor.shows_disabled_actions && assume == Assume::Nothing => {
+                    action.disabled = Some(CodeActionDisabled { reason });
+                    actions.push(action);
+                }
+                Err(_) => {}
+            }
         }
-    };
-    tfeach_rewrite::refactorings(view.analysis, selection, cancel).into_iter().filter_map(action).collect()
+    }
+    actions
 }
 
 pub fn resolve(snapshot: &Snapshot, action: CodeAction, cancel: &Cancel) -> jsonrpc::Result<CodeAction> {
@@ -57,7 +91,8 @@ pub fn resolve(snapshot: &Snapshot, action: CodeAction, cancel: &Cancel) -> json
     let found = snapshot.find(&deferred.uri).and_then(|(view, file)| Some((view, view.span(file, deferred.range)?)));
     let current = found.filter(|(view, place)| version(*view, *place) == deferred.version);
     let (view, place) = current.ok_or_else(Error::content_modified)?;
-    let edit = edit(view, refactoring, place, deferred.key.as_deref(), cancel).map_err(refusal)?;
+    let (assume, _) = WAYS.get(deferred.way).ok_or_else(|| Error::invalid_params("no such action"))?;
+    let edit = edit(view, refactoring, place, deferred.key.as_deref(), *assume, cancel).map_err(refusal)?;
     Ok(CodeAction { edit: Some(edit), ..action })
 }
 
@@ -79,9 +114,11 @@ fn edit(
     refactoring: &Refactoring,
     place: Span,
     key: Option<&str>,
+    assume: Assume,
     cancel: &Cancel,
 ) -> Result<WorkspaceEdit, Reason> {
-    // The editor's folder may leave out callers that are elsewhere in the repository.
-    let fix = tfeach_rewrite::refactor(&view.analysis.of_whole_workspace(), refactoring, place, key, cancel)?;
+    let assuming = (assume != Assume::Nothing)
+        .then(|| view.analysis.with_inputs(Inputs { assume, ..view.analysis.inputs().clone() }));
+    let fix = tfeach_rewrite::refactor(assuming.as_ref().unwrap_or(view.analysis), refactoring, place, key, cancel)?;
     view.workspace_edit(&fix.edits).ok_or_else(|| "a file to edit has no URI".into())
 }

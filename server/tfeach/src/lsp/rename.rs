@@ -18,18 +18,18 @@ pub fn prepare(
 ) -> Option<PrepareRenameResponse> {
     let (view, at) = snapshot.cursor(&params)?;
     let symbol = tfeach_ide::references(view.analysis, at, cancel).map(|symbol| (symbol.span, symbol.name));
-    let (span, name) = symbol.or_else(|| tfeach_rewrite::key_at(&view.analysis.of_whole_workspace(), at, cancel))?;
+    let (span, name) = symbol.or_else(|| tfeach_rewrite::key_at(view.analysis, at, cancel))?;
     Some(PrepareRenameResponse::RangeWithPlaceholder { range: view.range(span), placeholder: name.into() })
 }
 
 pub fn answer(snapshot: &Snapshot, params: RenameParams, cancel: &Cancel) -> Result<Option<WorkspaceEdit>> {
     let Some((view, at)) = snapshot.cursor(&params.text_document_position) else { return Ok(None) };
-    let whole = tfeach_ide::references(view.analysis, at, cancel).is_none().then(|| view.analysis.of_whole_workspace());
-    let edits = match whole.filter(|whole| tfeach_rewrite::key_at(whole, at, cancel).is_some()) {
-        Some(whole) => {
-            tfeach_rewrite::rename_key(&whole, at, &params.new_name, cancel).map_err(refactorings::refusal)?.edits
-        }
-        None => tfeach_ide::rename(view.analysis, at, &params.new_name, cancel).map_err(request::failure)?,
+    let is_key = tfeach_ide::references(view.analysis, at, cancel).is_none()
+        && tfeach_rewrite::key_at(view.analysis, at, cancel).is_some();
+    let edits = if is_key {
+        tfeach_rewrite::rename_key(view.analysis, at, &params.new_name, cancel).map_err(refactorings::refusal)?.edits
+    } else {
+        tfeach_ide::rename(view.analysis.protected(), at, &params.new_name, cancel).map_err(request::failure)?
     };
     Ok(view.workspace_edit(&edits))
 }

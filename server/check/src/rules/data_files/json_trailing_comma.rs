@@ -43,7 +43,7 @@ fn when_nothing_fails(event: &Event, frame: &Frame, findings: &mut Vec<Finding>)
         let finding = report(comma, frame.workspace()).into_warning();
         findings.push(match call.name.name.as_str() {
             "jsondecode" => finding.related(expr.span, DECODED_HERE).failing_at(expr.span),
-            _ => finding.related(expr.span, rendered::RENDERED_HERE),
+            _ => Finding { is_failure: false, ..finding.related(expr.span, rendered::RENDERED_HERE) },
         });
     }
 }

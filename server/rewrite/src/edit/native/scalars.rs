@@ -37,7 +37,11 @@ impl Writer<'_> {
 
     /// The values in the scenarios, or those without inputs if there are none.
     pub(super) fn values(&self, expr: &Expr) -> Vec<Value> {
-        let probe = self.analysis.probe(expr.span, self.cancel);
+        let mut probe = self.analysis.probe(expr.span, self.cancel);
+        if self.exactness == Exactness::Decoded {
+            let doubts = probe.doubts();
+            probe.scenarios.extend(doubts.into_iter().map(|it| it.scenario));
+        }
         let mut all = probe.read_all(|reached| {
             let is_real = !reached.frame.is_skipped() && !reached.frame.bindings().any(|it| it.stand_in);
             (!reached.failed).then(|| (is_real && reached.frame.scenario().is_some(), reached.value.clone()))
@@ -70,6 +74,15 @@ impl Writer<'_> {
         }
         Ok(match (&scalar.atoms[..], scalar.style) {
             ([Atom::Hole(expr)], Style::Plain) => self.bare(expr),
+            (atoms, Style::Plain | Style::Single | Style::Double) if self.may_hold_syntax(atoms) => {
+                let quote = match scalar.style {
+                    Style::Single => "'",
+                    Style::Double => "\\\"",
+                    _ => "",
+                };
+                let raw = self.text(&Scalar { atoms: scalar.atoms.clone(), style: Style::Plain })?;
+                format!("{}(\"{quote}{}{quote}\")", self.decoder, &raw[1..raw.len() - 1])
+            }
             ([Atom::Hole(expr)], _) => {
                 let expr = unindented(expr, scalar.style);
                 let code = self.code(expr, Precedence::Conditional);
@@ -78,6 +91,13 @@ impl Writer<'_> {
             (atoms, Style::Plain) if could_be_other(atoms) => format!("{}({})", self.decoder, self.text(scalar)?),
             _ => self.text(scalar)?,
         })
+    }
+
+    /// Text that is not known may hold a line end, a quote or a backslash, which the decoder does not take as it is.
+    fn may_hold_syntax(&self, atoms: &[Atom]) -> bool {
+        let is_unseen_text = |it: &Value| !it.is_known() && !matches!(it.kind(), Kind::Number | Kind::Bool);
+        let is_unseen = |atom: &Atom| matches!(atom, Atom::Hole(expr) if self.values(expr).iter().any(is_unseen_text));
+        self.exactness == Exactness::Decoded && atoms.iter().any(is_unseen)
     }
 
     fn decoded(&self, text: &str) -> Option<Value> {

@@ -36,7 +36,7 @@ fn change_key(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 
 fn propose(refactoring: &Refactoring, cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (module, item) = cx.declaration()?;
-    let fix = refactor(&cx.analysis.of_whole_workspace(), refactoring, module.header(item), None, cx.cancel).ok()?;
+    let fix = refactor(cx.analysis, refactoring, module.header(item), None, cx.cancel).ok()?;
     candidates.push(Candidate::new(fix.title, fix.edits));
     Some(())
 }

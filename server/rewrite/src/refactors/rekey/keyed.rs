@@ -46,7 +46,7 @@ impl<'a> Keyed<'a> {
         let Expansion::Each(whole) = expansion else { return Ok(Vec::new()) };
         let round = |key: &Value, own_key: Value, value: Value, kind| {
             Ok(Round {
-                element: Element { old: InstanceKey::Key(keys::text_of(key)?), value },
+                element: Element { old: Some(InstanceKey::Key(keys::text_of(key)?)), value },
                 kinds: (kind, key.kind()),
                 own_key,
             })

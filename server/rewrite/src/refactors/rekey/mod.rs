@@ -7,9 +7,6 @@ use super::keys::{self, Element};
 use crate::prelude::*;
 use crate::rekey::{KeyMove, is_counted, read_instances, written_key};
 
-/// How many scenarios the offers are drawn from, since they are asked for whenever the cursor moves.
-const SAMPLED: usize = 4;
-
 pub(crate) static REFACTORING: Refactoring = Refactoring {
     name: "rekey",
     summary: "Key a for_each by the map's own keys or another attribute, with moved blocks",
@@ -30,25 +27,25 @@ struct Data<'a> {
 }
 
 fn offer(site: &Site) -> Vec<Offer> {
-    let Ok(data) = Data::of(site, SAMPLED) else { return Vec::new() };
+    let Ok(data) = Data::of(site, Effort::Quick) else { return Vec::new() };
     let offer = |key: Key| Offer { title: data.title(&key), key: keys::spelling(&key) };
     data.choices().into_iter().take(keys::OFFERS).map(offer).collect()
 }
 
 fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
-    let data = Data::of(site, usize::MAX)?;
+    let data = Data::of(site, Effort::Complete)?;
     let best = || data.choices().into_iter().next().ok_or("no other attribute is seen to tell the elements apart");
     let key = wanted.map_or_else(best, |names| Ok(keys::parse(names)))?;
-    let moves = KeyMoves::of(&site.module, site.item, &data.moves(&key)?)?;
+    let moves = KeyMoves::of(site.analysis, &site.module, site.item, &data.moves(&key, |_| true)?)?;
     let edits = Rekeying { data: &data, key: &key, moves: &moves }.edits()?;
     Ok(vec![Rewrite::new(data.title(&key), edits).moving(&moves)])
 }
 
 impl<'a> Data<'a> {
-    fn of(site: &'a Site, scenarios: usize) -> Result<Data<'a>, Reason> {
+    fn of(site: &'a Site, effort: Effort) -> Result<Data<'a>, Reason> {
         let keyed = Keyed::of(site)?;
         let read = |expansion: &Expansion, frame: &Frame| keyed.rounds(expansion, frame);
-        let all = read_instances(site.analysis, (&site.module, site.item), scenarios, site.cancel, read)?;
+        let all = read_instances(site.analysis, (&site.module, site.item), effort, site.cancel, read)?;
         let taking = |value_of: fn(&Round) -> &tfeach_values::Value| -> Vec<_> {
             let element = |round: &Round| Element { old: round.element.old.clone(), value: value_of(round).clone() };
             all.iter().map(|seen| seen.with(seen.value.iter().map(element).collect())).collect()
@@ -74,9 +71,10 @@ impl<'a> Data<'a> {
         }
     }
 
-    fn moves(&self, key: &Key) -> Result<Vec<Seen<Vec<KeyMove>>>, Reason> {
+    fn moves(&self, key: &Key, counts: fn(&Seen<Vec<Element>>) -> bool) -> Result<Vec<Seen<Vec<KeyMove>>>, Reason> {
         let takes_own_keys = self.takes_own_keys(key);
-        let moves = keys::moves_to(if takes_own_keys { &self.own_keys } else { &self.elements }, key)?;
+        let all = if takes_own_keys { &self.own_keys } else { &self.elements };
+        let moves = keys::moves_to(all.iter().filter(|seen| counts(seen)), key)?;
         match moves.iter().flat_map(|seen| &seen.value).all(|(old, new)| old.as_ref() == Some(new)) {
             // Keys that only happen to equal the map's own are still worth replacing.
             true if !takes_own_keys || self.keyed.has_own_keys() => Err("the instances have those keys already".into()),
@@ -98,7 +96,8 @@ impl<'a> Data<'a> {
         };
         let all =
             [Key::element()].into_iter().chain(keys::choices(self.site, &self.elements).into_iter().filter(is_apt));
-        all.filter(|key| self.moves(key).is_ok()).collect()
+        // A key that only a doubt speaks against stays, to be refused with that reason.
+        all.filter(|key| self.moves(key, Seen::is_in_sight).is_ok()).collect()
     }
 }
 

@@ -25,6 +25,7 @@ struct Renaming<'a> {
 /// The `for_each` key that is written at a place: its span without quotes, and its text.
 pub fn key_at(analysis: &Analysis, place: Span, cancel: &Cancel) -> Option<(Span, Str)> {
     let literal = Literal::at(analysis.workspace(), place).filter(|it| !analysis.holds_secret(it.span))?;
+    let analysis = analysis.protected();
     // The key's use is enough to go by, and the rename says why if its definition is out of reach.
     let is_used = indexed_block(analysis, &literal).is_some();
     let other = format!("{}_renamed", literal.text);
@@ -40,6 +41,7 @@ pub fn rename_key(analysis: &Analysis, place: Span, new: &str, cancel: &Cancel) 
     if literal.text == *new {
         return Err("the key has that name already".into());
     }
+    let analysis = analysis.protected();
     let mut renaming = Renaming::start(analysis, &literal, &new, cancel)?;
     let reached = renaming.spread()?;
     renaming.rewrite(&reached)?.verify(analysis, cancel)
@@ -91,7 +93,7 @@ impl<'a> Renaming<'a> {
             Expansion::Each(collection) => Ok(written::definition(frame.workspace(), collection, self.old)),
             _ => Ok(None),
         };
-        let found = read_instances(self.analysis, (module, item), usize::MAX, self.cancel, read)?;
+        let found = read_instances(self.analysis, (module, item), Effort::Complete, self.cancel, read)?;
         found.into_iter().filter_map(|seen| seen.value).for_each(|it| self.add(it.replaced_by(self.new)));
         Ok(())
     }
@@ -205,6 +207,6 @@ impl<'a> Renaming<'a> {
         let before = keys_in_deployments(self.analysis, (module, item), self.cancel)?;
         let moves: Vec<_> =
             before.iter().map(|seen| seen.with(seen.value.iter().flatten().cloned().map(move_of).collect())).collect();
-        KeyMoves::of(module, item, &moves)
+        KeyMoves::of(self.analysis, module, item, &moves)
     }
 }

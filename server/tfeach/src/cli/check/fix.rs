@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
-use tfeach_eval::Cancel;
+use tfeach_eval::{Assume, Cancel, Inputs};
 use tfeach_rewrite::FixLevel;
 
 use super::targets::Target;
@@ -25,6 +25,9 @@ pub struct Arguments {
     /// With --fix, print the changes as a diff in place of the findings, and write nothing
     #[arg(long, requires = "fix")]
     pub diff: bool,
+    /// With --fix, take a root variable that nothing in sight sets to have its default
+    #[arg(long, requires = "fix")]
+    assume_defaults: bool,
 }
 
 /// Does what was asked, and leaves the targets as the files now are.
@@ -48,7 +51,10 @@ fn fix(arguments: &Arguments, targets: &mut [Target]) -> Result<String> {
     let (mut changes, mut fixed) = (Changes::default(), Vec::new());
     for target in targets.iter() {
         // Targets can share modules.
-        let analysis = changes.applied_to(&target.analysis);
+        let mut analysis = changes.applied_to(&target.analysis);
+        if arguments.assume_defaults {
+            analysis = analysis.with_inputs(Inputs { assume: Assume::Defaults, ..analysis.inputs().clone() });
+        }
         let repair = progress::spinner("Fixing", || {
             tfeach_rewrite::fix_all(&analysis, target.files.as_deref(), level, &Cancel::default())
         });

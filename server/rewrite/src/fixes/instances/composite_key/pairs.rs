@@ -30,7 +30,8 @@ pub(super) fn candidates(
     let steps: Vec<_> = kept.map(|item| move |draft: &Draft| moves(draft, directory, item, old)).collect();
     let moving =
         (!steps.is_empty()).then(|| steps.into_iter().fold(candidate().with_effect(Effect::Moves), Candidate::then));
-    [candidate()].into_iter().chain(moving).collect()
+    let effect = if moving.is_some() { Effect::Addresses } else { Effect::Values };
+    moving.into_iter().chain([candidate().with_effect(effect)]).collect()
 }
 
 /// Has code that picks an instance by its old key pick a pair, whose key starts with the template text of `start`.
@@ -95,7 +96,7 @@ fn moves(draft: &Draft, directory: FileId, item: Item, place: OldKey) -> Option<
         }
         seen.with(firsts.into_iter().filter(|(old, _)| old.is_some()).collect())
     };
-    let moves = KeyMoves::of(&after, item, &new.iter().map(first_pairs).collect::<Vec<_>>()).ok()?;
+    let moves = KeyMoves::of(draft.after(), &after, item, &new.iter().map(first_pairs).collect::<Vec<_>>()).ok()?;
     // An instance that is in no pair would be destroyed, whatever the title says.
     let keeps_all = old.iter().flat_map(|seen| &seen.value).all(|key| moves.destination(key.as_ref()).is_some());
     moves.write(draft.after(), &after, item).ok().filter(|edits| keeps_all && !edits.is_empty())
