@@ -24,7 +24,6 @@ const USER_SETTINGS = {
   'security.workspace.trust.banner': 'never',
   'chat.disableAIFeatures': true,
   'editor.minimap.enabled': false,
-  'editor.quickSuggestions': false,
   'explorer.compactFolders': false,
   'files.autoSave': 'off',
 };

@@ -18,7 +18,7 @@ impl Analysis {
                 }));
             }
         };
-        let cancel = Cancel::default();
+        let (cancel, secrets) = (Cancel::default(), std::cell::LazyCell::new(|| Secrets::complete(self)));
         let run = Run::new(self.workspace(), Pass::Scenario(Arc::new(scenario.clone())), &observer, &cancel);
         let evaluate = |text: &&str| {
             let parsed = tfeach_syntax::parse_expression(FileId::NONE, text);
@@ -36,7 +36,9 @@ impl Analysis {
             match faults.iter().find(|met| met.is_typed).or_else(behind) {
                 Some(met) => Err(met.title.clone()),
                 None if spoiled.is_some() => Err("this depends on code that fails; `tfeach check` shows why".into()),
-                None => Ok(value),
+                // What is typed has no place in a file, and nothing that it reads can be secret if it reads nothing.
+                None if !parsed.tree.reads(|_| true) && !text.contains("file") => Ok(value),
+                None => Ok(secrets.mask(&value)),
             }
         };
         expressions.iter().map(evaluate).collect()

@@ -9,6 +9,7 @@ use crate::findings::finding::{Origin, Severity};
 use crate::gaps::Coverage;
 use crate::prelude::*;
 use crate::rules::{self, Part};
+use crate::secrets::given;
 
 #[derive(Clone)]
 pub enum Unit {
@@ -142,6 +143,23 @@ impl Unit {
         walk: &dyn Fn(&Run),
         onlooker: Option<&dyn Observer>,
     ) -> Outcome {
+        let mut outcome = self.collect(workspace, pass, cancel, walk, onlooker);
+        let scenario = self.scenario().filter(|_| !outcome.findings.is_empty());
+        if let Some(blind) = scenario.and_then(|it| given::without_given(workspace, it)) {
+            let blind = self.collect(workspace, Pass::Scenario(Arc::new(blind)), cancel, walk, None);
+            given::hide_given(workspace, &mut outcome.findings, &blind.findings);
+        }
+        outcome
+    }
+
+    fn collect(
+        &self,
+        workspace: &Workspace,
+        pass: Pass,
+        cancel: &Cancel,
+        walk: &dyn Fn(&Run),
+        onlooker: Option<&dyn Observer>,
+    ) -> Outcome {
         let collector = Collector::new(pass.clone(), onlooker);
         let run = Run::new(workspace, pass, &collector, cancel);
         walk(&run);
@@ -161,7 +179,10 @@ impl Unit {
             let start = findings.len();
             workspace.source(file).iter().for_each(|source| rules::check_file(source, role, &mut findings));
             for finding in findings[start..].iter_mut().filter(|_| !is_certain) {
-                finding.severity = finding.severity.min(Severity::Warning);
+                // No root could load a file that does not parse.
+                if finding.rule != &rules::syntax_error::RULE || matches!(role, Role::Template) {
+                    finding.severity = finding.severity.min(Severity::Warning);
+                }
             }
         };
         match self {
@@ -170,6 +191,7 @@ impl Unit {
             Unit::Scenario(scenario) => {
                 let root = workspace.module(scenario.root);
                 scenario.files().for_each(|file| read_file(file, Role::Values(&root), Some(file) != scenario.picked()));
+                findings.extend(scenario.files().filter_map(|file| rules::limit::of_values_file(workspace, file)));
             }
             Unit::Open(module) => {
                 module.sources.iter().for_each(|source| read_file(source.id, Role::Config, true));

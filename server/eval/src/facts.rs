@@ -44,7 +44,8 @@ impl Facts {
             match input {
                 Input::Text { name, text } => {
                     let Some(variable) = root.variables.get(name) else { continue };
-                    let entry = (from_command_line(variable, text), variable.block.header(), *trust);
+                    let header = variable.block.header();
+                    let entry = (from_command_line(variable, text).map(|it| written_at(&it, header)), header, *trust);
                     facts.entries.insert(name.clone(), entry);
                 }
                 Input::File(file) => {
@@ -89,4 +90,9 @@ impl Facts {
 fn is_placeholder(default: &Value) -> bool {
     let is_hollow = || default.kind().is_collection() && default.parts().all(is_placeholder);
     default.is_null() || default.as_str().is_some_and(|text| text.is_empty()) || is_hollow()
+}
+
+/// Text from the command line has no place of its own, by which it could be known for a secret.
+fn written_at(value: &Value, place: Span) -> Value {
+    value.map_parts(|part| written_at(part, place)).at(place)
 }

@@ -11,6 +11,8 @@ pub enum Feature {
     Nullable,
     /// `optional()` in a type.
     Optional,
+    /// `&&` and `||` that spare their right side.
+    ShortCircuit,
 }
 
 impl Feature {
@@ -20,6 +22,7 @@ impl Feature {
             Feature::One => (0, 15),
             Feature::Moved | Feature::Nullable => (1, 1),
             Feature::Optional => (1, 3),
+            Feature::ShortCircuit => (1, 12),
         }
     }
 
@@ -41,7 +44,7 @@ impl Feature {
     fn is_used(self, module: &Module) -> bool {
         let mut variables = module.variables.values();
         match self {
-            Feature::One => false,
+            Feature::One | Feature::ShortCircuit => false,
             Feature::Moved => module.others.iter().any(|block| block.kind.name == "moved"),
             Feature::Nullable => variables.any(|variable| variable.block.body.attribute("nullable").is_some()),
             Feature::Optional => variables.any(|variable| variable.declared().ty.has_optional()),

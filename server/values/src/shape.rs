@@ -58,6 +58,12 @@ pub fn blurred(value: &Value, cause: &Arc<Cause>) -> Value {
 fn blur(value: &Value, cause: &Arc<Cause>, depth: usize) -> Value {
     let plain = Unknown { not_null: value.is_not_null(), ..Unknown::new(value.ty(), cause.clone()) };
     let blurred = match value.data() {
+        // Which part it is now hangs on the cause.
+        Data::Unknown(unknown) if unknown.cause.reason == Reason::Varies => {
+            return Value::from(Unknown { cause: cause.clone(), ..Unknown::clone(unknown) })
+                .marked(value.marks())
+                .at(value.origin());
+        }
         Data::Unknown(unknown) if !unknown.is_pending() => return value.clone(),
         _ if depth == 0 || value.weight() > MAX_JOINED_WEIGHT => plain,
         Data::Object(fields) if !plain.ty.has_dynamic() || fields.is_empty() => plain,

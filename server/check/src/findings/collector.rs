@@ -105,7 +105,7 @@ impl Observer for Collector<'_> {
         self.secrets.borrow_mut().observe(event);
         match event {
             Event::Fault(fault) => return self.fault(fault, frame),
-            Event::Concealed(_) => return,
+            Event::Concealed(_) | Event::Inserted { .. } => return,
             Event::Rendering { call, template, .. } => {
                 let call = frame.template_calls().last().unwrap_or(call).span;
                 self.template_calls.borrow_mut().insert(TemplateCall { template: template.id, call });
@@ -171,7 +171,9 @@ impl<'a> Collector<'a> {
             finding.cause = Cause::of(fault);
         }
         let is_of_iteration = matches!(fault, Fault::Repeat { .. } | Fault::NotIterable { .. });
-        let sighting = Sighting::in_text(Finding { is_of_fault: true, ..finding.failing_at(site) });
+        let finding = finding.failing_at(site);
+        let finding = rules::support::map_as_object::cause_of(&finding, frame).unwrap_or(finding);
+        let sighting = Sighting::in_text(Finding { is_of_fault: true, ..finding });
         self.add(
             Sighting {
                 needs_proof,

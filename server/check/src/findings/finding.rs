@@ -24,6 +24,8 @@ pub struct Finding {
     pub is_of_fault: bool,
     /// It is there whatever the module is given.
     pub needs_no_inputs: bool,
+    /// It depends on a value from `TF_VAR_` or `--var`.
+    pub reads_given: bool,
     /// It is read from the text for want of this block's keys, and goes if any scenario knows them.
     pub(crate) unless_expanded: Option<Span>,
     /// The secret text that it is about, which nothing may quote.
@@ -69,6 +71,7 @@ impl Finding {
             is_failure,
             is_of_fault: false,
             needs_no_inputs: false,
+            reads_given: false,
             unless_expanded: None,
             is_of_whole_module: false,
             origin: None,

@@ -69,7 +69,7 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
     let finished = merged.into_iter().map(Merged::finish);
     // What the user does not want to be told of is still not to be broken.
     let mut findings: Vec<Finding> =
-        if analysis.inputs().scope == Scope::Everything { finished.collect() } else { configured(workspace, finished) };
+        if analysis.inputs().scope == Scope::Everything { finished.collect() } else { configured(analysis, finished) };
     findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
     rules::limit::thin_out_lines(workspace, &mut findings);
     findings

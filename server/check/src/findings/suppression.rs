@@ -10,18 +10,26 @@ use crate::prelude::*;
 const MARK: &str = "tfeach:";
 
 /// The findings as the settings and comments nearest to each would have them.
-pub(crate) fn configured(workspace: &Workspace, findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
-    let ignores = Ignores::default();
+pub(crate) fn configured(analysis: &Analysis, findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let (workspace, ignores) = (analysis.workspace(), Ignores::default());
     let is_ignored = |it: &Finding| [it.span, it.site].iter().any(|place| ignores.cover(workspace, it, *place));
-    findings.filter(|it| !is_ignored(it)).filter_map(|it| with_settings(workspace, it)).collect()
+    findings.filter(|it| !is_ignored(it)).filter_map(|it| with_settings(analysis, it)).collect()
 }
 
-fn with_settings(workspace: &Workspace, finding: Finding) -> Option<Finding> {
+/// Terraform had another language before 0.12. A module that only such roots call is written in it too.
+fn is_legacy(analysis: &Analysis, folder: FileId) -> bool {
+    let layout = analysis.layout();
+    let is_old = |it: FileId| analysis.workspace().module(it).is_for_before((0, 12));
+    let roots: Vec<FileId> =
+        layout.with_callers([folder]).into_iter().filter(|it| layout.callers(*it).is_empty()).collect();
+    is_old(folder) || !roots.is_empty() && roots.into_iter().all(is_old)
+}
+
+fn with_settings(analysis: &Analysis, finding: Finding) -> Option<Finding> {
     let path = path_of(finding.span.file);
     let folder = id_of(path.parent()?);
-    let settings = workspace.settings(folder);
-    // Terraform had another language before 0.12.
-    let is_legacy = || FileKind::of(&path) == Some(FileKind::Config) && workspace.module(folder).is_for_before((0, 12));
+    let settings = analysis.workspace().settings(folder);
+    let is_legacy = || FileKind::of(&path) == Some(FileKind::Config) && is_legacy(analysis, folder);
     let severity = match settings.rules.iter().find(|it| it.rule == finding.rule.name).map(|it| it.level) {
         _ if settings.excludes(&path) || is_legacy() => return None,
         Some(Level::Off) => return None,

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::named::named_in;
+use super::named::{named_in, private_keys};
 use crate::analysis::Analysis;
 use crate::prelude::*;
 
@@ -42,12 +42,21 @@ impl Analysis {
         let secrets = self.secrets();
         let mut spans = secrets.evaluated.in_file(source.id).to_vec();
         spans.extend(named_in(source, 0..source.text.len()));
+        spans.extend(private_keys(source));
+        // The rows of a table are alike, and a fault keeps some of them from reaching anything sensitive.
+        let has_secret_column =
+            || source.text.lines().next().is_some_and(|header| names_any(header, &words::is_secret));
+        if path_of(source.id).extension().is_some_and(|it| it == "csv") && (!spans.is_empty() || has_secret_column()) {
+            spans.push(source.span());
+        }
         if source.kind() == Some(FileKind::Config) {
             for module in self.layout().modules_with(source.id) {
                 self.declared_in(module, source, &mut spans);
             }
         } else if source.kind() == Some(FileKind::Values) || secrets.values_files.contains(&source.id) {
-            spans.extend(given_in(source, &|name| secrets.names.contains(name)));
+            let declares = |name: &str| self.layout().modules.iter().any(|it| it.variables.contains_key(name));
+            let is_misspelt = |name: &str| nearest(name, &secrets.names).is_some() && !declares(name);
+            spans.extend(given_in(source, &|name| secrets.names.contains(name) || is_misspelt(name)));
         }
         let mut all: Vec<_> = spans.into_iter().map(|span| lines_of(source, span)).collect();
         all.sort_by_key(|lines| *lines.start());
@@ -76,8 +85,11 @@ impl Analysis {
                 "module" => {
                     let callee = module.calls.get(name).and_then(|call| call.directory);
                     let callee = callee.map(|directory| self.workspace().module(directory));
-                    let takes =
-                        |name: &str| callee.as_ref().and_then(|it| it.variables.get(name)).is_some_and(is_secret);
+                    let takes = |name: &str| {
+                        let Some(callee) = &callee else { return false };
+                        let meant = || callee.variables.get(nearest(name, callee.variables.keys())?);
+                        callee.variables.get(name).or_else(meant).is_some_and(is_secret)
+                    };
                     let given = block.body.attributes.iter().filter(|it| takes(&it.name.name));
                     spans.extend(given.filter(|it| holds_literal(&it.value)).map(|it| it.span()));
                     spans.extend(

@@ -9,6 +9,32 @@ const BYTES_BEFORE: usize = 200;
 /// A message quotes no more than the start of a large value.
 const BYTES_QUOTED: usize = 4_096;
 
+/// Text that is shorter than this may be inside a secret by chance, so it counts only as a word of its own.
+const SHORTEST_PART: usize = 5;
+
+/// Masks the values, and leaves out each piece that quotes secret text or code.
+pub(super) fn hide_where(
+    message: &mut Message,
+    mask: &dyn Fn(&Value) -> Value,
+    is_secret: &dyn Fn(&str) -> bool,
+    is_secret_code: &dyn Fn(&str) -> bool,
+) {
+    let quotes = |text: &str, mark: char, test: &dyn Fn(&str) -> bool| text.split(mark).skip(1).step_by(2).any(test);
+    for segment in &mut message.segments {
+        match segment {
+            Segment::Value(value) => *value = mask(value),
+            Segment::Quoted(text) if is_secret(text) => *text = "…".into(),
+            Segment::Code(code) if is_secret_code(code) || quotes(code, '"', is_secret) => *code = "…".into(),
+            Segment::Text(std::borrow::Cow::Owned(text))
+                if quotes(text, '"', is_secret) || quotes(text, '`', is_secret_code) =>
+            {
+                *text = "…".into();
+            }
+            _ => {}
+        }
+    }
+}
+
 impl Secrets {
     /// Masks the finding's messages, and notes in it the secrets that it touches.
     pub(crate) fn hide_in(&self, finding: &mut Finding) {
@@ -27,21 +53,8 @@ impl Secrets {
             |span: &&Span| self.workspace.source(span.file).is_ok_and(|it| it.kind() != Some(FileKind::Config));
         // In configuration, code holds no more than names.
         let data: Vec<Span> = nearby.iter().filter(is_data).copied().collect();
-        let quotes =
-            |text: &str, mark: char, secrets| text.split(mark).skip(1).step_by(2).any(|it| self.holds(secrets, it));
-        for segment in &mut message.segments {
-            match segment {
-                Segment::Value(value) => *value = self.mask_nearby(&self.mask(value), nearby),
-                Segment::Quoted(text) if self.holds(nearby, text) => *text = "…".into(),
-                Segment::Code(code) if self.holds(&data, code) || quotes(code, '"', nearby) => *code = "…".into(),
-                Segment::Text(std::borrow::Cow::Owned(text))
-                    if quotes(text, '"', nearby) || quotes(text, '`', &data) =>
-                {
-                    *text = "…".into();
-                }
-                _ => {}
-            }
-        }
+        let mask = |value: &Value| self.mask_nearby(&self.mask(value), nearby);
+        hide_where(message, &mask, &|text| self.holds(nearby, text), &|code| self.holds(&data, code));
     }
 
     fn touching(&self, place: Span) -> Vec<Span> {
@@ -64,7 +77,17 @@ impl Secrets {
     fn holds(&self, secrets: &[Span], text: &str) -> bool {
         // From the first character that may have been escaped or cut, it is not as it was written.
         let start = text.split(['\\', '"', '\n', '…']).next().unwrap_or_default();
-        let holds = |span: &Span| self.workspace.source(span.file).is_ok_and(|it| it.slice(*span).contains(start));
+        let is_in = |secret: &str| {
+            if start.len() < SHORTEST_PART {
+                secret
+                    .split(|it: char| !it.is_alphanumeric())
+                    .any(|word| start.split(|it: char| !it.is_alphanumeric()).next() == Some(word))
+                    && secret.contains(start)
+            } else {
+                secret.contains(start)
+            }
+        };
+        let holds = |span: &Span| self.workspace.source(span.file).is_ok_and(|it| is_in(it.slice(*span)));
         text.contains(char::is_alphanumeric) && secrets.iter().any(holds)
     }
 }

@@ -3,6 +3,7 @@
 //! A literal carries no mark until it reaches a sensitive variable, argument or output, so it is known by its origin:
 //! the place where it was written. Text under a name such as `password` counts too.
 
+pub(crate) mod given;
 mod lines;
 mod messages;
 mod named;
@@ -10,9 +11,10 @@ mod origins;
 
 use memchr::memmem;
 
-use self::named::is_named_secret;
+use self::named::{PRIVATE_KEY, is_named_secret, is_secret_entry};
 use crate::prelude::*;
 
+pub use self::given::hide_unwritten;
 pub(crate) use self::lines::SecretLines;
 pub use self::lines::given_in;
 pub use self::origins::Origins;
@@ -48,7 +50,7 @@ impl Secrets {
         let mut unchecked: Vec<&Arc<Module>> = homes.iter().collect();
         analysis.each_outcome(|outcome, is_current| {
             origins.extend(&outcome.secrets);
-            if let (Unit::Open(module), true) = (&outcome.unit, is_current) {
+            if let (Unit::Open(module), true) = (&outcome.unit, is_current && analysis.has_been_checked()) {
                 unchecked.retain(|home| home.directory != module.directory);
             }
         });
@@ -59,9 +61,18 @@ impl Secrets {
                 words.iter().any(|word| module.touches(item, *word)) || has_secret_argument(workspace, module, item)
             };
             let observe = |event: &Event, _: &Frame| known.borrow_mut().observe(event);
-            analysis
-                .probe_module(home, Span::NONE, cancel)
-                .run(Pass::Open(home.clone()), &observe, &|frame| frame.evaluate_items(&wanted));
+            // Until the first check is done, nothing else knows which inputs reach those places.
+            let scenarios = analysis
+                .layout()
+                .scenarios
+                .iter()
+                .filter(|it| it.root == home.directory && !analysis.has_been_checked());
+            let passes = scenarios.take(crate::probe::MOST_SCENARIOS).map(|it| Pass::Scenario(it.clone()));
+            for pass in passes.chain([Pass::Open(home.clone())]) {
+                analysis
+                    .probe_module(home, Span::NONE, cancel)
+                    .run(pass, &observe, &|frame| frame.evaluate_items(&wanted));
+            }
         }
         origins.extend(known.take().into_spans());
         Secrets::of(analysis, origins)
@@ -86,12 +97,26 @@ impl Secrets {
         let mut pieces = value.as_text().into_iter().flat_map(|text| &text.pieces);
         if self.is_in_secret_template && value.depth() == 0
             || self.is_secret(value.origin())
-            || value.as_str().is_some() && self.has_secret_name(value.origin())
-            || pieces.any(|piece| self.is_secret(piece.source) || piece.literal && self.has_secret(piece.source))
+            || value.as_str().is_some_and(|text| text.contains(PRIVATE_KEY) || self.has_secret_name(value.origin()))
+            || pieces.any(|piece| {
+                self.is_secret(piece.source)
+                    || piece.literal && (self.has_secret(piece.source) || self.has_named_secret(piece.source))
+            })
         {
             return value.clone().marked(Marks::MASKED);
         }
-        value.map_parts(|part| self.mask(part))
+        // A field of a CSV row or of decoded text has no name beside its origin.
+        let named: Vec<Span> = value
+            .as_fields()
+            .into_iter()
+            .flat_map(|it| it.iter())
+            .filter(|(name, part)| is_secret_entry(name, part))
+            .map(|(_, part)| part.origin())
+            .collect();
+        value.map_parts(|part| {
+            let is_named = part.as_str().is_some() && named.contains(&part.origin());
+            if is_named { part.clone().marked(Marks::MASKED) } else { self.mask(part) }
+        })
     }
 
     fn in_file(&self, file: FileId) -> Arc<[Span]> {
@@ -112,6 +137,12 @@ impl Secrets {
 
     fn has_secret_name(&self, origin: Span) -> bool {
         self.workspace.source(origin.file).is_ok_and(|source| is_named_secret(&source, origin))
+    }
+
+    fn has_named_secret(&self, text: Span) -> bool {
+        self.workspace
+            .source(text.file)
+            .is_ok_and(|source| named::named_in(&source, text.range()).any(|it| text.contains(it)))
     }
 
     /// Whether a secret was decoded from some of this text.
@@ -137,7 +168,10 @@ fn telling_words(module: &Module) -> Vec<Span> {
 /// Whether a provider or a called module may take one of the item's arguments as a secret.
 fn has_secret_argument(workspace: &Workspace, module: &Module, item: Item) -> bool {
     match item {
-        Item::Resource(position) => module.schema(&module.resources[position]).is_some(),
+        Item::Resource(position) => {
+            let resource = &module.resources[position];
+            !resource.block.body.blocks.is_empty() || module.nearest_schema(resource).is_some()
+        }
         Item::Call(position) => module.calls[position]
             .directory
             .is_none_or(|it| workspace.module(it).variables.values().any(lines::is_secret)),

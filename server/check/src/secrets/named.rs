@@ -10,6 +10,27 @@ use crate::prelude::*;
 /// A value is taken to end after this many bytes at the latest.
 const LONGEST_VALUE: usize = 8_192;
 
+/// How the first line of a private key ends, in PEM and in OpenSSH's format.
+pub(super) const PRIVATE_KEY: &str = "PRIVATE KEY-----";
+
+/// Whether this is text under a secret's name.
+pub(super) fn is_secret_entry(name: &str, value: &Value) -> bool {
+    value.as_str().is_some_and(|text| !text.is_empty() && words::is_secret(name) && !names_a_secret(name, text))
+}
+
+/// A bare `secret` that is given a plain word names a secret that is kept elsewhere.
+fn names_a_secret(name: &str, text: &str) -> bool {
+    name == "secret" && text.trim_matches('"').bytes().all(|it| it.is_ascii_lowercase() || matches!(it, b'-' | b'_'))
+}
+
+/// Each private key in the text.
+pub(super) fn private_keys(source: &Source) -> impl Iterator<Item = Span> {
+    let ends: Vec<usize> = source.text.match_indices(PRIVATE_KEY).map(|(at, _)| at).collect();
+    let spans: Vec<Span> =
+        ends.chunks(2).map(|it| Span::new(source.id, it[0], it.get(1).copied().unwrap_or(it[0]))).collect();
+    spans.into_iter()
+}
+
 /// The values whose `=` or `:` lies in this range. It goes by the text, so that it also works where nothing parses.
 pub(crate) fn named_in(source: &Source, range: Range<usize>) -> impl Iterator<Item = Span> {
     let text = source.text.as_str();
@@ -23,6 +44,9 @@ pub(crate) fn named_in(source: &Source, range: Range<usize>) -> impl Iterator<It
         let rest = (words::is_secret(&before[lead.len()..]) && is_key())
             .then(|| text[at + 1..].trim_start_matches([' ', '\t']))?;
         let value = literal(&rest[..rest.floor_char_boundary(LONGEST_VALUE)], is_code)?;
+        if names_a_secret(&before[lead.len()..], value) {
+            return None;
+        }
         let start = text.len() - rest.len();
         Some(Span::new(source.id, start, start + value.len()))
     })
@@ -30,6 +54,10 @@ pub(crate) fn named_in(source: &Source, range: Range<usize>) -> impl Iterator<It
 
 /// Whether a string with this origin is such a value. In a data file an origin starts at the key.
 pub(crate) fn is_named_secret(source: &Source, origin: Span) -> bool {
+    // What is given as text has its variable's header for an origin.
+    if let Some(name) = source.slice(origin).strip_prefix("variable ") {
+        return words::is_secret(name.trim_matches([' ', '"']));
+    }
     let before = source.text.get(..origin.start as usize).unwrap_or_default().trim_end_matches([' ', '\t']);
     let own = || memchr::memchr2(b'=', b':', source.slice(origin).as_bytes()).map(|at| origin.start as usize + at);
     let separator = if before.ends_with(['=', ':']) { Some(before.len() - 1) } else { own() };

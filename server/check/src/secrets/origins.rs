@@ -2,6 +2,7 @@
 
 use tfeach_values::operators::are_interchangeable;
 
+use super::named::is_secret_entry;
 use crate::prelude::*;
 
 /// A value lighter than this is walked again sooner than it is remembered.
@@ -21,6 +22,10 @@ pub struct Origins {
     renderings: FxHashSet<(Span, FileId)>,
     /// The last such call with its variables.
     passed: Option<(Span, Value)>,
+    /// The origin of each text that a call or an interpolation works into another, with the place where it does.
+    ingredients: FxHashSet<(Span, Span)>,
+    /// The same for a collection that a call makes one text of.
+    encoded: Vec<(Span, Value)>,
     /// By the address of their parts, which the value keeps from being used again.
     walked: FxHashMap<usize, Value>,
 }
@@ -29,7 +34,16 @@ impl Origins {
     pub fn observe(&mut self, event: &Event) {
         match *event {
             Event::Concealed(value) => self.add(value),
+            Event::Inserted { expr, value } => self.note_ingredient(expr.span, value),
+            Event::Set { name, value } if name != "secret" && is_secret_entry(name, value) => self.add(value),
             Event::Called { expr, call, args, result } => {
+                // A function that picks a part leaves it its origin.
+                let is_made = result.origin() == expr.span || !result.origin().is_in_file();
+                for arg in
+                    args.iter().filter(|it| is_made && (result.kind() == Kind::String || it.kind() == Kind::String))
+                {
+                    self.note_ingredient(expr.span, arg);
+                }
                 self.makers.extend((call.plain_name() == "sensitive").then_some(expr.span));
                 self.note_reads(expr.span, args.iter().chain([result]));
             }
@@ -53,6 +67,7 @@ impl Origins {
 
     /// The places, with each file that went into a secret in a way that leaves no origin in it.
     pub fn into_spans(mut self) -> FxHashSet<Span> {
+        self.add_ingredients();
         let callers: FxHashSet<FileId> = self.reads.keys().map(|call| call.file).collect();
         self.makers.extend(self.spans.iter().filter(|span| callers.contains(&span.file)));
         // A rendering has its origin in the template, and not at the call.
@@ -64,6 +79,40 @@ impl Origins {
             }
         }
         self.spans
+    }
+
+    fn note_ingredient(&mut self, place: Span, value: &Value) {
+        if value.kind().is_collection() {
+            self.encoded.push((place, value.clone()));
+        } else if value.kind() == Kind::String && !place.contains(value.origin()) {
+            self.ingredients.insert((place, value.origin()));
+        }
+    }
+
+    /// What went into a secret is secret too, however many steps back.
+    fn add_ingredients(&mut self) {
+        if self.spans.is_empty() && self.unknowns.is_empty() {
+            return;
+        }
+        let texts = self.ingredients.drain().map(|(place, origin)| (place, Value::string("").at(origin)));
+        let mut all: Vec<(Span, Value)> = texts.chain(self.encoded.drain(..)).collect();
+        all.sort_by_key(|(place, _)| *place);
+        let (mut followed, mut is_taken) = (FxHashSet::default(), vec![false; all.len()]);
+        loop {
+            let fresh: Vec<Span> =
+                self.spans.iter().chain(&self.unknowns).copied().filter(|it| followed.insert(*it)).collect();
+            if fresh.is_empty() {
+                return;
+            }
+            for secret in fresh {
+                let first = all.partition_point(|(place, _)| *place < secret.at_start());
+                for position in (first..all.len()).take_while(|it| secret.contains(all[*it].0.at_start())) {
+                    if secret.contains(all[position].0) && !std::mem::replace(&mut is_taken[position], true) {
+                        self.add(&all[position].1);
+                    }
+                }
+            }
+        }
     }
 
     fn note_reads<'a>(&mut self, call: Span, values: impl Iterator<Item = &'a Value>) {

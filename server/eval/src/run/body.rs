@@ -8,9 +8,7 @@ use super::frame::Heed;
 use super::loops::Rounds;
 use super::{ArgumentRule, Binder, Event, Fault, Frame, LoopSite, Reach};
 use crate::module::{dynamic_iterator, is_resource_meta_argument};
-use crate::providers::{
-    AttributeSchema, Authority, BlockSchema, Schema, must_be_object, provisioner_schema, takes_primitive,
-};
+use crate::providers::{AttributeSchema, Authority, BlockSchema, must_be_object, provisioner_schema, takes_primitive};
 
 /// What a body's arguments came to.
 #[derive(Default)]
@@ -21,12 +19,13 @@ pub(super) struct Arguments {
     pub has_pending: bool,
 }
 
-type Described<'a> = Option<(&'a BlockSchema, Authority)>;
+/// A schema of another version than the module asks for has no authority. It tells only what is secret.
+pub(super) type Described<'a> = Option<(&'a BlockSchema, Option<Authority>)>;
 
 impl Frame<'_> {
     /// `kind` is the type of a resource, and absent for other blocks.
-    pub(super) fn top_body(&self, body: &Body, kind: Option<&str>, schema: Option<&Schema>, arguments: &mut Arguments) {
-        let described = schema.map(|schema| (&schema.body, schema.authority));
+    pub(super) fn top_body(&self, body: &Body, kind: Option<&str>, described: Described, arguments: &mut Arguments) {
+        let has_schema = described.is_some_and(|(_, authority)| authority.is_some());
         let assumed = kind.filter(|_| !self.run.strict);
         for attribute in body
             .attributes
@@ -35,7 +34,7 @@ impl Frame<'_> {
         {
             let (name, value) = (&attribute.name.name, self.argument(attribute, described, arguments));
             let is_no_object = !value.is_null() && !matches!(value.kind(), Kind::Mapping | Kind::Any);
-            if assumed.is_some() && schema.is_none() && is_surely_collection(&value) && takes_primitive(name) {
+            if assumed.is_some() && !has_schema && is_surely_collection(&value) && takes_primitive(name) {
                 self.reject(attribute, &value, Type::String, ArgumentRule::Convention);
             } else if is_no_object && assumed.is_some_and(|kind| must_be_object(kind, name)) {
                 self.reject(attribute, &value, Type::object(Vec::new()), ArgumentRule::Schema(Authority::Bundled));
@@ -48,7 +47,7 @@ impl Frame<'_> {
                 "lifecycle" => self.conditions(&block.body),
                 // These run during apply, if at all.
                 "provisioner" | "connection" => {
-                    let described = provisioner_schema(block).map(|schema| (schema, Authority::BuiltIn));
+                    let described = provisioner_schema(block).map(|schema| (schema, Some(Authority::BuiltIn)));
                     self.perhaps(|it| {
                         it.nested_body(&block.kind.name, &block.body, described, &mut Arguments::default())
                     })
@@ -122,10 +121,15 @@ impl Frame<'_> {
         let value = match described
             .and_then(|(schema, authority)| Some((schema.attribute(&attribute.name.name)?, authority)))
         {
-            Some((schema, authority)) => self.fitted(attribute, value, schema, ArgumentRule::Schema(authority)),
+            Some((schema, Some(authority))) => self.fitted(attribute, value, schema, ArgumentRule::Schema(authority)),
+            Some((schema, None)) if schema.sensitive => {
+                self.tell(Event::Concealed(&value));
+                self.conceal_alternatives(&attribute.value);
+                value.marked(Marks::MASKED | Marks::LOOSE)
+            }
             // The provider converts it to a type that tfeach does not know.
-            None if value.kind() == Kind::String => value,
-            None => value.marked(Marks::LOOSE),
+            _ if value.kind() == Kind::String => value,
+            _ => value.marked(Marks::LOOSE),
         };
         self.tell(Event::Set { name: &attribute.name.name, value: &value });
         value

@@ -3,7 +3,7 @@
 use ecow::eco_format;
 use tfeach_syntax::{Call, Expr};
 use tfeach_values::functions::{self, CallError, CallProblem, Function};
-use tfeach_values::{Kind, Marks, Reason, Type, Unknown, Value, access, shape};
+use tfeach_values::{Kind, Marks, Reason, Type, Unknown, Value, access, decode, shape};
 
 use super::frame::Heed;
 use super::{Event, Fault, Frame, budget};
@@ -48,6 +48,16 @@ impl Frame<'_> {
         if let Err(unseen) = self.afford(cost, expr.span) {
             return unseen;
         }
+        if name == "contains"
+            && args.len() == 2
+            && args[1].is_null()
+            && self.may_run_on((1, 16))
+            && self.module().dialect != Some(Dialect::OpenTofu)
+        {
+            // Terraform 1.16 looks for a null, where earlier releases fail.
+            return self.unseen(Reason::Function, "contains()", expr.span);
+        }
+        self.hide_checkout(name, &mut args, expr);
         let result = match name {
             "templatefile" | "templatestring" if args.len() != 2 => {
                 return self.wrong_count(expr, call, &args, 2, Some(2));
@@ -85,7 +95,35 @@ impl Frame<'_> {
                 self.run.charge(Value::MAX_WEIGHT / 8);
                 self.stop_at(expr.span, what)
             }
+            // OpenTofu 1.12 merges a list of mappings.
+            Err(CallError { problem: CallProblem::Decode(error), .. })
+                if error.message == decode::MERGES_LIST
+                    && self.module().dialect == Some(Dialect::OpenTofu)
+                    && self.may_run_on((1, 12)) =>
+            {
+                self.unseen(Reason::Function, "yamldecode()", expr.span).marked(args[0].marks() & Marks::SECRET)
+            }
             Err(error) => self.fail(Fault::Call { expr, call, args: &args, error: &error }),
+        }
+    }
+
+    /// Whether neither this module's `required_version` nor the root's rules out this release and all later ones.
+    pub(super) fn may_run_on(&self, release: (u64, u64)) -> bool {
+        !self.module().is_for_before(release) && !self.run.root.module.is_for_before(release)
+    }
+
+    /// With no root, `path.module` is where the checkout lies. That finds files, and is right for nothing else.
+    fn hide_checkout(&self, function: &str, args: &mut [Value], expr: &Expr) {
+        let builds_path =
+            matches!(function, "templatefile" | "format" | "join" | "dirname" | "abspath" | "pathexpand" | "coalesce");
+        if !self.run.is_open() || builds_path || function.starts_with("file") {
+            return;
+        }
+        for arg in args {
+            if arg.as_str().is_some_and(|text| std::path::Path::new(text.as_str()).starts_with(&self.module().path)) {
+                let cause = tfeach_values::Cause::new(Reason::Invocation, "path.module", expr.span);
+                *arg = Value::unknown(Type::String, cause).marked(arg.marks());
+            }
         }
     }
 

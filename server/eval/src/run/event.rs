@@ -96,6 +96,11 @@ pub enum Event<'a> {
         block: &'a Block,
         target: &'a Expr,
     },
+    /// An interpolation puts this value into a text.
+    Inserted {
+        expr: &'a Expr,
+        value: &'a Value,
+    },
     /// This value is secret from here on, so the places that it came from must not be shown.
     Concealed(&'a Value),
     /// The expression in focus was evaluated.

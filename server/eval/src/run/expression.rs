@@ -7,6 +7,7 @@ use tfeach_values::{Fields, Marks, Number, Reason, Record, Shape, Type, Unknown,
 
 use super::frame::Heed;
 use super::{Binder, Event, Fault, Frame, Reach, budget, limits, with_stack};
+use crate::settings::Dialect;
 use crate::spelling::nearest;
 
 impl Frame<'_> {
@@ -280,7 +281,11 @@ impl Frame<'_> {
         self.run.count(|all| all.doubts = all.doubts.saturating_add(tally.doubts));
         let right_value = |frame: &Frame| frame.value(&binary.right);
         let (right, right_fails) = if settles(&left) || left.is_pending() && tally.failures == 0 {
-            (self.heeding(Heed::Discard).aside(right_value).0, false)
+            let (right, inside) = self.heeding(Heed::Discard).aside(right_value);
+            // Before Terraform 1.12 and OpenTofu 1.10, both sides are always evaluated.
+            let since = if self.module().dialect == Some(Dialect::Terraform) { (1, 12) } else { (1, 10) };
+            let is_spared = inside.failures == 0 || self.may_run_on(since);
+            (if is_spared { right } else { right_value(self) }, false)
         } else if left.is_known() {
             (right_value(self), false)
         } else {

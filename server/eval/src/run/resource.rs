@@ -17,7 +17,8 @@ impl Frame<'_> {
         let block = &resource.block;
         let expansion = self.expand(block);
         let schema = self.module().schema(resource).filter(|it| !self.run.strict || it.authority != Authority::Bundled);
-        let body = ResourceBody { resource, schema: schema.map(|it| &**it) };
+        let other_version = if schema.is_none() { self.module().nearest_schema(resource) } else { None };
+        let body = ResourceBody { resource, schema: schema.map(|it| &**it), other_version: other_version.as_deref() };
         let in_instance = |repetition: Option<Repetition>| {
             if repetition.is_some() && self.run.is_out_of_reserve() || self.run.cancel.is_cancelled() {
                 return self.out_of_steps(block.header());
@@ -89,13 +90,16 @@ impl Frame<'_> {
 struct ResourceBody<'a> {
     resource: &'a Resource,
     schema: Option<&'a Schema>,
+    other_version: Option<&'a Schema>,
 }
 
 impl ResourceBody<'_> {
     /// `exists` is false for a stand-in. Nothing about an instance that may not exist is certainly pending.
     fn evaluate(&self, frame: &Frame, exists: bool) -> Value {
         let mut arguments = Arguments::default();
-        frame.top_body(&self.resource.block.body, Some(&self.resource.kind), self.schema, &mut arguments);
+        let described =
+            self.schema.map(|it| (&it.body, Some(it.authority))).or(self.other_version.map(|it| (&it.body, None)));
+        frame.top_body(&self.resource.block.body, Some(&self.resource.kind), described, &mut arguments);
         let timing = match self.resource.mode {
             _ if !exists || frame.run.strict => self.unseen_timing(),
             Mode::Managed if frame.is_imported(self.resource) => Timing::Imported,
@@ -116,6 +120,9 @@ impl ResourceBody<'_> {
         fields.retain(is_kept);
         if self.resource.kind == "terraform_data" && self.schema.is_some() {
             fields.push(("output".into(), self.echoed_input(&fields, timing)));
+            if self.resource.block.body.blocks_of("store").next().is_some() && frame.may_run_on((1, 16)) {
+                fields.push(("store".into(), frame.unseen(Reason::Provider, "", self.resource.block.header())));
+            }
         }
         frame.told_apart(self.record(fields, timing))
     }

@@ -124,6 +124,7 @@ impl Frame<'_> {
         let text = self
             .required_once_known(&value, &Type::String)
             .unwrap_or_else(|| self.fail(Fault::Interpolation { expr, value: &value }));
+        self.tell(Event::Inserted { expr, value: &value });
         output.marks |= value.marks() & Marks::SECRET;
         if !text.is_known() {
             output.note_unknown(&text, self.reach);

@@ -1,7 +1,7 @@
 //! The values of input variables and outputs.
 
 use tfeach_syntax::{Block, FileId, Span};
-use tfeach_values::convert::{assign, convert, mismatch_of_elements};
+use tfeach_values::convert::{assign, mismatch_of_elements};
 use tfeach_values::operators::are_interchangeable;
 use tfeach_values::{Marks, Reason, Type, Unknown, Value};
 
@@ -124,7 +124,7 @@ impl Frame<'_> {
         let mut value = self.value(expr);
         if block.body.attribute("type").is_some() {
             let declared = Declared::read(block);
-            value = convert(&value, &declared.ty).unwrap_or_else(|_| self.failed(Type::Dynamic, expr.span));
+            value = assign(&value, &declared.ty).unwrap_or_else(|_| self.failed(Type::Dynamic, expr.span));
         }
         let is_set =
             |flag| block.body.value(flag).is_some_and(|it| constant(it).ok().and_then(|it| it.as_bool()) == Some(true));

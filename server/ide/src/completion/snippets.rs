@@ -226,7 +226,8 @@ impl<'a> Writer<'a> {
         write: impl Fn(&Readable) -> String,
     ) -> Vec<Completion> {
         let snippet = |it: &Readable, label: String, subject: &str| Completion {
-            filter: label.clone(),
+            // Editors match letters in any spacing, so `false` would pick `for local.subnets` on Enter.
+            filter: keyword.into(),
             label,
             kind: CompletionKind::Snippet,
             detail: format!("{purpose} {subject}"),

@@ -1,5 +1,6 @@
 //! The instances of a module as a tree, and as the text that `tfeach instances` prints.
 
+use tfeach_check::Finding;
 use tfeach_eval::BlockKind;
 use tfeach_eval::paths::id_of;
 use tfeach_plan::Block;
@@ -38,13 +39,23 @@ pub enum NodeKind {
 /// The resources, data sources and module calls of a plan.
 pub struct Instances {
     pub plan: Plan,
+    faults: Vec<Finding>,
 }
 
 /// The blocks by the address of the module instance that holds them.
 type ByModule<'a> = FxHashMap<Address, Vec<(&'a Address, &'a Block)>>;
 
 pub fn instances(analysis: &Analysis, scenario: &Scenario) -> Instances {
-    Instances::of(Plan::of(analysis.workspace(), &Arc::new(scenario.clone()), Detail::Keys, &Cancel::default()))
+    let (scenario, cancel) = (Arc::new(scenario.clone()), Cancel::default());
+    let mut instances = Instances::of(Plan::of(analysis.workspace(), &scenario, Detail::Keys, &cancel));
+    if !instances.plan.failures.is_empty() {
+        // A check keeps quiet about a fault that only a placeholder default causes, so the reason is given here.
+        let outcome =
+            tfeach_check::unit::Unit::Scenario(Arc::new(scenario.given_outright())).run(analysis.workspace(), &cancel);
+        instances.faults =
+            tfeach_check::findings::merge::merge(analysis.protected(), &Vec::from_iter(outcome.map(Arc::new)));
+    }
+    instances
 }
 /// Whether the place is on the first line of a block that has instances, or on what repeats it.
 pub fn is_at_instances(analysis: &Analysis, place: Span) -> bool {
@@ -118,16 +129,22 @@ fn is_within(frame: &Frame, homes: &[FileId]) -> bool {
 impl Instances {
     fn of(mut plan: Plan) -> Instances {
         plan.blocks.retain(|address, _| address.kind() != BlockKind::Ephemeral);
-        Instances { plan }
+        Instances { plan, faults: Vec::new() }
+    }
+
+    fn reason(&self, cause: &tfeach_values::Cause) -> String {
+        let is_it = |it: &&Finding| {
+            cause.reason == tfeach_values::Reason::Failed && it.is_failure && it.site.touches(cause.span)
+        };
+        match self.faults.iter().find(is_it) {
+            Some(fault) => format!("{}: {}", describe::cause(cause), fault.title()),
+            None => describe::unexpanded(cause),
+        }
     }
 
     /// The blocks whose instances are not known, each with the reason.
     pub fn unexpanded(&self) -> Vec<(&Address, String)> {
-        self.plan
-            .blocks
-            .iter()
-            .filter_map(|(address, block)| Some((address, describe::unexpanded(&*block.unseen()?))))
-            .collect()
+        self.plan.blocks.iter().filter_map(|(address, block)| Some((address, self.reason(&*block.unseen()?)))).collect()
     }
 
     pub fn tree(&self) -> Vec<Node> {
@@ -135,7 +152,7 @@ impl Instances {
         for (address, block) in &self.plan.blocks {
             by_module.entry(address.module()).or_default().push((address, block));
         }
-        nodes_of(&by_module, &Address::default())
+        nodes_of(self, &by_module, &Address::default())
     }
 
     /// The tree, then the totals.
@@ -162,10 +179,10 @@ impl Instances {
     }
 }
 
-fn nodes_of(by_module: &ByModule, module: &Address) -> Vec<Node> {
+fn nodes_of(instances: &Instances, by_module: &ByModule, module: &Address) -> Vec<Node> {
     let blocks = by_module.get(module).into_iter().flatten();
     let (unused, used): (Vec<_>, Vec<_>) = blocks.partition(|(_, block)| block.expansion.count() == Some(0));
-    let node = |(address, block): &(&Address, &Block)| node_of(by_module, address, block);
+    let node = |(address, block): &(&Address, &Block)| node_of(instances, by_module, address, block);
     let mut nodes: Vec<Node> = used.into_iter().map(node).collect();
     if let Some(span) = unused.first().map(|(_, block)| block.header()) {
         let children = unused.into_iter().map(node).collect();
@@ -174,15 +191,15 @@ fn nodes_of(by_module: &ByModule, module: &Address) -> Vec<Node> {
     nodes
 }
 
-fn node_of(by_module: &ByModule, address: &Address, block: &Block) -> Node {
+fn node_of(instances: &Instances, by_module: &ByModule, address: &Address, block: &Block) -> Node {
     let (label, span) = (printable(&address.name()), block.header());
     let mut node = Node { kind: NodeKind::Block(address.kind()), label, remark: None, span, children: Vec::new() };
     if let Some(cause) = block.unseen() {
-        let remark = Some(printable(&format!("not expanded: {}", describe::unexpanded(&cause))));
+        let remark = Some(printable(&format!("not expanded: {}", instances.reason(&cause))));
         return Node { kind: NodeKind::Unexpanded, remark, ..node };
     }
     for instance in block.instances(address) {
-        let children = nodes_of(by_module, &instance);
+        let children = nodes_of(instances, by_module, &instance);
         let Some(key) = instance.key() else { return Node { children, ..node } };
         node.children.push(Node { kind: NodeKind::Instance, label: key.to_string(), remark: None, span, children });
     }

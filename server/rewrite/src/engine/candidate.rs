@@ -10,6 +10,7 @@ use super::{guard, remaining_parts};
 use crate::engine::first_fixes;
 use crate::fixes::Fixer;
 use crate::prelude::*;
+use crate::rekey::first_instance::moves_to_first;
 
 /// How many other fixes one action may take in.
 const FOLLOW_UPS: usize = 8;
@@ -128,10 +129,17 @@ impl Candidate {
             let edits = step(&draft).ok_or(Refusal::Malformed)?;
             self.apply(&mut draft, edits)?;
         }
-        let extent = match (self.settle(&mut draft, finding, budget), finding) {
+        let mut extent = match (self.settle(&mut draft, finding, budget), finding) {
             (Err(Refusal::StillFails(next)), Some(target)) => self.go_further(&mut draft, target, next, budget)?,
             (verdict, _) => verdict?,
         };
+        if extent == Verdict::Changing(Effect::Addresses)
+            && let Some(moves) = moves_to_first(&draft)
+        {
+            self.apply(&mut draft, moves)?;
+            self.effect = Effect::Moves;
+            extent = self.settle(&mut draft, finding, budget)?;
+        }
         if let Verdict::Changing(effect) = &extent {
             self.effect = effect.clone();
         }

@@ -80,17 +80,25 @@ fn first_fixes(analysis: &Analysis, finding: &Finding, most: usize, budget: &Bud
         let Ok((fix, extent)) = candidate.attempt(analysis, Some(finding), budget, cancel) else { continue };
         let kept = match extent {
             verify::Verdict::Whole => &mut fixes,
+            // New addresses may be the very repair, and a lesser one must not be preferred to it.
+            verify::Verdict::Changing(Effect::Addresses) if finding.is_failure => &mut fixes,
             verify::Verdict::Changing(_) => &mut changing,
             verify::Verdict::Part(_) => &mut partial,
         };
-        if kept.len() < most && kept.iter().all(|it| it.title != fix.title && it.edits != fix.edits) {
+        if kept.iter().all(|it| it.title != fix.title && it.edits != fix.edits) {
             settled.extend((extent == verify::Verdict::Whole).then_some(proposed));
             kept.push(fix);
         }
-        if fixes.len() == most {
+        if fixes.len() >= most && fixes.iter().any(Fix::keeps_instances) {
             break;
         }
     }
-    let first = if fixes.is_empty() { partial } else { fixes };
+    let mut first = if fixes.is_empty() { partial } else { fixes };
+    // What moves the instances goes before what would lose them.
+    if first.first().is_some_and(|it| !it.keeps_instances())
+        && let Some(moving) = first.iter().position(|it| it.effect == Effect::Moves)
+    {
+        first[..=moving].rotate_right(1);
+    }
     first.into_iter().chain(changing).take(most).collect()
 }

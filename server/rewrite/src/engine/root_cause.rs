@@ -23,6 +23,10 @@ pub(crate) fn is_effect(cx: &Context) -> bool {
     if cx.finding.rule != &rules::syntax_error::RULE && cx.value_cut_short().is_some() {
         return true;
     }
+    if cx.finding.rule == &rules::branch_types::RULE {
+        let findings = cx.analysis.check_files(&[cx.site.file], cx.cancel).unwrap_or_default();
+        return findings.iter().any(|it| it.rule == &rules::wrong_access::RULE && cx.site.contains(it.site));
+    }
     let is_of_type = EFFECTS.iter().any(|rule| rule.name == cx.finding.rule.name);
     let Some((module, expr)) = cx.module().filter(|_| is_of_type).zip(cx.given()) else { return false };
     let reads = keyless_reads(cx, module, expr, MOST_MODULES);

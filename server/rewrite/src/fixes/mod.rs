@@ -170,6 +170,9 @@ impl Fixer {
         for candidate in &mut all {
             candidate.fixer = Some(self);
             secrets.hide(&mut candidate.action, &context.finding.secrets);
+            if context.finding.reads_given {
+                tfeach_check::secrets::hide_unwritten(context.workspace(), &[context.site.file], &mut candidate.action);
+            }
             if replaces_fallback && candidate.is_safe() {
                 candidate.effect = Effect::Values;
             }

@@ -1,5 +1,6 @@
 //! Turns `count = length(list)` into a `for_each` whose keys name the elements.
 
+use tfeach_check::secrets::Secrets;
 use tfeach_eval::module::Counted;
 
 use super::keys::{self, Element};
@@ -54,7 +55,7 @@ fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     let all = read_instances(site.analysis, (&site.module, site.item), Effort::Complete, site.cancel, read)?;
     let first = keys::first_element(&all, &site.address())?;
     let key = wanted.map_or_else(|| best_key(site, &all, first), |names| Ok(keys::parse(names)))?;
-    let moves = keys::moves_to(&all, &key)?;
+    let moves = keys::moves_to(&Secrets::complete(site.analysis), &all, &key)?;
     let conversion = Conversion {
         site,
         count,

@@ -1,5 +1,7 @@
 //! The new instance keys of a refactoring, from the real data.
 
+use tfeach_check::secrets::Secrets;
+
 use crate::prelude::*;
 use crate::rekey::KeyMove;
 
@@ -34,7 +36,9 @@ pub(super) fn text_of(value: &Value) -> Result<Str, Reason> {
     keys::text(value).ok_or_else(|| format!("a key would be {}", describe::a_value(value)))
 }
 
+/// A `moved` block puts a key into a file, so the key must be secret nowhere.
 pub(super) fn moves_to<'a>(
+    secrets: &Secrets,
     all: impl IntoIterator<Item = &'a Seen<Vec<Element>>>,
     key: &Key,
 ) -> Result<Vec<Seen<Vec<KeyMove>>>, Reason> {
@@ -43,9 +47,10 @@ pub(super) fn moves_to<'a>(
         let (mut taken, mut own) = (FxHashSet::default(), Vec::new());
         for Element { old, value } in &seen.value {
             let Some(old) = old else { continue };
+            let value = secrets.mask(value);
             let part = |path: &Vec<Str>| {
                 let missing = || format!("not every element has the attribute `{}`", path.join("."));
-                text_of(&keys::part(value, path).ok_or_else(missing)?)
+                text_of(&keys::part(&value, path).ok_or_else(missing)?)
             };
             let parts: Vec<Str> =
                 key.parts.iter().map(part).collect::<Result<_, _>>().map_err(|it| seen.refusal(it))?;

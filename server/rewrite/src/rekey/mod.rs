@@ -7,6 +7,7 @@
 //! | `replace_triggered_by`, `actions`, `provider`, `providers`, a loop whose own name is `each` | only what is there |
 //! | `depends_on`, `replace_triggered_by` and `import` elsewhere | a literal key |
 
+pub(crate) mod first_instance;
 mod instances;
 mod moves;
 pub(crate) mod old_key;

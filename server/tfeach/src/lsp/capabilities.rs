@@ -21,6 +21,12 @@ pub struct Editor {
     pub reads_markdown: bool,
     pub refreshes_hints: bool,
     pub follows_analysis: bool,
+    pub takes_code_actions: bool,
+    pub marks_preferred: bool,
+    pub shows_related: bool,
+    pub prepares_renames: bool,
+    pub shows_documents: bool,
+    pub has_member_kind: bool,
 }
 
 impl Editor {
@@ -42,6 +48,22 @@ impl Editor {
             watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration) == Some(true),
             reads_markdown: hover_formats.is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
             refreshes_hints: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support) == Some(true),
+            takes_code_actions: actions.is_some_and(|it| it.code_action_literal_support.is_some()),
+            marks_preferred: actions.and_then(|it| it.is_preferred_support) == Some(true),
+            shows_related: client
+                .text_document
+                .as_ref()
+                .and_then(|it| it.publish_diagnostics.as_ref()?.related_information)
+                == Some(true),
+            prepares_renames: client.text_document.as_ref().and_then(|it| it.rename.as_ref()?.prepare_support)
+                == Some(true),
+            shows_documents: client
+                .window
+                .as_ref()
+                .and_then(|it| it.show_document.as_ref())
+                .is_some_and(|it| it.support),
+            has_member_kind: completion
+                .is_some_and(|it| it.completion_item_kind.as_ref().is_some_and(|it| it.value_set.is_some())),
             follows_analysis: client.experimental.as_ref().is_some_and(|it| it["tfeachAnalysed"] == true),
         }
     }
@@ -63,23 +85,26 @@ pub fn offered(editor: Editor) -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(super::rename::options()),
+        rename_provider: Some(if editor.prepares_renames { super::rename::options() } else { OneOf::Left(true) }),
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: vec![environments::SELECT.into(), previews::OPEN.into()],
             ..Default::default()
         }),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![
-                CodeActionKind::QUICKFIX,
-                CodeActionKind::REFACTOR_EXTRACT,
-                CodeActionKind::REFACTOR_REWRITE,
-                previews::KIND,
-            ]),
-            resolve_provider: Some(true),
-            ..Default::default()
-        })),
+        // An editor that takes only commands could apply none of the actions.
+        code_action_provider: editor.takes_code_actions.then(|| {
+            CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(vec![
+                    CodeActionKind::QUICKFIX,
+                    CodeActionKind::REFACTOR_EXTRACT,
+                    CodeActionKind::REFACTOR_REWRITE,
+                    previews::KIND,
+                ]),
+                resolve_provider: Some(true),
+                ..Default::default()
+            })
+        }),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(WorkspaceFoldersServerCapabilities {
                 supported: Some(true),

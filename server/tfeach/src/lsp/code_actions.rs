@@ -64,7 +64,7 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
                 continue;
             }
             actions.push(CodeAction {
-                is_preferred: Some(rank == 0 && fix.keeps_instances()),
+                is_preferred: view.snapshot.editor.marks_preferred.then_some(rank == 0 && fix.keeps_instances()),
                 title: fix.title,
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(Vec::from_iter(linked.clone())),

@@ -29,7 +29,8 @@ fn item(view: View, rank: usize, completion: Completion) -> CompletionItem {
         label,
         kind: Some(match kind {
             CompletionKind::Attribute => CompletionItemKind::FIELD,
-            CompletionKind::Key => CompletionItemKind::ENUM_MEMBER,
+            CompletionKind::Key if view.snapshot.editor.has_member_kind => CompletionItemKind::ENUM_MEMBER,
+            CompletionKind::Key => CompletionItemKind::VALUE,
             CompletionKind::Name => CompletionItemKind::VARIABLE,
             CompletionKind::Entry => CompletionItemKind::PROPERTY,
             CompletionKind::Snippet => CompletionItemKind::SNIPPET,

@@ -33,7 +33,7 @@ pub fn diagnostic(view: View, finding: &Finding) -> Diagnostic {
         code: Some(NumberOrString::String(finding.rule.name.into())),
         source: Some(SOURCE.into()),
         message: finding.message.to_string(),
-        related_information: (!related.is_empty()).then_some(related),
+        related_information: (view.snapshot.editor.shows_related && !related.is_empty()).then_some(related),
         ..Diagnostic::default()
     }
 }

@@ -24,6 +24,7 @@ where
 
     fn call(&mut self, request: Request) -> Self::Future {
         let id = request.id().cloned();
+        let request = with_valid_uris(request);
         let failure = |_| Ok(id.map(|id| Response::from_error(id, Error::internal_error())));
         let mut reply =
             AssertUnwindSafe(self.0.call(request)).catch_unwind().map(|it| it.unwrap_or_else(failure)).boxed();
@@ -32,6 +33,19 @@ where
             None => reply,
         }
     }
+}
+
+fn with_valid_uris(request: Request) -> Request {
+    let (method, id, params) = request.into_parts();
+    let mut rebuilt = Request::build(method);
+    if let Some(id) = id {
+        rebuilt = rebuilt.id(id);
+    }
+    if let Some(mut params) = params {
+        super::input::encode_uris(&mut params);
+        rebuilt = rebuilt.params(params);
+    }
+    rebuilt.finish()
 }
 
 #[cfg(test)]

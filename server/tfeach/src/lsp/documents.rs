@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent, TextD
 
 use super::encoding::Encoding;
 use crate::disk;
+use crate::lsp::uris::file_path;
 use crate::place::BYTE_ORDER_MARK;
 
 /// Buffers are kept by the path that the editor uses, because links let it open one file in two of them.
@@ -98,12 +99,6 @@ impl Document {
     pub fn shows_mark(&self) -> bool {
         self.rope.get_byte_slice(..BYTE_ORDER_MARK.len()).is_some_and(|start| start == BYTE_ORDER_MARK)
     }
-}
-
-/// The path of a `file:` URI as the editor spells it. Other schemes, such as `git:`, show text that is not on disk.
-pub fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let path = uri.to_file_path().filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"))?;
-    path.is_absolute().then(|| path.into_owned())
 }
 
 fn starts_with_mark(path: &Path) -> bool {

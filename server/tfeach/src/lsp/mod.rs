@@ -14,6 +14,7 @@ mod environments;
 mod extensions;
 mod hints;
 mod hover;
+mod input;
 mod navigation;
 mod previews;
 mod projects;
@@ -24,6 +25,7 @@ mod server;
 mod session;
 mod settings;
 mod snapshot;
+mod uris;
 mod watcher;
 mod worker;
 
@@ -40,7 +42,11 @@ pub fn serve() -> anyhow::Result<Status> {
     let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(crate::STACK_BYTES).build()?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) = server::service(was_shut_down.clone());
-    let transport = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
+    let transport = tower_lsp_server::Server::new(
+        input::WithoutLoneSurrogates::new(tokio::io::stdin()),
+        tokio::io::stdout(),
+        socket,
+    );
     runtime.block_on(transport.concurrency_level(CONCURRENT_REQUESTS).serve(dispatch::InOrder(service)));
     // Dropping the runtime would wait for a read of the input that may never end.
     runtime.shutdown_background();

@@ -138,13 +138,13 @@ pub struct Shelf(Mutex<Option<(TempDir, usize)>>);
 
 impl Shelf {
     /// Stores the document and asks the editor to open it, without waiting for the answer.
-    pub fn show(&self, document: &Document, client: Client) -> Result<Uri> {
+    pub fn show(&self, document: &Document, client: Client, can_show: bool) -> Result<Uri> {
         let path = self.store(document).map_err(|error| failure(format!("The preview cannot be written: {error}")))?;
         let uri = Uri::from_file_path(&path).ok_or_else(Error::internal_error)?;
         // Neovim and Helix open a split for a document that is not to take the focus.
         let params = ShowDocumentParams { uri: uri.clone(), external: None, take_focus: Some(false), selection: None };
         tokio::spawn(async move {
-            if client.show_document(params).await != Ok(true) {
+            if !can_show || client.show_document(params).await != Ok(true) {
                 client.show_message(MessageType::INFO, format!("The preview is in {}", path.display())).await;
             }
         });

@@ -9,8 +9,8 @@ use tfeach_eval::Host;
 use tfeach_eval::paths::FileKind;
 use tower_lsp_server::ls_types::Uri;
 
-use super::documents::file_path;
 use crate::disk::{self, Disk};
+use crate::lsp::uris::file_path;
 
 /// One of the editor's workspace folders.
 #[derive(Clone)]

@@ -13,7 +13,6 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, ClientSocket, LanguageServer, LspService};
 
 use super::capabilities::{self, Editor};
-use super::documents::file_path;
 use super::previews::{self, Shelf};
 use super::projects::Folder;
 use super::session::Session;
@@ -21,6 +20,7 @@ use super::snapshot::Snapshot;
 use super::watcher::{Watcher, Watching};
 use super::{code_actions, completion, environments, extensions, hints, hover, navigation, rename, request, worker};
 use crate::disk;
+use crate::lsp::uris::file_path;
 
 pub struct Server {
     client: Client,
@@ -206,7 +206,8 @@ impl LanguageServer for Server {
             }
             (previews::OPEN, _) => {
                 let document = self.answer(argument, previews::document).await??;
-                Ok(Some(self.previews.show(&document, client)?.as_str().into()))
+                let can_show = self.session.get().is_some_and(|it| it.snapshot().editor.shows_documents);
+                Ok(Some(self.previews.show(&document, client, can_show)?.as_str().into()))
             }
             _ => Err(Error::invalid_params("tfeach has no such command")),
         }

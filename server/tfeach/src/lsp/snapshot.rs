@@ -15,10 +15,11 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::capabilities::Editor;
-use super::documents::{Document, file_path};
+use super::documents::Document;
 use super::projects::{Folder, Project};
 use super::settings::Settings;
 use crate::disk;
+use crate::lsp::uris::file_path;
 use crate::place::Visible;
 
 pub struct Snapshot {
@@ -66,7 +67,7 @@ impl Snapshot {
             return Some(document.uri.clone());
         }
         let in_folder = self.folders.iter().find_map(|it| Some(it.given.join(path.strip_prefix(&it.resolved).ok()?)));
-        Uri::from_file_path(in_folder.as_deref().unwrap_or(path))
+        super::uris::of_path(in_folder.as_deref().unwrap_or(path))
     }
 
     /// A file as its buffer has it, or would if it were opened.

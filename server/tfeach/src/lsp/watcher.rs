@@ -10,12 +10,16 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, SystemTime};
 
 use notify::event::ModifyKind;
-use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _, WatcherKind};
+use notify::{
+    Config, Event, EventKind, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _, WatcherKind,
+};
 
 use crate::disk::Visit;
 
 /// Files are stamped by a clock that runs up to this far behind.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Watcher(Sender<Message>);
 
@@ -31,7 +35,11 @@ enum Message {
 }
 
 struct Watches {
-    system: RecommendedWatcher,
+    /// Absent if the system has none to spare.
+    system: Option<RecommendedWatcher>,
+    /// Takes the directories that the system refuses. It starts when there is one.
+    polling: Option<PollWatcher>,
+    events: Sender<Message>,
     /// With the time since when each is watched.
     directories: BTreeMap<PathBuf, SystemTime>,
     files: HashSet<PathBuf>,
@@ -53,15 +61,12 @@ impl Watcher {
 }
 
 impl Watching {
-    /// `on_failure` hears of the first thing that cannot be watched, as when the system's limit is reached.
+    /// `on_failure` hears of the first thing that can be neither watched nor polled.
     pub fn run(self, on_change: impl Fn(Vec<PathBuf>), on_failure: impl FnOnce(notify::Error)) {
-        let forward = move |event: notify::Result<Event>| drop(event.map(|it| self.events.send(Message::Noticed(it))));
-        let system = match RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE)) {
-            Ok(system) => system,
-            Err(error) => return on_failure(error),
-        };
-        let mut watches =
-            Watches { system, directories: BTreeMap::new(), files: HashSet::new(), changed: Vec::new(), failure: None };
+        let system =
+            RecommendedWatcher::new(forward(&self.events), Config::default().with_event_kinds(EventKindMask::CORE))
+                .ok();
+        let mut watches = Watches::new(system, self.events);
         let mut on_failure = Some(on_failure);
         while let Ok(first) = self.messages.recv() {
             for message in [first].into_iter().chain(self.messages.try_iter()) {
@@ -80,7 +85,25 @@ impl Watching {
     }
 }
 
+fn forward(events: &Sender<Message>) -> impl Fn(notify::Result<Event>) + Send + use<> {
+    let events = events.clone();
+    move |event| drop(event.map(|it| events.send(Message::Noticed(it))))
+}
+
 impl Watches {
+    fn new(system: Option<RecommendedWatcher>, events: Sender<Message>) -> Watches {
+        let (polling, directories, files, changed, failure) = Default::default();
+        Watches { system, polling, events, directories, files, changed, failure }
+    }
+
+    fn poll(&mut self, directory: &Path) -> notify::Result<()> {
+        let polling = match &mut self.polling {
+            Some(polling) => polling,
+            none => none
+                .insert(PollWatcher::new(forward(&self.events), Config::default().with_poll_interval(POLL_INTERVAL))?),
+        };
+        polling.watch(directory, RecursiveMode::NonRecursive)
+    }
     fn follow(&mut self, root: &Path, visit: Visit, at: SystemTime) {
         let (path, directory) = match &visit {
             Visit::File(file) => (file, file.parent().unwrap_or(root)),
@@ -103,12 +126,11 @@ impl Watches {
 
     fn watch(&mut self, root: &Path, directory: &Path) {
         // Other systems watch a whole tree at the cost of one directory.
-        let watched = match RecommendedWatcher::kind() {
-            WatcherKind::Inotify => self.system.watch(directory, RecursiveMode::NonRecursive),
-            _ if directory == root => self.system.watch(root, RecursiveMode::Recursive),
-            _ => Ok(()),
-        };
-        if let Err(error) = watched {
+        let is_watched = self.system.as_mut().is_some_and(|system| match RecommendedWatcher::kind() {
+            WatcherKind::Inotify => system.watch(directory, RecursiveMode::NonRecursive).is_ok(),
+            _ => directory != root || system.watch(root, RecursiveMode::Recursive).is_ok(),
+        });
+        if !is_watched && let Err(error) = self.poll(directory) {
             if !directory.is_dir() {
                 return;
             }
@@ -151,8 +173,28 @@ impl Watches {
         for directory in &below {
             self.directories.remove(directory);
             // The system may have dropped the watch already.
-            let _ = self.system.unwatch(directory);
+            let _ = self.system.as_mut().map(|it| it.unwatch(directory));
+            let _ = self.polling.as_mut().map(|it| it.unwatch(directory));
         }
         !below.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_directory_that_the_system_refuses_is_polled() {
+        let (folder, (events, messages)) = (tempfile::tempdir().unwrap(), channel());
+        let (root, file) = (folder.path(), folder.path().join("main.tf"));
+        let mut watches = Watches::new(None, events);
+        watches.follow(root, Visit::Directory(root.into()), SystemTime::now());
+        std::fs::write(&file, "").unwrap();
+        while !watches.changed.contains(&file) {
+            if let Message::Noticed(event) = messages.recv_timeout(Duration::from_secs(60)).unwrap() {
+                watches.notice(event);
+            }
+        }
     }
 }

@@ -9,6 +9,7 @@ mod cli {
     mod completions;
     mod eval;
     mod explain;
+    mod faults;
     mod fix;
     mod inputs;
     mod instances;
@@ -28,6 +29,7 @@ mod lsp {
     mod lifecycle;
     mod marker;
     mod navigation;
+    mod odd_input;
     mod previews;
     mod refactorings;
     mod workspaces;
@@ -38,6 +40,7 @@ mod robustness {
     mod confinement;
     #[cfg(unix)]
     mod histories;
+    mod leaks;
     mod limits;
     mod secrets;
 }

@@ -32,7 +32,7 @@ pub fn rules(diagnostics: &[Value]) -> Vec<&str> {
 }
 
 impl<'a> Client<'a> {
-    /// An editor with no optional capabilities and the project as its folder.
+    /// An editor with only the commonest capabilities and the project as its folder.
     pub fn start(project: &'a Project) -> Client<'a> {
         Client::start_with(project, json!({}))
     }
@@ -40,7 +40,12 @@ impl<'a> Client<'a> {
     /// `overrides` replace parameters of `initialize`.
     pub fn start_with(project: &'a Project, overrides: Value) -> Client<'a> {
         let mut client = Client::spawn(project);
-        let mut params = json!({ "capabilities": {}, "workspaceFolders": [project.folder("")] });
+        let actions =
+            json!({ "isPreferredSupport": true, "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } });
+        let documents = json!({ "codeAction": actions, "publishDiagnostics": { "relatedInformation": true }, "rename": { "prepareSupport": true },
+"completion": { "completionItemKind": { "valueSet": [20] } } });
+        let capabilities = json!({ "textDocument": documents, "window": { "showDocument": { "support": true } } });
+        let mut params = json!({ "capabilities": capabilities, "workspaceFolders": [project.folder("")] });
         params.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
         client.offered = client.request("initialize", params)["capabilities"].take();
         client.notify("initialized", json!({}));

@@ -8,7 +8,7 @@ mod refactoring;
 use std::time::Duration;
 
 pub use client::{Client, rules};
-pub use project::{Output, Project, repository};
+pub use project::{Output, Project, cases_in, repository};
 pub use refactoring::{project_of, refactor};
 
 /// Only a hang takes this long. Nothing waits for it in a test that passes.
@@ -34,7 +34,7 @@ pub struct Headline {
 
 pub const COMPOSITE_KEY: Headline = Headline {
     case: "founding-5-count-times-for-each",
-    title: "Convert to composite-key for_each",
+    title: "Convert to composite-key for_each, and move the existing instances",
     file: "modules/fleet/main.tf",
     faults: 2,
 };

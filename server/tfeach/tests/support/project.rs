@@ -23,6 +23,12 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().into()
 }
 
+/// The folders in a folder of this repository, as paths from its top.
+pub fn cases_in(folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(repository().join(folder)).unwrap();
+    entries.map(|it| format!("{folder}/{}", it.unwrap().file_name().to_str().unwrap())).collect()
+}
+
 impl Project {
     /// A name that starts with `../` is outside the workspace, but still in the scratch folder.
     pub fn new(files: &[(&str, &str)]) -> Project {

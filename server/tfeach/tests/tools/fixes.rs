@@ -9,8 +9,8 @@ use crate::support::{Project, repository};
 use crate::terraform::{attempt, init};
 
 const FIX: &[&str] = &["check", "--fix", "--unsafe-fixes"];
-/// The share of the cases that must plan, in per cent.
-const FLOOR: usize = 90;
+/// The share of the cases that must plan, in per cent. A fix that changes addresses is not applied in bulk.
+const FLOOR: usize = 85;
 /// This case also leaves out a required argument, which Terraform reports only once the block has its `content`.
 const SECOND_FAULT: (&str, &str) = ("dynamic-without-content", "Missing required argument");
 

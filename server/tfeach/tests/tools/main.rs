@@ -7,10 +7,12 @@ mod support;
 mod differential;
 mod fixes;
 mod founding;
+mod generated;
 mod helix;
 mod lsp;
 mod neovim;
 mod refactorings;
+mod safety;
 mod sarif;
 mod terraform;
 

@@ -36,6 +36,8 @@ pub enum Note {
     ByteOrderMark { column: Str, span: Span },
 }
 
+pub const MERGES_LIST: &str = "`<<` takes one mapping; to merge several, give each its own `<<`";
+
 pub fn yaml(text: &Value) -> Result<Decoded, DecodeError> {
     decode(text, |cache| &cache.yaml, yaml::read)
 }

@@ -288,7 +288,7 @@ fn is_merge(key: &EventData) -> bool {
 /// Against YAML's own rule, Terraform lets merged entries replace those that come before them.
 fn merge(entries: &mut Vec<Entry>, value: &Value, written: &Range<usize>) -> Result<(), Stop> {
     let Some(fields) = value.as_fields() else {
-        return Err(Stop::syntax(written.start, "`<<` takes one mapping; to merge several, give each its own `<<`"));
+        return Err(Stop::syntax(written.start, super::MERGES_LIST));
     };
     let entry = |(key, value)| Entry { key, value, written: written.clone(), merged: true };
     entries.extend(fields.iter().cloned().map(entry));

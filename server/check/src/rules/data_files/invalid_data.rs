@@ -19,5 +19,14 @@ rule! {
 
 fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
     let failure = Undecodable::of(fault)?;
-    Some(failure.finding(&RULE, message!("`{}` cannot read this text: {}", failure.function, failure.error.message)))
+    let finding =
+        failure.finding(&RULE, message!("`{}` cannot read this text: {}", failure.function, failure.error.message));
+    let line = failure.argument.as_str().and_then(|text| text.get(failure.error.offset..)?.lines().next());
+    let lacks_space = line.is_some_and(|it| !it.contains(": ") && it.trim_end().trim_end_matches(':').contains(':'));
+    if failure.function == "yamldecode" && lacks_space {
+        return Some(
+            finding.help("Put a space after the colon. Without one, YAML reads the line as text, not as an entry."),
+        );
+    }
+    Some(finding)
 }

@@ -34,6 +34,14 @@ fn of_parsing(error: &SyntaxError, _: &Source) -> Option<Finding> {
     (error.kind == SyntaxErrorKind::Limit).then(|| Finding::warning(&RULE, error.span, &error.message))
 }
 
+pub(crate) fn of_values_file(workspace: &Workspace, file: FileId) -> Option<Finding> {
+    if workspace.source(file).err()? != ReadError::NotUtf8 {
+        return None;
+    }
+    let message = "Terraform rejects this values file, since it is not UTF-8 text";
+    Some(Finding::error(&crate::rules::syntax_error::RULE, Span::new(file, 0, 0), message).help("Save it as UTF-8."))
+}
+
 fn of_reading(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     for (file, error) in &module.unreadable {
         let why = match error {

@@ -32,7 +32,11 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let message = message!("an import needs an ID, but {} {problem}", describe::subject(frame.workspace(), expr));
     let finding =
         Finding::error(&RULE, expr.span, message).help(help).related(id.origin(), "the value comes from here");
-    findings.push(in_import(finding.failing_at(expr.span), block, frame));
+    // An import is written for what exists, so what its ID reads is likely to be in the state.
+    findings.push(
+        in_import(finding.failing_at(expr.span), block, frame)
+            .hint_unless(!id.has_pending() || id.kind().is_collection()),
+    );
 }
 
 fn of_type(id: &Value) -> Option<(Message, &'static str)> {

@@ -25,6 +25,11 @@ fn check(fault: &Fault, frame: &Frame) -> Option<Finding> {
             "ephemeral",
             "Instances must be the same in plan and apply. Derive them from lasting values.",
         ),
+        false if value.kind() != Kind::Mapping => (
+            Marks::SENSITIVE,
+            "sensitive",
+            "Keys show in every address. If they are no secret, put `nonsensitive()` around the part that is sensitive.",
+        ),
         false => (
             Marks::SENSITIVE,
             "sensitive",

@@ -48,6 +48,9 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         let finding = error("is not a loop variable or iterator here").help(message!("The one in scope is `{meant}`."));
         return Some(if attribute.is_some() && root.contains('_') { finding.into_warning() } else { finding });
     }
+    if root == "for_each" && site.module.block(used.user).body.attribute("for_each").is_some() {
+        return Some(error("is an argument, not an iterator").help("The iterator of this block is `each`."));
+    }
     if crate::rules::unescaped_shell_variable::in_configuration(used, site).is_some() {
         return None;
     }

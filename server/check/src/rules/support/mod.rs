@@ -2,6 +2,7 @@
 
 pub(crate) mod comparison;
 pub(crate) mod data;
+pub(crate) mod map_as_object;
 pub(crate) mod missing_file;
 pub(crate) mod nested;
 pub(crate) mod reads;

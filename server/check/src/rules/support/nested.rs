@@ -77,7 +77,7 @@ fn enter(mut nested: Nested, visit: &mut dyn FnMut(&Nested)) {
         (nested.schema, nested.authority) = (Some(&schema.body), Some(schema.authority));
     }
     visit(&nested);
-    for block in &nested.block.body.blocks {
+    for block in nested.block.body.blocks.iter().filter(|it| !is_overridden(&nested, it)) {
         let generated = block.label(0).filter(|_| block.kind.name == "dynamic").unwrap_or(&block.kind.name);
         let schema = match nested.kind() {
             "dynamic" => nested.schema.filter(|_| block.kind.name == "content"),
@@ -85,6 +85,24 @@ fn enter(mut nested: Nested, visit: &mut dyn FnMut(&Nested)) {
         };
         enter(Nested { module, block, parent: Some(&nested), schema, authority: nested.authority }, visit);
     }
+}
+
+/// Terraform never reads a nested block that an override file replaces.
+fn is_overridden(parent: &Nested, block: &Block) -> bool {
+    let (true, Some(mode), [kind, name]) = (parent.is_resource(), mode(parent.block), parent.block.labels.as_slice())
+    else {
+        return false;
+    };
+    let has_override =
+        parent.module.sources.iter().any(|it| tfeach_eval::paths::name_of(&it.path).contains("override"));
+    let Some(item) = parent.module.resolve(&Target::Resource { mode, kind: &kind.name, name }).filter(|_| has_override)
+    else {
+        return false;
+    };
+    let merged = parent.module.block(item);
+    merged.header() == parent.block.header()
+        && block.kind.name != "lifecycle"
+        && merged.body.blocks.iter().all(|it| it.span() != block.span())
 }
 
 /// The arguments that are written as a list of objects, in brackets or with a `for`.

@@ -9,8 +9,8 @@ rule! {
     /// `$${` is the escape for a literal `${`. To put a dollar sign in front of a value, write `${"$"}${name}`.
     ///
     /// The escape is right for a shell's own variables, so it counts only if the name has a meaning to Terraform at that
-    /// place, and the text neither sets it nor inserts it elsewhere. It is a hint, unless the call passes the name and the
-/// template never reads it.
+    /// place, and the text neither sets it nor inserts it elsewhere. It is a hint, since the text may be for a
+/// program that reads `${name}` itself.
     ///
     /// ```diff misleads
     ///  output "prices" {
@@ -32,8 +32,7 @@ fn in_template(event: &Event, _: &Frame, findings: &mut Vec<Finding>) {
         let is_loop_variable = || InText::at(template, span).is_some_and(|place| place.is_loop_variable(name));
         let is_passed = passes_by_name(call, name);
         if (is_passed || has_loops() && is_loop_variable()) && !is_for_later(&template.text, path) {
-            let is_lost = is_passed && !template.template().tree.reads(|read| read == name);
-            findings.push(report(span, path).hint_unless(is_lost).related(call.span, "the template is rendered here"));
+            findings.push(report(span, path).hint_unless(false).related(call.span, "the template is rendered here"));
         }
     }
 }

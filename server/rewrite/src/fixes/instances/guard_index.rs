@@ -79,7 +79,10 @@ fn into_range(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 
 /// As a key, an operand or text, null would only fail in another way.
 fn null_unless(cx: &Context, test: &str) -> Option<[Edit; 2]> {
-    let whole = cx.with_steps(cx.expr()?);
+    let read = cx.with_steps(cx.expr()?);
+    // The text that holds it is null as a whole.
+    let whole =
+        cx.parent(read).filter(|it| it.as_template().is_some_and(|it| it.form == TemplateForm::Quoted)).unwrap_or(read);
     let takes_null = cx.parent(whole).is_none_or(|it| match &it.kind {
         ExprKind::Object(items) => items.iter().any(|item| item.value.span == whole.span),
         ExprKind::Conditional(it) => it.condition.span != whole.span,

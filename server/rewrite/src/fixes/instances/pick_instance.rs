@@ -57,6 +57,26 @@ fn misplaced<'a>(cx: &'a Context) -> Option<(Span, &'a Expr)> {
     (is_of_instance && step.span != expr.span).then_some((reference.span.at_end(), step))
 }
 
+/// Whether a null there would fail: in text, or as an argument that the provider requires.
+fn needs_value(cx: &Context, read: &Expr) -> bool {
+    let is_required = || {
+        let (module, Item::Resource(position)) = cx.instance_block()? else { return None };
+        let attribute =
+            cx.around().attribute.filter(|it| it.value.span == read.span && cx.around().blocks.len() == 1)?;
+        Some(module.schema(&module.resources[position])?.body.attribute(&attribute.name.name)?.required)
+    };
+    cx.instance_block().is_some() && cx.parent(read).is_some_and(|it| it.as_template().is_some())
+        || is_required() == Some(true)
+}
+
+/// Terraform moves a block's one instance to `[0]` by itself when it gets a `count`.
+fn switch_alike(cx: &Context, reference: &Expr, count: &Expr) -> Option<Candidate> {
+    let mut edits = place::add_first_argument(&cx.source, &cx.block()?.body, "count", &cx.code(count));
+    edits.push(Edit::after(reference.span, "[0]"));
+    let candidate = Candidate::new(message!("Give this block the `count` of `{}`", cx.code(reference)), edits);
+    Some(candidate.then_fixing(&rules::missing_instance_key::RULE))
+}
+
 /// Says which instance is read: the one with the matching key, the only one, or all of them.
 fn pick_instance(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let step = cx.expr().filter(|_| misplaced(cx).is_none())?;
@@ -80,7 +100,9 @@ fn pick_instance(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     }
     let is_guarded = cx.around().is_in_call(&["try", "can"]);
     if matches!(repeat, Repeat::Count(_)) && (switch_of(driver).is_some() || cx.code(driver) == "1") {
-        if !is_guarded && cx.code(driver) != "1" && cx.allows(Feature::One) {
+        if !is_guarded && cx.code(driver) != "1" && own.is_none() && needs_value(cx, cx.with_steps(step)) {
+            candidates.extend(switch_alike(cx, reference, driver));
+        } else if !is_guarded && cx.code(driver) != "1" && cx.allows(Feature::One) {
             let edits = [
                 Edit::before(step.span, "one("),
                 Edit::after(reference.span, "[*]"),

@@ -57,6 +57,16 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
         }
         _ => {}
     }
+    // Content that is the same in every round holds the entries of a map itself.
+    if let Some(switch) = collection.as_conditional().filter(|_| reads.is_empty() && !in_module) {
+        let is_on = switch.otherwise.is_empty_literal();
+        let code = format!("{label} = {} ? {object} : null", cx.test(&switch.condition, is_on));
+        let edit = place::replace_keeping_comments(&cx.source, block.span(), &code);
+        candidates.extend(
+            (is_on || switch.then.is_empty_literal())
+                .then(|| Candidate::new(message!("Set `{label}` with a conditional"), [edit])),
+        );
+    }
     for shape in shapes {
         let edit = place::replace_keeping_comments(&cx.source, block.span(), &format!("{label} = {shape}"));
         candidates.push(Candidate::new(message!("Set `{label}` with a for expression"), [edit]));

@@ -62,6 +62,7 @@ fn for_name(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     candidates.extend(meant.map(|it| using(expr, it)));
     candidates.extend(module.variables.contains_key(name).then(|| using(expr, &format!("var.{name}"))));
     candidates.extend(module.locals.contains_key(name).then(|| using(expr, &format!("local.{name}"))));
+    candidates.extend((name == "for_each").then(|| using(expr, "each")));
     candidates.extend(move_filter_inwards(cx, name));
     Some(())
 }
@@ -77,6 +78,10 @@ fn for_each_or_count(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()
     if let Some(clause) = clauses.first() {
         let variable = if part == "value" { clause.value_variable() } else { clause.key_variable() };
         variable.into_iter().for_each(|it| propose(using(old, &it.name)));
+    }
+    let picked = cx.parent(old).and_then(Expr::as_pick).map(|(list, _)| list.as_splat().map_or(list, |it| &it.source));
+    if picked.and_then(|it| cx.repeat_of(it)).is_some_and(|it| cx.code(&it.attribute().value) == "1") {
+        propose(using(old, "0"));
     }
     let (old, code) = from_own_repeat(cx, old, part)?;
     propose(Candidate::new("Use this block's own iterator", [Edit::replace(old.span, code)]));

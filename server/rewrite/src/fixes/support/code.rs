@@ -67,7 +67,9 @@ impl Context<'_> {
 
     /// The edits that add a condition to a `for` expression.
     pub(crate) fn add_filter(&self, filtered: &For, test: &str) -> Vec<Edit> {
+        let spares_right = self.module().is_none_or(|it| Feature::ShortCircuit.is_assured(it));
         match &filtered.condition {
+            Some(old) if !spares_right => write::wrap(old, &format!("{test} ? "), " : false").into(),
             Some(old) if Precedence::of(old) < Precedence::And => write::wrap(old, &format!("{test} && ("), ")").into(),
             Some(old) => vec![Edit::before(old.span, format!("{test} && "))],
             None => {

@@ -76,6 +76,8 @@ pub(crate) fn position(cx: &Context, for_each: &Expr) -> Option<String> {
     Some(match kind(list)? {
         Kind::Mapping => format!("index(keys({}), each.key)", cx.code(list)),
         Kind::Set => format!("index(sort({}), each.key)", cx.code(list)),
+        // Objects are not their own keys.
+        _ if cx.values(list).iter().any(|it| shape::element(it).kind().is_collection()) => return None,
         _ => format!("index({}, each.key)", cx.code(list)),
     })
 }

@@ -2,6 +2,8 @@
 
 mod keyed;
 
+use tfeach_check::secrets::Secrets;
+
 use self::keyed::{Keyed, Round};
 use super::keys::{self, Element};
 use crate::prelude::*;
@@ -24,6 +26,7 @@ struct Data<'a> {
     own_keys: Vec<Seen<Vec<Element>>>,
     kind: Kind,
     had_string_keys: bool,
+    secrets: Secrets,
 }
 
 fn offer(site: &Site) -> Vec<Offer> {
@@ -55,7 +58,11 @@ impl<'a> Data<'a> {
         let kinds = || all.iter().flat_map(|seen| &seen.value).map(|round| round.kinds);
         let kind = kinds().next().map_or(Kind::Any, |(collection, _)| collection);
         let had_string_keys = kinds().all(|(_, key)| key == Kind::String);
-        Ok(Data { site, keyed, elements, own_keys, kind, had_string_keys })
+        let secrets = match effort {
+            Effort::Complete => Secrets::complete(site.analysis),
+            Effort::Quick => Secrets::of(site.analysis, Vec::new()),
+        };
+        Ok(Data { site, keyed, elements, own_keys, kind, had_string_keys, secrets })
     }
 
     /// Where each element is its key, the keys are a map's own, or the elements of a list or set.
@@ -74,7 +81,7 @@ impl<'a> Data<'a> {
     fn moves(&self, key: &Key, counts: fn(&Seen<Vec<Element>>) -> bool) -> Result<Vec<Seen<Vec<KeyMove>>>, Reason> {
         let takes_own_keys = self.takes_own_keys(key);
         let all = if takes_own_keys { &self.own_keys } else { &self.elements };
-        let moves = keys::moves_to(all.iter().filter(|seen| counts(seen)), key)?;
+        let moves = keys::moves_to(&self.secrets, all.iter().filter(|seen| counts(seen)), key)?;
         match moves.iter().flat_map(|seen| &seen.value).all(|(old, new)| old.as_ref() == Some(new)) {
             // Keys that only happen to equal the map's own are still worth replacing.
             true if !takes_own_keys || self.keyed.has_own_keys() => Err("the instances have those keys already".into()),

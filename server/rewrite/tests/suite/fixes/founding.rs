@@ -5,7 +5,7 @@ use tfeach_fixtures::{cases, fixtures, joined, split_files};
 use super::{assert_no_fix, fixed, fully_fixed};
 use crate::fixes::assert_no_fix_where;
 
-const COMPOSITE: &str = "Convert to composite-key for_each";
+const COMPOSITE: &str = "Convert to composite-key for_each (changes addresses)";
 
 const INDEX: &str = "Loop over one list and index the others";
 
@@ -17,9 +17,12 @@ fn variation(name: &str) -> String {
 
 #[test]
 fn the_lookup_and_the_lists_become_their_recorded_repairs() {
-    for name in ["founding-1-lookup-per-nested-value", "founding-3-template-over-parallel-lists"] {
+    let lookup = "Look up each distinct value once (changes addresses)";
+    for (name, title) in
+        [("founding-1-lookup-per-nested-value", Some(lookup)), ("founding-3-template-over-parallel-lists", None)]
+    {
         let files = |variant| cases(&[variant]).into_iter().find(|case| case.name.starts_with(name)).unwrap().files;
-        let result = fully_fixed(&files("broken"));
+        let result = title.map_or_else(|| fully_fixed(&files("broken")), |title| fixed(&files("broken"), title));
         assert!(result == files("fixed"), "{name} becomes:\n{}", joined(&result));
     }
 }
@@ -40,6 +43,12 @@ fn distinct_values_are_not_offered_where_meaning_or_a_reader_would_be_lost() {
     ] {
         assert_no_fix(&fixture, "distinct_lookup");
     }
+}
+
+#[test]
+fn a_data_source_is_looked_up_once_for_each_value_by_preference() {
+    let project = tfeach_fixtures::Project::of_files(&split_files(&variation("lookup-vsphere-list")));
+    assert_eq!(super::offers(&project)[0].1.title, "Look up each distinct value once");
 }
 
 #[test]
@@ -81,7 +90,11 @@ fn existing_instances_move_under_the_first_parent() {
     let grant = |key: &str| format!("terraform_data.grant[\"{key}\"]");
     assert_eq!(moves(&variation("product-of-two-maps")), ["ann", "logs-ann", "bob", "logs-bob"].map(grant));
     let file = |key: &str| format!("local_file.config[\"{key}\"]");
-    assert_eq!(moves(&variation("product-counted-by-variable")), ["app", "0-app", "log", "0-log"].map(file));
+    let by_default = variation("product-counted-by-variable");
+    assert_no_fix_where(&by_default, "composite_key", |fix| fix.title == MOVING);
+    let name = by_default.split('"').nth(1).unwrap();
+    let given = format!("{by_default}--- terraform.tfvars\n{name} = 2\n");
+    assert_eq!(moves(&given), ["app", "0-app", "log", "0-log"].map(file));
     let rule = |key: &str| format!("random_pet.rule[\"{key}\"]");
     assert_eq!(moves(&variation("nested-set-of-keys")), ["db", "db-sql", "web", "web-http"].map(rule));
 }

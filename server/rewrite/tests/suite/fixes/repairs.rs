@@ -11,6 +11,8 @@ const LEFT_TO_THE_AUTHOR: &[&str] = &[
     "dynamic-iterator-outside-content",
     "dynamic-nested-as-inner-loop",
     "dynamic-provisioner",
+    // Its recorded repair would lose the instances of a resource, so one that keeps them is preferred.
+    "founding-1-lookup-per-nested-value",
     "one-with-several-matches",
     "parallel-lists-one-shorter",
     "parallel-zipmap-lengths",
@@ -20,6 +22,19 @@ const LEFT_TO_THE_AUTHOR: &[&str] = &[
     "tfvars-map-replaced-not-merged",
 ];
 
+/// Goes on with the first fixes that are never applied in bulk, as a user who accepts them would.
+fn with_new_addresses(mut files: tfeach_fixtures::Files) -> tfeach_fixtures::Files {
+    loop {
+        let project = Project::of_files(&files);
+        let first = |it: &tfeach_check::Finding| {
+            tfeach_rewrite::fixes(&project.analysis, it, &Default::default()).into_iter().next()
+        };
+        let Some(fix) = project.problems().iter().find_map(first) else { return files };
+        assert!(!fix.keeps_instances(), "`{}` was left out", fix.title);
+        files = fix_all(&super::edited(&files, &fix.edits));
+    }
+}
+
 #[test]
 fn broken_cases_get_the_instances_of_their_repair() {
     let repairs = cases(&["fixed"]);
@@ -28,7 +43,7 @@ fn broken_cases_get_the_instances_of_their_repair() {
         let name = case.name.trim_end_matches("/broken");
         let once = fix_all(&case.files);
         assert!(fix_all(&once) == once, "a second run changes {name}");
-        let project = Project::of_files(&once);
+        let project = Project::of_files(&with_new_addresses(once));
         let plan = super::plan(&project);
         let managed = plan.blocks.iter().filter(|(address, _)| address.kind() == BlockKind::Managed);
         // Instances that come from a data source cannot be counted without Terraform.
@@ -45,7 +60,7 @@ fn broken_cases_get_the_instances_of_their_repair() {
 #[test]
 fn the_preferred_fixes_leave_no_problem() {
     for fixture in ["repairs", "founding", "templates"].into_iter().flat_map(fixtures) {
-        let project = Project::of_files(&fix_all(&fixture.files));
+        let project = Project::of_files(&with_new_addresses(fix_all(&fixture.files)));
         assert!(project.problems().is_empty(), "{} is left with:\n{}", fixture.name, trials(&project));
     }
 }

@@ -43,7 +43,8 @@ fn cases_get_the_meaning_of_their_repairs_but_for_those_recorded() {
             others += &format!("{}\n", case.name);
         }
         if case.name.starts_with("founding-4") || case.name.starts_with("founding-3-indented") {
-            assert_eq!(meaning(&fixed(&case.files, NATIVE), &outputs), wanted, "{} as HCL", case.name);
+            let (finding, fix) = super::offers(&project).into_iter().find(|it| it.1.title.starts_with(NATIVE)).unwrap();
+            assert_eq!(meaning(&super::applied(&case.files, &finding, &fix), &outputs), wanted, "{} as HCL", case.name);
         }
     }
     assert_snapshot("summaries/cases-repaired-otherwise", &others);
@@ -52,7 +53,7 @@ fn cases_get_the_meaning_of_their_repairs_but_for_those_recorded() {
 #[test]
 fn decoding_splitting_and_aligning_are_one_action() {
     let files = fixtures("templates").into_iter().find(|it| it.name.contains("decode-split")).unwrap().files;
-    assert!(fixed(&files, "One instance per YAML document") == fully_fixed(&files));
+    assert!(fixed(&files, "One instance per YAML document (changes addresses)") == fully_fixed(&files));
 }
 
 fn rendering(variables: &str) -> String {

@@ -164,7 +164,7 @@ fn modules_that_nest_too_deep_or_too_wide() {
 #[test]
 fn a_file_that_is_not_utf_8() {
     let project = Project::new(&[("sound.tf", FAULTY)]);
-    project.write("latin.tf", b"# caf\xe9\n");
+    project.write("latin.tf", b"a = \"caf\xe9\"\n");
     let findings = project.findings(&[]);
     assert_eq!(findings.iter().map(|finding| &finding["rule"]).collect::<Vec<_>>(), ["limit", FAULT]);
     assert!(findings[0]["message"].as_str().unwrap().contains("not UTF-8"));

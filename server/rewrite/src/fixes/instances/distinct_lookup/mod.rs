@@ -35,6 +35,11 @@ fix! {
     ///      }
     ///    }
     ///  }
+    /// +
+    /// +moved {
+    /// +  from = vsphere_virtual_machine.host
+    /// +  to   = vsphere_virtual_machine.host["edge"]
+    /// +}
     /// ```
     [collection_for_single_value, variable_type, collection_interpolated, wrong_collection, wrong_access, missing_key] => One(propose),
 }
@@ -85,7 +90,11 @@ fn propose(cx: &Context) -> Option<Candidate> {
     edits.push(Edit::replace(nest.outer.span, format!("local.{name}")));
     edits.extend(places.into_iter().map(|(place, _)| Edit::replace(place, "each.value")));
     edits.extend(consumers::rewrite(&nest, &outer)?);
-    Some(Candidate::new(TITLE, edits))
+    Some(Candidate::new(TITLE, edits).with_effect(if module.has_state(item) {
+        Effect::Addresses
+    } else {
+        Effect::Values
+    }))
 }
 
 /// The single values in a collection of this level, in lists that `flatten` makes one of.
