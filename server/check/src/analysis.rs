@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use tfeach_eval::Scope;
+use tfeach_eval::{Assume, Scope};
 
 use rayon::prelude::*;
 use tfeach_eval::{Change, Inputs, Layout};
@@ -25,6 +25,8 @@ pub struct Analysis {
     /// An earlier layout, while only the text of modules has changed since.
     earlier_layout: Option<Arc<Layout>>,
     protected: OnceLock<Box<Analysis>>,
+    /// By what they assume.
+    assuming: [OnceLock<Box<Analysis>>; 3],
     /// The same for that of [`Analysis::protected`].
     earlier_protected_layout: Option<Arc<Layout>>,
     secrets: OnceLock<SecretLines>,
@@ -42,10 +44,11 @@ impl Analysis {
     }
 
     fn sharing(workspace: Arc<Workspace>, directories: Vec<PathBuf>, inputs: Inputs) -> Analysis {
-        let (layout, protected, secrets, outcomes, overtaken, has_been_checked) = Default::default();
+        let (layout, protected, assuming, secrets, outcomes, overtaken, has_been_checked) = Default::default();
         Analysis {
             workspace,
             protected,
+            assuming,
             earlier_protected_layout: None,
             directories,
             inputs,
@@ -125,6 +128,20 @@ impl Analysis {
                 outcomes,
                 ..Analysis::sharing(self.workspace.clone(), directories, inputs)
             })
+        })
+    }
+
+    /// The same as [`Analysis::protected`], for edits that may take this for granted.
+    pub fn assuming(&self, assume: Assume) -> &Analysis {
+        let protected = self.protected();
+        if protected.inputs.assume == assume {
+            return protected;
+        }
+        filled::<Box<Analysis>>(&protected.assuming[assume as usize], || {
+            let inputs = Inputs { assume, ..protected.inputs.clone() };
+            let fresh = Analysis::sharing(protected.workspace.clone(), protected.directories.clone(), inputs);
+            protected.layout();
+            Box::new(Analysis { layout: protected.layout.clone(), outcomes: protected.outcomes.copied(), ..fresh })
         })
     }
 

@@ -9,7 +9,9 @@ pub mod refactors;
 mod rekey;
 
 pub use edit::Edit;
-pub use engine::{Candidate, Effect, Fix, FixLevel, Fixed, Refusal, Repair, fix_all, fixes, preferred_fix, trials};
+pub use engine::{
+    ASSUMING_DEFAULTS, Candidate, Effect, Fix, FixLevel, Fixed, Refusal, Repair, fix_all, fixes, preferred_fix, trials,
+};
 pub use refactors::{key_at, refactor, refactorings, rename_key};
 
 pub use rekey::UnwrittenMove;

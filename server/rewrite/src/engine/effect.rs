@@ -13,6 +13,8 @@ pub enum Effect {
     AlsoChanges(Str),
     /// It gives instances other keys, and writes the `moved` blocks that keep them.
     Moves,
+    /// The same, but the moves are right only if the root's defaults are its live values.
+    AssumedMoves,
     /// It changes an argument for which the provider replaces instances.
     Replaces,
     /// It gives other keys to instances that could exist.
@@ -21,7 +23,7 @@ pub enum Effect {
 
 impl Effect {
     pub(crate) fn keeps_instances(&self) -> bool {
-        !matches!(self, Effect::Replaces | Effect::Addresses)
+        !matches!(self, Effect::AssumedMoves | Effect::Replaces | Effect::Addresses)
     }
     /// `action` says what is done to the code.
     pub(crate) fn title(&self, action: &str) -> String {
@@ -29,6 +31,7 @@ impl Effect {
             Effect::None | Effect::Values => action.into(),
             Effect::AlsoChanges(block) => format!("{action} (also changes `{block}`)"),
             Effect::Moves => format!("{action}, and move the existing instances"),
+            Effect::AssumedMoves => Effect::Moves.title(action) + super::ASSUMING_DEFAULTS,
             Effect::Replaces => format!("{action} (replaces existing instances)"),
             Effect::Addresses => format!("{action} (changes addresses)"),
         }

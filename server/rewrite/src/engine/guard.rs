@@ -96,13 +96,17 @@ pub(super) fn observed_effect(draft: &Draft, finding: &Finding, declared: Effect
 
 /// Whether the edits reach a `count` or `for_each` whose instances cannot be compared, for want of inputs.
 fn may_change_unseen_keys(draft: &Draft) -> bool {
+    let edits = draft.edits();
     let reaches = |module: &Module, item: Item| {
         let Some(repeat) = module.repeat(item).filter(|_| module.has_state(item) && item.has_instances()) else {
             return false;
         };
         let parts = module.parts_behind(&repeat.attribute().value);
         let is_edited = |edit: &Edit| parts.iter().any(|it| it.span.touches(edit.span));
-        draft.edits().iter().any(is_edited) && keys_in_deployments(draft.before, (module, item), draft.cancel).is_err()
+        let is_unseen = |analysis: &Analysis| {
+            keys_in_deployments(analysis, (&analysis.workspace().module(module.directory), item), draft.cancel).is_err()
+        };
+        edits.iter().any(is_edited) && (is_unseen(draft.before) || is_unseen(draft.after()))
     };
     let mut modules = draft.files().into_iter().flat_map(|file| draft.before.layout().modules_with(file));
     modules.any(|module| module.items().any(|item| reaches(module, item)))

@@ -23,6 +23,9 @@ pub(crate) use self::guard::{Compared, require_same_plans};
 use crate::prelude::*;
 use crate::rekey::UnwrittenMove;
 
+/// How the title of an edit ends that is right only if no deployment overrides the root's defaults.
+pub const ASSUMING_DEFAULTS: &str = ", assuming that the defaults are the live values";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
@@ -48,7 +51,21 @@ impl Fix {
 
 /// The fixes that work, the preferred one first.
 pub fn fixes(analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Vec<Fix> {
-    first_fixes(analysis.protected(), finding, usize::MAX, &Budget::default(), cancel)
+    let analysis = analysis.protected();
+    let mut fixes = first_fixes(analysis, finding, usize::MAX, &Budget::default(), cancel);
+    let losing = fixes.iter().position(|it| it.effect == Effect::Addresses);
+    let is_of_keys = [&rules::count_over_named_list::RULE, &rules::key_built_from_values::RULE].contains(&finding.rule);
+    let has_defaults = || analysis.probe(finding.site, cancel).doubts().iter().any(|it| it.loose_end.is_none());
+    if (losing.is_some() || is_of_keys && fixes.is_empty()) && has_defaults() {
+        let assumed = first_fixes(analysis.assuming(Assume::Defaults), finding, usize::MAX, &Budget::default(), cancel);
+        let is_new =
+            |it: &Fix| (is_of_keys || it.effect == Effect::Moves) && fixes.iter().all(|known| known.edits != it.edits);
+        let with_assumption = |it: Fix| Fix { title: it.title + ASSUMING_DEFAULTS, effect: Effect::AssumedMoves, ..it };
+        let moving: Vec<Fix> = assumed.into_iter().filter(is_new).map(with_assumption).collect();
+        let position = losing.unwrap_or_default();
+        fixes.splice(position..position, moving);
+    }
+    fixes
 }
 
 /// The first of [`fixes`] if it keeps every instance, without the work of verifying the others.

@@ -56,12 +56,25 @@ fn values(site: &Site, variable: &Variable) -> Result<Vec<Value>, Reason> {
     // A type drops the attributes that it does not list, and converts the rest.
     for doubt in probe.doubts() {
         let values = probe.events(Pass::Scenario(doubt.scenario.clone()), read);
-        if values.iter().any(|it| !it.is_wholly_known() && !it.has_exact_type()) {
+        let is_own_input =
+            doubt.scenario.root == site.module.directory && doubt.scenario.unseen.contains(&variable.name);
+        if is_own_input || values.iter().any(|it| !it.is_wholly_known() && !it.has_exact_type()) {
             return Err(crate::engine::doubt::refusal(
                 &doubt,
                 &format!("the values of `{}` are not known", site.address()),
             ));
         }
+    }
+    let is_unset = |it: &&Arc<Scenario>| {
+        it.root == site.module.directory
+            && probe.events(Pass::Scenario((*it).clone()), read).is_empty()
+            && (declared.default.is_none() || it.driven)
+    };
+    if probe.scenarios.iter().any(|it| is_unset(&it)) && site.analysis.inputs().assume != Assume::NoState {
+        return Err(format!(
+            "a deployment gives `{}` a value that is out of sight; give it with `--var-file`",
+            site.address()
+        ));
     }
     let given = probe.scenarios.iter().flat_map(|scenario| probe.events(Pass::Scenario(scenario.clone()), read));
     Ok(declared.default.iter().cloned().chain(given).collect())

@@ -18,13 +18,16 @@ pub(crate) fn moves_to_first(draft: &Draft) -> Option<Vec<Edit>> {
             if !is_kept || !matches!(after.repeat(item), Some(Repeat::ForEach(_))) {
                 continue;
             }
-            let all = keys_in_deployments(draft.after(), (&after, item), draft.cancel).ok()?;
-            let first =
-                |seen: &Seen<Vec<Option<InstanceKey>>>| Some(seen.with(vec![(None, seen.value.first()?.clone()?)]));
-            let moves: Vec<_> = all.iter().map(first).collect::<Option<_>>()?;
-            let moves = KeyMoves::of(draft.after(), &after, item, &moves).ok()?;
-            edits.extend(moves.write(draft.after(), &after, item).ok()?);
+            edits.extend(move_to_first(draft, &after, item)?);
         }
     }
     Some(edits).filter(|it| !it.is_empty())
+}
+
+/// The same for one block, in the module as it is after the edits.
+pub(crate) fn move_to_first(draft: &Draft, module: &Module, item: Item) -> Option<Vec<Edit>> {
+    let all = keys_in_deployments(draft.after(), (module, item), draft.cancel).ok()?;
+    let first = |seen: &Seen<Vec<Option<InstanceKey>>>| Some(seen.with(vec![(None, seen.value.first()?.clone()?)]));
+    let moves: Vec<_> = all.iter().map(first).collect::<Option<_>>()?;
+    KeyMoves::of(draft.after(), module, item, &moves).ok()?.write(draft.after(), module, item).ok()
 }

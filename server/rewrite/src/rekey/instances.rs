@@ -92,7 +92,13 @@ fn unknown_instances(block: &Address, place: &str, value: &Value, is_doubt: bool
         let why = unknown.map(|it| format!(": {}", describe::cause(&it.cause))).unwrap_or_default();
         return format!("the instances of `{block}` are not known{place}{why}");
     }
-    let why = unknown.map(|it| describe::unexpanded(&it.cause)).unwrap_or_default();
+    let why = match unknown.map(|it| &it.cause) {
+        // One workspace says nothing of the others.
+        Some(cause) if cause.subject == "terraform.workspace" => {
+            format!("{}; name each environment in `tfeach.toml`", describe::cause(cause))
+        }
+        cause => cause.map(|it| describe::unexpanded(it)).unwrap_or_default(),
+    };
     format!("the instances of `{block}` are not known{place}: {why}. With nothing deployed, use `--no-moves`")
 }
 

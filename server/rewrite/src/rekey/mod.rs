@@ -68,6 +68,13 @@ impl<'a> Rekey<'a> {
         if providers.any(|it| it.reads(|name| name == "each" || name == "count")) {
             return Err("the block picks its provider by its key".into());
         }
+        let triggers = block.body.blocks_of("lifecycle").flat_map(|it| it.body.blocks_of("action_trigger"));
+        if triggers
+            .flat_map(|it| &it.body.attributes)
+            .any(|it| it.value.reads(|name| name == "each" || name == "count"))
+        {
+            return Err("an `action_trigger` of the block reads its key".into());
+        }
         let mut edits = Vec::new();
         for used in self.module.references(self.item).iter().filter(|it| !it.is_in("count") && !it.is_in("for_each")) {
             let is_on_destroy = used.nesting.first().is_some_and(|nested| when_destroy(block, nested).is_some());
@@ -85,7 +92,7 @@ impl<'a> Rekey<'a> {
             let place = if is_on_destroy {
                 "a provisioner that runs on destroy"
             } else if is_trigger(used) {
-                "`replace_triggered_by` or `actions`"
+                "`replace_triggered_by`"
             } else if is_each_hidden(used) {
                 "a loop that has its own `each`"
             } else {
@@ -192,8 +199,7 @@ fn step_naming<'e>(
 }
 
 fn is_trigger(used: &Use) -> bool {
-    matches!(used.argument(), "replace_triggered_by" | "actions")
-        && used.nesting.first().is_some_and(|it| it.kind.name == "lifecycle")
+    used.argument() == "replace_triggered_by" && used.nesting.first().is_some_and(|it| it.kind.name == "lifecycle")
 }
 
 /// Whether a loop variable or an iterator around the reference is called `each`.

@@ -1,7 +1,7 @@
 //! Refactorings as code actions, and `codeAction/resolve`.
 
 use serde::{Deserialize, Serialize};
-use tfeach_eval::{Assume, Cancel, Inputs};
+use tfeach_eval::{Assume, Cancel};
 use tfeach_rewrite::refactors::{self, Offer, Reason, Refactoring};
 use tfeach_syntax::Span;
 use tower_lsp_server::jsonrpc::{self, Error};
@@ -15,7 +15,7 @@ use super::snapshot::{Snapshot, View};
 /// What an action may assume, and how its title says so.
 const WAYS: [(Assume, &str); 3] = [
     (Assume::Nothing, ""),
-    (Assume::Defaults, ", assuming that the defaults are the live values"),
+    (Assume::Defaults, tfeach_rewrite::ASSUMING_DEFAULTS),
     (Assume::NoState, ", with no moved blocks (nothing is deployed)"),
 ];
 
@@ -117,8 +117,6 @@ fn edit(
     assume: Assume,
     cancel: &Cancel,
 ) -> Result<WorkspaceEdit, Reason> {
-    let assuming = (assume != Assume::Nothing)
-        .then(|| view.analysis.with_inputs(Inputs { assume, ..view.analysis.inputs().clone() }));
-    let fix = tfeach_rewrite::refactor(assuming.as_ref().unwrap_or(view.analysis), refactoring, place, key, cancel)?;
+    let fix = tfeach_rewrite::refactor(view.analysis.assuming(assume), refactoring, place, key, cancel)?;
     view.workspace_edit(&fix.edits).ok_or_else(|| "a file to edit has no URI".into())
 }

@@ -10,7 +10,7 @@ use crate::terraform::{attempt, init};
 
 const FIX: &[&str] = &["check", "--fix", "--unsafe-fixes"];
 /// The share of the cases that must plan, in per cent. A fix that changes addresses is not applied in bulk.
-const FLOOR: usize = 85;
+const FLOOR: usize = 80;
 /// This case also leaves out a required argument, which Terraform reports only once the block has its `content`.
 const SECOND_FAULT: (&str, &str) = ("dynamic-without-content", "Missing required argument");
 

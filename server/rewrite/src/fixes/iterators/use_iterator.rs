@@ -62,7 +62,7 @@ fn for_name(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     candidates.extend(meant.map(|it| using(expr, it)));
     candidates.extend(module.variables.contains_key(name).then(|| using(expr, &format!("var.{name}"))));
     candidates.extend(module.locals.contains_key(name).then(|| using(expr, &format!("local.{name}"))));
-    candidates.extend((name == "for_each").then(|| using(expr, "each")));
+    candidates.extend((name == "for_each").then(|| using(expr, "each").then_fixing(&rules::argument_type::RULE)));
     candidates.extend(move_filter_inwards(cx, name));
     Some(())
 }

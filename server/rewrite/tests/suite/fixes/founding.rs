@@ -88,7 +88,9 @@ fn moves(fixture: &str) -> Vec<String> {
 #[test]
 fn existing_instances_move_under_the_first_parent() {
     let grant = |key: &str| format!("terraform_data.grant[\"{key}\"]");
-    assert_eq!(moves(&variation("product-of-two-maps")), ["ann", "logs-ann", "bob", "logs-bob"].map(grant));
+    let parent = ["terraform_data.bucket", "terraform_data.bucket[\"logs\"]"].map(String::from);
+    let children = ["ann", "logs-ann", "bob", "logs-bob"].map(grant);
+    assert_eq!(moves(&variation("product-of-two-maps")), [&parent[..], &children[..]].concat());
     let file = |key: &str| format!("local_file.config[\"{key}\"]");
     let by_default = variation("product-counted-by-variable");
     assert_no_fix_where(&by_default, "composite_key", |fix| fix.title == MOVING);

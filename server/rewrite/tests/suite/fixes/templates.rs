@@ -53,7 +53,12 @@ fn cases_get_the_meaning_of_their_repairs_but_for_those_recorded() {
 #[test]
 fn decoding_splitting_and_aligning_are_one_action() {
     let files = fixtures("templates").into_iter().find(|it| it.name.contains("decode-split")).unwrap().files;
-    assert!(fixed(&files, "One instance per YAML document (changes addresses)") == fully_fixed(&files));
+    assert!(
+        fixed(
+            &files,
+            "One instance per YAML document, and move the existing instances, assuming that the defaults are the live values"
+        ) == fully_fixed(&files)
+    );
 }
 
 fn rendering(variables: &str) -> String {

@@ -86,7 +86,12 @@ fn compare(grammars: &[&str], per_mille: usize, draw: impl Fn(&mut Generator, us
 }
 
 fn files(cases: &[Case]) -> impl Iterator<Item = (&str, &str)> {
-    FILES.into_iter().chain(cases.iter().flat_map(|case| &case.files).map(|(name, text)| (&**name, &**text)))
+    // Later releases accept more than the judge does.
+    let pin = ("version.tf", "terraform {\n  required_version = \"< 1.16\"\n}\n");
+    FILES
+        .into_iter()
+        .chain([pin])
+        .chain(cases.iter().flat_map(|case| &case.files).map(|(name, text)| (&**name, &**text)))
 }
 
 fn answers(cases: &[Case]) -> Vec<String> {

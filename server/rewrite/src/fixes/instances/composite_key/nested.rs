@@ -154,6 +154,7 @@ fn add_candidates(
         candidates.extend(pairs::candidates(
             nest.module,
             &[nest.item],
+            None,
             nest.outer.span,
             edits.collect(),
             OldKey::Before(separator),

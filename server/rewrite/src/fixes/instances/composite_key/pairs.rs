@@ -2,6 +2,7 @@
 
 use crate::fixes::support::code::COMPOSITE_KEY;
 use crate::prelude::*;
+use crate::rekey::first_instance::move_to_first;
 use crate::rekey::keys_in_deployments;
 
 const WIDEST_ELEMENT: usize = 80;
@@ -13,10 +14,12 @@ pub(super) enum OldKey {
     After(&'static str),
 }
 
+/// `once_single` is a parent whose one old instance becomes its first.
 /// `items` are the blocks that get the new keys, and `for_each` is the expression that the edits make a `merge` of.
 pub(super) fn candidates(
     module: &Module,
     items: &[Item],
+    once_single: Option<Item>,
     for_each: Span,
     edits: Vec<Edit>,
     old: OldKey,
@@ -30,6 +33,11 @@ pub(super) fn candidates(
     let steps: Vec<_> = kept.map(|item| move |draft: &Draft| moves(draft, directory, item, old)).collect();
     let moving =
         (!steps.is_empty()).then(|| steps.into_iter().fold(candidate().with_effect(Effect::Moves), Candidate::then));
+    let keep_parent = move |draft: &Draft| match once_single {
+        Some(parent) => move_to_first(draft, &draft.after().workspace().module(directory), parent),
+        None => Some(Vec::new()),
+    };
+    let moving = moving.map(|it| it.then(keep_parent));
     let effect = if moving.is_some() { Effect::Addresses } else { Effect::Values };
     moving.into_iter().chain([candidate().with_effect(effect)]).collect()
 }

@@ -45,6 +45,12 @@ pub(super) fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<(
         Some(parent) => Repeat::of(module.block(parent))?,
         None => Repeat::Count(count.filter(|it| child.makes_copies(&it.value))?),
     };
+    if parent.is_some() && cx.code(&repeat.attribute().value) == "1" {
+        return None;
+    }
+    // Code that reads a parent with no key was written for one instance, which may exist.
+    let is_keyless = cx.finding.rule == &rules::missing_instance_key::RULE && matches!(repeat, Repeat::ForEach(_));
+    let once_single = parent.filter(|it| is_keyless && module.has_state(*it));
     let family = family::of(&child, parent)?;
     let items: Vec<Item> = family.iter().map(|it| it.item).collect();
     let (leaders, followers): (Vec<&Child>, Vec<&Child>) = family.iter().partition(|it| !it.follows(&items));
@@ -120,7 +126,14 @@ pub(super) fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<(
             edits.extend(leaders.iter().map(|it| Edit::replace(it.collection.span, format!("local.{local}"))));
         }
         edits.extend(rewritten.clone());
-        candidates.extend(pairs::candidates(&module, &items, collection.span, edits, OldKey::After(separator)));
+        candidates.extend(pairs::candidates(
+            &module,
+            &items,
+            once_single,
+            collection.span,
+            edits,
+            OldKey::After(separator),
+        ));
     }
     Some(())
 }
