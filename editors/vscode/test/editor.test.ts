@@ -39,6 +39,7 @@ resource "terraform_data" "debug" {
   count = 0
 }
 `,
+  'typing/main.tf': 'locals {\n  all_zones = ["a"]\n}\n\nresource "aws_ebs_volume" "disk" {\n\n}\n',
   'web/envs/dev.tfvars': 'sites = { shop = { ports = [8080] } }\n',
   'web/envs/prod.tfvars': 'sites = { shop = { ports = [80, 443] }, blog = { ports = [80] } }\n',
   'web/site.yaml.tftpl': 'name: ${upper(name)}\nlisten:\n%{ for port in ports ~}\n  - ${port}\n%{ endfor ~}\n',
@@ -140,4 +141,18 @@ check('a missing server is explained', async () => {
   const message = editor.page.locator('.notification-toast', { hasText: 'There is no tfeach server at /missing' });
   let attempt = 0;
   await editor.until(() => editor.write('../data/Machine/settings.json', `{ "tfeach.path": "/missing/${attempt++}" }`), message);
+});
+
+check('Enter after `false` starts a new line', async () => {
+  const { keyboard } = editor.page;
+  await editor.open('typing/main.tf:6:1');
+  await keyboard.type('  encrypted = f', { delay: 50 });
+  await editor.page.locator('.suggest-widget.visible', { hasText: 'for local.all_zones' }).waitFor();
+  await keyboard.type('alse', { delay: 50 });
+  await keyboard.press('Enter');
+  await editor.until(
+    () => keyboard.press('Control+S'),
+    () => editor.read('typing/main.tf').includes('encrypted'),
+  );
+  assert.match(editor.read('typing/main.tf'), /encrypted = false\n/);
 });

@@ -93,19 +93,18 @@ impl Layout {
         let loaders = |file: FileId| {
             self.scenarios.iter().filter(move |it| it.inputs.iter().any(|(input, _)| *input == Input::File(file)))
         };
+        let homes: rustc_hash::FxHashSet<&std::ffi::OsStr> =
+            self.modules.iter().map(|it| it.path.as_os_str()).collect();
         let mut loose = Vec::new();
         for file in self.values_files.iter().copied() {
             let path = path_of(file);
-            let homes = self.modules.iter().filter(|it| path.starts_with(&it.path));
-            let home = homes.max_by_key(|it| it.path.as_os_str().len());
+            let home = path.ancestors().find(|it| homes.contains(it.as_os_str()));
             // A file in another module's folder is taken to be for that module, or for the roots below it.
-            let is_foreign = home.is_some_and(|it| !root.path.starts_with(&it.path));
+            if home.is_some_and(|it| !root.path.starts_with(it)) {
+                continue;
+            }
             let is_neighbours = loaders(file).any(|it| environments::is_named_after(&path, &path_of(it.root)));
-            if is_foreign
-                || is_neighbours
-                || environments::is_sample(&path)
-                || loaders(file).any(|it| it.root == root.directory)
-            {
+            if is_neighbours || environments::is_sample(&path) || loaders(file).any(|it| it.root == root.directory) {
                 continue;
             }
             let body = workspace.source(file).ok().filter(|it| it.body().errors.is_empty());

@@ -133,7 +133,15 @@ impl Module {
                 };
                 let (kind, name) = (kind.clone(), name.clone());
                 let key = (mode, kind.clone(), name.clone());
-                let resource = Resource { mode, kind, name, address, block, schema: OnceLock::new() };
+                let resource = Resource {
+                    mode,
+                    kind,
+                    name,
+                    address,
+                    block,
+                    schema: OnceLock::new(),
+                    other_schema: OnceLock::new(),
+                };
                 add(&mut self.resources, key, resource, repeats, |it| it.block.header());
             }
             ("terraform", []) => self.read_requirements(&block),

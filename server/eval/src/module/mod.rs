@@ -89,6 +89,7 @@ pub struct Resource {
     pub address: Str,
     pub block: BlockRef,
     schema: OnceLock<Option<Arc<Schema>>>,
+    other_schema: OnceLock<Option<Arc<Schema>>>,
 }
 
 pub struct ModuleCall {
@@ -270,8 +271,9 @@ impl Module {
     }
 
     /// The schema of any version of the provider. What one version keeps secret, another does too.
-    pub fn nearest_schema(&self, resource: &Resource) -> Option<Arc<Schema>> {
-        self.schema(resource).cloned().or_else(|| self.look_up_schema(resource, false))
+    pub fn nearest_schema<'a>(&self, resource: &'a Resource) -> Option<&'a Arc<Schema>> {
+        self.schema(resource)
+            .or_else(|| resource.other_schema.get_or_init(|| self.look_up_schema(resource, false)).as_ref())
     }
 
     fn look_up_schema(&self, resource: &Resource, heeds_versions: bool) -> Option<Arc<Schema>> {

@@ -120,7 +120,12 @@ impl Frame<'_> {
             return;
         }
         for arg in args {
-            if arg.as_str().is_some_and(|text| std::path::Path::new(text.as_str()).starts_with(&self.module().path)) {
+            let is_absolute = |text: &&tfeach_syntax::Str| text.starts_with('/') || text.get(1..2) == Some(":");
+            if arg
+                .as_str()
+                .filter(is_absolute)
+                .is_some_and(|text| std::path::Path::new(text.as_str()).starts_with(&self.module().path))
+            {
                 let cause = tfeach_values::Cause::new(Reason::Invocation, "path.module", expr.span);
                 *arg = Value::unknown(Type::String, cause).marked(arg.marks());
             }

@@ -18,7 +18,8 @@ impl Frame<'_> {
         let expansion = self.expand(block);
         let schema = self.module().schema(resource).filter(|it| !self.run.strict || it.authority != Authority::Bundled);
         let other_version = if schema.is_none() { self.module().nearest_schema(resource) } else { None };
-        let body = ResourceBody { resource, schema: schema.map(|it| &**it), other_version: other_version.as_deref() };
+        let body =
+            ResourceBody { resource, schema: schema.map(|it| &**it), other_version: other_version.map(|it| &**it) };
         let in_instance = |repetition: Option<Repetition>| {
             if repetition.is_some() && self.run.is_out_of_reserve() || self.run.cancel.is_cancelled() {
                 return self.out_of_steps(block.header());

@@ -69,3 +69,19 @@ fn only_a_string_that_is_a_key_can_be_renamed() {
     assert_eq!(prepared("ann"), json!({ "range": key, "placeholder": "ann" }));
     assert_eq!(prepared("other"), Value::Null);
 }
+
+#[test]
+fn an_action_that_assumes_the_defaults_says_so() {
+    let text = COUNTED.replace("[\"ann\", \"bob\"]", "var.users") + "variable \"users\" {\n  default = [\"ann\"]\n}\n";
+    let project = Project::new(&[("main.tf", &text)]);
+    let mut client = capable_client(&project);
+    client.open("main.tf");
+    let asked = actions(&mut client, INVOKED);
+    assert!(asked[0]["disabled"]["reason"].as_str().unwrap().starts_with("a default may not be the live value"));
+    assert_eq!(asked[1]["title"], "Convert count to for_each, assuming that the defaults are the live values");
+    let deferred = actions(&mut client, AUTOMATIC);
+    assert_eq!(client.request("codeAction/resolve", deferred[1].clone())["edit"], asked[1]["edit"]);
+    let without_moves = client.request("codeAction/resolve", deferred[2].clone());
+    assert!(without_moves["title"].as_str().unwrap().contains("no moved blocks"));
+    assert!(without_moves["edit"].is_object() && !without_moves["edit"].to_string().contains("moved"));
+}
