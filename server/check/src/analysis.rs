@@ -174,7 +174,7 @@ impl Analysis {
 
     /// What a check of these files, or of everything, leaves unchecked. After that check, it evaluates nothing.
     pub fn gaps(&self, files: Option<&[FileId]>, cancel: &Cancel) -> Option<Vec<Gap>> {
-        Some(gaps::merge(&files.map_or_else(|| self.all_outcomes(cancel), |it| self.outcomes_using(it, cancel))?))
+        Some(gaps::merge(self, &files.map_or_else(|| self.all_outcomes(cancel), |it| self.outcomes_using(it, cancel))?))
     }
 
     /// How many of the pieces of a full check are done, and how many there are.

@@ -11,6 +11,8 @@ pub struct Gap {
     pub span: Span,
     /// What is missing, as the user would write it. It is absent if it has no name, or a secret one.
     pub subject: Option<Str>,
+    /// Where the subject was written, if it is a value.
+    origin: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,7 +41,7 @@ impl Coverage {
                 match expansion {
                     _ if expansion.count() != Some(0) && lacks_source(frame) => {
                         let subject = frame.item().map(|item| frame.module().address(item));
-                        self.note(span, || Some(Gap { kind: GapKind::Module, span, subject }));
+                        self.note(span, || Some(Gap { kind: GapKind::Module, span, subject, origin: Span::NONE }));
                     }
                     Expansion::Single => {}
                     Expansion::Unknown(value) => self.note(span, || unexpanded(span, value)),
@@ -87,7 +89,7 @@ fn unexpanded(span: Span, value: &Value) -> Option<Gap> {
     };
     // A file is named where it is read, which is where a secret path can be told.
     let is_named = !cause.subject.is_empty() && !matches!(cause.reason, Reason::File | Reason::Limit);
-    Some(Gap { kind, span, subject: is_named.then(|| cause.subject.clone()) })
+    Some(Gap { kind, span, subject: is_named.then(|| cause.subject.clone()), origin: Span::NONE })
 }
 
 fn unread(call: &Expr, path: &Value, result: &Value, frame: &Frame) -> Option<Gap> {
@@ -95,12 +97,16 @@ fn unread(call: &Expr, path: &Value, result: &Value, frame: &Frame) -> Option<Ga
     result.as_unknown().filter(|unknown| unknown.cause.reason == Reason::File)?;
     let inside = frame.locate(written).ok().map(path_of).filter(|it| it.starts_with(frame.workspace().root()));
     let shown = inside.map_or_else(|| written.clone(), |it| relative(&it, frame.workspace().root()).into());
-    let subject = Some(shown).filter(|_| !path.is_secret());
-    Some(Gap { kind: GapKind::File, span: call.span, subject })
+    // A name that the module does not spell out may have come from `TF_VAR_` or `--var`.
+    let has_given =
+        frame.scenario().is_some_and(|it| crate::secrets::given::without_given(frame.workspace(), it).is_some());
+    let is_written = || frame.module().sources.iter().any(|it| it.text.contains(written.trim_start_matches("./")));
+    let subject = Some(shown).filter(|_| !path.is_secret() && (!has_given || is_written()));
+    Some(Gap { kind: GapKind::File, span: call.span, subject, origin: path.origin() })
 }
 
 /// In order of kind and place. What one environment of a root leaves open, another may settle.
-pub fn merge(outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
+pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
     let places = || {
         let scenarios = outcomes.iter().filter_map(|it| Some((it.unit.scenario()?.root, &it.coverage.0)));
         scenarios.flat_map(|(root, places)| places.iter().map(move |(place, gap)| ((root, *place), gap)))
@@ -109,5 +115,9 @@ pub fn merge(outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
     let mut gaps: Vec<Gap> = places().filter(|(key, _)| !seen.contains(key)).filter_map(|it| it.1.clone()).collect();
     gaps.sort_by_cached_key(|gap| (gap.kind, path_of(gap.span.file), gap.span.start, gap.subject.clone()));
     gaps.dedup_by_key(|gap| (gap.kind, gap.span));
+    let secrets = Secrets::of(analysis, outcomes.iter().flat_map(|it| it.secrets.iter().copied()).collect());
+    for gap in &mut gaps {
+        gap.subject.take_if(|subject| secrets.mask(&Value::string(subject.clone()).at(gap.origin)).is_secret());
+    }
     gaps
 }

@@ -4,15 +4,21 @@
 use tfeach_eval::spelling::nearest;
 
 /// How the name of a secret ends, in lower case and without `_` or `-`.
-const SECRET_ENDINGS: [&str; 11] = [
+const SECRET_ENDINGS: [&str; 17] = [
     "password",
+    "credential",
+    "credentials",
+    "connectionstring",
+    "accountkey",
+    "encryptionkey",
+    "masterkey",
     "passwd",
     "passphrase",
     "secret",
     "token",
     "privatekey",
     "secretkey",
-    "secretaccesskey",
+    "accesskey",
     "apikey",
     "secretstring",
     "secretvalue",

@@ -11,7 +11,7 @@ mod origins;
 
 use memchr::memmem;
 
-use self::named::{PRIVATE_KEY, is_named_secret, is_secret_entry};
+use self::named::{has_secret_form, is_named_secret, is_secret_entry};
 use crate::prelude::*;
 
 pub use self::given::hide_unwritten;
@@ -81,7 +81,10 @@ impl Secrets {
     /// The index for a question about a place in this file.
     pub fn seen_from(self, file: FileId) -> Secrets {
         let is_template = self.workspace.source(file).is_ok_and(|source| !source.has_body());
-        Secrets { is_in_secret_template: is_template && !self.in_file(file).is_empty(), ..self }
+        Secrets {
+            is_in_secret_template: is_template && self.in_file(file).iter().any(|it| !it.range().is_empty()),
+            ..self
+        }
     }
 
     /// Whether the span is part of the code that makes a secret.
@@ -97,7 +100,7 @@ impl Secrets {
         let mut pieces = value.as_text().into_iter().flat_map(|text| &text.pieces);
         if self.is_in_secret_template && value.depth() == 0
             || self.is_secret(value.origin())
-            || value.as_str().is_some_and(|text| text.contains(PRIVATE_KEY) || self.has_secret_name(value.origin()))
+            || value.as_str().is_some_and(|text| has_secret_form(text) || self.has_secret_name(value.origin()))
             || pieces.any(|piece| {
                 self.is_secret(piece.source)
                     || piece.literal && (self.has_secret(piece.source) || self.has_named_secret(piece.source))
@@ -114,7 +117,7 @@ impl Secrets {
             .map(|(_, part)| part.origin())
             .collect();
         value.map_parts(|part| {
-            let is_named = part.as_str().is_some() && named.contains(&part.origin());
+            let is_named = (part.as_str().is_some() || part.kind().is_collection()) && named.contains(&part.origin());
             if is_named { part.clone().marked(Marks::MASKED) } else { self.mask(part) }
         })
     }
@@ -132,6 +135,7 @@ impl Secrets {
     fn is_secret(&self, origin: Span) -> bool {
         let spans = self.in_file(origin.file);
         spans.binary_search(&origin).is_ok()
+            || spans.binary_search(&origin.at_end()).is_ok()
             || spans.iter().take_while(|it| it.start == 0).any(|it| it.contains(origin))
     }
 

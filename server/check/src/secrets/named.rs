@@ -11,11 +11,24 @@ use crate::prelude::*;
 const LONGEST_VALUE: usize = 8_192;
 
 /// How the first line of a private key ends, in PEM and in OpenSSH's format.
-pub(super) const PRIVATE_KEY: &str = "PRIVATE KEY-----";
+const PRIVATE_KEY: &str = "PRIVATE KEY-----";
 
 /// Whether this is text under a secret's name.
 pub(super) fn is_secret_entry(name: &str, value: &Value) -> bool {
-    value.as_str().is_some_and(|text| !text.is_empty() && words::is_secret(name) && !names_a_secret(name, text))
+    match value.as_str() {
+        Some(text) => !text.is_empty() && words::is_secret(name) && !names_a_secret(name, text),
+        // A list of `secrets` more often holds their names.
+        None => {
+            value.kind().is_collection()
+                && name.strip_suffix('s').is_some_and(|it| words::is_secret(it) && !it.ends_with("secret"))
+        }
+    }
+}
+
+/// Whether the text is secret by its form: a private key, or a URL with a password.
+pub(super) fn has_secret_form(text: &str) -> bool {
+    let user = text.split_once("://").and_then(|(_, rest)| rest.split(['/', ' ', '\n']).next()?.split_once('@'));
+    text.contains(PRIVATE_KEY) || user.is_some_and(|(user, _)| user.contains(':'))
 }
 
 /// A bare `secret` that is given a plain word names a secret that is kept elsewhere.

@@ -8,6 +8,9 @@ use crate::prelude::*;
 /// A value lighter than this is walked again sooner than it is remembered.
 const WORTH_REMEMBERING: usize = 64;
 
+/// Each step costs a walk over all that the run made.
+const MOST_STEPS: usize = 32;
+
 /// The places where the secret values of one run were written.
 #[derive(Default)]
 pub struct Origins {
@@ -22,7 +25,9 @@ pub struct Origins {
     renderings: FxHashSet<(Span, FileId)>,
     /// The last such call with its variables.
     passed: Option<(Span, Value)>,
-    /// The origin of each text that a call or an interpolation works into another, with the place where it does.
+    /// Each template, with the origin of each text that it inserts.
+    inserted: FxHashSet<(Span, Span)>,
+    /// Each call, with the origin of each text that it works into another.
     ingredients: FxHashSet<(Span, Span)>,
     /// The same for a collection that a call makes one text of.
     encoded: Vec<(Span, Value)>,
@@ -34,8 +39,14 @@ impl Origins {
     pub fn observe(&mut self, event: &Event) {
         match *event {
             Event::Concealed(value) => self.add(value),
-            Event::Inserted { expr, value } => self.note_ingredient(expr.span, value),
-            Event::Set { name, value } if name != "secret" && is_secret_entry(name, value) => self.add(value),
+            Event::Inserted { template, value } if value.kind() == Kind::String && !value.is_secret() => {
+                self.inserted.insert((template, value.origin()));
+            }
+            Event::Set { name, value }
+                if name != "secret" && value.as_str().is_some() && is_secret_entry(name, value) =>
+            {
+                self.add(value)
+            }
             Event::Called { expr, call, args, result } => {
                 // A function that picks a part leaves it its origin.
                 let is_made = result.origin() == expr.span || !result.origin().is_in_file();
@@ -67,7 +78,7 @@ impl Origins {
 
     /// The places, with each file that went into a secret in a way that leaves no origin in it.
     pub fn into_spans(mut self) -> FxHashSet<Span> {
-        self.add_ingredients();
+        let products = self.follow_texts();
         let callers: FxHashSet<FileId> = self.reads.keys().map(|call| call.file).collect();
         self.makers.extend(self.spans.iter().filter(|span| callers.contains(&span.file)));
         // A rendering has its origin in the template, and not at the call.
@@ -78,10 +89,14 @@ impl Origins {
                 self.spans.extend(files);
             }
         }
+        self.spans.extend(products);
         self.spans
     }
 
     fn note_ingredient(&mut self, place: Span, value: &Value) {
+        if value.is_secret() {
+            return;
+        }
         if value.kind().is_collection() {
             self.encoded.push((place, value.clone()));
         } else if value.kind() == Kind::String && !place.contains(value.origin()) {
@@ -89,13 +104,47 @@ impl Origins {
         }
     }
 
-    /// What went into a secret is secret too, however many steps back.
-    fn add_ingredients(&mut self) {
+    /// What a function makes a secret of is the secret itself, so all else that is made of it is secret too. What is
+    /// only inserted into a secret may be a mere name, so that is hidden and not followed further.
+    /// Returns the places that make such other texts.
+    fn follow_texts(&mut self) -> Vec<Span> {
         if self.spans.is_empty() && self.unknowns.is_empty() {
-            return;
+            return Vec::new();
         }
-        let texts = self.ingredients.drain().map(|(place, origin)| (place, Value::string("").at(origin)));
-        let mut all: Vec<(Span, Value)> = texts.chain(self.encoded.drain(..)).collect();
+        let as_value = |(place, origin): (Span, Span)| (place, Value::string("").at(origin));
+        let mut all: Vec<(Span, Value)> =
+            self.ingredients.drain().map(as_value).chain(self.encoded.drain(..)).collect();
+        self.add_ingredients(&mut all);
+        all.extend(self.inserted.drain().map(as_value));
+        let products = self.products(&all);
+        self.add_ingredients(&mut all);
+        // Only a part of such a template is secret, which an empty span in it says.
+        let is_code = |it: &Span| FileKind::of(&path_of(it.file)) == Some(FileKind::Config);
+        let products = products.into_iter().filter(|it| it.is_in_file());
+        products.map(|it| if is_code(&it) { it } else { it.at_end() }).collect()
+    }
+
+    /// The places that make a text of a secret, or of such a text.
+    fn products(&self, all: &[(Span, Value)]) -> FxHashSet<Span> {
+        fn holds(value: &Value, is_secret: &dyn Fn(Span) -> bool) -> bool {
+            value.as_str().is_some() && !value.is_secret() && is_secret(value.origin())
+                || value.parts().any(|it| holds(it, is_secret))
+        }
+        let mut products = FxHashSet::default();
+        for _ in 0..MOST_STEPS {
+            let is_secret = |origin: Span| self.spans.contains(&origin) || products.contains(&origin);
+            let made = all.iter().filter(|(place, value)| !is_secret(*place) && holds(value, &is_secret));
+            let made: Vec<Span> = made.map(|(place, _)| *place).collect();
+            if made.is_empty() {
+                break;
+            }
+            products.extend(made);
+        }
+        products
+    }
+
+    /// Adds what went into a secret, however many steps back.
+    fn add_ingredients(&mut self, all: &mut [(Span, Value)]) {
         all.sort_by_key(|(place, _)| *place);
         let (mut followed, mut is_taken) = (FxHashSet::default(), vec![false; all.len()]);
         loop {

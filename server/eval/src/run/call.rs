@@ -82,6 +82,7 @@ impl Frame<'_> {
         };
         match result {
             Ok(result) => {
+                let result = self.without_computed_path(name, result);
                 self.run.charge(budget::cost_of_result(name, &args, &result));
                 self.doubt_if_unseen(&result);
                 if name == "sensitive" {
@@ -110,6 +111,18 @@ impl Frame<'_> {
     /// Whether neither this module's `required_version` nor the root's rules out this release and all later ones.
     pub(super) fn may_run_on(&self, release: (u64, u64)) -> bool {
         !self.module().is_for_before(release) && !self.run.root.module.is_for_before(release)
+    }
+
+    /// The reason for not knowing a file's text names the file. A name that the module does not spell out may be a secret.
+    fn without_computed_path(&self, function: &str, result: Value) -> Value {
+        let Some(unknown) = result.as_unknown().filter(|it| it.cause.reason == Reason::File) else { return result };
+        let file = unknown.cause.subject.rsplit('/').next().unwrap_or_default();
+        let is_read_here = function.starts_with("file") || function == "templatefile";
+        if !is_read_here || file.ends_with("()") || self.module().sources.iter().any(|it| it.text.contains(file)) {
+            return result;
+        }
+        let cause = tfeach_values::Cause::new(Reason::File, eco_format!("{function}()"), unknown.cause.span);
+        Value::from(tfeach_values::Unknown { cause, ..unknown.clone() }).marked(result.marks()).at(result.origin())
     }
 
     /// With no root, `path.module` is where the checkout lies. That finds files, and is right for nothing else.

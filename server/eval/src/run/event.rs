@@ -98,7 +98,7 @@ pub enum Event<'a> {
     },
     /// An interpolation puts this value into a text.
     Inserted {
-        expr: &'a Expr,
+        template: Span,
         value: &'a Value,
     },
     /// This value is secret from here on, so the places that it came from must not be shown.

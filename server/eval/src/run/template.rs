@@ -20,6 +20,8 @@ const PLACEHOLDER: &str = "0";
 /// The text so far. From the first unknown on, it is only a sample.
 #[derive(Default)]
 struct Output {
+    /// The template, once it is known to be rendered.
+    place: Option<Span>,
     text: String,
     /// Kept for heredocs and files, whose lines messages point at.
     pieces: Option<Vec<Piece>>,
@@ -84,6 +86,7 @@ impl Frame<'_> {
         }
         // Most texts come out about as long as they are written.
         output.text.reserve(expr.span.range().len() + 32);
+        output.place = Some(expr.span);
         output.pieces.iter_mut().for_each(|pieces| pieces.reserve(template.parts.len()));
         self.render(&template.parts, &mut output);
         output.finish().at(expr.span)
@@ -124,7 +127,7 @@ impl Frame<'_> {
         let text = self
             .required_once_known(&value, &Type::String)
             .unwrap_or_else(|| self.fail(Fault::Interpolation { expr, value: &value }));
-        self.tell(Event::Inserted { expr, value: &value });
+        self.tell(Event::Inserted { template: output.place.unwrap_or(expr.span), value: &value });
         output.marks |= value.marks() & Marks::SECRET;
         if !text.is_known() {
             output.note_unknown(&text, self.reach);

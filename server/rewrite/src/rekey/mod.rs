@@ -135,9 +135,10 @@ impl<'a> Rekey<'a> {
     fn require_no_test(&self) -> Result<(), Reason> {
         let (workspace, address) = (self.analysis.workspace(), self.module.address(self.item));
         let entries = |folder| workspace.list(folder).map(|it| it.to_vec()).unwrap_or_default();
-        let folders = entries(self.module.directory).into_iter().filter(|it| it.is_directory);
-        let below = folders.flat_map(|it| entries(id_of(&it.path)));
-        for file in entries(self.module.directory).into_iter().chain(below) {
+        let own: Vec<_> =
+            self.analysis.layout().with_callers([self.module.directory]).into_iter().flat_map(entries).collect();
+        let below = own.iter().filter(|it| it.is_directory).flat_map(|it| entries(id_of(&it.path)));
+        for file in own.iter().cloned().chain(below) {
             let is_test = [".tftest.", ".tofutest."].iter().any(|it| file.name.contains(it));
             if is_test && workspace.source(id_of(&file.path)).is_ok_and(|it| it.text.contains(address.as_str())) {
                 return Err(format!("the test `{}` would be left with the old keys of `{address}`", file.name));

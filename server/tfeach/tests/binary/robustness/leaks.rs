@@ -47,12 +47,24 @@ const SINKS: [&str; 5] = [
     "resource \"terraform_data\" \"end\" {\n  connection {\n    host     = \"db\"\n    password = IT\n  }\n}\n",
 ];
 /// Code whose finding, or whose refactoring, would quote the value.
-const BAITS: [&str; 4] = [
+const BAITS: [&str; 5] = [
+    "output \"bait\" {\n  value = file(IT)\n}\n",
     "resource \"terraform_data\" \"bait\" {\n  for_each = IT\n}\n",
     "output \"bait\" {\n  value = { a = 1 }[IT]\n}\n",
     "output \"bait\" {\n  value = { for it in [IT, IT] : it => 1 }\n}\n",
     "resource \"terraform_data\" \"bait\" {\n  count = length(local.all)\n  input = local.all[count.index]\n}\nlocals {\n  all = [IT]\n}\n",
 ];
+
+#[test]
+fn credentials_are_masked_by_name_or_form_and_their_neighbours_are_not() {
+    let data = format!(
+        r#"{{"passwords": ["{PLANTED}"], "access_key": "{PLANTED}", "url": "db://ann:{PLANTED}@host", "token_ttl": "1h"}}"#
+    );
+    let project =
+        Project::new(&[("main.tf", "locals {\n  start = jsondecode(file(\"data.json\"))\n}\n"), ("data.json", &data)]);
+    let shown = project.run(&["eval", "local.start"]).stdout;
+    assert!(!shown.contains(PLANTED) && shown.contains("\"1h\""), "{shown}");
+}
 
 #[test]
 fn no_known_leak_is_back() {
@@ -77,6 +89,9 @@ fn a_secret_is_kept_on_every_route() {
             names.push(format!("local.step{number}"));
         }
         code += &rng.choice(SINKS).unwrap().replace("IT", names.last().unwrap());
+        // The bait may also get something that is made of the secret, and that reaches nothing sensitive itself.
+        let aside = format!("({})", rng.choice(STEPS).unwrap().replace("IT", names.last().unwrap()));
+        names.push(aside);
         code += &rng.choice(BAITS).unwrap().replace("IT", rng.choice(&names).unwrap());
         project.write("main.tf", &code);
         project.write("vault/main.tf", "variable \"word\" {\n  sensitive = true\n}\n");
