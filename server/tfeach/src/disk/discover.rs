@@ -23,7 +23,7 @@ pub(super) fn files(disk: &Disk, directory: &Path, scope: Scope) -> Vec<PathBuf>
     // A folder that the user asks for is searched even if it is ignored.
     let spares_directory = |rules: &Gitignore| !rules.matched_path_or_any_parents(directory, true).is_ignore();
     let inherited: Vec<Gitignore> = above.filter_map(|it| rules_in(disk, it)).filter(spares_directory).collect();
-    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), scope, true)
+    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), scope, Place::AskedFor)
 }
 
 fn is_skipped_folder(name: &str, scope: Scope) -> bool {
@@ -31,9 +31,29 @@ fn is_skipped_folder(name: &str, scope: Scope) -> bool {
     holds_copies || scope == Scope::Shown && name.starts_with('.')
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    AskedFor,
+    /// Directly in that folder, or in one with files for Terraform.
+    Near,
+    Afar,
+}
+
 /// `inherited` has the nearest rules first.
-fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, is_asked_for: bool) -> Vec<PathBuf> {
-    let entries = disk.read_directory(directory).unwrap_or_default();
+fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, place: Place) -> Vec<PathBuf> {
+    let is_asked_for = place == Place::AskedFor;
+    let entries = if place == Place::Afar { super::entries_of(directory) } else { disk.read_directory(directory) };
+    let entries = entries.unwrap_or_default();
+    let files = || entries.iter().filter(|(_, kind)| !kind.is_dir());
+    let has_ours = files().any(|(path, _)| FileKind::of(path).is_some());
+    // Watches are scarce, so a folder of other code, away from any of ours, gets none.
+    if place == Place::Afar
+        && (has_ours || files().next().is_none())
+        && let Some(observer) = &disk.observer
+    {
+        observer(super::Visit::Directory(directory.into()));
+    }
+    let below = if has_ours || is_asked_for { Place::Near } else { Place::Afar };
     let holds = |name| entries.iter().any(|(path, _)| name_of(path) == name);
     let is_worktree =
         || holds(".git") && disk.read(&directory.join(".git")).is_ok_and(|it| tfeach_eval::paths::names_worktree(&it));
@@ -61,7 +81,7 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, i
             }
         }
     }
-    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, scope, false)));
+    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, scope, below)));
     found
 }
 
@@ -73,4 +93,32 @@ fn rules_in(disk: &Disk, directory: &Path) -> Option<Gitignore> {
         let _ = builder.add_line(None, line);
     }
     builder.build().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use super::*;
+    use crate::disk::Visit;
+
+    #[test]
+    fn folders_of_other_code_are_not_watched() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        for file in ["app/src/main.py", "app/src/infra/main.tf", "app/tests/test.py"] {
+            std::fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
+            std::fs::write(root.join(file), "").unwrap();
+        }
+        let seen = Arc::new(Mutex::new(Vec::new()));
+        let noted = seen.clone();
+        let disk = Disk::new(&root, Vec::new()).observed_by(move |visit| {
+            if let Visit::Directory(it) = visit {
+                noted.lock().unwrap().push(it)
+            }
+        });
+        assert_eq!(files(&disk, &root, Scope::Shown), [root.join("app/src/infra/main.tf")]);
+        seen.lock().unwrap().sort();
+        assert_eq!(*seen.lock().unwrap(), [root.clone(), root.join("app"), root.join("app/src/infra")]);
+    }
 }

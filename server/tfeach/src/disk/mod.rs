@@ -53,9 +53,13 @@ impl Disk {
         if !metadata.is_dir() {
             return Err(ReadError::Missing);
         }
-        let entries = fs::read_dir(directory).map_err(read_error)?.flatten();
-        Ok(entries.filter_map(|entry| Some((entry.path(), entry.file_type().ok()?))).collect())
+        entries_of(directory)
     }
+}
+
+fn entries_of(directory: &Path) -> Result<Vec<(PathBuf, fs::FileType)>, ReadError> {
+    let entries = fs::read_dir(directory).map_err(read_error)?.flatten();
+    Ok(entries.filter_map(|entry| Some((entry.path(), entry.file_type().ok()?))).collect())
 }
 
 impl Host for Disk {

@@ -41,7 +41,7 @@ fn check(fault: &Fault, _: &Frame) -> Option<Finding> {
             "Remove one of them or drop repeats with `distinct()`, or group them with `...` after the value.".into()
         }
         false => message!(
-            "They differ in {}. Put what tells them apart into the key, or group them with `...` after the value.",
+            "They differ in {}. If the repeat is a slip, correct it. If not, put what tells them apart into the key, or group them with `...` after the value.",
             describe::keys(&differing, 4)
         ),
     };
