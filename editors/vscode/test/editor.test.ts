@@ -130,19 +130,6 @@ check('a template is highlighted, and its preview follows typing', async () => {
   await editor.line('all: (fails)').waitFor();
 });
 
-check('the server restarts, and its log says so', async () => {
-  const starts = editor.page.locator('.view-line', { hasText: 'Starting tfeach' });
-  await editor.until(() => editor.run('tfeach: Show Log'), starts);
-  await editor.until(() => editor.run('tfeach: Restart Server'), starts.nth(1));
-  await editor.status('prod').waitFor();
-});
-
-check('a missing server is explained', async () => {
-  const message = editor.page.locator('.notification-toast', { hasText: 'There is no tfeach server at /missing' });
-  let attempt = 0;
-  await editor.until(() => editor.write('../data/Machine/settings.json', `{ "tfeach.path": "/missing/${attempt++}" }`), message);
-});
-
 check('Enter after `false` starts a new line', async () => {
   const { keyboard } = editor.page;
   await editor.open('typing/main.tf:6:1');
@@ -155,4 +142,17 @@ check('Enter after `false` starts a new line', async () => {
     () => editor.read('typing/main.tf').includes('encrypted'),
   );
   assert.match(editor.read('typing/main.tf'), /encrypted = false\n/);
+});
+
+check('the server restarts, and its log says so', async () => {
+  const starts = editor.page.locator('.view-line', { hasText: 'Starting tfeach' });
+  await editor.until(() => editor.run('tfeach: Show Log'), starts);
+  await editor.until(() => editor.run('tfeach: Restart Server'), starts.nth(1));
+  await editor.status('prod').waitFor();
+});
+
+check('a missing server is explained', async () => {
+  const message = editor.page.locator('.notification-toast', { hasText: 'There is no tfeach server at /missing' });
+  let attempt = 0;
+  await editor.until(() => editor.write('../data/Machine/settings.json', `{ "tfeach.path": "/missing/${attempt++}" }`), message);
 });
