@@ -2,6 +2,7 @@
 //!
 //! `TFEACH_REPOSITORIES` says how many there are.
 
+mod editor;
 mod repository;
 
 use std::process::Command;
@@ -44,27 +45,42 @@ fn edit_repository(seed: u64) -> Tally {
         }
     }
     let project = &repository.project;
-    let files = [repository.main.clone(), repository.main.replace("main.tf", "list.json.tftpl")];
-    let originals = files.clone().map(|it| project.read(&it));
-    for command in commands(&repository.main, &originals[0]) {
+    let originals = sources(&repository);
+    let judge = |tally: &mut Tally, edit: &str, may_update: bool| {
+        if sources(&repository) == originals {
+            return false;
+        }
+        tally.edits += 1;
+        let losses = repository.deployments.iter().filter_map(|it| loss(&repository, it, may_update));
+        tally.losses.extend(losses.map(|it| format!("seed {seed}, `{edit}`: {it}")));
+        originals.iter().for_each(|(file, text)| std::fs::write(file, text).unwrap());
+        true
+    };
+    for command in commands(&repository.main, &project.read(&repository.main)) {
         let arguments: Vec<&str> = command.split(' ').collect();
         let output = project.run(&arguments);
         assert!(output.status < 2, "seed {seed}: {output:?}");
-        let is_edited = files.clone().map(|it| project.read(&it)) != originals;
+        let is_edited = judge(&mut tally, &command, command.contains("--unsafe-fixes"));
         if arguments[0] == "refactor" && repository.is_all_in_sight {
             tally.tried += 1;
             tally.accepted += usize::from(is_edited);
         }
-        if !is_edited {
-            continue;
-        }
-        tally.edits += 1;
-        let may_update = command.contains("--unsafe-fixes");
-        let losses = repository.deployments.iter().filter_map(|it| loss(&repository, it, may_update));
-        tally.losses.extend(losses.map(|it| format!("seed {seed}, `{command}`: {it}")));
-        files.iter().zip(&originals).for_each(|(file, text)| project.write(file, text));
+    }
+    for (title, edit) in editor::edits(&repository) {
+        editor::apply(&repository, &edit);
+        assert!(judge(&mut tally, &title, title != "rename"), "seed {seed}: {title} changes nothing");
     }
     tally
+}
+
+/// Each file that an edit could change, with its text.
+fn sources(repository: &Repository) -> Vec<(std::path::PathBuf, String)> {
+    let walk =
+        ignore::WalkBuilder::new(&repository.project.root).standard_filters(false).sort_by_file_path(Ord::cmp).build();
+    let paths = walk
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|it| it.extension().is_some_and(|it| it == "tf" || it == "tfvars" || it == "tftpl"));
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
 /// Each refactoring at each line that invites it, and the fixes.

@@ -14,7 +14,8 @@ const BLOCKS: [&str; 9] = [
      resource \"terraform_data\" \"first\" {\n  input = terraform_data.pool[0].input\n}\n",
     "resource \"terraform_data\" \"node\" {\n  for_each = { for i, p in var.pools : i => p }\n  input    = [each.key, each.value.size]\n}\n",
     "resource \"terraform_data\" \"disk\" {\n  for_each = { for p in var.pools : \"${p.name}-${p.size}\" => p }\n  input    = each.value.name\n}\n",
-    "resource \"terraform_data\" \"site\" {\n  for_each = var.sites\n  input    = try(each.value.zone, \"a\")\n}\n",
+    "resource \"terraform_data\" \"site\" {\n  for_each = var.sites\n  input    = try(each.value.zone, \"a\")\n}\n\
+     locals {\n  ann = try(terraform_data.site[\"ann\"], null)\n}\n",
     "resource \"terraform_data\" \"text\" {\n  input = jsonencode(yamldecode(<<-END\n    note: \"${var.note}\"\n    users:\n    \
      %{~ for user in var.users ~}\n      - ${user}\n    %{~ endfor ~}\n  END\n  ))\n}\n",
     "resource \"terraform_data\" \"tagged\" {\n  count = var.tags != {} ? 1 : 0\n}\n",
