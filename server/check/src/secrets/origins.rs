@@ -99,7 +99,7 @@ impl Origins {
         }
         if value.kind().is_collection() {
             self.encoded.push((place, value.clone()));
-        } else if value.kind() == Kind::String && !place.contains(value.origin()) {
+        } else if value.kind() == Kind::String {
             self.ingredients.insert((place, value.origin()));
         }
     }

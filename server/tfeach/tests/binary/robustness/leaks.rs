@@ -67,6 +67,13 @@ fn credentials_are_masked_by_name_or_form_and_their_neighbours_are_not() {
 }
 
 #[test]
+fn what_nested_calls_make_of_a_secret_is_secret() {
+    let code = "variable \"seed\" {}\nlocals {\n  start = var.seed\n  end   = sensitive(base64encode(local.start))\n}\n\
+            resource \"terraform_data\" \"bait\" {\n  count = upper(trimspace(\"id-${var.seed}\"))\n}\n";
+    assert_kept(&Project::new(&[("main.tf", code), ("terraform.tfvars", "seed = \"ZQXS3CR3T\"\n")]), None, code);
+}
+
+#[test]
 fn no_known_leak_is_back() {
     cases_in("tests/safety/leaks").par_iter().for_each(|case| {
         let steps = std::fs::read_to_string(repository().join(case).join("steps.sh")).unwrap_or_default();
