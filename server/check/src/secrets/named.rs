@@ -1,7 +1,7 @@
 //! Text that is written under a name such as `password`.
 //!
-//! Evaluation learns of a secret only when it arrives, unchanged, at something sensitive. A fault on the way, a typo
-//! or a function keeps it from arriving, and those are just the times when its line would be shown.
+//! Evaluation learns of a secret only when it arrives at something sensitive. A fault on the way or a typo
+//! keeps it from arriving, and those are just the times when its line would be shown.
 
 use std::ops::Range;
 
@@ -37,11 +37,9 @@ fn names_a_secret(name: &str, text: &str) -> bool {
 }
 
 /// Each private key in the text.
-pub(super) fn private_keys(source: &Source) -> impl Iterator<Item = Span> {
+pub(super) fn private_keys(source: &Source) -> Vec<Span> {
     let ends: Vec<usize> = source.text.match_indices(PRIVATE_KEY).map(|(at, _)| at).collect();
-    let spans: Vec<Span> =
-        ends.chunks(2).map(|it| Span::new(source.id, it[0], it.get(1).copied().unwrap_or(it[0]))).collect();
-    spans.into_iter()
+    ends.chunks(2).map(|it| Span::new(source.id, it[0], it.get(1).copied().unwrap_or(it[0]))).collect()
 }
 
 /// The values whose `=` or `:` lies in this range. It goes by the text, so that it also works where nothing parses.

@@ -40,6 +40,7 @@ pub fn actions(view: View, selection: Span, params: &CodeActionParams, cancel: &
     if !has_wanted || !is_deferred && trigger == Some(CodeActionTriggerKind::AUTOMATIC) {
         return Vec::new();
     }
+    let has_unseen_inputs = std::cell::LazyCell::new(|| refactors::has_unseen_inputs(view.analysis, selection, cancel));
     let mut actions = Vec::new();
     for (refactoring, Offer { title, key }) in tfeach_rewrite::refactorings(view.analysis, selection, cancel) {
         if !is_wanted(&kind(refactoring), params) {
@@ -62,7 +63,7 @@ pub fn actions(view: View, selection: Span, params: &CodeActionParams, cancel: &
                     range: params.range,
                 };
                 actions.push(CodeAction { data: serde_json::to_value(deferred).ok(), ..action });
-                if !tfeach_rewrite::refactors::has_unseen_inputs(view.analysis, selection, cancel) {
+                if !*has_unseen_inputs {
                     break;
                 }
                 continue;
