@@ -1,11 +1,11 @@
 //! What a scenario says of each root variable, and how far that can be trusted. The evaluator only reads this.
 
 use rustc_hash::FxHashMap;
-use tfeach_syntax::{Span, Str};
+use tfeach_syntax::{FileId, Span, Str};
 use tfeach_values::Value;
 
 use crate::module::Variable;
-use crate::{Input, Scenario, Workspace, from_command_line};
+use crate::{Dependency, Input, Run, Scenario, from_command_line};
 
 /// From the least trusted to the most. A run leaves unseen each fact that is trusted less than it asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,29 +37,43 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
-    pub fn of(scenario: &Scenario, workspace: &Workspace) -> Facts {
+    /// Each input is read only now, so that the run depends on what it reads.
+    pub fn of(scenario: &Scenario, run: &Run) -> Facts {
         let mut facts = Facts { entries: FxHashMap::default(), is_incomplete: scenario.driven };
-        let root = workspace.module(scenario.root);
+        let root = run.workspace().module(scenario.root);
         for (input, trust) in &scenario.inputs {
             match input {
                 Input::Text { name, text } => {
                     let Some(variable) = root.variables.get(name) else { continue };
                     let header = variable.block.header();
-                    let entry = (from_command_line(variable, text).map(|it| written_at(&it, header)), header, *trust);
-                    facts.entries.insert(name.clone(), entry);
+                    facts.set(name, from_command_line(variable, text).map(|it| written_at(&it, header)), header, *trust);
                 }
-                Input::File(file) => {
-                    let source = workspace.source(*file).ok();
-                    if source.as_ref().is_none_or(|source| source.body().tree.damaged) {
-                        facts = Facts { entries: FxHashMap::default(), is_incomplete: true };
-                    }
-                    for it in source.iter().flat_map(|source| source.assignments()) {
-                        facts.entries.insert(it.name.name.clone(), (it.value.clone().ok(), it.span, *trust));
-                    }
-                }
+                Input::File(file) => facts.load(run, *file, *trust),
             }
         }
         facts
+    }
+
+    /// The value is absent if it has failed. It wins over all that was set before.
+    pub fn set(&mut self, name: &Str, value: Option<Value>, place: Span, trust: Trust) {
+        self.entries.insert(name.clone(), (value, place, trust));
+    }
+
+    /// Something that cannot be read comes next, and may set any variable.
+    pub fn lose_sight(&mut self) {
+        self.entries.clear();
+        self.is_incomplete = true;
+    }
+
+    pub fn load(&mut self, run: &Run, file: FileId, trust: Trust) {
+        run.depend_on(Dependency::File(file));
+        let source = run.workspace().source(file).ok();
+        if source.as_ref().is_none_or(|source| source.body().tree.damaged) {
+            self.lose_sight();
+        }
+        for it in source.iter().flat_map(|source| source.assignments()) {
+            self.set(&it.name.name, it.value.clone().ok(), it.span, trust);
+        }
     }
 
     /// Nothing if the variable has no value, or may have one from elsewhere.
@@ -93,6 +107,6 @@ fn is_placeholder(default: &Value) -> bool {
 }
 
 /// Text from the command line has no place of its own, by which it could be known for a secret.
-fn written_at(value: &Value, place: Span) -> Value {
+pub(crate) fn written_at(value: &Value, place: Span) -> Value {
     value.map_parts(|part| written_at(part, place)).at(place)
 }

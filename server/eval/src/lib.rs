@@ -30,6 +30,6 @@ pub use host::{EmptyHost, Entry, Host, MAX_FILE_BYTES, ReadError};
 pub use layout::{Doubt, Layout};
 pub use module::{Item, Module};
 pub use run::*;
-pub use scenario::{Assume, Input, Inputs, Scenario, Scope};
+pub use scenario::{Assume, Input, Inputs, Purpose, Scenario, Scope};
 pub use source::{Assignment, BlockRef, Source};
 pub use workspace::{Change, FOREIGN_BYTE, Workspace};

@@ -15,6 +15,7 @@ pub struct Scenario {
     pub root: FileId,
     /// The environment. Empty for the root's own auto-loaded values.
     pub name: Str,
+    pub kind: Purpose,
     /// In the order in which they are loaded, so later ones win. A file that tfeach picked by itself is assumed.
     pub inputs: Vec<(Input, Trust)>,
     /// The variables that any picked file of this root sets, and so may be set from elsewhere.
@@ -25,7 +26,17 @@ pub struct Scenario {
     pub driven: bool,
     /// The variables that are taken to have a value that tfeach cannot see, whatever the inputs say.
     pub unseen: BTreeSet<Str>,
+    /// Other roots' outputs, stubs and an inferred workspace are left unseen.
+    pub given_only: bool,
     pub workspace: Option<Str>,
+}
+
+/// Tests and examples give findings and hover, and never stand in for a deployment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    Deployment,
+    Example,
+    Test,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,18 +95,30 @@ impl Inputs {
 }
 
 impl Scenario {
+    /// The root with no inputs at all.
+    pub(crate) fn bare(root: FileId) -> Scenario {
+        Scenario {
+            root,
+            name: Str::new(),
+            kind: Purpose::Deployment,
+            inputs: Vec::new(),
+            contested: Arc::default(),
+            overridden: BTreeSet::new(),
+            driven: false,
+            unseen: BTreeSet::new(),
+            given_only: false,
+            workspace: None,
+        }
+    }
+
     /// The root as `terraform plan` would take it with these inputs, leaving `inputs.environment` aside.
     pub(crate) fn plain(workspace: &Workspace, root: FileId, inputs: &Inputs, driven: bool) -> Scenario {
         let files = auto_loaded(workspace, root).into_iter().map(Input::File);
         Scenario {
-            root,
-            name: Str::new(),
             inputs: given(inputs.ambient.iter().cloned().chain(files)).collect(),
-            contested: Arc::default(),
-            overridden: BTreeSet::new(),
             driven,
-            unseen: BTreeSet::new(),
             workspace: inputs.workspace.clone(),
+            ..Scenario::bare(root)
         }
     }
 

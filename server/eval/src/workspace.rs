@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Span, Str, copied};
 use tfeach_values::Value;
 
-use crate::Scope;
+use crate::{Scenario, Scope};
 use crate::cache::{Cache, Dependencies, Dependency, Stale};
 use crate::host::{Entry, Host, ReadError};
 use crate::layout::Fit;
@@ -28,7 +28,9 @@ pub struct Workspace {
     settings: Arc<Cache<FileId, Arc<Settings>>>,
     sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
     modules: Cache<FileId, Arc<Module>>,
-    pub(crate) open_outputs: Cache<FileId, Arc<(Value, Dependencies)>>,
+    pub(crate) open_outputs: Cache<FileId, Tracked<Value>>,
+    /// By root and environment.
+    pub(crate) root_outputs: Cache<(FileId, Str), (Arc<Scenario>, Tracked<Value>)>,
     /// By root and values file.
     pub(crate) fits: Cache<(FileId, FileId), Fit>,
 }
@@ -40,6 +42,8 @@ struct Resolution {
     is_direct: bool,
 }
 
+/// A result, with what it was worked out from.
+pub(crate) type Tracked<T> = Arc<(T, Dependencies)>;
 type Found = Arc<[PathBuf]>;
 type Listing = Result<Arc<[Entry]>, ReadError>;
 
@@ -75,6 +79,7 @@ impl Workspace {
             sources: Cache::default(),
             modules: Cache::default(),
             open_outputs: Cache::default(),
+            root_outputs: Cache::default(),
             fits: Cache::default(),
         }
     }
@@ -216,6 +221,7 @@ impl Workspace {
     /// must not pass to the next. Results are copied before what they are made from, so none lacks its sources.
     fn frozen(&self) -> Workspace {
         Workspace {
+            root_outputs: self.root_outputs.copied(),
             fits: self.fits.copied(),
             open_outputs: self.open_outputs.copied(),
             modules: self.modules.copied(),
@@ -274,6 +280,7 @@ impl Workspace {
         next.sources = self.sources.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
         next.modules = self.modules.into_retained(|directory, _| !stale.has(Dependency::Module(*directory)));
         next.open_outputs = self.open_outputs.into_retained(|_, outputs| !stale.affects(&outputs.1));
+        next.root_outputs = self.root_outputs.into_retained(|_, (_, outputs)| !stale.affects(&outputs.1));
         next.fits = self.fits.into_retained(|(root, file), _| {
             !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file))
         });

@@ -20,21 +20,15 @@ use crate::workspace::Workspace;
 const MOST_LOCALS: usize = 6;
 
 impl Module {
-    pub(crate) fn load(workspace: &Workspace, directory: FileId) -> Module {
-        let settings = workspace.settings(directory);
-        let entries = workspace.list(directory).unwrap_or_default();
-        let is_config =
-            |entry: &&host::Entry| !entry.is_directory && FileKind::of_name(&entry.name) == Some(FileKind::Config);
-        let files: Vec<&host::Entry> = entries.iter().filter(is_config).collect();
-        let dialect = settings.dialect.or(files.iter().any(|file| is_tofu(&file.name)).then_some(Dialect::OpenTofu));
-        let empty = || Module {
+    pub(crate) fn empty(workspace: &Workspace, directory: FileId) -> Module {
+        Module {
             directory,
             path: path_of(directory),
             sources: Vec::new(),
             unreadable: Vec::new(),
-            twins: files.iter().filter(|it| !is_read(&it.name, dialect, &files)).map(|it| id_of(&it.path)).collect(),
-            settings: settings.clone(),
-            dialect,
+            twins: Vec::new(),
+            settings: workspace.settings(directory),
+            dialect: None,
             variables: Table::default(),
             locals: Table::default(),
             resources: Table::default(),
@@ -45,7 +39,21 @@ impl Module {
             required_versions: Vec::new(),
             has_backend: false,
             requirements: Table::default(),
-            users: std::sync::OnceLock::new(),
+            users: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn load(workspace: &Workspace, directory: FileId) -> Module {
+        let settings = workspace.settings(directory);
+        let entries = workspace.list(directory).unwrap_or_default();
+        let is_config =
+            |entry: &&host::Entry| !entry.is_directory && FileKind::of_name(&entry.name) == Some(FileKind::Config);
+        let files: Vec<&host::Entry> = entries.iter().filter(is_config).collect();
+        let dialect = settings.dialect.or(files.iter().any(|file| is_tofu(&file.name)).then_some(Dialect::OpenTofu));
+        let empty = || Module {
+            twins: files.iter().filter(|it| !is_read(&it.name, dialect, &files)).map(|it| id_of(&it.path)).collect(),
+            dialect,
+            ..Module::empty(workspace, directory)
         };
         let read: Vec<&host::Entry> = files.iter().copied().filter(|it| is_read(&it.name, dialect, &files)).collect();
         // A panic costs this module alone. To its callers it is then missing, and so unseen.

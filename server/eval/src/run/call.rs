@@ -59,6 +59,7 @@ impl Frame<'_> {
         }
         self.hide_checkout(name, &mut args, expr);
         let result = match name {
+            _ if let Some(result) = self.run.outside.and_then(|it| it.call(expr, name, &args, self)) => result,
             "templatefile" | "templatestring" if args.len() != 2 => {
                 return self.wrong_count(expr, call, &args, 2, Some(2));
             }

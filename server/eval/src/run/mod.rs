@@ -15,6 +15,7 @@ mod module_call;
 mod open_outputs;
 mod optimistic;
 mod other_blocks;
+mod outside;
 mod reference;
 mod renderings;
 mod resource;
@@ -45,6 +46,7 @@ pub use event::{ArgumentRule, Event, Fault, LoopSite, Observer, RepeatProblem};
 pub use expansion::{Expansion, InstanceKey};
 pub use frame::{Binder, Binding, Frame, Reach};
 pub use open_outputs::open_outputs;
+pub(crate) use outside::Outside;
 pub(crate) use renderings::Renderings;
 pub use variable::from_command_line;
 
@@ -69,6 +71,8 @@ pub struct Run<'a> {
     focus: Span,
     /// The modules whose open runs wait for this one.
     waiting: Vec<FileId>,
+    readers: outside::Readers,
+    outside: Option<&'a dyn Outside>,
     root: Rc<Instance>,
     tally: Cell<Tally>,
     steps: Cell<u64>,
@@ -114,6 +118,10 @@ impl<'a> Run<'a> {
             Pass::Open(module) => module.clone(),
             Pass::Scenario(scenario) => workspace.module(scenario.root),
         };
+        Run::of_module(workspace, module, pass, observer, cancel)
+    }
+
+    fn of_module(workspace: &'a Workspace, module: Arc<Module>, pass: Pass, observer: &'a dyn Observer, cancel: &'a Cancel) -> Run<'a> {
         Run {
             workspace,
             pass,
@@ -126,6 +134,8 @@ impl<'a> Run<'a> {
             invention: None,
             focus: Span::NONE,
             waiting: Vec::new(),
+            readers: outside::Readers::default(),
+            outside: None,
             root: Instance::root(module),
             tally: Cell::default(),
             steps: Cell::new(0),
@@ -255,8 +265,29 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn depend_on(&self, dependency: Dependency) {
+    pub(crate) fn workspace(&self) -> &'a Workspace {
+        self.workspace
+    }
+
+    pub(crate) fn cancel(&self) -> &'a Cancel {
+        self.cancel
+    }
+
+    /// Whether to leave unseen what is only assumed of the world outside the root, such as another root's outputs.
+    pub(crate) fn takes_given_only(&self) -> bool {
+        self.strict || self.scenario().is_none_or(|scenario| scenario.given_only)
+    }
+
+    fn facts(&self, scenario: &Scenario) -> &Facts {
+        self.facts.get_or_init(|| Facts::of(scenario, self))
+    }
+
+    pub(crate) fn depend_on(&self, dependency: Dependency) {
         self.dependencies.borrow_mut().insert(dependency);
+    }
+
+    pub(crate) fn depend_on_all(&self, dependencies: &Dependencies) {
+        self.dependencies.borrow_mut().extend(dependencies);
     }
 
     fn count(&self, change: impl FnOnce(&mut Tally)) {

@@ -27,6 +27,10 @@ impl<'a> Frame<'a> {
             Value::object(vec![("key".into(), key.clone()), ("value".into(), value.clone())])
         };
         let Some(binding) = self.binding_of(name) else {
+            if let Some(value) = self.run.outside.and_then(|outside| outside.name(name)) {
+                self.doubt_if_unseen(&value);
+                return value;
+            }
             return match (name.as_str(), self.repetition) {
                 ("each", Some(it)) if let Some(value) = &it.value => entry(&it.key, value),
                 ("count", Some(it)) if it.value.is_none() => Value::object(vec![("index".into(), it.key.clone())]),
@@ -46,6 +50,9 @@ impl<'a> Frame<'a> {
 
     /// The value, if the expression is a reference or can be read without evaluating its base.
     pub(super) fn reference(&self, expr: &Expr, attr: &Attr) -> Option<Value> {
+        if let Some(outside) = self.run.outside {
+            return self.outside_attribute(outside, attr);
+        }
         let Some(target) = Target::of(expr) else { return self.one_output(expr, attr) };
         if attr.base.span == self.run.focus {
             self.heeding(Heed::Discard).aside(|frame| frame.value(&attr.base));

@@ -7,9 +7,8 @@ use tfeach_values::{Marks, Reason, Type, Unknown, Value};
 
 use super::{Event, Fault, Frame};
 use crate::Trust;
-use crate::cache::Dependency;
 use crate::constant::constant;
-use crate::facts::{Fact, Facts};
+use crate::facts::Fact;
 use crate::module::{Declared, Variable};
 use crate::paths::FileKind;
 use crate::scenario::Scenario;
@@ -53,11 +52,7 @@ impl Frame<'_> {
 
     fn root_variable(&self, scenario: &Scenario, variable: &Variable) -> Value {
         let declared = variable.declared();
-        let facts = self.run.facts.get_or_init(|| {
-            scenario.files().for_each(|file| self.run.depend_on(Dependency::File(file)));
-            Facts::of(scenario, self.workspace())
-        });
-        let Some(Fact { value, origin, trust }) = facts.about(scenario, variable) else {
+        let Some(Fact { value, origin, trust }) = self.run.facts(scenario).about(scenario, variable) else {
             return declared.unseen.clone();
         };
         let is_used = trust >= self.run.least_trust;
