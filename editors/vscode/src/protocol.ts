@@ -10,6 +10,7 @@ import {
 export interface Environments {
   names: string[];
   active: string | null;
+  environments: { root: string; name: string | null; kind: string; workspace: string | null; files: string[] }[];
 }
 
 export interface InstanceNode {
@@ -39,6 +40,7 @@ export interface Rendering extends RenderingId {
 
 export const analysed = new NotificationType0('tfeach/analysed');
 export const environments = new RequestType0<Environments, void>('tfeach/environments');
+export const outsideEnvironment = new RequestType<{ uris: string[] }, string[], void>('tfeach/outsideEnvironment');
 export const filesRead = new RequestType<{ uris: string[] }, string[], void>('tfeach/filesRead');
 export const instances = new RequestType<{ uri: string; tree?: string }, Instances | null, void>('tfeach/instances');
 export const renderings = new RequestType<TextDocumentPositionParams, Rendering[], void>('tfeach/renderings');

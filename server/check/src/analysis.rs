@@ -174,7 +174,10 @@ impl Analysis {
 
     /// What a check of these files, or of everything, leaves unchecked. After that check, it evaluates nothing.
     pub fn gaps(&self, files: Option<&[FileId]>, cancel: &Cancel) -> Option<Vec<Gap>> {
-        Some(gaps::merge(self, &files.map_or_else(|| self.all_outcomes(cancel), |it| self.outcomes_using(it, cancel))?))
+        let Some(files) = files else {
+            return Some([gaps::merge(self, &self.all_outcomes(cancel)?), gaps::unused_values(self)].concat());
+        };
+        Some(gaps::merge(self, &self.outcomes_using(files, cancel)?))
     }
 
     /// How many of the pieces of a full check are done, and how many there are.
@@ -247,7 +250,7 @@ impl Analysis {
                 homes.iter().any(|home| *home == module.directory || layout.callers(*home).contains(&module.directory))
             }
             Unit::Scenario(scenario) => {
-                above.contains(&scenario.root) || scenario.files().any(|file| files.contains(&file))
+                above.contains(&scenario.root) || scenario.sources().iter().any(|file| files.contains(file))
             }
             Unit::Template(template) => files.contains(template),
             Unit::Settings(directory) => files.iter().any(|file| path_of(*file).starts_with(path_of(*directory))),

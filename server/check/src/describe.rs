@@ -190,17 +190,32 @@ pub fn cause(cause: &Cause) -> String {
 
 /// Why a block has no known instances, and what would settle that.
 pub fn unexpanded(cause: &Cause) -> String {
-    let remedy = match cause.reason {
+    self::cause(cause) + &remedy(cause)
+}
+
+/// The line that would supply what is not known, as the end of a sentence about it.
+pub fn remedy(cause: &Cause) -> String {
+    let subject = &cause.subject;
+    let stub = |address: &str| format!("`{address} = …` under `[stubs]` in `tfeach.toml`");
+    match cause.reason {
         Reason::Variable => {
-            format!("; give it with `--var {}=…` or `--var-file`", cause.subject.trim_start_matches("var."))
+            let name = subject.trim_start_matches("var.");
+            format!("; set `{name} = …` in a values file, or give it with `--var {name}=…`")
         }
-        Reason::Module => "; `terraform init` installs it".into(),
-        Reason::Invocation if cause.subject == "terraform.workspace" => {
-            "; set `TF_WORKSPACE`, or name an environment in `tfeach.toml`".into()
+        Reason::Module if subject.split('.').count() > 2 => format!("; run `tfeach fetch`, or set {}", stub(subject)),
+        Reason::Module => "; `tfeach fetch` or `terraform init` installs it".into(),
+        Reason::DataSource if subject.starts_with("data.") => {
+            let attribute = if subject.split('.').count() > 3 { "" } else { ".ATTRIBUTE" };
+            format!("; set {}, or use `--state`", stub(&format!("{subject}{attribute}")))
+        }
+        Reason::Provider if !subject.is_empty() => {
+            "; `--state`, or `state = \"…\"` in `tfeach.toml`, supplies it".into()
+        }
+        Reason::Invocation if subject == "terraform.workspace" => {
+            "; set `workspaces = [\"…\"]` in `tfeach.toml`, or `TF_WORKSPACE`".into()
         }
         Reason::Failed => "; `tfeach check` shows why".into(),
         reason if reason.is_pending() => ", so Terraform cannot plan this block until then".into(),
         _ => String::new(),
-    };
-    self::cause(cause) + &remedy
+    }
 }

@@ -27,6 +27,8 @@ pub enum GapKind {
     DataSource,
     /// A block that repeats over anything else that tfeach cannot see.
     Other,
+    /// A values file that no environment loads.
+    UnusedValues,
 }
 
 /// The places that one scenario met. Each has its gap, unless all there was seen.
@@ -103,6 +105,20 @@ fn unread(call: &Expr, path: &Value, result: &Value, frame: &Frame) -> Option<Ga
     let is_written = || frame.module().sources.iter().any(|it| it.text.contains(written.trim_start_matches("./")));
     let subject = Some(shown).filter(|_| !path.is_secret() && (!has_given || is_written()));
     Some(Gap { kind: GapKind::File, span: call.span, subject, origin: path.origin() })
+}
+
+/// The values files that a check of everything has not used.
+pub fn unused_values(analysis: &Analysis) -> Vec<Gap> {
+    let (workspace, inputs) = (analysis.workspace(), analysis.inputs());
+    // Whoever names an environment or a file means to leave the others out.
+    if inputs.environment.is_some() || inputs.explicit.iter().any(|input| input.file().is_some()) {
+        return Vec::new();
+    }
+    let gap = |file: FileId| {
+        let subject = Some(relative(&path_of(file), workspace.root()).into());
+        Gap { kind: GapKind::UnusedValues, span: Span::new(file, 0, 0), subject, origin: Span::NONE }
+    };
+    analysis.layout().unused_values(workspace).into_iter().map(gap).collect()
 }
 
 /// In order of kind and place. What one environment of a root leaves open, another may settle.

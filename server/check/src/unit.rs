@@ -144,6 +144,9 @@ impl Unit {
         onlooker: Option<&dyn Observer>,
     ) -> Outcome {
         let mut outcome = self.collect(workspace, pass, cancel, walk, onlooker);
+        if self.scenario().and_then(|it| it.test()).is_some_and(|test| test.expects_failure(workspace)) {
+            outcome.findings.clear();
+        }
         let scenario = self.scenario().filter(|_| !outcome.findings.is_empty());
         if let Some(blind) = scenario.and_then(|it| given::without_given(workspace, it)) {
             let blind = self.collect(workspace, Pass::Scenario(Arc::new(blind)), cancel, walk, None);
@@ -190,7 +193,9 @@ impl Unit {
             Unit::Settings(directory) => rules::check_settings(&workspace.settings(*directory), &mut findings),
             Unit::Scenario(scenario) => {
                 let root = workspace.module(scenario.root);
-                scenario.files().for_each(|file| read_file(file, Role::Values(&root), Some(file) != scenario.picked()));
+                scenario
+                    .files()
+                    .for_each(|file| read_file(file, Role::Values(&root), scenario.picked().all(|it| it != file)));
                 findings.extend(scenario.files().filter_map(|file| rules::limit::of_values_file(workspace, file)));
             }
             Unit::Open(module) => {

@@ -1,30 +1,8 @@
 //! Every guess from the wording of a name. Such a guess may order choices, hide a value or make a hint, and it never
 //! makes a warning.
 
-use tfeach_eval::spelling::nearest;
+pub use tfeach_eval::spelling::is_secret_name as is_secret;
 
-/// How the name of a secret ends, in lower case and without `_` or `-`.
-const SECRET_ENDINGS: [&str; 17] = [
-    "password",
-    "credential",
-    "credentials",
-    "connectionstring",
-    "accountkey",
-    "encryptionkey",
-    "masterkey",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "privatekey",
-    "secretkey",
-    "accesskey",
-    "apikey",
-    "secretstring",
-    "secretvalue",
-];
-/// These name a secret that is kept elsewhere, or only keep a request from being made twice.
-const PUBLIC_ENDINGS: [&str; 4] = ["existingsecret", "pullsecret", "tlssecret", "creationtoken"];
 /// What an attribute that identifies its object is called, best first.
 const IDENTIFYING: [&str; 10] =
     ["key", "name", "id", "login", "username", "hostname", "slug", "alias", "email", "label"];
@@ -40,20 +18,6 @@ fn mentions(name: &str, list: &[&str]) -> bool {
 
 fn ends_in(name: &str, list: &[&str]) -> bool {
     words(name).next_back().is_some_and(|word| list.contains(&word.as_str()))
-}
-
-/// Whether text under this name is to be hidden.
-pub fn is_secret(name: &str) -> bool {
-    let letters = || name.bytes().rev().filter(|it| !matches!(it, b'_' | b'-')).map(|it| it.to_ascii_lowercase());
-    let ends_with = |ending: &&str| letters().take(ending.len()).eq(ending.bytes().rev());
-    if SECRET_ENDINGS.iter().any(ends_with) {
-        return !PUBLIC_ENDINGS.iter().any(ends_with);
-    }
-    // These are too short to count inside another word.
-    let last_word = name.rsplit(['_', '-']).next().unwrap_or(name);
-    let is = |word: &str| last_word.eq_ignore_ascii_case(word);
-    let is_slip = || last_word.len() > 6 && last_word.ends_with('d') && nearest(last_word, ["password"]).is_some();
-    is("pw") || is("pwd") || is("pass") && !name.contains("proxy") || is_slip()
 }
 
 /// A key shows in every plan, so this errs further on the side of secrecy than [`is_secret`].

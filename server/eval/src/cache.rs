@@ -15,6 +15,8 @@ pub enum Dependency {
     Module(FileId),
     /// Which files are at or below a directory.
     Tree(FileId),
+    /// Which roots there are, and where they keep their states.
+    Backends,
     /// It is not known what was read, so any change may matter.
     Anything,
 }

@@ -1,17 +1,18 @@
 //! What a scenario says of each root variable, and how far that can be trusted. The evaluator only reads this.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use tfeach_syntax::{FileId, Span, Str};
-use tfeach_values::Value;
+use tfeach_values::{Fields, Value};
 
 use crate::module::Variable;
-use crate::{Dependency, Input, Run, Scenario, from_command_line};
+use crate::{Dependency, Input, Run, Scenario, State, from_command_line};
 
 /// From the least trusted to the most. A run leaves unseen each fact that is trusted less than it asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trust {
-    /// It must fit the variable's type, but is not the value that Terraform gets: another file sets the variable
-    /// over it, or it is a blank to fill in.
+    /// It must fit the variable's type, but is only a blank to fill in.
     Overridden,
     /// A default that holds nothing, such as `null`, `""` or `{}`.
     Placeholder,
@@ -30,25 +31,46 @@ pub(crate) struct Fact {
 }
 
 /// The entries of a scenario's inputs, in one snapshot of its files.
+#[derive(Default)]
 pub(crate) struct Facts {
     entries: FxHashMap<Str, (Option<Value>, Span, Trust)>,
     /// Something that cannot be read may set any variable.
     is_incomplete: bool,
+    pub state: Option<Arc<State>>,
+    /// What a test puts in the place of objects and module calls, by address.
+    pub overrides: FxHashMap<Str, Value>,
+    /// Any resource may have its computed attributes already, so none is certainly pending.
+    pub may_exist: bool,
 }
 
 impl Facts {
     /// Each input is read only now, so that the run depends on what it reads.
     pub fn of(scenario: &Scenario, run: &Run) -> Facts {
-        let mut facts = Facts { entries: FxHashMap::default(), is_incomplete: scenario.driven };
+        let mut facts = Facts { is_incomplete: scenario.driven, ..Facts::default() };
         let root = run.workspace().module(scenario.root);
+        if let Some(file) = scenario.state {
+            run.depend_on(Dependency::File(file));
+            facts.state = run.workspace().state(file).ok();
+            for (name, value) in facts.state.clone().iter().flat_map(|state| &state.variables) {
+                let Some(header) = root.variables.get(name).map(|it| it.block.header()) else { continue };
+                facts.set(name, Some(written_at(value, header)), header, Trust::Assumed);
+            }
+        }
         for (input, trust) in &scenario.inputs {
             match input {
                 Input::Text { name, text } => {
                     let Some(variable) = root.variables.get(name) else { continue };
                     let header = variable.block.header();
-                    facts.set(name, from_command_line(variable, text).map(|it| written_at(&it, header)), header, *trust);
+                    facts.set(
+                        name,
+                        from_command_line(variable, text).map(|it| written_at(&it, header)),
+                        header,
+                        *trust,
+                    );
                 }
                 Input::File(file) => facts.load(run, *file, *trust),
+                Input::Inline(it) => facts.set(&it.name, Some(it.value.clone()), it.span, *trust),
+                Input::Test(test) => test.add_facts(&mut facts, run),
             }
         }
         facts
@@ -76,6 +98,11 @@ impl Facts {
         }
     }
 
+    /// The values that are set so far.
+    pub fn as_fields(&self) -> Arc<Fields> {
+        Fields::new(self.entries.iter().filter_map(|(name, it)| Some((name.clone(), it.0.clone()?))).collect())
+    }
+
     /// Nothing if the variable has no value, or may have one from elsewhere.
     pub fn about(&self, scenario: &Scenario, variable: &Variable) -> Option<Fact> {
         if scenario.unseen.contains(&variable.name) {
@@ -92,7 +119,7 @@ impl Facts {
         };
         let trust = match trust {
             // Picked files are often layered, so another of them may set it too.
-            Trust::Given if is_contested && scenario.picked().is_some() => return None,
+            Trust::Given if is_contested && scenario.picked().next().is_some() => return None,
             Trust::Given if is_contested => Trust::Assumed,
             Trust::Assumed if scenario.overridden.contains(&variable.name) => Trust::Overridden,
             other => *other,

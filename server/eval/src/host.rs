@@ -16,6 +16,11 @@ pub trait Host: Send + Sync {
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError>;
 
+    /// As `read`, for a file that may be larger than [`MAX_FILE_BYTES`].
+    fn read_up_to(&self, path: &Path, _most_bytes: u64) -> Result<Vec<u8>, ReadError> {
+        self.read(path)
+    }
+
     /// Everything in a directory, ignored by version control or not.
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError>;
 

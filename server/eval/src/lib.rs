@@ -4,6 +4,7 @@
 //! one module or scenario and tells an [`Observer`] what happens. It decides nothing about findings.
 
 mod address;
+mod backend;
 mod cache;
 mod constant;
 mod facts;
@@ -18,6 +19,8 @@ mod scenario;
 pub mod settings;
 mod source;
 pub mod spelling;
+mod state;
+mod tftest;
 pub mod version;
 mod workspace;
 
@@ -30,6 +33,7 @@ pub use host::{EmptyHost, Entry, Host, MAX_FILE_BYTES, ReadError};
 pub use layout::{Doubt, Layout};
 pub use module::{Item, Module};
 pub use run::*;
-pub use scenario::{Assume, Input, Inputs, Purpose, Scenario, Scope};
+pub use scenario::{Assume, GivenState, Input, Inputs, Purpose, Scenario, Scope};
 pub use source::{Assignment, BlockRef, Source};
+pub use state::{MAX_STATE_BYTES, Object, State};
 pub use workspace::{Change, FOREIGN_BYTE, Workspace};

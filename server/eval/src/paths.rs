@@ -56,6 +56,8 @@ pub enum FileKind {
     /// `.tftpl`. A file of any other name is a template only to the calls that read it.
     Template,
     Terragrunt,
+    /// `.tftest.hcl` and `.tofutest.hcl`.
+    Test,
     Settings,
 }
 
@@ -71,6 +73,7 @@ impl FileKind {
             "tfvars" => Some(FileKind::Values),
             "tftpl" => Some(FileKind::Template),
             "hcl" if name == "terragrunt.hcl" => Some(FileKind::Terragrunt),
+            "hcl" if name.ends_with(".tftest.hcl") || name.ends_with(".tofutest.hcl") => Some(FileKind::Test),
             "toml" if name == crate::settings::FILE_NAME => Some(FileKind::Settings),
             _ => None,
         }

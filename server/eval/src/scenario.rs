@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use tfeach_syntax::{FileId, Str};
 
-use crate::Trust;
-use crate::paths::id_of;
-use crate::settings::Environment;
+use crate::paths::{id_of, path_of};
+use crate::settings::{Environment, Inline};
+use crate::tftest::TestRun;
 use crate::workspace::Workspace;
+use crate::{Module, Trust};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scenario {
@@ -29,6 +30,9 @@ pub struct Scenario {
     /// Other roots' outputs, stubs and an inferred workspace are left unseen.
     pub given_only: bool,
     pub workspace: Option<Str>,
+    /// The workspace is assumed, from a map's keys or a file's name.
+    pub infers_workspace: bool,
+    pub state: Option<FileId>,
 }
 
 /// Tests and examples give findings and hover, and never stand in for a deployment.
@@ -47,6 +51,41 @@ pub enum Input {
         name: Str,
         text: Str,
     },
+    /// From `vars` in `tfeach.toml`.
+    Inline(Arc<Inline>),
+    Test(TestRun),
+}
+
+/// The file of `--state`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GivenState {
+    pub file: FileId,
+    /// The environment that the user named with it.
+    pub environment: Option<Str>,
+}
+
+impl GivenState {
+    /// The root that has the most blocks in the state. Of equals, it is the one nearest to the file.
+    pub(crate) fn root_among(&self, workspace: &Workspace, roots: &[&Arc<Module>]) -> Option<FileId> {
+        let state = workspace.state(self.file).ok()?;
+        let path = path_of(self.file);
+        let likeness = |root: &Module| {
+            (state.count_shared(root), root.path.iter().zip(path.iter()).take_while(|(a, b)| a == b).count())
+        };
+        let best = roots.iter().rev().max_by_key(|root| likeness(root))?;
+        (roots.len() == 1 || likeness(best).0 > 0).then_some(best.directory)
+    }
+
+    /// One state says nothing of a root's other environments, so an edit may not rest on it there.
+    pub(crate) fn give(&self, all: &mut [Scenario], plain: &mut Scenario, scope: Scope) {
+        let is_for_any = scope == Scope::Shown || all.len() == 1;
+        plain.state = Some(self.file);
+        for scenario in all {
+            if self.environment.as_ref().map_or(is_for_any, |name| *name == scenario.name) {
+                scenario.state = Some(self.file);
+            }
+        }
+    }
 }
 
 /// The inputs that a user gave outright.
@@ -59,6 +98,7 @@ pub struct Inputs {
     /// The one environment to evaluate, where a root has it.
     pub environment: Option<Str>,
     pub workspace: Option<Str>,
+    pub state: Option<GivenState>,
     /// `TF_CLI_ARGS` passes variables that tfeach does not read.
     pub has_cli_arguments: bool,
     pub assume: Assume,
@@ -108,6 +148,8 @@ impl Scenario {
             unseen: BTreeSet::new(),
             given_only: false,
             workspace: None,
+            infers_workspace: false,
+            state: None,
         }
     }
 
@@ -118,13 +160,16 @@ impl Scenario {
             inputs: given(inputs.ambient.iter().cloned().chain(files)).collect(),
             driven,
             workspace: inputs.workspace.clone(),
+            state: workspace.settings(root).state_of(workspace, root),
             ..Scenario::bare(root)
         }
     }
 
     pub(crate) fn in_environment(&self, environment: &Environment) -> Scenario {
         let files = environment.values_files.iter().copied().map(Input::File);
+        let files = files.chain(environment.vars.iter().cloned().map(Input::Inline));
         Scenario {
+            state: environment.state.or(self.state),
             name: environment.name.clone(),
             inputs: self.inputs.iter().cloned().chain(given(files)).collect(),
             driven: false,
@@ -136,26 +181,40 @@ impl Scenario {
     /// The same inputs as if the user had named them, so that no other values file can have a say.
     pub fn given_outright(&self) -> Scenario {
         let inputs = given(self.inputs.iter().map(|(input, _)| input.clone())).collect();
-        Scenario { inputs, contested: Arc::default(), overridden: BTreeSet::new(), ..self.clone() }
-    }
-
-    /// Adds what the user gives outright. A picked file stays the last of the files, and only `--var` wins over it.
-    pub(crate) fn give(&mut self, explicit: &[Input]) {
-        let picked = self.inputs.pop_if(|(_, trust)| *trust == Trust::Assumed);
-        self.inputs.extend(given(explicit.iter().cloned()));
-        if let Some(picked) = picked {
-            let last_file = self.inputs.iter().rposition(|(input, _)| matches!(input, Input::File(_)));
-            self.inputs.insert(last_file.map_or(self.inputs.len() - explicit.len(), |it| it + 1), picked);
+        Scenario {
+            inputs,
+            contested: Arc::default(),
+            overridden: BTreeSet::new(),
+            infers_workspace: false,
+            ..self.clone()
         }
     }
 
-    /// The values file that tfeach picked by itself.
-    pub fn picked(&self) -> Option<FileId> {
-        self.inputs.iter().find(|(_, trust)| *trust == Trust::Assumed)?.0.file()
+    /// Adds what the user gives outright. Picked files stay the last of the files, and only `--var` wins over them.
+    pub(crate) fn give(&mut self, explicit: &[Input]) {
+        let picked: Vec<_> = self.inputs.extract_if(.., |(_, trust)| *trust == Trust::Assumed).collect();
+        self.inputs.extend(given(explicit.iter().cloned()));
+        let last_file = self.inputs.iter().rposition(|(input, _)| matches!(input, Input::File(_)));
+        let place = last_file.map_or(0, |it| it + 1).max(self.inputs.len() - explicit.len());
+        self.inputs.splice(place..place, picked);
+    }
+
+    /// The values files that tfeach picked by itself.
+    pub fn picked(&self) -> impl Iterator<Item = FileId> {
+        self.inputs.iter().filter(|(_, trust)| *trust == Trust::Assumed).filter_map(|(input, _)| input.file())
+    }
+
+    pub fn test(&self) -> Option<TestRun> {
+        self.inputs.iter().find_map(|(input, _)| if let Input::Test(run) = input { Some(*run) } else { None })
+    }
+
+    /// Whether it only stands for what a root with environments has in common, and is no environment itself.
+    pub fn is_common_part(&self) -> bool {
+        self.name.is_empty() && self.files().next().is_none() && !self.contested.is_empty()
     }
 
     /// Whether the variable has a default, or one of the inputs sets it.
-    fn has_value(&self, workspace: &Workspace, variable: &Str) -> bool {
+    pub(crate) fn has_value(&self, workspace: &Workspace, variable: &Str) -> bool {
         let root = workspace.module(self.root);
         root.variables.get(variable).is_none_or(|it| it.declared().default.is_some())
             || self.is_set(workspace, variable)
@@ -164,6 +223,8 @@ impl Scenario {
     pub fn is_set(&self, workspace: &Workspace, variable: &Str) -> bool {
         let gives = |(input, _): &(Input, Trust)| match input {
             Input::Text { name, .. } => name == variable,
+            Input::Inline(inline) => inline.name == *variable,
+            Input::Test(run) => run.sets(workspace, variable),
             Input::File(file) => workspace.source(*file).is_ok_and(|it| it.body().tree.attribute(variable).is_some()),
         };
         self.inputs.iter().any(gives)
@@ -174,7 +235,10 @@ impl Scenario {
     /// In a root with environments, the scenario without one leaves unseen what they set. As a deployment it takes its
     /// defaults, or is none if it lacks a value and so cannot be run.
     pub fn deployed(self: &Arc<Scenario>, workspace: &Workspace) -> Option<Arc<Scenario>> {
-        if self.picked().is_some() || self.contested.is_empty() || self.driven {
+        if self.kind == Purpose::Test {
+            return None;
+        }
+        if !self.name.is_empty() || self.contested.is_empty() || self.driven {
             return Some(self.clone());
         }
         let can_run = self.contested.iter().all(|name| self.has_value(workspace, name));
@@ -184,7 +248,21 @@ impl Scenario {
     /// Whether the root needs values and has no file of them, so that a caller or a tool must supply its inputs.
     pub fn is_supplied_elsewhere(&self, workspace: &Workspace) -> bool {
         let root = workspace.module(self.root);
-        self.files().next().is_none() && !root.variables.keys().all(|name| self.has_value(workspace, name))
+        self.files().next().is_none()
+            && self.kind != Purpose::Test
+            && !root.variables.keys().all(|name| self.has_value(workspace, name))
+    }
+
+    /// Each file that gives it values: values files, settings, a test and a state.
+    pub fn sources(&self) -> Vec<FileId> {
+        let source = |(input, _): &(Input, Trust)| match input {
+            Input::Inline(inline) => Some(inline.span.file),
+            Input::Test(run) => Some(run.file),
+            other => other.file(),
+        };
+        let mut files: Vec<FileId> = self.inputs.iter().filter_map(source).chain(self.state).collect();
+        files.dedup();
+        files
     }
 
     /// The values files, in the order they are loaded.

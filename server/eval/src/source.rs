@@ -48,7 +48,7 @@ pub struct BlockRef {
 impl Source {
     /// Whether it is configuration or values, and so has a body. Any other file is read as a template.
     pub fn has_body(&self) -> bool {
-        matches!(self.kind(), Some(FileKind::Config | FileKind::Values))
+        matches!(self.kind(), Some(FileKind::Config | FileKind::Values | FileKind::Test))
     }
 
     /// Whether it has a body in Terraform's own syntax, as opposed to JSON.

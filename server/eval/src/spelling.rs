@@ -45,6 +45,43 @@ fn has_other_word(a: &str, b: &str) -> bool {
     a.split('_').count() == b.split('_').count() && a.split('_').zip(b.split('_')).any(is_other)
 }
 
+/// How the name of a secret ends, in lower case and without `_` or `-`.
+const SECRET_ENDINGS: [&str; 17] = [
+    "password",
+    "credential",
+    "credentials",
+    "connectionstring",
+    "accountkey",
+    "encryptionkey",
+    "masterkey",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "privatekey",
+    "secretkey",
+    "accesskey",
+    "apikey",
+    "secretstring",
+    "secretvalue",
+];
+/// These name a secret that is kept elsewhere, or only keep a request from being made twice.
+const PUBLIC_ENDINGS: [&str; 4] = ["existingsecret", "pullsecret", "tlssecret", "creationtoken"];
+
+/// Whether text under this name is to be hidden.
+pub fn is_secret_name(name: &str) -> bool {
+    let letters = || name.bytes().rev().filter(|it| !matches!(it, b'_' | b'-')).map(|it| it.to_ascii_lowercase());
+    let ends_with = |ending: &&str| letters().take(ending.len()).eq(ending.bytes().rev());
+    if SECRET_ENDINGS.iter().any(ends_with) {
+        return !PUBLIC_ENDINGS.iter().any(ends_with);
+    }
+    // These are too short to count inside another word.
+    let last_word = name.rsplit(['_', '-']).next().unwrap_or(name);
+    let is = |word: &str| last_word.eq_ignore_ascii_case(word);
+    let is_slip = || last_word.len() > 6 && last_word.ends_with('d') && nearest(last_word, ["password"]).is_some();
+    is("pw") || is("pwd") || is("pass") && !name.contains("proxy") || is_slip()
+}
+
 #[cfg(test)]
 mod tests {
     use super::nearest;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Span, Str, copied};
 use tfeach_values::Value;
 
-use crate::{Scenario, Scope};
+use crate::backend::Backends;
 use crate::cache::{Cache, Dependencies, Dependency, Stale};
 use crate::host::{Entry, Host, ReadError};
 use crate::layout::Fit;
@@ -16,6 +16,7 @@ use crate::module::Module;
 use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
 use crate::settings::{self, Settings};
 use crate::source::Source;
+use crate::{MAX_STATE_BYTES, Scenario, Scope, State};
 
 /// Files are read when first asked for and never change afterwards. Use [`Workspace::changed`] to move on.
 pub struct Workspace {
@@ -31,6 +32,10 @@ pub struct Workspace {
     pub(crate) open_outputs: Cache<FileId, Tracked<Value>>,
     /// By root and environment.
     pub(crate) root_outputs: Cache<(FileId, Str), (Arc<Scenario>, Tracked<Value>)>,
+    pub(crate) workspaces: Cache<FileId, Tracked<Option<Vec<Str>>>>,
+    /// Made only once a `terraform_remote_state` asks for it.
+    pub(crate) backends: Cache<(), Arc<Backends>>,
+    states: Cache<FileId, Result<Arc<State>, String>>,
     /// By root and values file.
     pub(crate) fits: Cache<(FileId, FileId), Fit>,
 }
@@ -80,6 +85,9 @@ impl Workspace {
             modules: Cache::default(),
             open_outputs: Cache::default(),
             root_outputs: Cache::default(),
+            workspaces: Cache::default(),
+            backends: Cache::default(),
+            states: Cache::default(),
             fits: Cache::default(),
         }
     }
@@ -124,6 +132,16 @@ impl Workspace {
             Some(text) => Ok(text.as_bytes().to_vec()),
             None => self.host.read(&path_of(file)),
         }
+    }
+
+    /// The error completes "this is not a state:".
+    pub fn state(&self, file: FileId) -> Result<Arc<State>, String> {
+        self.states.get_or(&file, || match self.host.read_up_to(&path_of(file), MAX_STATE_BYTES) {
+            Ok(bytes) => State::parse(&bytes).map(Arc::new),
+            Err(ReadError::TooLarge) => Err(format!("it is larger than {} MiB", MAX_STATE_BYTES >> 20)),
+            Err(ReadError::Missing) => Err("it does not exist".into()),
+            Err(_) => Err("it is not a regular file in the workspace".into()),
+        })
     }
 
     /// The source text of a span, or nothing if it is in no file.
@@ -222,6 +240,9 @@ impl Workspace {
     fn frozen(&self) -> Workspace {
         Workspace {
             root_outputs: self.root_outputs.copied(),
+            backends: self.backends.copied(),
+            workspaces: self.workspaces.copied(),
+            states: self.states.copied(),
             fits: self.fits.copied(),
             open_outputs: self.open_outputs.copied(),
             modules: self.modules.copied(),
@@ -266,7 +287,7 @@ impl Workspace {
         });
         let decides_scenarios = |change: &Change| {
             let kind = FileKind::of(change.path());
-            matches!(kind, Some(FileKind::Values | FileKind::Terragrunt))
+            matches!(kind, Some(FileKind::Values | FileKind::Terragrunt | FileKind::Test))
                 && stale.has(Dependency::File(id_of(change.path())))
         };
         stale.layout = reshaped || changes.iter().any(decides_scenarios);
@@ -280,10 +301,18 @@ impl Workspace {
         next.sources = self.sources.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
         next.modules = self.modules.into_retained(|directory, _| !stale.has(Dependency::Module(*directory)));
         next.open_outputs = self.open_outputs.into_retained(|_, outputs| !stale.affects(&outputs.1));
-        next.root_outputs = self.root_outputs.into_retained(|_, (_, outputs)| !stale.affects(&outputs.1));
         next.fits = self.fits.into_retained(|(root, file), _| {
             !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file))
         });
+        next.states = self.states.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
+        next.workspaces = self.workspaces.into_retained(|_, names| !stale.affects(&names.1));
+        let backends = self.backends.get(&()).filter(|it| stale.keeps_layout() && it.layout.renewed(&next).is_some());
+        match backends {
+            Some(backends) => next.backends.replace((), backends),
+            None if stale.is_empty() => {}
+            None => drop(stale.dependencies.insert(Dependency::Backends)),
+        }
+        next.root_outputs = self.root_outputs.into_retained(|_, (_, outputs)| !stale.affects(&outputs.1));
         (next, stale)
     }
 

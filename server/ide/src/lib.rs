@@ -3,6 +3,7 @@
 mod completion;
 mod counts;
 mod definition;
+mod environments;
 mod hints;
 mod hover;
 mod inputs;
@@ -15,6 +16,7 @@ mod whereabouts;
 
 pub use completion::{Completion, CompletionKind, complete};
 pub use definition::definition;
+pub use environments::{Environment, environments};
 pub use hints::{Hint, hints};
 pub use hover::{Hover, hover};
 pub use preview::*;

@@ -128,8 +128,12 @@ impl<'a> Probe<'a> {
     pub fn for_display(mut self) -> Probe<'a> {
         let mut scenarios = std::mem::take(&mut self.scenarios);
         // A root that has environments, and no values of its own, is never run without one.
-        scenarios.retain(|it| !it.name.is_empty() || !it.inputs.is_empty() || it.contested.is_empty());
-        scenarios.sort_by_key(|scenario| !self.is_home(scenario.root));
+        scenarios.retain(|it| !it.is_common_part());
+        // What is shown is what `terraform plan` makes of the environment's own files.
+        for scenario in scenarios.iter_mut().filter(|it| !it.contested.is_empty()) {
+            *scenario = Arc::new(scenario.given_outright());
+        }
+        scenarios.sort_by_key(|scenario| (!self.is_home(scenario.root), scenario.kind));
         Probe { scenarios, effort: Effort::Quick, origins: Some(RefCell::default()), ..self }
     }
 

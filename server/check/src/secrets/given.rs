@@ -1,13 +1,13 @@
-//! Keeping what comes from `TF_VAR_` and `--var` out of findings. In CI those hold credentials, marked or not.
+//! Keeping what comes from `TF_VAR_`, `--var` and a state out of findings. In CI those hold credentials, marked or not.
 
 use super::messages::hide_where;
 use crate::findings::collector::Sighting;
 use crate::prelude::*;
 
-/// The scenario with each variable that is given as text left unseen, if there is any.
+/// The scenario with no state and each variable that is given as text left unseen, if that changes it.
 pub(crate) fn without_given(workspace: &Workspace, scenario: &Scenario) -> Option<Scenario> {
     let root = workspace.module(scenario.root);
-    let mut blind = scenario.clone();
+    let mut blind = Scenario { state: None, ..scenario.clone() };
     for (input, _) in &scenario.inputs {
         if let tfeach_eval::Input::Text { name, .. } = input
             && root.variables.contains_key(name)
@@ -15,7 +15,7 @@ pub(crate) fn without_given(workspace: &Workspace, scenario: &Scenario) -> Optio
             blind.unseen.insert(name.clone());
         }
     }
-    (blind.unseen != scenario.unseen).then_some(blind)
+    (blind.unseen != scenario.unseen || scenario.state.is_some()).then_some(blind)
 }
 
 /// A finding that is worded the same without those values tells nothing of them. Any other keeps only the text that

@@ -53,6 +53,10 @@ impl Analysis {
             for module in self.layout().modules_with(source.id) {
                 self.declared_in(module, source, &mut spans);
             }
+        } else if source.kind() == Some(FileKind::Test) {
+            let bodies = source.body().tree.blocks.iter().flat_map(|block| block.body.blocks.iter().chain([block]));
+            let entries = bodies.flat_map(|block| &block.body.attributes);
+            spans.extend(entries.filter(|it| secrets.names.contains(&it.name.name)).map(|it| it.span()));
         } else if source.kind() == Some(FileKind::Values) || secrets.values_files.contains(&source.id) {
             let declares = |name: &str| self.layout().modules.iter().any(|it| it.variables.contains_key(name));
             let is_misspelt = |name: &str| nearest(name, &secrets.names).is_some() && !declares(name);

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use tfeach_syntax::{FileId, Str};
 
-use super::{Layout, environments, terragrunt};
-use crate::module::ModuleCall;
+use super::{Layout, fit, terragrunt};
+use crate::module::{ModuleCall, Resource};
 use crate::paths::{path_of, relative};
 use crate::{Assume, Input, Inputs, Module, Scenario, Workspace};
 
@@ -32,7 +32,7 @@ impl Layout {
             return doubts;
         }
         let mut add = |scenario: &Scenario, unseen: BTreeSet<Str>, loose_end: Option<String>| {
-            if !unseen.is_empty() {
+            if !unseen.is_empty() || scenario.given_only {
                 doubts.push(Doubt { scenario: Arc::new(Scenario { unseen, ..scenario.clone() }), loose_end });
             }
         };
@@ -58,6 +58,13 @@ impl Layout {
                 // What the root's environments set is known from them.
                 let is_default = |it: &&Str| !scenario.is_set(workspace, it) && !scenario.contested.contains(*it);
                 add(deployed, module.variables.keys().filter(is_default).cloned().collect(), None);
+                if let Some(assumption) = assumption(workspace, module, deployed) {
+                    add(
+                        &Scenario { given_only: true, ..Scenario::clone(deployed) },
+                        BTreeSet::new(),
+                        Some(assumption.into()),
+                    );
+                }
             }
         }
         doubts
@@ -103,8 +110,12 @@ impl Layout {
             if home.is_some_and(|it| !root.path.starts_with(it)) {
                 continue;
             }
-            let is_neighbours = loaders(file).any(|it| environments::is_named_after(&path, &path_of(it.root)));
-            if is_neighbours || environments::is_sample(&path) || loaders(file).any(|it| it.root == root.directory) {
+            let is_neighbours = loaders(file).any(|it| fit::is_named_after(&path, &path_of(it.root)));
+            if is_neighbours
+                || fit::is_sample(&path)
+                || fit::is_backend_settings(workspace, root, file)
+                || loaders(file).any(|it| it.root == root.directory)
+            {
                 continue;
             }
             let body = workspace.source(file).ok().filter(|it| it.body().errors.is_empty());
@@ -113,6 +124,17 @@ impl Layout {
         }
         loose
     }
+}
+
+/// What the scenario takes for granted beyond its variables.
+fn assumption(workspace: &Workspace, root: &Module, scenario: &Scenario) -> Option<&'static str> {
+    if scenario.infers_workspace {
+        return Some("the workspaces are only inferred");
+    }
+    let has_data = |module: &Arc<Module>| module.resources.values().any(Resource::is_read_from_repository);
+    let assumes = !root.settings.stubs.is_empty() || workspace.modules_from([root.directory]).iter().any(has_data);
+    assumes
+        .then_some("what stubs, files and other roots say of a data source may not be what it gave when last applied")
 }
 
 /// A computed source may lead anywhere that takes its arguments, and a remote one may be this very repository.

@@ -2,7 +2,11 @@
 
 mod doubts;
 mod environments;
+mod fit;
+mod layers;
+mod loose_ends;
 mod terragrunt;
+mod workspaces;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,14 +15,15 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{FileId, Str};
 
+use crate::backend::Backend;
 use crate::module::{Module, Variable};
 use crate::paths::{FileKind, id_of};
 use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
 use crate::workspace::Workspace;
-use crate::{Item, Scope};
+use crate::{Item, Purpose, Scope, tftest};
 
 pub use doubts::Doubt;
-pub(crate) use environments::Fit;
+pub(crate) use fit::Fit;
 
 pub struct Layout {
     /// The modules at or below the directories, then those that they call.
@@ -31,6 +36,8 @@ pub struct Layout {
     callers: Arc<FxHashMap<FileId, Vec<FileId>>>,
     /// All that were found, whether or not a scenario loads them.
     values_files: Arc<[FileId]>,
+    /// What was inferred for each root, which an edit may change.
+    workspaces: Arc<[(FileId, Option<Vec<Str>>)]>,
     /// The Terragrunt units whose module is not known.
     unresolved_units: Arc<[FileId]>,
 }
@@ -52,32 +59,57 @@ impl Layout {
             }
         }
         let drivers = terragrunt::Drivers::read(workspace, of_kind(FileKind::Terragrunt));
+        let mut tests: FxHashMap<FileId, Vec<Scenario>> = FxHashMap::default();
+        for test in of_kind(FileKind::Test).flat_map(|file| tftest::scenarios(workspace, file)) {
+            tests.entry(test.root).or_default().push(test);
+        }
+        let is_only_tested =
+            |it: &Module| tests.contains_key(&it.directory) && is_example(&it.path, workspace.root(), true);
+        // A folder may hold only the `variables.tf` that the roots link to.
+        let linked: FxHashSet<FileId> = modules
+            .iter()
+            .flat_map(|it| it.sources.iter().filter(|source| source.path.parent() != Some(&it.path)))
+            .map(|it| it.id)
+            .collect();
+        let is_only_linked = |module: &Module| {
+            module.sources.iter().all(|it| it.path.parent() == Some(&module.path) && linked.contains(&it.id))
+        };
         let may_be_live = |module: &Module| {
-            let is_sample = |caller: &FileId| is_example(&crate::paths::path_of(*caller), workspace.root());
+            let is_sample = |caller: &FileId| is_example(&crate::paths::path_of(*caller), workspace.root(), true);
             drivers.drive(&module.path)
-                || callers[&module.directory].iter().all(is_sample)
+                || callers.get(&module.directory).is_some_and(|it| it.iter().all(is_sample))
                 || has_been_run(workspace, module)
         };
         // Examples and tests often call a module that is also run by itself.
         let is_root = |module: &&Arc<Module>| {
-            !callers.contains_key(&module.directory)
+            !callers.contains_key(&module.directory) && !is_only_linked(module) && !is_only_tested(module)
                 || module.has_backend
                 || inputs.scope == Scope::Everything && may_be_live(module)
                 || !auto_loaded(workspace, module.directory).is_empty()
-                || module.settings.environments.iter().any(|environment| environment.root == module.directory)
+                || module.settings.environments_of(module.directory).next().is_some()
         };
         let roots: Vec<&Arc<Module>> = modules[..discovered].iter().filter(is_root).collect();
-        let values = environments::assign(workspace, &modules, &roots, of_kind(FileKind::Values));
+        let values = fit::assign(workspace, &modules, &roots, of_kind(FileKind::Values));
+        let state_root = inputs.state.as_ref().and_then(|state| state.root_among(workspace, &roots));
         let scenarios_with = |root: &Arc<Module>, inputs: &Inputs| {
-            let plain = Scenario::plain(workspace, root.directory, inputs, drivers.drive(&root.path));
+            let mut plain = Scenario::plain(workspace, root.directory, inputs, drivers.drive(&root.path));
+            if !root.has_backend && is_example(&root.path, workspace.root(), false) {
+                plain.kind = Purpose::Example;
+            }
             let is_named = roots.len() == 1 || directories.iter().any(|directory| **directory == *root.path);
             let applies = |input: &&Input| match input {
-                Input::File(file) => is_named || environments::fit(workspace, root, *file) != Fit::No,
+                Input::File(file) => is_named || fit::fit(workspace, root, *file) != Fit::No,
                 Input::Text { name, .. } => root.variables.contains_key(name),
+                _ => true,
             };
             let explicit: Vec<Input> = inputs.explicit.iter().filter(applies).cloned().collect();
             let own = values.get(&root.directory).map_or(&[][..], Vec::as_slice);
-            environments::scenarios(workspace, root, plain, own, &explicit, inputs.environment.as_ref())
+            let mut all = environments::deployments(workspace, root, &plain, own);
+            if let Some(state) = inputs.state.as_ref().filter(|_| state_root == Some(root.directory)) {
+                state.give(&mut all, &mut plain, inputs.scope);
+            }
+            all.extend(tests.get(&root.directory).into_iter().flatten().cloned());
+            environments::chosen(all, plain, &explicit, inputs.environment.as_ref())
         };
         let beneath = inputs.beneath_environments();
         let scenarios_of = |root: &&Arc<Module>| {
@@ -94,7 +126,15 @@ impl Layout {
             }
             all
         };
-        let scenarios = roots.iter().flat_map(scenarios_of).map(Arc::new).collect();
+        let mut scenarios: Vec<Arc<Scenario>> = roots.par_iter().flat_map_iter(scenarios_of).map(Arc::new).collect();
+        for module in modules[..discovered].iter().filter(|it| !is_root(it)) {
+            let Some(own) = tests.get(&module.directory) else { continue };
+            let chosen =
+                environments::chosen(own.clone(), Scenario::bare(module.directory), &[], inputs.environment.as_ref());
+            scenarios.extend(chosen.into_iter().map(Arc::new));
+        }
+        let workspaces =
+            roots.iter().map(|root| (root.directory, workspaces::inferred(workspace, root).0.clone())).collect();
         let templates = of_kind(FileKind::Template).map(|file| workspace.resolve(file)).collect();
         let places =
             directories.iter().map(PathBuf::as_path).chain(of_kind(FileKind::Settings).filter_map(Path::parent));
@@ -103,7 +143,7 @@ impl Layout {
         settings.dedup();
         let values_files = of_kind(FileKind::Values).map(|file| workspace.resolve(file)).collect();
         let (callers, unresolved_units) = (Arc::new(callers), drivers.unresolved.as_slice().into());
-        Layout { modules, scenarios, templates, settings, callers, values_files, unresolved_units }
+        Layout { modules, scenarios, templates, settings, callers, values_files, workspaces, unresolved_units }
     }
 
     /// This layout in a later snapshot, unless an edit to a module has changed who calls whom or which values fit.
@@ -111,7 +151,13 @@ impl Layout {
         let renew = |old: &Arc<Module>| {
             Some(workspace.module(old.directory)).filter(|new| Arc::ptr_eq(old, new) || has_same_place(old, new))
         };
+        let has_changed =
+            |(root, names): &(FileId, _)| workspaces::inferred(workspace, &workspace.module(*root)).0 != *names;
+        if self.workspaces.iter().any(has_changed) {
+            return None;
+        }
         Some(Layout {
+            workspaces: self.workspaces.clone(),
             modules: self.modules.iter().map(renew).collect::<Option<_>>()?,
             scenarios: self.scenarios.clone(),
             templates: self.templates.clone(),
@@ -175,7 +221,7 @@ impl Scenario {
         let driven = entries.iter().any(|entry| FileKind::of_name(&entry.name) == Some(FileKind::Terragrunt));
         let mut scenario = Scenario::plain(workspace, root.directory, inputs, driven);
         if let Some(name) = &inputs.environment {
-            let all = Inputs { environment: None, explicit: Vec::new(), ..inputs.clone() };
+            let all = Inputs { environment: None, explicit: Vec::new(), state: None, ..inputs.clone() };
             let layout = Layout::of(workspace, &[workspace.root().to_path_buf()], &all);
             let own = || layout.scenarios.iter().filter(|it| it.root == root.directory && !it.name.is_empty());
             let Some(named) = own().find(|it| it.name == *name) else {
@@ -184,13 +230,18 @@ impl Scenario {
             scenario = named.given_outright();
         }
         scenario.give(&inputs.explicit);
+        scenario.state = inputs.state.as_ref().map(|it| it.file).or(scenario.state);
         Ok(scenario)
     }
 }
 
-fn is_example(module: &Path, top: &Path) -> bool {
-    let mut folders = module.strip_prefix(top).unwrap_or(module).iter().filter_map(|it| it.to_str());
-    folders.any(|it| matches!(it.trim_end_matches('s'), "example" | "test" | "testing" | "fixture" | "sample"))
+/// A folder such as `envs/test` holds a deployment, so only `loosely` does a name in the singular count.
+fn is_example(folder: &Path, top: &Path, loosely: bool) -> bool {
+    let mut names = folder.strip_prefix(top).unwrap_or(folder).iter().filter_map(|it| it.to_str());
+    names.any(|name| {
+        matches!(name, "example" | "examples" | "tests" | "fixtures" | "samples")
+            || loosely && matches!(name, "test" | "testing" | "fixture" | "sample")
+    })
 }
 
 /// Whether Terraform has left its files in the module's folder.
@@ -200,9 +251,14 @@ fn has_been_run(workspace: &Workspace, module: &Module) -> bool {
 }
 
 fn has_same_place(old: &Module, new: &Module) -> bool {
-    let same_variable =
-        |(old, new): (&Variable, &Variable)| old.name == new.name && old.declared().ty == new.declared().ty;
+    let same_variable = |(old, new): (&Variable, &Variable)| {
+        old.name == new.name
+            && old.declared().ty == new.declared().ty
+            && old.declared().default.is_some() == new.declared().default.is_some()
+    };
     old.has_backend == new.has_backend
+        && old.only_declares() == new.only_declares()
+        && Backend::of(old) == Backend::of(new)
         && old.calls.values().map(|call| call.directory).eq(new.calls.values().map(|call| call.directory))
         && old.variables.len() == new.variables.len()
         && old.variables.values().zip(new.variables.values()).all(same_variable)

@@ -165,6 +165,11 @@ impl Module {
         !self.sources.is_empty() || !self.unreadable.is_empty()
     }
 
+    /// Whether it has nothing but variables, as a folder that others link to does.
+    pub(crate) fn only_declares(&self) -> bool {
+        self.resources.is_empty() && self.calls.is_empty() && self.outputs.is_empty() && self.locals.is_empty()
+    }
+
     pub fn files(&self) -> impl Iterator<Item = FileId> {
         self.sources.iter().map(|source| source.id).chain(self.unreadable.iter().map(|(file, _)| *file))
     }

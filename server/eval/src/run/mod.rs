@@ -12,6 +12,7 @@ mod instance;
 mod invention;
 mod loops;
 mod module_call;
+mod objects;
 mod open_outputs;
 mod optimistic;
 mod other_blocks;
@@ -121,7 +122,13 @@ impl<'a> Run<'a> {
         Run::of_module(workspace, module, pass, observer, cancel)
     }
 
-    fn of_module(workspace: &'a Workspace, module: Arc<Module>, pass: Pass, observer: &'a dyn Observer, cancel: &'a Cancel) -> Run<'a> {
+    fn of_module(
+        workspace: &'a Workspace,
+        module: Arc<Module>,
+        pass: Pass,
+        observer: &'a dyn Observer,
+        cancel: &'a Cancel,
+    ) -> Run<'a> {
         Run {
             workspace,
             pass,
@@ -267,6 +274,10 @@ impl<'a> Run<'a> {
 
     pub(crate) fn workspace(&self) -> &'a Workspace {
         self.workspace
+    }
+
+    pub(crate) fn root_directory(&self) -> Option<FileId> {
+        self.scenario().map(|scenario| scenario.root)
     }
 
     pub(crate) fn cancel(&self) -> &'a Cancel {

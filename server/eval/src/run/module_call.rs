@@ -142,7 +142,7 @@ impl Frame<'_> {
         let call = &self.module().calls[position];
         let mut expansion = self.expand(&call.block);
         // A scenario does not look into a module that has no instance, so edits there leave its results standing.
-        let is_needed = self.run.is_open() || expansion.count().is_some_and(|count| count > 0);
+        let is_needed = self.run.is_open() || expansion.count().is_some_and(|count| count > 0) && !self.is_overridden();
         let Some((module, path)) = is_needed.then(|| self.locate_callee(call)).flatten() else {
             return Called { expansion, module: None, children: Vec::new() };
         };
@@ -180,6 +180,9 @@ impl Frame<'_> {
         let any = || {
             if let (Expansion::Unknown(count), false) = (expansion, self.run.is_open()) {
                 return Unknown::from_operands(Type::Dynamic, Some(count).filter(|it| it.has_unseen())).into();
+            }
+            if let Some(stub) = self.stub().filter(|_| !self.run.takes_given_only()) {
+                return self.partial(&stub, Reason::Module, "");
             }
             let outputs = module.as_ref().filter(|_| !self.run.strict).and_then(|module| self.run.open_outputs(module));
             outputs.map(|outputs| outputs.at(call.block.header())).unwrap_or_else(|| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tfeach_syntax::{Expr, FileId, Span, Str};
 use tfeach_values::functions::CallError;
-use tfeach_values::{Cause, Data, Reason, Type, Unknown, Value};
+use tfeach_values::{Cause, Data, Marks, Reason, Type, Unknown, Value};
 
 use super::{Event, Frame, Observer, Pass, Run, with_stack};
 use crate::{Module, Scenario};
@@ -67,7 +67,8 @@ impl<'a> Run<'a> {
         let cached = self.workspace.root_outputs.get(&key).filter(|(earlier, _)| earlier == scenario);
         let outputs = cached.map(|(_, outputs)| outputs).unwrap_or_else(|| {
             let observer = |_: &Event, _: &Frame| {};
-            let run = Run { readers, ..Run::new(self.workspace, Pass::Scenario(scenario.clone()), &observer, self.cancel) };
+            let run =
+                Run { readers, ..Run::new(self.workspace, Pass::Scenario(scenario.clone()), &observer, self.cancel) };
             let outputs = Arc::new((applied(&with_stack(|| run.outputs(&run.root))), run.finish()));
             // What a circle has cut short depends on where it was entered.
             if self.readers.circles.get() == circles && !self.cancel.is_cancelled() {
@@ -91,11 +92,16 @@ impl Frame<'_> {
 /// What is pending or fails in another root is only unseen to those who read its state.
 fn applied(value: &Value) -> Value {
     let Data::Unknown(unknown) = value.data() else {
-        return if value.is_wholly_known() { value.clone() } else { value.map_parts(applied) };
+        if value.is_wholly_known() && !value.has_secret() {
+            return value.clone();
+        }
+        // Its readers may use a sensitive output freely, and tfeach still must not show it.
+        let marks = if value.is_secret() { Marks::MASKED } else { Marks::empty() };
+        return value.map_parts(applied).without_own(Marks::SECRET).marked(marks);
     };
     let subject = ecow::eco_format!("{} in another root", unknown.cause.subject);
     let subject = if unknown.cause.subject.is_empty() { Str::new() } else { subject };
     let cause = Cause::new(Reason::Provider, subject, Span::NONE);
     let ty = if unknown.as_record().is_some() { Type::Dynamic } else { unknown.ty.clone() };
-    Value::from(Unknown { not_null: unknown.not_null, ..Unknown::new(ty, cause) }).marked(value.marks())
+    Value::from(Unknown { not_null: unknown.not_null, ..Unknown::new(ty, cause) }).marked(value.marks() & Marks::LOOSE)
 }

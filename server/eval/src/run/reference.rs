@@ -83,7 +83,8 @@ impl<'a> Frame<'a> {
                 self.path(&name.name).map_or_else(|| unseen_text(&eco_format!("path.{}", name.name)), Value::string),
             ),
             (Target::Terraform(name), _) if name.name == "workspace" => {
-                let workspace = self.scenario().and_then(|scenario| scenario.workspace.clone());
+                let workspace = self.scenario().filter(|it| !it.infers_workspace || !self.run.takes_given_only());
+                let workspace = workspace.and_then(|scenario| scenario.workspace.clone());
                 Some(workspace.map_or_else(|| unseen_text("terraform.workspace"), Value::string))
             }
             (Target::Terraform(name), _) => {

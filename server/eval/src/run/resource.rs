@@ -41,14 +41,22 @@ impl Frame<'_> {
         expansion.gather(block, instances, || body.record(Vec::new(), body.unseen_timing()))
     }
 
-    /// Whether an `import` block in the root targets any instance of the resource.
+    /// Whether an `import` block in the root targets any instance of the resource, or a test may have made it.
     fn is_imported(&self, resource: &Resource) -> bool {
+        if self.scenario().is_some_and(|scenario| self.run.facts(scenario).may_exist) {
+            return true;
+        }
         let imported = self.run.imported.get_or_init(|| import_targets(&self.run.root.module));
         !imported.is_empty() && {
             let mut address = String::new();
             self.instance.calls_above(&mut |call, _| address += &format!("module.{}.", call.name));
             imported.contains(&(address + &resource.address))
         }
+    }
+
+    /// With a state, a resource most likely has no change for a data source to wait for.
+    fn has_state(&self) -> bool {
+        self.scenario().is_some_and(|it| it.state.is_some() || self.run.facts(it).may_exist)
     }
 
     /// Whether the item depends directly on a resource that is yet to be created.
@@ -65,12 +73,13 @@ impl Frame<'_> {
                         let value = self.run.value_of(self.instance, other);
                         let has_instance = value.parts().next().is_some()
                             || value.as_unknown().is_some_and(|it| it.as_record().is_some());
-                        has_instance && !self.is_imported(&self.module().resources[position])
+                        has_instance && !self.is_imported(&self.module().resources[position]) && !self.has_state()
                     }
                     (_, Some(Item::Call(position))) if is_explicit => {
                         let is_created = |it: &Resource| it.mode == Mode::Managed && Repeat::of(&it.block).is_none();
                         let children = self.run.children(self.instance, position);
-                        children.first().is_some_and(|child| child.module.resources.values().any(is_created))
+                        !self.has_state()
+                            && children.first().is_some_and(|child| child.module.resources.values().any(is_created))
                     }
                     _ => false,
                 };
@@ -109,6 +118,7 @@ impl ResourceBody<'_> {
             Mode::Data | Mode::Ephemeral => Timing::ReadDuringPlan,
         };
         let mut fields = arguments.values;
+        let read_with = if self.resource.is_read_from_repository() { fields.clone() } else { Vec::new() };
         // The instance is kept until the run ends.
         frame.run.charge(8 + fields.len());
         let is_kept = |(name, value): &Field| match self.schema.and_then(|schema| schema.body.attribute(name)) {
@@ -124,6 +134,10 @@ impl ResourceBody<'_> {
             if self.resource.block.body.blocks_of("store").next().is_some() && frame.may_run_on((1, 16)) {
                 fields.push(("store".into(), frame.unseen(Reason::Provider, "", self.resource.block.header())));
             }
+        }
+        if exists && !matches!(timing, Timing::ReadAfterApply) {
+            let known = frame.known_attributes(self.resource, self.schema, &read_with, &fields);
+            fields.extend(known);
         }
         frame.told_apart(self.record(fields, timing))
     }

@@ -1,6 +1,6 @@
 //! Hover on a block: the addresses of its instances, or the blocks that a `dynamic` makes.
 
-use super::page::{Hover, code, some_of};
+use super::page::{Hover, as_text, code, some_of};
 use crate::counts::{Count, Counter, Repeated};
 use crate::prelude::*;
 use crate::whereabouts::Whereabouts;
@@ -71,11 +71,13 @@ fn show_group(analysis: &Analysis, site: Repeated, group: &Group, groups: usize,
     let Count { total, doubt, .. } = group.count;
     let names = some_of(group.names.iter().map(|name| code(name)), group.names.len());
     let place = if groups > 1 && !names.is_empty() { format!(" in {names}") } else { String::new() };
-    page.say(match doubt.as_ref().map(|cause| page.why(analysis.workspace(), cause)) {
-        None => format!("{}{place}", counted(*total, one, many)),
-        Some(why) if *total == 0 => format!("The {many}{place} are not known: {why}."),
-        Some(why) => format!("At least {}{place}: {why}.", counted(*total, one, many)),
-    });
+    page.say(
+        match doubt.as_ref().map(|cause| page.why(analysis.workspace(), cause) + &describe::remedy(&as_text(cause))) {
+            None => format!("{}{place}", counted(*total, one, many)),
+            Some(why) if *total == 0 => format!("The {many}{place} are not known: {why}."),
+            Some(why) => format!("At least {}{place}: {why}.", counted(*total, one, many)),
+        },
+    );
     let mut shown: Vec<String> = group.entries.iter().take((room / groups).max(LEAST).min(*total)).cloned().collect();
     if !shown.is_empty() {
         shown.extend((*total > shown.len()).then(|| format!("# … {} more", total - shown.len())));

@@ -63,13 +63,17 @@ impl Hover {
 
     /// Why something is not known and where that starts, as a clause.
     pub(super) fn why(&self, workspace: &Workspace, cause: &Cause) -> String {
-        let subject = show::printable(&cause.subject).replace('`', "'").into();
-        let clause = describe::cause(&Cause { subject, ..*cause });
+        let clause = describe::cause(&as_text(cause));
         let Ok(source) = workspace.source(cause.span.file) else { return clause };
         let is_beside = source.path.parent() == path_of(self.span.file).parent();
         let file = if is_beside { name_of(&source.path).into() } else { relative(&source.path, workspace.root()) };
         format!("{clause} ({})", code(&format!("{file}:{}", source.lines().line(cause.span.start as usize) + 1)))
     }
+}
+
+/// The cause with a subject that cannot end the code span around it.
+pub(super) fn as_text(cause: &Cause) -> Cause {
+    Cause { subject: show::printable(&cause.subject).replace('`', "'").into(), ..*cause }
 }
 
 /// A Markdown code span.

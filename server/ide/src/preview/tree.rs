@@ -87,7 +87,7 @@ pub fn instances_of(
     cancel: &Cancel,
 ) -> Option<Instances> {
     let mut probe = probe_of_module(analysis, file, cancel)?.unfocused();
-    let scenario = probe.scenarios.iter().find(|it| it.root == root && it.name == environment)?.given_outright();
+    let scenario = probe.scenarios.iter().find(|it| it.root == root && it.name == environment)?.clone();
     let homes: Vec<FileId> = probe.homes.iter().map(|home| home.directory).collect();
     let on_the_way = probe.above.clone();
     probe.above.extend(analysis.workspace().modules_from(homes.clone()).iter().map(|module| module.directory));
@@ -101,7 +101,7 @@ pub fn instances_of(
             recorder.observe(event, frame);
         }
     };
-    probe.walk(Pass::Scenario(Arc::new(scenario)), &observe, &|frame| {
+    probe.walk(Pass::Scenario(scenario), &observe, &|frame| {
         if is_within(frame, &homes) {
             frame.evaluate_items(&|_, item| matches!(item, Item::Resource(_)));
         }

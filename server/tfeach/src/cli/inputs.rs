@@ -1,4 +1,4 @@
-//! `--var`, `--var-file`, `--env` and the environment variables that Terraform reads.
+//! `--var`, `--var-file`, `--env`, `--state` and the environment variables that Terraform reads.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,9 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use tfeach_check::Analysis;
 use tfeach_eval::paths::{id_of, path_of, relative};
 use tfeach_eval::spelling::nearest;
-use tfeach_eval::{Input, Inputs, MAX_FILE_BYTES, Module, ReadError, Scenario, Workspace, from_command_line};
+use tfeach_eval::{
+    GivenState, Input, Inputs, MAX_FILE_BYTES, Module, ReadError, Scenario, Workspace, from_command_line,
+};
 use tfeach_syntax::{FileId, Span, Str};
 
 use super::location::Location;
@@ -27,12 +29,16 @@ struct Flags {
     /// Use one environment: a name from tfeach.toml, or `prod` for envs/prod.tfvars
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
+    /// Take objects' values from a state file, or from `terraform show -json` of a state or a plan
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
 }
 
 /// The flags in the order they were written, which clap's derived parser would lose.
 pub struct InputArguments {
     given: Vec<Given>,
     environment: Option<String>,
+    state: Option<PathBuf>,
 }
 
 enum Given {
@@ -48,7 +54,11 @@ impl FromArgMatches for InputArguments {
         let files = positions("var_file").zip(flags.var_file.into_iter().map(Given::File));
         let mut given: Vec<(usize, Given)> = variables.chain(files).collect();
         given.sort_by_key(|(position, _)| *position);
-        Ok(InputArguments { given: given.into_iter().map(|(_, given)| given).collect(), environment: flags.env })
+        Ok(InputArguments {
+            given: given.into_iter().map(|(_, given)| given).collect(),
+            environment: flags.env,
+            state: flags.state,
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -72,10 +82,13 @@ impl InputArguments {
             .filter_map(|(name, text)| Some((name.to_str()?.strip_prefix("TF_VAR_")?.into(), text.into_string().ok()?)))
             .collect();
         ambient.sort();
+        let environment = self.environment.as_deref().map(Str::from);
+        let state = self.state.as_deref().map(existing).transpose()?;
         Ok(Inputs {
+            state: state.map(|path| GivenState { file: id_of(&path), environment: environment.clone() }),
             ambient: ambient.into_iter().map(|(name, it)| Input::Text { name: name.into(), text: it.into() }).collect(),
             explicit: self.given.iter().map(Given::read).collect::<Result<_>>()?,
-            environment: self.environment.as_deref().map(Str::from),
+            environment,
             workspace: std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).map(Str::from),
             has_cli_arguments: ["", "_plan", "_apply"]
                 .iter()
@@ -89,6 +102,7 @@ impl InputArguments {
         let inputs = self.read()?;
         let root = disk::workspace_root(directory, Some(&working_directory()?));
         let analysis = keep_until_exit(analyse(&root, vec![directory.into()], &inputs)?);
+        require_state(analysis)?;
         let scenario = Scenario::as_planned(analysis.workspace(), directory, &inputs)
             .map_err(|known| unknown_environment(self.environment.as_deref().unwrap_or_default(), &known))?;
         require_declared(&inputs, &[analysis.workspace().module(scenario.root)])?;
@@ -117,10 +131,20 @@ pub fn values_files(inputs: &Inputs) -> impl Iterator<Item = FileId> {
 
 /// Fails if a values file that the user named is of no use.
 pub fn analyse(root: &Path, directories: Vec<PathBuf>, inputs: &Inputs) -> Result<Analysis> {
-    let named = values_files(inputs).map(|file| path_of(file).to_path_buf()).collect();
+    let named = values_files(inputs)
+        .chain(inputs.state.as_ref().map(|it| it.file))
+        .map(|file| path_of(file).to_path_buf())
+        .collect();
     let workspace = Workspace::new(Arc::new(Disk::new(root, named)), root);
     values_files(inputs).try_for_each(|file| require_values(&workspace, file))?;
     Ok(Analysis::new(workspace, directories, inputs.clone()))
+}
+
+/// Fails if the file of `--state` is not one.
+pub fn require_state(analysis: &Analysis) -> Result<()> {
+    let Some(GivenState { file, .. }) = analysis.inputs().state else { return Ok(()) };
+    let Err(why) = analysis.workspace().state(file) else { return Ok(()) };
+    bail!("`{}` is not a state: {why}", relative(&path_of(file), &working_directory()?))
 }
 
 fn require_values(workspace: &Workspace, file: FileId) -> Result<()> {

@@ -4,6 +4,7 @@ mod changes;
 mod check;
 mod completions;
 mod diff;
+mod environments;
 mod eval;
 mod explain;
 mod inputs;
@@ -35,6 +36,8 @@ enum Command {
     Check(check::Arguments),
     /// List the instances that a module would plan
     Instances(instances::Arguments),
+    /// List what is evaluated, from which files, and the loose ends
+    Environments(environments::Arguments),
     /// Evaluate expressions in the module of the working directory
     Eval(eval::Arguments),
     /// Restructure a block without changing what Terraform plans
@@ -69,6 +72,7 @@ fn dispatch(command: Command) -> Result<Status> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Instances(arguments) => instances::run(&arguments),
+        Command::Environments(arguments) => environments::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Refactor(arguments) => refactor::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

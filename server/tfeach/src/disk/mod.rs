@@ -68,15 +68,19 @@ impl Host for Disk {
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        self.read_up_to(path, MAX_FILE_BYTES)
+    }
+
+    fn read_up_to(&self, path: &Path, most_bytes: u64) -> Result<Vec<u8>, ReadError> {
         match self.admit(path, Visit::File)? {
-            link if link.is_symlink() => self.read(&resolve(path).map_err(read_error)?),
+            link if link.is_symlink() => self.read_up_to(&resolve(path).map_err(read_error)?, most_bytes),
             directory if directory.is_dir() => Err(ReadError::Directory),
             // Opening a named pipe would wait for a writer.
             special if !special.is_file() => Err(ReadError::Refused),
-            file if file.len() > MAX_FILE_BYTES => Err(ReadError::TooLarge),
+            file if file.len() > most_bytes => Err(ReadError::TooLarge),
             file => {
                 let mut bytes = Vec::with_capacity(file.len() as usize + 1);
-                File::open(path).and_then(|it| it.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).map_err(read_error)?;
+                File::open(path).and_then(|it| it.take(most_bytes).read_to_end(&mut bytes)).map_err(read_error)?;
                 Ok(bytes)
             }
         }

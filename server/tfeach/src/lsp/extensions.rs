@@ -42,7 +42,16 @@ pub struct RenderParams {
 }
 
 pub fn environments(snapshot: &Snapshot, (): (), _: &Cancel) -> Value {
-    json!({ "names": environments::names(snapshot), "active": snapshot.settings.inputs().environment.as_deref() })
+    let all = environments::all(snapshot);
+    let active = snapshot.settings.inputs().environment;
+    json!({ "names": environments::names(&all), "active": active.as_deref(), "environments": all })
+}
+
+/// Those of the files whose roots do not have the active environment.
+pub fn outside_environment(snapshot: &Snapshot, params: FilesParams, cancel: &Cancel) -> Vec<Uri> {
+    let lacks =
+        |uri: &Uri| snapshot.find(uri).is_some_and(|(view, file)| environments::lacks_active(view, file, cancel));
+    params.uris.into_iter().filter(lacks).collect()
 }
 
 /// Those of the files that the configuration reads.

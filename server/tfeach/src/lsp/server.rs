@@ -32,6 +32,7 @@ pub struct Server {
 pub fn service(was_shut_down: Arc<AtomicBool>) -> (LspService<Server>, ClientSocket) {
     LspService::build(|client| Server { client, session: OnceLock::new(), previews: Shelf::default(), was_shut_down })
         .custom_method("tfeach/environments", Server::environments)
+        .custom_method("tfeach/outsideEnvironment", Server::outside_environment)
         .custom_method("tfeach/filesRead", Server::files_read)
         .custom_method("tfeach/instances", Server::instances)
         .custom_method("tfeach/renderings", Server::renderings)
@@ -42,6 +43,10 @@ pub fn service(was_shut_down: Arc<AtomicBool>) -> (LspService<Server>, ClientSoc
 impl Server {
     async fn environments(&self) -> Result<Value> {
         self.answer((), extensions::environments).await
+    }
+
+    async fn outside_environment(&self, params: extensions::FilesParams) -> Result<Vec<Uri>> {
+        self.answer(params, extensions::outside_environment).await
     }
 
     async fn files_read(&self, params: extensions::FilesParams) -> Result<Vec<Uri>> {

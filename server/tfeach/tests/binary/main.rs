@@ -7,12 +7,15 @@ mod cli {
     mod check;
     mod ci;
     mod completions;
+    mod environments;
     mod eval;
     mod explain;
     mod faults;
     mod fix;
     mod inputs;
     mod instances;
+    mod layouts;
+    mod objects;
     mod refactor;
     #[cfg(unix)]
     mod trust;

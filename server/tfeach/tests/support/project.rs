@@ -87,6 +87,15 @@ impl Project {
         self.run(&[&["check", "--format", "json"], arguments].concat()).json().as_array().unwrap().clone()
     }
 
+    /// The addresses of the managed instances that `tfeach instances` lists with these arguments, sorted as text.
+    pub fn instances(&self, arguments: &[&str]) -> Vec<String> {
+        let listing = self.run(&[&["instances", "--format", "json"], arguments].concat()).json();
+        let managed = listing["instances"].as_array().unwrap().iter().filter(|it| it["mode"] == "managed");
+        let mut addresses: Vec<String> = managed.map(|it| it["address"].as_str().unwrap().into()).collect();
+        addresses.sort();
+        addresses
+    }
+
     /// The file of each finding.
     pub fn faulty_files(&self, arguments: &[&str]) -> Vec<String> {
         self.findings(arguments).iter().map(|finding| finding["file"].as_str().unwrap().into()).collect()

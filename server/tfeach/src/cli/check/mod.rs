@@ -80,8 +80,12 @@ struct Entry<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let mut targets = targets::of(&arguments.paths, &arguments.inputs.read()?)?;
-    fix::run(&arguments.fix, &mut targets, matches!(arguments.format, Format::Text))?;
+    let mut targets = targets::with_any_state(&arguments.paths, &arguments.inputs.read()?)?;
+    // The rest is still checked with a bad state, but nothing is edited.
+    let has_state = targets.iter().try_for_each(|target| super::inputs::require_state(&target.analysis));
+    if has_state.is_ok() {
+        fix::run(&arguments.fix, &mut targets, matches!(arguments.format, Format::Text))?;
+    }
     let report = keep_until_exit(Report::of(keep_until_exit::<Vec<Target>>(targets), arguments.hints)?);
     match arguments.format {
         _ if arguments.fix.diff => true,
@@ -90,6 +94,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         Format::Sarif => output::print_json(&sarif::render(report))?,
         Format::Github => output::print(&github::render(report))?,
     };
+    has_state?;
     let failures = match arguments.fail_on {
         FailOn::Error => report.count(Severity::Error),
         FailOn::Warning => report.count(Severity::Error) + report.count(Severity::Warning),

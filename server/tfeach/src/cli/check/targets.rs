@@ -35,6 +35,13 @@ impl Target {
 
 /// For each workspace, one target for its directories and one for its files.
 pub fn of(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
+    let targets = with_any_state(paths, inputs)?;
+    targets.iter().try_for_each(|target| inputs::require_state(&target.analysis))?;
+    Ok(targets)
+}
+
+/// The same, leaving out the file of `--state` if it is not one.
+pub fn with_any_state(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
     let here = working_directory()?;
     let mut groups: BTreeMap<(PathBuf, bool), Vec<PathBuf>> = BTreeMap::new();
     for given in paths {
@@ -82,7 +89,16 @@ fn require_inputs_used(targets: &[Target], inputs: &Inputs, here: &Path) -> Resu
             output::tell("warning", &format!("`{file}` fits no root module here, so its values are not used"));
         }
     }
+    if let Some(state) = &inputs.state
+        && analyses().all(|it| inputs::require_state(it).is_ok())
+        && scenarios().all(|(_, scenario)| scenario.state != Some(state.file))
+    {
+        let file = relative(&path_of(state.file), here);
+        output::tell("warning", &format!("`{file}` has no object of any root module here, so it is not used"));
+    }
     if analyses().all(|analysis| analysis.layout().modules.is_empty()) {
+        // A hook names whichever files were changed, and those may have nothing to do with Terraform.
+        ensure!(targets.iter().all(|target| target.files.is_some()), "found no Terraform configuration to check");
         output::tell("warning", "found no Terraform configuration to check");
     }
     Ok(())

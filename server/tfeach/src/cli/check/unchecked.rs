@@ -25,7 +25,8 @@ fn line(gaps: &[Gap]) -> String {
         GapKind::Variable => ("block", "repeated over a variable with no value", "; use --var-file or --var"),
         GapKind::Module => ("call", "to a module that is not installed", "; run `terraform init`"),
         GapKind::File => ("read", "of a file that is missing or outside the workspace", ""),
-        GapKind::DataSource => ("block", "repeated over a data source", ""),
+        GapKind::DataSource => ("block", "repeated over a data source", "; use --state, or [stubs] in tfeach.toml"),
+        GapKind::UnusedValues => ("values file", "in no environment", "; see `tfeach environments`"),
         GapKind::Other => ("block", "repeated over some other value that tfeach cannot see", ""),
     };
     let mut named = HashSet::new();

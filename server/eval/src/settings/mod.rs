@@ -1,17 +1,28 @@
 //! `tfeach.toml`.
 
+mod environments;
+mod values;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tfeach_syntax::{FileId, Span, Str};
+use tfeach_values::Value;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use crate::cache::{Dependencies, Dependency};
 use crate::providers::Providers;
 use crate::workspace::Workspace;
+
+pub use environments::Environment;
+use environments::WrittenEnvironment;
+pub use values::Inline;
 
 pub const FILE_NAME: &str = "tfeach.toml";
 
@@ -24,7 +35,13 @@ pub struct Settings {
     pub dialect: Option<Dialect>,
     pub providers: Providers,
     pub rules: Vec<RuleSetting>,
-    pub environments: Vec<Environment>,
+    /// By root.
+    environments: FxHashMap<FileId, Vec<Environment>>,
+    /// Those of each root that reads `terraform.workspace` and has no environment here.
+    pub(crate) workspaces: Vec<Str>,
+    /// The attributes of data sources and the outputs of module calls, by `data.TYPE.NAME` and `module.NAME`.
+    pub(crate) stubs: FxHashMap<Str, Value>,
+    state: Option<FileId>,
     pub mistakes: Vec<(Span, String)>,
     directory: PathBuf,
     exclude: GlobSet,
@@ -52,13 +69,6 @@ pub enum Level {
     Error,
 }
 
-pub struct Environment {
-    pub name: Str,
-    pub root: FileId,
-    pub values_files: Vec<FileId>,
-    pub workspace: Option<Str>,
-}
-
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Written {
@@ -67,14 +77,10 @@ struct Written {
     provider_schemas: Vec<Spanned<String>>,
     rules: BTreeMap<Spanned<String>, Level>,
     environments: BTreeMap<String, WrittenEnvironment>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct WrittenEnvironment {
-    root: Option<Spanned<String>>,
-    var_files: Vec<Spanned<String>>,
-    workspace: Option<String>,
+    workspaces: Vec<String>,
+    state: Option<Spanned<String>>,
+    /// Values are read from the tree, which has their places.
+    stubs: BTreeMap<String, IgnoredAny>,
 }
 
 impl Settings {
@@ -112,19 +118,29 @@ impl Settings {
         for (rule, level) in written.rules {
             self.rules.push(RuleSetting { span: self.span(rule.span()), rule: rule.into_inner(), level });
         }
-        for (name, environment) in written.environments {
-            let root =
-                workspace.resolve(&self.directory.join(environment.root.as_ref().map_or(".", |it| it.get_ref())));
-            self.named.insert(Dependency::File(root));
-            if let Some(written) = environment.root.filter(|_| workspace.list(root).is_err()) {
-                self.named.insert(Dependency::Tree(root));
-                self.note(written.span(), format!("there is no directory `{}` in the workspace", written.get_ref()));
-            }
-            let values_files =
-                environment.var_files.iter().filter_map(|it| self.existing_file(workspace, it)).collect();
-            let workspace = environment.workspace.map(Str::from);
-            self.environments.push(Environment { name: name.into(), root, values_files, workspace });
+        self.workspaces = written.workspaces.into_iter().map(Str::from).collect();
+        self.state = written.state.and_then(|path| self.existing_state(workspace, &path));
+        let Ok(source) = workspace.source(self.files[0]) else { return };
+        let tree = DeTable::parse(&source.text).map(Spanned::into_inner).unwrap_or_default();
+        if !written.stubs.is_empty() {
+            self.add_stubs(&tree);
         }
+        for (name, environment) in &written.environments {
+            self.add_environments(workspace, name, environment, &tree);
+        }
+    }
+
+    fn existing_state(&mut self, workspace: &Workspace, path: &Spanned<String>) -> Option<FileId> {
+        let file = workspace.resolve(&self.directory.join(path.get_ref()));
+        self.files.push(file);
+        let Err(why) = workspace.state(file) else { return Some(file) };
+        self.note(path.span(), format!("`{}` is not a state: {why}", path.get_ref()));
+        None
+    }
+
+    /// The `state` setting, if it has objects of this root.
+    pub(crate) fn state_of(&self, workspace: &Workspace, root: FileId) -> Option<FileId> {
+        self.state.filter(|file| workspace.state(*file).is_ok_and(|it| it.count_shared(&workspace.module(root)) > 0))
     }
 
     fn existing_file(&mut self, workspace: &Workspace, path: &Spanned<String>) -> Option<FileId> {
@@ -144,7 +160,10 @@ impl Settings {
     }
 
     fn note(&mut self, range: Range<usize>, message: String) {
-        self.mistakes.push((self.span(range), message));
+        let mistake = (self.span(range), message);
+        if self.mistakes.iter().all(|earlier| earlier.0 != mistake.0) {
+            self.mistakes.push(mistake);
+        }
     }
 
     /// The directory of the settings file, if there is one.

@@ -1,0 +1,153 @@
+//! Which environments are found, and what `tfeach environments` says of them.
+
+use crate::support::Project;
+
+const SERVERS: &str = "variable \"env\" {}\nvariable \"size\" {\n  default = 1\n}\n\
+                       resource \"terraform_data\" \"server\" {\n  count = var.size\n  input = var.env\n}\n";
+const BY_WORKSPACE: &str = "locals {\n  sizes = { common = { n = 1 }, dev = { n = 1 }, prod = { n = 2 } }\n  \
+                            own = merge(local.sizes.common, local.sizes[terraform.workspace])\n}\n\
+                            resource \"terraform_data\" \"server\" {\n  count = local.own.n\n}\n";
+
+/// Each as `root name kind workspace: files`.
+fn listed(project: &Project) -> Vec<String> {
+    let listing = project.run(&["environments", "--format", "json"]).json();
+    let line = |it: &serde_json::Value| {
+        let words = ["root", "name", "kind", "workspace"].map(|key| it[key].as_str().unwrap_or("-"));
+        let files: Vec<&str> = it["files"].as_array().unwrap().iter().map(|file| file.as_str().unwrap()).collect();
+        format!("{}: {}", words.join(" "), files.join(" "))
+    };
+    listing["environments"].as_array().unwrap().iter().map(line).collect()
+}
+
+fn loose_ends(project: &Project) -> Vec<String> {
+    let listing = project.run(&["environments", "--format", "json"]).json();
+    listing["loose_ends"].as_array().unwrap().iter().map(|it| it["file"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn siblings_are_whole_environments_and_use_the_defaults() {
+    let project = Project::new(&[
+        ("main.tf", SERVERS),
+        ("dev.tfvars", "env = \"dev\"\n"),
+        ("prod.tfvars", "env = \"prod\"\nsize = 3\n"),
+        ("backend.tfvars", "bucket = \"states\"\nkey = \"app\"\nenv = \"x\"\n"),
+        ("example.tfvars", "env = \"<name>\"\n"),
+    ]);
+    assert_eq!(listed(&project), [". dev deployment -: dev.tfvars", ". prod deployment -: prod.tfvars"]);
+    assert_eq!(loose_ends(&project), [""; 0]);
+    assert!(!project.run(&["check"]).stdout.contains("Not fully checked"));
+}
+
+#[test]
+fn a_file_that_others_need_is_layered_beneath_them() {
+    let root = format!("{SERVERS}variable \"owner\" {{}}\n");
+    let siblings = [("main.tf", &*root), ("dev.tfvars", "env = \"dev\"\n"), ("prod.tfvars", "env = \"prod\"\n")];
+    let project = Project::new(&siblings);
+    project.write("team.tfvars", "owner = \"web\"\n");
+    assert_eq!(
+        listed(&project),
+        [". dev deployment -: team.tfvars dev.tfvars", ". prod deployment -: team.tfvars prod.tfvars"]
+    );
+    let project = Project::new(&[
+        ("app/main.tf", &root),
+        ("config/team.tfvars", "owner = \"web\"\n"),
+        ("config/envs/dev.tfvars", "env = \"dev\"\n"),
+        ("config/envs/prod.tfvars", "env = \"prod\"\n"),
+    ]);
+    assert_eq!(listed(&project)[1], "app prod deployment -: config/team.tfvars config/envs/prod.tfvars");
+    assert_eq!(listed(&project).len(), 2);
+}
+
+#[test]
+fn a_shared_file_reaches_every_root_that_it_fits() {
+    let project = Project::copy_of("tests/faults/shared-values-file");
+    assert_eq!(project.faulty_files(&[]), ["components/a/main.tf", "components/b/main.tf"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn variables_may_be_shared_through_links() {
+    let project = Project::new(&[
+        ("shared/variables.tf", "variable \"zones\" {}\n"),
+        ("shared/prod.tfvars", "zones = [\"a\"]\n"),
+        ("net/main.tf", "resource \"terraform_data\" \"zone\" {\n  for_each = toset(var.zones)\n}\n"),
+    ]);
+    std::os::unix::fs::symlink("../shared/variables.tf", project.path("net/variables.tf")).unwrap();
+    assert_eq!(listed(&project), ["net prod deployment -: shared/prod.tfvars"]);
+}
+
+#[test]
+fn workspaces_come_from_the_keys_of_a_map() {
+    let project = Project::new(&[("main.tf", BY_WORKSPACE)]);
+    assert_eq!(listed(&project), [". dev deployment dev: ", ". prod deployment prod: "]);
+    assert_eq!(project.instances(&["--env", "prod"]).len(), 2);
+    project.write("more.tf", "output \"o\" {\n  value = { dev = 1 }[terraform.workspace]\n}\n");
+    let findings = project.findings(&[]);
+    assert!(findings.len() == 1 && findings[0]["severity"] == "warning", "{findings:?}");
+}
+
+#[test]
+fn an_inferred_workspace_is_not_enough_for_a_move() {
+    let code = "locals {\n  all = { dev = [\"a\"], prod = [\"a\"] }\n  names = lookup(local.all, terraform.workspace, [\"b\"])\n}\n\
+                resource \"terraform_data\" \"user\" {\n  count = length(local.names)\n  input = local.names[count.index]\n}\n";
+    let project = Project::new(&[("main.tf", code)]);
+    let refused = project.run(&["refactor", "count-to-for-each", "main.tf:5"]);
+    assert!(refused.status == 1 && refused.stderr.contains("only inferred"), "{refused:?}");
+    project.write("tfeach.toml", "workspaces = [\"dev\", \"prod\"]\n");
+    assert_eq!(project.run(&["refactor", "count-to-for-each", "main.tf:5"]).status, 0);
+}
+
+#[test]
+fn one_entry_of_the_settings_covers_many_roots_and_workspaces() {
+    let settings =
+        "[environments.tenants]\nroot = \"roots/*\"\nvar-files = [\"vars/{workspace}.tfvars\"]\nvars = { size = 2 }\n";
+    let project = Project::new(&[
+        ("tfeach.toml", settings),
+        ("roots/a/main.tf", SERVERS),
+        ("roots/b/main.tf", SERVERS),
+        ("vars/blue.tfvars", "env = \"blue\"\n"),
+        ("vars/green.tfvars", "env = \"green\"\nsize = 5\n"),
+    ]);
+    assert_eq!(listed(&project).len(), 4);
+    assert_eq!(listed(&project)[3], "roots/b green deployment green: vars/green.tfvars tfeach.toml");
+    assert_eq!(project.instances(&["roots/b", "--env", "green"]).len(), 2);
+}
+
+#[test]
+fn a_test_gives_a_library_values_and_overrides() {
+    let code = "variable \"sites\" {}\ndata \"aws_availability_zones\" \"all\" {}\n\
+                module \"net\" {\n  source = \"./net\"\n}\n\
+                resource \"terraform_data\" \"site\" {\n  for_each = { for site in var.sites : site.name => site }\n}\n\
+                resource \"terraform_data\" \"zone\" {\n  for_each = toset(concat(data.aws_availability_zones.all.names, module.net.zones))\n}\n";
+    let test = "override_data {\n  target = data.aws_availability_zones.all\n  values = { names = [\"a\"] }\n}\n\
+                override_module {\n  target = module.net\n  outputs = { zones = [\"b\"] }\n}\n\
+                run \"good\" {\n  variables {\n    sites = [{ name = lower(\"ONE\") }]\n  }\n}\n\
+                run \"bad\" {\n  variables {\n    sites = [{ nmae = \"two\" }]\n  }\n}\n";
+    let net = "resource \"terraform_data\" \"net\" {}\noutput \"zones\" {\n  value = [\"z\"]\n}\n";
+    let project = Project::new(&[("main.tf", code), ("net/main.tf", net), ("tests/main.tftest.hcl", test)]);
+    let made = ["terraform_data.site[\"one\"]", "terraform_data.zone[\"a\"]", "terraform_data.zone[\"b\"]"];
+    assert_eq!(project.instances(&["--env", "good"]), made);
+    let findings = project.findings(&[]);
+    assert!(findings.len() == 1 && findings[0]["severity"] == "error", "{findings:?}");
+    project.write(
+        "tests/main.tftest.hcl",
+        test.replace("run \"bad\" {", "run \"bad\" {\n  expect_failures = [var.sites]"),
+    );
+    assert_eq!(project.faulty_files(&[]), [""; 0]);
+}
+
+#[test]
+fn what_is_not_evaluated_is_named() {
+    let project = Project::new(&[
+        ("app/main.tf", &format!("{SERVERS}output \"o\" {{\n  value = terraform.workspace\n}}\n")),
+        ("odd.tfvars", "env = \"a\"\nb = 1\nc = 1\nd = 1\ne = 1\n"),
+        (".hidden/main.tf", "module \"app\" {\n  source = \"../app\"\n  env = \"a\"\n}\n"),
+    ]);
+    assert_eq!(loose_ends(&project), [".hidden/main.tf", "app", "odd.tfvars"]);
+    assert!(project.run(&["check"]).stdout.contains("1 values file in no environment (`odd.tfvars`)"));
+}
+
+#[test]
+fn checking_nothing_is_no_success() {
+    Project::new(&[("README.md", "")]).run(&["check"]).assert_refused("found no Terraform configuration");
+}
