@@ -177,7 +177,7 @@ pub fn cause(cause: &Cause) -> String {
             "it comes from a resource's provider, which tfeach does not run".into()
         }
         Reason::Provider => format!("`{subject}` is up to its provider, which tfeach does not run"),
-        Reason::Module => format!("the source of `{subject}` is not in the workspace"),
+        Reason::Module => format!("`{subject}` is not installed, or its copy is out of date"),
         Reason::File => format!("the file `{subject}` is missing or outside the workspace"),
         Reason::Function => format!("tfeach does not run `{subject}`"),
         Reason::Undeclared => format!("`{subject}` is not declared in this module"),

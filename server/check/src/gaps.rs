@@ -21,6 +21,8 @@ pub enum GapKind {
     Variable,
     /// A call of a module whose source is not at hand.
     Module,
+    /// The same, where a copy of another source or version is installed.
+    OutdatedModule,
     /// A read of a file that is missing or outside the workspace.
     File,
     /// A block that repeats over a data source.
@@ -43,7 +45,8 @@ impl Coverage {
                 match expansion {
                     _ if expansion.count() != Some(0) && lacks_source(frame) => {
                         let subject = frame.item().map(|item| frame.module().address(item));
-                        self.note(span, || Some(Gap { kind: GapKind::Module, span, subject, origin: Span::NONE }));
+                        let kind = if is_outdated(frame) { GapKind::OutdatedModule } else { GapKind::Module };
+                        self.note(span, || Some(Gap { kind, span, subject, origin: Span::NONE }));
                     }
                     Expansion::Single => {}
                     Expansion::Unknown(value) => self.note(span, || unexpanded(span, value)),
@@ -78,6 +81,10 @@ impl Coverage {
 
 fn lacks_source(frame: &Frame) -> bool {
     matches!(frame.item(), Some(Item::Call(position)) if frame.callee(&frame.module().calls[position]).is_none())
+}
+
+fn is_outdated(frame: &Frame) -> bool {
+    matches!(frame.item(), Some(Item::Call(position)) if frame.has_outdated_copy(&frame.module().calls[position]))
 }
 
 fn unexpanded(span: Span, value: &Value) -> Option<Gap> {

@@ -17,6 +17,8 @@ pub enum Dependency {
     Tree(FileId),
     /// Which roots there are, and where they keep their states.
     Backends,
+    /// Which copies of remote modules there are.
+    Installed,
     /// It is not known what was read, so any change may matter.
     Anything,
 }

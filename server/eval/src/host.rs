@@ -9,6 +9,9 @@ use crate::Scope;
 /// Files larger than this are not read.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
+/// Unless `TF_DATA_DIR` names another.
+pub const DATA_DIRECTORY: &str = ".terraform";
+
 /// Paths are absolute. Those given to `read`, `list` and `discover` have their links resolved.
 pub trait Host: Send + Sync {
     /// The path with its links resolved, if something is there.
@@ -26,6 +29,16 @@ pub trait Host: Send + Sync {
 
     /// The files at or below a directory that have a [`crate::FileKind`].
     fn discover(&self, directory: &Path, scope: Scope) -> Vec<PathBuf>;
+
+    /// The folder that `tfeach fetch` fills.
+    fn cache(&self) -> Option<&Path> {
+        None
+    }
+
+    /// Where Terraform installs things for a root, starting at that root.
+    fn data_directory(&self) -> &Path {
+        Path::new(DATA_DIRECTORY)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -24,6 +24,31 @@ pub fn allows_at_least(constraints: &[&str], (major, minor): (u64, u64)) -> bool
     allows_between(constraints, Subject::Terraform, [major, minor, 0], NEWEST)
 }
 
+/// Whether a module's `version` allows this one. A prerelease has to be asked for by name.
+pub fn allows_module(constraint: &str, version: &str) -> bool {
+    let exact = constraint.trim_start_matches(['=', ' ', 'v']).trim_end();
+    let names_prerelease = exact.starts_with(|it: char| it.is_ascii_digit()) && is_prerelease(exact);
+    if names_prerelease || is_prerelease(version) {
+        return exact == version.trim_start_matches('v');
+    }
+    match order(version) {
+        // A module's `~> 1` has no upper bound either.
+        Some(version) => allows_between(&[constraint], Subject::Terraform, version, after(version)),
+        None => constraint.is_empty(),
+    }
+}
+
+/// What to sort versions by, oldest first.
+pub fn order(version: &str) -> Option<Version> {
+    match parse_term(version, Subject::Provider)? {
+        Term::Between(version, _) | Term::Except(version) => Some(version),
+    }
+}
+
+fn is_prerelease(version: &str) -> bool {
+    version.split('+').next().is_some_and(|release| release.contains('-'))
+}
+
 /// What is constrained. `~> 1` keeps a provider below 2, but puts no upper bound on Terraform.
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
@@ -114,6 +139,23 @@ mod tests {
         ];
         for (constraint, expected) in cases {
             assert_eq!(majors(&[constraint]), *expected, "{constraint}");
+        }
+    }
+
+    #[test]
+    fn a_module_is_allowed_by_its_whole_version() {
+        let cases = [
+            ("", "1.2.3", true),
+            ("1.2.3", "1.2.4", false),
+            ("~> 1.2.0, != 1.2.1", "v1.2.2", true),
+            ("~> 1.2", "2.0.0", false),
+            (">= 1.0", "2.0.0-rc1", false),
+            ("= 2.0.0-rc1", "2.0.0-rc1", true),
+            ("2.0.0-rc1", "2.0.0", false),
+            ("1.0.0", "", false),
+        ];
+        for (constraint, version, expected) in cases {
+            assert_eq!(allows_module(constraint, version), expected, "{constraint} {version}");
         }
     }
 

@@ -11,6 +11,7 @@ use tfeach_values::Value;
 use crate::backend::Backends;
 use crate::cache::{Cache, Dependencies, Dependency, Stale};
 use crate::host::{Entry, Host, ReadError};
+use crate::installed::{Copies, Index, Manifest, Remote};
 use crate::layout::Fit;
 use crate::module::Module;
 use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
@@ -20,7 +21,7 @@ use crate::{MAX_STATE_BYTES, Scenario, Scope, State};
 
 /// Files are read when first asked for and never change afterwards. Use [`Workspace::changed`] to move on.
 pub struct Workspace {
-    host: Arc<dyn Host>,
+    pub(crate) host: Arc<dyn Host>,
     root: Arc<Path>,
     unsaved: FxHashMap<FileId, Str>,
     resolved: Arc<Cache<PathBuf, Resolution>>,
@@ -38,6 +39,9 @@ pub struct Workspace {
     states: Cache<FileId, Result<Arc<State>, String>>,
     /// By root and values file.
     pub(crate) fits: Cache<(FileId, FileId), Fit>,
+    pub(crate) manifests: Cache<FileId, Arc<Manifest>>,
+    pub(crate) index: Cache<(), Arc<Index>>,
+    pub(crate) copies: Cache<Remote, Arc<Copies>>,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +93,9 @@ impl Workspace {
             backends: Cache::default(),
             states: Cache::default(),
             fits: Cache::default(),
+            manifests: Cache::default(),
+            index: Cache::default(),
+            copies: Cache::default(),
         }
     }
 
@@ -184,11 +191,8 @@ impl Workspace {
     pub(crate) fn search(&self, directory: &Path, scope: Scope) -> Arc<[PathBuf]> {
         self.discovered.get_or(&(id_of(directory), scope), || {
             let mut files = self.host.discover(directory, scope);
-            let is_copy = |file: &Path| {
-                let below = file.strip_prefix(directory).unwrap_or(file);
-                below.iter().any(|part| part == ".terraform" || part == ".terragrunt-cache")
-            };
-            let unsaved = self.unsaved_below(directory).filter(|file| FileKind::of(file).is_some() && !is_copy(file));
+            let unsaved =
+                self.unsaved_below(directory).filter(|file| FileKind::of(file).is_some() && !self.is_download(file));
             files.extend(unsaved.map(|file| file.to_path_buf()));
             files.sort();
             files.dedup();
@@ -245,6 +249,9 @@ impl Workspace {
             states: self.states.copied(),
             fits: self.fits.copied(),
             open_outputs: self.open_outputs.copied(),
+            copies: self.copies.copied(),
+            index: self.index.copied(),
+            manifests: self.manifests.copied(),
             modules: self.modules.copied(),
             settings: Arc::new(self.settings.copied()),
             sources: self.sources.copied(),
@@ -291,6 +298,9 @@ impl Workspace {
                 && stale.has(Dependency::File(id_of(change.path())))
         };
         stale.layout = reshaped || changes.iter().any(decides_scenarios);
+        if self.index_is_stale(&next, changes, &stale) {
+            stale.dependencies.insert(Dependency::Installed);
+        }
         if !reshaped {
             next.listings = self.listings.clone();
             next.discovered = self.discovered.clone();
@@ -300,6 +310,9 @@ impl Workspace {
         }
         next.sources = self.sources.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
         next.modules = self.modules.into_retained(|directory, _| !stale.has(Dependency::Module(*directory)));
+        next.manifests = self.manifests.into_retained(|file, _| !stale.has(Dependency::File(*file)));
+        next.index = self.index.into_retained(|_, _| !stale.has(Dependency::Installed));
+        next.copies = self.copies.into_retained(|_, copies| !stale.affects(&copies.1));
         next.open_outputs = self.open_outputs.into_retained(|_, outputs| !stale.affects(&outputs.1));
         next.fits = self.fits.into_retained(|(root, file), _| {
             !stale.has(Dependency::Module(*root)) && !stale.has(Dependency::File(*file))
@@ -363,6 +376,8 @@ impl Workspace {
             return !found && FileKind::of(path).is_some() && !self.unsaved.contains_key(&file);
         }
         stale.everything |= FileKind::of(path) == Some(FileKind::Settings);
+        // Modules hold the schemas that were fetched.
+        stale.everything |= self.host.cache().is_some_and(|cache| path.starts_with(cache));
         stale.dependencies.extend(path.ancestors().map(|directory| Dependency::Tree(id_of(directory))));
         if let (Some(FileKind::Config), Some(directory)) = (FileKind::of(path), path.parent()) {
             stale.dependencies.insert(Dependency::Module(id_of(directory)));

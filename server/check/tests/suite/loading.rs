@@ -184,14 +184,14 @@ module "net" {{
 
 #[test]
 fn installed_modules_are_expanded_while_their_source_is_current() {
-    assert_eq!(planned(&with_installed(r#"["a"]"#, "example.com/acme/net/aws")), ["module.net.zone[a]"]);
+    assert_eq!(planned(&with_installed(r#"["a"]"#, "registry.terraform.io/acme/net/aws")), ["module.net.zone[a]"]);
     let stale = planned(&with_installed(r#"["a"]"#, "example.com/other/net/aws"));
     assert!(stale[0].starts_with("module.net: ") && stale[0].contains("terraform init"), "{stale:?}");
 }
 
 #[test]
 fn a_fault_in_an_installed_module_is_shown_at_the_call() {
-    let project = Project::new(&with_installed("null", "example.com/acme/net/aws"));
+    let project = Project::new(&with_installed("null", "registry.terraform.io/acme/net/aws"));
     let places: Vec<_> = project.problems().iter().map(|finding| project.place(finding.span)).collect();
     assert_eq!(places, [("main.tf".to_string(), 2, 2)]);
 }

@@ -98,7 +98,7 @@ impl Module {
     }
 
     /// A string that is made of literals and locals.
-    fn constant_text(&self, expr: &Expr, depth: usize) -> Option<Str> {
+    pub(super) fn constant_text(&self, expr: &Expr, depth: usize) -> Option<Str> {
         let inner = |expr: &Expr| if depth < MOST_LOCALS { self.constant_text(expr, depth + 1) } else { None };
         let of_part = |part: &Part| match part {
             Part::Literal { text, .. } => Some(text.clone()),

@@ -190,6 +190,11 @@ impl Module {
         crate::version::allows_below(&constraints, release) && !crate::version::allows_at_least(&constraints, release)
     }
 
+    /// A call's `version`, if it has one. The whole is absent unless that is made of constants and locals.
+    pub fn version_of(&self, call: &ModuleCall) -> Option<Option<Str>> {
+        call.block.body.value("version").map_or(Some(None), |written| self.constant_text(written, 0).map(Some))
+    }
+
     /// Whether an object with this origin holds the outputs of one of the module's calls.
     pub fn has_outputs_at(&self, origin: Span) -> bool {
         self.calls.values().any(|call| call.block.header() == origin)

@@ -25,10 +25,14 @@ impl Frame<'_> {
         if path.starts_with('~') || self.run.is_validation() && Path::new(path).is_relative() {
             return Err(unseen(path));
         }
-        Ok(self.run.located.get_or(&copied(path), || {
+        let file = self.run.located.get_or(&copied(path), || {
             self.run.charge(STEPS_OF_PATH);
             self.workspace().resolve(&self.run.root.module.path.join(path))
-        }))
+        });
+        if self.workspace().is_cached_for_another(file, &self.module().path) {
+            return Err(unseen(path));
+        }
+        Ok(file)
     }
 
     fn list_tree(&self, directory: &str, top: FileId, max_depth: usize) -> Result<Arc<[Str]>, FileError> {

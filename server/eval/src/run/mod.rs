@@ -3,6 +3,7 @@
 mod body;
 mod budget;
 mod call;
+mod callee;
 mod event;
 mod expansion;
 mod expression;
@@ -99,7 +100,7 @@ pub struct Run<'a> {
     /// Absent unless the item in hand is a local that may yet be reused.
     reads: RefCell<Option<reuse::Reads>>,
     facts: OnceCell<Facts>,
-    installed: OnceCell<module_call::Installed>,
+    manifest: OnceCell<Arc<crate::installed::Manifest>>,
     imported: OnceCell<FxHashSet<String>>,
 }
 
@@ -160,7 +161,7 @@ impl<'a> Run<'a> {
             evaluations: RefCell::default(),
             reads: RefCell::default(),
             facts: OnceCell::new(),
-            installed: OnceCell::new(),
+            manifest: OnceCell::new(),
             imported: OnceCell::new(),
         }
     }

@@ -4,9 +4,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ecow::eco_format;
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
-use tfeach_syntax::Str;
 use tfeach_values::convert::convert;
 use tfeach_values::{Reason, Type, Unknown, Value};
 
@@ -14,7 +11,6 @@ use super::frame::Heed;
 use super::instance::{Caller, Instance};
 use super::open_outputs::outputs_for;
 use super::{Event, Expansion, Frame, InstanceKey, Reach, Run, limits};
-use crate::cache::Dependency;
 use crate::module::{Item, Module, ModuleCall, Repeat};
 
 /// A call, once its instances are worked out.
@@ -24,23 +20,6 @@ pub(super) struct Called {
     module: Option<Arc<Module>>,
     /// In order of key. The open pass makes none.
     children: Vec<Rc<Instance>>,
-}
-
-/// What `terraform init` installed, by the dotted names of the calls that lead to it.
-pub(super) type Installed = FxHashMap<String, InstalledModule>;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-pub(super) struct InstalledModule {
-    key: String,
-    source: String,
-    dir: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Manifest {
-    modules: Vec<InstalledModule>,
 }
 
 impl Run<'_> {
@@ -70,16 +49,6 @@ impl Run<'_> {
         children.get(index).cloned()
     }
 
-    fn installed(&self) -> &Installed {
-        self.installed.get_or_init(|| {
-            let file = self.workspace.resolve(&self.root.module.path.join(".terraform/modules/modules.json"));
-            self.depend_on(Dependency::File(file));
-            let manifest =
-                self.workspace.source(file).ok().and_then(|it| serde_json::from_str::<Manifest>(&it.text).ok());
-            manifest.into_iter().flat_map(|it| it.modules).map(|module| (module.key.clone(), module)).collect()
-        })
-    }
-
     fn open_outputs(&self, module: &Arc<Module>) -> Option<Value> {
         let waiting = [&self.waiting[..], &[self.root.module.directory]].concat();
         let cached = outputs_for(self.workspace, module, waiting, self.cancel)?;
@@ -105,37 +74,6 @@ impl Frame<'_> {
         let frame =
             Frame { repetition: caller.repetition.as_ref(), ..self.run.frame(&parent, Some(Item::Call(caller.call))) };
         Some(visit(&frame, &parent.module.calls[caller.call]))
-    }
-
-    /// The module that a call of this module leads to, if its source is at hand.
-    pub fn callee(&self, call: &ModuleCall) -> Option<Arc<Module>> {
-        self.locate_callee(call).map(|(module, _)| module)
-    }
-
-    /// Also returns the callee's `path.module`.
-    fn locate_callee(&self, call: &ModuleCall) -> Option<(Arc<Module>, Str)> {
-        let source = call.source()?;
-        let (directory, path): (_, std::path::PathBuf) = match call.directory {
-            // Terraform resolves links, and gives the way from the root.
-            Some(directory) => (
-                directory,
-                crate::paths::relative(&crate::paths::path_of(directory), &self.run.root.module.path).into(),
-            ),
-            None if self.run.strict || self.run.installed().is_empty() => return None,
-            None => {
-                let mut key = String::new();
-                self.instance.calls_above(&mut |above, _| key += &format!("{}.", above.name));
-                let is_current = |it: &&InstalledModule| is_same_source(&it.source, source);
-                let installed = self.run.installed().get(&(key + &call.name)).filter(is_current)?;
-                (
-                    self.workspace().resolve(&self.run.root.module.path.join(&installed.dir)),
-                    installed.dir.clone().into(),
-                )
-            }
-        };
-        self.run.depend_on(Dependency::Module(directory));
-        let module = Some(self.workspace().module(directory)).filter(|module| module.exists())?;
-        Some((module, path.to_string_lossy().replace('\\', "/").into()))
     }
 
     fn instantiate(&self, position: usize) -> Called {
@@ -233,16 +171,4 @@ impl Frame<'_> {
             variables.for_each(|variable| drop(self.run.value_of(child, Item::Variable(variable))));
         }
     }
-}
-
-/// Terraform records a source in full, with the registry's host or the `git::` that was implied.
-fn is_same_source(recorded: &str, written: &str) -> bool {
-    let words = |source: &str| -> Vec<String> {
-        source
-            .split(['/', ':', '@', '.', '?'])
-            .filter(|word| !matches!(*word, "" | "git"))
-            .map(str::to_lowercase)
-            .collect()
-    };
-    words(recorded).ends_with(&words(written))
 }

@@ -135,7 +135,7 @@ pub fn analyse(root: &Path, directories: Vec<PathBuf>, inputs: &Inputs) -> Resul
         .chain(inputs.state.as_ref().map(|it| it.file))
         .map(|file| path_of(file).to_path_buf())
         .collect();
-    let workspace = Workspace::new(Arc::new(Disk::new(root, named)), root);
+    let workspace = Workspace::new(Arc::new(Disk::new(root, named).with_downloads()), root);
     values_files(inputs).try_for_each(|file| require_values(&workspace, file))?;
     Ok(Analysis::new(workspace, directories, inputs.clone()))
 }

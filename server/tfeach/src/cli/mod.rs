@@ -7,6 +7,7 @@ mod diff;
 mod environments;
 mod eval;
 mod explain;
+mod fetch;
 mod inputs;
 mod instances;
 mod location;
@@ -42,6 +43,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Restructure a block without changing what Terraform plans
     Refactor(refactor::Arguments),
+    /// Download the modules and provider schemas that are missing, with terraform or tofu
+    Fetch(fetch::Arguments),
     /// Explain a rule, or list them all
     Explain(explain::Arguments),
     /// Print a completion script for a shell
@@ -75,6 +78,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Environments(arguments) => environments::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Refactor(arguments) => refactor::run(&arguments),
+        Command::Fetch(arguments) => fetch::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
         Command::Server { stdio: _ } => crate::lsp::serve(),

@@ -16,7 +16,7 @@ use crate::place::BYTE_ORDER_MARK;
 
 const IGNORE_FILE: &str = ".gitignore";
 /// Build tools put this file in folders such as Cargo's `target`.
-const CACHE_MARKER: &str = "CACHEDIR.TAG";
+pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
 
 pub(super) fn files(disk: &Disk, directory: &Path, scope: Scope) -> Vec<PathBuf> {
     let above = directory.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&disk.root));
@@ -71,7 +71,7 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, p
     // A link to a folder is not followed, so a loop of links ends here.
     for (path, kind) in entries {
         if kind.is_dir() {
-            if !is_skipped_folder(name_of(&path), scope) && !is_ignored(&path, true) {
+            if !is_skipped_folder(name_of(&path), scope) && !disk.downloads.are_in(&path) && !is_ignored(&path, true) {
                 folders.push(path);
             }
         } else if let Some(kind) = FileKind::of(&path) {

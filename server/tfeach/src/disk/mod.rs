@@ -1,6 +1,8 @@
-//! The real disk, as far as a workspace may see it: regular files inside its root, and files that the user named.
+//! The real disk, as far as a workspace may see it: regular files inside its root, files that the user named, and
+//! downloaded modules.
 
 mod discover;
+pub mod downloads;
 pub mod rewrite;
 
 use std::fs::{self, File};
@@ -9,7 +11,10 @@ use std::path::{Component, Path, PathBuf};
 use tfeach_eval::Scope;
 
 use tfeach_eval::paths::resolve_missing;
-use tfeach_eval::{Entry, Host, MAX_FILE_BYTES, ReadError};
+use tfeach_eval::{DATA_DIRECTORY, Entry, Host, MAX_FILE_BYTES, ReadError};
+
+pub use discover::CACHE_MARKER;
+use downloads::Downloads;
 
 /// Something that is about to be read.
 pub enum Visit {
@@ -20,13 +25,19 @@ pub enum Visit {
 pub struct Disk {
     root: PathBuf,
     named: Vec<PathBuf>,
+    downloads: Downloads,
     observer: Option<Box<dyn Fn(Visit) + Send + Sync>>,
 }
 
 impl Disk {
     /// `named` are the files that may be read wherever they are. All paths have their links resolved.
     pub fn new(root: &Path, named: Vec<PathBuf>) -> Disk {
-        Disk { root: root.into(), named, observer: None }
+        Disk { root: root.into(), named, downloads: Downloads::default(), observer: None }
+    }
+
+    /// Also reads the user's cache, and heeds `TF_DATA_DIR`.
+    pub fn with_downloads(self) -> Disk {
+        Disk { downloads: Downloads::of_user(&self.root), ..self }
     }
 
     pub fn observed_by(self, observer: impl Fn(Visit) + Send + Sync + 'static) -> Disk {
@@ -35,7 +46,8 @@ impl Disk {
 
     /// What lies outside is refused before it is looked at, so that not even its absence is known.
     fn admit(&self, path: &Path, visit: fn(PathBuf) -> Visit) -> Result<fs::Metadata, ReadError> {
-        let is_inside = path.starts_with(&self.root) && path.components().all(|part| part != Component::ParentDir);
+        let is_inside = (path.starts_with(&self.root) || self.downloads.hold(path))
+            && path.components().all(|part| part != Component::ParentDir);
         if !is_inside && !self.named.iter().any(|named| named == path) {
             return Err(ReadError::Refused);
         }
@@ -99,6 +111,14 @@ impl Host for Disk {
 
     fn discover(&self, directory: &Path, scope: Scope) -> Vec<PathBuf> {
         discover::files(self, directory, scope)
+    }
+
+    fn cache(&self) -> Option<&Path> {
+        self.downloads.cache.as_deref()
+    }
+
+    fn data_directory(&self) -> &Path {
+        self.downloads.data_directory.as_deref().unwrap_or(Path::new(DATA_DIRECTORY))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the editor has said so far. Changes are only noted as they arrive, and applied together when someone looks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use tfeach_check::Analysis;
@@ -108,8 +108,11 @@ impl Session {
         }
         let inputs = state.settings.inputs();
         for project in &mut projects {
-            let own: Vec<Change> =
-                changes.iter().filter(|it| path_of(it).starts_with(project.root())).cloned().collect();
+            let is_own = |change: &&Change| {
+                let is_download = || project.analysis.workspace().is_download(change.path());
+                change.path().starts_with(project.root()) || matches!(change, Change::Disk(_)) && is_download()
+            };
+            let own: Vec<Change> = changes.iter().filter(is_own).cloned().collect();
             if !own.is_empty() {
                 project.analysis = Arc::new(project.analysis.changed(&own));
             }
@@ -134,7 +137,7 @@ impl Session {
                 Some(same) if same.directories == directories => return same.clone(),
                 Some(other) => other.analysis.with_directories(directories.clone()),
                 None => {
-                    let host = Disk::new(&root, Vec::new()).observed_by(self.watcher.observer(&root));
+                    let host = Disk::new(&root, Vec::new()).with_downloads().observed_by(self.watcher.observer(&root));
                     let inside = state.open.iter().filter(|(path, _)| path.starts_with(&root));
                     let unsaved: Vec<Change> = inside.map(|(path, it)| Change::Text(path.clone(), it.text())).collect();
                     let (workspace, _) = Workspace::new(Arc::new(host), &root).changed(&unsaved);
@@ -147,9 +150,4 @@ impl Session {
         let open = open.map(|(path, _)| path.as_path());
         projects::directories_by_root(&state.folders, open).into_iter().map(project).collect()
     }
-}
-
-fn path_of(change: &Change) -> &Path {
-    let (Change::Text(path, _) | Change::Closed(path) | Change::Disk(path)) = change;
-    path
 }

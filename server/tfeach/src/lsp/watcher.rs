@@ -15,6 +15,7 @@ use notify::{
 };
 
 use crate::disk::Visit;
+use crate::disk::downloads::Signs;
 
 /// Files are stamped by a clock that runs up to this far behind.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
@@ -27,6 +28,7 @@ pub struct Watcher(Sender<Message>);
 pub struct Watching {
     messages: Receiver<Message>,
     events: Sender<Message>,
+    signs: Signs,
 }
 
 enum Message {
@@ -50,7 +52,7 @@ struct Watches {
 impl Watcher {
     pub fn new() -> (Watcher, Watching) {
         let (sender, messages) = channel();
-        (Watcher(sender.clone()), Watching { messages, events: sender })
+        (Watcher(sender.clone()), Watching { messages, events: sender, signs: Signs::new() })
     }
 
     /// To be told of each read in a workspace, before it happens.
@@ -68,8 +70,12 @@ impl Watching {
                 .ok();
         let mut watches = Watches::new(system, self.events);
         let mut on_failure = Some(on_failure);
-        while let Ok(first) = self.messages.recv() {
-            for message in [first].into_iter().chain(self.messages.try_iter()) {
+        let mut signs = self.signs;
+        loop {
+            // `watches` holds a sender, so only a timeout can end the wait.
+            let first = self.messages.recv_timeout(POLL_INTERVAL).ok();
+            watches.changed.extend(signs.changed_folders());
+            for message in first.into_iter().chain(self.messages.try_iter()) {
                 match message {
                     Message::Visited { root, visit, at } => watches.follow(&root, visit, at),
                     Message::Noticed(event) => watches.notice(event),

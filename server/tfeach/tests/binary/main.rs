@@ -13,6 +13,7 @@ mod cli {
     mod faults;
     mod fix;
     mod inputs;
+    mod installed;
     mod instances;
     mod layouts;
     mod objects;

@@ -74,6 +74,7 @@ impl Project {
         }
         // A server that is killed leaves its previews behind.
         command.env("TMPDIR", self.path("../"));
+        command.env("XDG_CACHE_HOME", self.path("../cache"));
         command.args(arguments).current_dir(&self.root).stdin(Stdio::piped()).stdout(Stdio::piped());
         command
     }

@@ -23,7 +23,8 @@ pub(super) fn lines(targets: &[Target]) -> Vec<String> {
 fn line(gaps: &[Gap]) -> String {
     let (noun, why, remedy) = match gaps[0].kind {
         GapKind::Variable => ("block", "repeated over a variable with no value", "; use --var-file or --var"),
-        GapKind::Module => ("call", "to a module that is not installed", "; run `terraform init`"),
+        GapKind::Module => ("call", "to a module that is not installed", "; run `tfeach fetch`"),
+        GapKind::OutdatedModule => ("call", "to a module whose installed copy is out of date", "; run `tfeach fetch`"),
         GapKind::File => ("read", "of a file that is missing or outside the workspace", ""),
         GapKind::DataSource => ("block", "repeated over a data source", "; use --state, or [stubs] in tfeach.toml"),
         GapKind::UnusedValues => ("values file", "in no environment", "; see `tfeach environments`"),

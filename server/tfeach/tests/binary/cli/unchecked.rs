@@ -34,7 +34,7 @@ fn each_kind_of_gap_has_a_line() {
 Checked 1 module: no problems.
 Not fully checked:
   2 blocks repeated over a variable with no value (`var.names`); use --var-file or --var
-  1 call to a module that is not installed (`module.vpc`); run `terraform init`
+  1 call to a module that is not installed (`module.vpc`); run `tfeach fetch`
   3 reads of a file that is missing or outside the workspace (`app/built.txt` and `app/built.tftpl`)
   1 block repeated over a data source (`data.aws_availability_zones.all.names`)
   1 block repeated over some other value that tfeach cannot see (`module.vpc`)

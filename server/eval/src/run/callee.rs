@@ -1,0 +1,73 @@
+//! The module that a call leads to.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tfeach_syntax::{FileId, Str};
+
+use super::Frame;
+use crate::cache::Dependency;
+use crate::installed::{Manifest, Record, Remote};
+use crate::module::{Module, ModuleCall};
+use crate::paths::{path_of, relative};
+
+impl Frame<'_> {
+    /// The module that a call of this module leads to, if its source is at hand.
+    pub fn callee(&self, call: &ModuleCall) -> Option<Arc<Module>> {
+        self.locate_callee(call).map(|(module, _)| module)
+    }
+
+    /// Whether what `terraform init` installed for the call is of another source or version.
+    pub fn has_outdated_copy(&self, call: &ModuleCall) -> bool {
+        let Some(wanted) = self.wanted(call) else { return false };
+        self.record(call).is_some_and(|record| !record.is_current(&wanted))
+    }
+
+    /// Also returns the callee's `path.module`.
+    pub(super) fn locate_callee(&self, call: &ModuleCall) -> Option<(Arc<Module>, Str)> {
+        // Terraform resolves links, and gives the way from the root.
+        let at =
+            |directory| self.module_at(directory, relative(&path_of(directory), &self.run.root.module.path).into());
+        if let Some(directory) = call.directory {
+            return at(directory);
+        }
+        if self.run.strict {
+            return None;
+        }
+        let wanted = self.wanted(call)?;
+        if let Some(record) = self.record(call).filter(|record| record.is_current(&wanted)) {
+            let directory = self.workspace().resolve(&self.run.root.module.path.join(&record.directory));
+            if let Some(own) = self.module_at(directory, record.directory.clone()) {
+                return Some(own);
+            }
+        }
+        // With a version that tfeach cannot read, no other root's copy is known to fit.
+        self.module().version_of(call)?;
+        let copies = self.workspace().copies(&wanted, &mut self.run.dependencies.borrow_mut());
+        match copies[..] {
+            [only] => at(only),
+            // The open pass speaks for every root that calls this module, and they may use different versions.
+            [newest, ..] if !self.run.is_open() => at(newest),
+            _ => None,
+        }
+    }
+
+    fn module_at(&self, directory: FileId, path: PathBuf) -> Option<(Arc<Module>, Str)> {
+        self.run.depend_on(Dependency::Module(directory));
+        let module = self.workspace().module(directory);
+        module.exists().then(|| (module, path.to_string_lossy().replace('\\', "/").into()))
+    }
+
+    fn wanted(&self, call: &ModuleCall) -> Option<Remote> {
+        Remote::parse(call.source()?, self.module().version_of(call).flatten().as_deref())
+    }
+
+    /// What the root's own manifest has for the call.
+    fn record(&self, call: &ModuleCall) -> Option<&Record> {
+        let read = || self.workspace().manifest(&self.run.root.module.path, &mut self.run.dependencies.borrow_mut());
+        let manifest: &Manifest = self.run.manifest.get_or_init(read);
+        let mut key = String::new();
+        self.instance.calls_above(&mut |above, _| key += &format!("{}.", above.name));
+        manifest.0.get(&(key + &call.name))
+    }
+}
