@@ -49,6 +49,10 @@ impl Remote {
         Some(Remote { package, subdirectory, constraint })
     }
 
+    pub fn is_in_registry(&self) -> bool {
+        !self.package.contains("::")
+    }
+
     /// The folder or archive, if the source is an absolute path.
     pub fn local_path(&self) -> Option<&Path> {
         let (path, _query) = self.package.strip_prefix("::file://")?.split_once('?')?;

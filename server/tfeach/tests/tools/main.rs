@@ -5,6 +5,7 @@
 mod support;
 
 mod differential;
+mod fetch;
 mod fixes;
 mod founding;
 mod generated;

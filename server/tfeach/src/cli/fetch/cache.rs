@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tfeach_eval::DATA_DIRECTORY;
-use tfeach_eval::installed::{Manifest, Record, store};
+use tfeach_eval::installed::{Manifest, Record, Remote, store};
 use tfeach_eval::paths::relative;
 use tfeach_rewrite::edit::write::string;
 
@@ -35,22 +35,25 @@ impl Cache {
         let scratch = tempfile::Builder::new().prefix("scratch-").tempdir_in(&self.0)?;
         let mut arguments = format!("source = {}\n", string(&download.source));
         arguments.extend(download.constraint.as_ref().map(|it| format!("version = {}\n", string(it))));
-        match download.wanted {
-            Wanted::Module(_) => self.fetch_module(scratch.path(), &arguments, program)?,
+        match &download.wanted {
+            Wanted::Module(remote) => self.fetch_module(scratch.path(), remote, &arguments, program)?,
         }
         Ok(fs::write(self.0.join(downloads::STAMP), "Running servers look at the time of this file.\n")?)
     }
 
-    fn fetch_module(&self, scratch: &Path, arguments: &str, program: &Program) -> Result<()> {
+    fn fetch_module(&self, scratch: &Path, remote: &Remote, arguments: &str, program: &Program) -> Result<()> {
         fs::write(scratch.join("main.tf"), format!("module \"{NAME}\" {{\n{arguments}}}\n"))?;
-        let outcome = program.run(scratch, &["get"]);
-        // Terraform records only what has come whole. It may fail later, at a nested call or at the module's code.
-        let written = fs::read_to_string(scratch.join(DATA_DIRECTORY).join(Manifest::PATH)).unwrap_or_default();
-        let manifest = Manifest::parse(&written).unwrap_or_default();
-        if !manifest.0.contains_key(NAME) {
-            outcome?;
-            anyhow::bail!("{} did not record the module", program.name);
-        }
+        let output = program.run(scratch, &["get"])?;
+        let manifest = match announced(&String::from_utf8_lossy(&output.stdout), remote) {
+            // The module has come whole. Terraform then failed at a nested call, or at something that a real
+            // caller would settle, such as a provider alias or `required_version`.
+            Some(record) if !output.status.success() => Manifest([(NAME.into(), record)].into()),
+            _ => {
+                program.succeeded(output)?;
+                let written = fs::read_to_string(scratch.join(DATA_DIRECTORY).join(Manifest::PATH));
+                Manifest::parse(&written.context("cannot read the list of installed modules")?)?
+            }
+        };
         // A module's key sorts before those of its nested calls, which should be in place first.
         for (key, record) in manifest.0.iter().rev().filter(|(_, it)| !it.remote.local_path().is_some_and(Path::is_dir))
         {
@@ -72,6 +75,14 @@ impl Cache {
         let version = if record.version.is_empty() { store::UNVERSIONED } else { &record.version };
         put(&entry, &store::package_folder(&self.0, &record.remote.package), version)
     }
+}
+
+/// A run that fails writes no manifest, but has printed `Downloading SOURCE [VERSION] for KEY...` and `- KEY in DIR`.
+fn announced(stdout: &str, remote: &Remote) -> Option<Record> {
+    let directory = stdout.lines().find_map(|line| line.strip_prefix(&format!("- {NAME} in ")))?;
+    let download = stdout.lines().find_map(|line| line.strip_suffix(&format!(" for {NAME}...")))?;
+    let version = if remote.is_in_registry() { download.rsplit(' ').next()? } else { "" };
+    Some(Record { remote: remote.clone(), version: version.into(), directory: directory.into() })
 }
 
 /// Moves something from a scratch folder to its place. What was there goes to the scratch folder.

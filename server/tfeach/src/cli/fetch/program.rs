@@ -2,11 +2,11 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tfeach_eval::settings::Dialect;
 
 /// An interruption reaches Terraform too. tfeach outlives it, to remove the scratch folder.
@@ -40,8 +40,7 @@ impl Program {
         names.into_iter().find_map(on_path).context("`tfeach fetch` needs `terraform` or `tofu` on the PATH")
     }
 
-    /// Returns its standard output. The error is what it said.
-    pub fn run(&self, folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub fn run(&self, folder: &Path, arguments: &[&str]) -> Result<Output> {
         stop_if_interrupted()?;
         let mut command = Command::new(&self.path);
         command.args(arguments).arg("-no-color").current_dir(folder).stdin(Stdio::null());
@@ -56,17 +55,22 @@ impl Program {
             command.env("TF_CLI_CONFIG_FILE", file);
         }
         let output = command.env("CHECKPOINT_DISABLE", "1").output();
-        let output = output.with_context(|| format!("cannot run `{}`", self.path.display()))?;
-        if !output.status.success() {
-            bail!("{} ended with {}: {}", self.name, output.status, cause(&String::from_utf8_lossy(&output.stderr)));
-        }
+        output.with_context(|| format!("cannot run `{}`", self.path.display()))
+    }
+
+    /// The standard output of a run, or what it said on failing.
+    pub fn succeeded(&self, output: Output) -> Result<Vec<u8>> {
+        ensure!(output.status.success(), "{} says: {}", self.name, cause(&String::from_utf8_lossy(&output.stderr)));
         Ok(output.stdout)
     }
 }
 
 /// The errors on one line, without the lines that they quote from the scratch configuration.
 fn cause(stderr: &str) -> String {
-    let errors = stderr.split_once("Error: ").map_or(stderr, |(_warnings, errors)| errors);
+    // An error's first line is its title.
+    let errors =
+        stderr.split_once("Error: ").map_or(stderr.into(), |(_warnings, errors)| errors.replacen('\n', ":\n", 1));
     let lines = errors.lines().filter(|line| !line.starts_with("  "));
-    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    text.replace(" (main.tf:1)", "")
 }
