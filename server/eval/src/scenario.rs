@@ -27,7 +27,7 @@ pub struct Scenario {
     pub driven: bool,
     /// The variables that are taken to have a value that tfeach cannot see, whatever the inputs say.
     pub unseen: BTreeSet<Str>,
-    /// Other roots' outputs, stubs and an inferred workspace are left unseen.
+    /// Other roots' outputs, stubs, an inferred workspace and borrowed copies of unpinned modules are left unseen.
     pub given_only: bool,
     pub workspace: Option<Str>,
     /// The workspace is assumed, from a map's keys or a file's name.

@@ -10,6 +10,7 @@ use crate::version;
 const PUBLIC_REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
 /// `github.com/owner/repository` is short for a git URL.
 const GIT_HOSTS: [&str; 2] = ["github.com/", "bitbucket.org/"];
+const SHORT_COMMIT: usize = 7;
 
 /// A module that has to be downloaded. It has no `Debug`, since a source may hold credentials.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +48,17 @@ impl Remote {
             package = format!("{package}//{}", std::mem::take(&mut subdirectory));
         }
         Some(Remote { package, subdirectory, constraint })
+    }
+
+    /// Whether all copies that fit are alike: it names one version, or a ref that is a whole version or a commit.
+    pub(crate) fn is_pinned(&self) -> bool {
+        if let Some(constraint) = &self.constraint {
+            return !constraint.contains(['<', '>', '~', '!']) && version::order(constraint).is_some();
+        }
+        self.package.split(['?', '&']).filter_map(|it| it.strip_prefix("ref=")).any(|name| {
+            let is_commit = name.len() >= SHORT_COMMIT && name.chars().all(|it| it.is_ascii_hexdigit());
+            is_commit || version::order(name).is_some() && name.matches('.').count() >= 2
+        })
     }
 
     pub fn is_in_registry(&self) -> bool {

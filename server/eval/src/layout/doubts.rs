@@ -132,9 +132,20 @@ fn assumption(workspace: &Workspace, root: &Module, scenario: &Scenario) -> Opti
         return Some("the workspaces are only inferred");
     }
     let has_data = |module: &Arc<Module>| module.resources.values().any(Resource::is_read_from_repository);
-    let assumes = !root.settings.stubs.is_empty() || workspace.modules_from([root.directory]).iter().any(has_data);
-    assumes
-        .then_some("what stubs, files and other roots say of a data source may not be what it gave when last applied")
+    let modules = workspace.modules_from([root.directory]);
+    if !root.settings.stubs.is_empty() || modules.iter().any(has_data) {
+        return Some(
+            "what stubs, files and other roots say of a data source may not be what it gave when last applied",
+        );
+    }
+    let has_copies = |module: &Arc<Module>| {
+        let mut remotes = module.calls.values().filter_map(|call| module.remote(call));
+        remotes.any(|remote| !workspace.copies(&remote, &mut Default::default()).is_empty())
+    };
+    modules
+        .iter()
+        .any(has_copies)
+        .then_some("a module that is not pinned may be deployed in another version than its copy")
 }
 
 /// A computed source may lead anywhere that takes its arguments, and a remote one may be this very repository.

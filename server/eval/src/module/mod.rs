@@ -195,6 +195,11 @@ impl Module {
         call.block.body.value("version").map_or(Some(None), |written| self.constant_text(written, 0).map(Some))
     }
 
+    /// What a call downloads. A `version` that cannot be read rules nothing out.
+    pub(crate) fn remote(&self, call: &ModuleCall) -> Option<crate::installed::Remote> {
+        crate::installed::Remote::parse(call.source()?, self.version_of(call).flatten().as_deref())
+    }
+
     /// Whether an object with this origin holds the outputs of one of the module's calls.
     pub fn has_outputs_at(&self, origin: Span) -> bool {
         self.calls.values().any(|call| call.block.header() == origin)

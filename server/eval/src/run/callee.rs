@@ -7,7 +7,7 @@ use tfeach_syntax::{FileId, Str};
 
 use super::Frame;
 use crate::cache::Dependency;
-use crate::installed::{Manifest, Record, Remote};
+use crate::installed::{Manifest, Record};
 use crate::module::{Module, ModuleCall};
 use crate::paths::{path_of, relative};
 
@@ -19,7 +19,7 @@ impl Frame<'_> {
 
     /// Whether what `terraform init` installed for the call is of another source or version.
     pub fn has_outdated_copy(&self, call: &ModuleCall) -> bool {
-        let Some(wanted) = self.wanted(call) else { return false };
+        let Some(wanted) = self.module().remote(call) else { return false };
         self.record(call).is_some_and(|record| !record.is_current(&wanted))
     }
 
@@ -34,7 +34,7 @@ impl Frame<'_> {
         if self.run.strict {
             return None;
         }
-        let wanted = self.wanted(call)?;
+        let wanted = self.module().remote(call)?;
         if let Some(record) = self.record(call).filter(|record| record.is_current(&wanted)) {
             let directory = self.workspace().resolve(&self.run.root.module.path.join(&record.directory));
             if let Some(own) = self.module_at(directory, record.directory.clone()) {
@@ -43,6 +43,9 @@ impl Frame<'_> {
         }
         // With a version that tfeach cannot read, no other root's copy is known to fit.
         self.module().version_of(call)?;
+        if self.run.takes_given_only() && !wanted.is_pinned() {
+            return None;
+        }
         let copies = self.workspace().copies(&wanted, &mut self.run.dependencies.borrow_mut());
         match copies[..] {
             [only] => at(only),
@@ -56,10 +59,6 @@ impl Frame<'_> {
         self.run.depend_on(Dependency::Module(directory));
         let module = self.workspace().module(directory);
         module.exists().then(|| (module, path.to_string_lossy().replace('\\', "/").into()))
-    }
-
-    fn wanted(&self, call: &ModuleCall) -> Option<Remote> {
-        Remote::parse(call.source()?, self.module().version_of(call).flatten().as_deref())
     }
 
     /// What the root's own manifest has for the call.

@@ -128,6 +128,17 @@ fn no_fix_edits_a_copy() {
 }
 
 #[test]
+fn moves_are_not_written_from_a_copy_that_may_be_another_version() {
+    let block = "resource \"terraform_data\" \"a\" {\n  count = length(module.m.names)\n  input = module.m.names[count.index]\n}\n";
+    for (constraint, status) in [("~> 1.0", 1), ("1.0.0", 0)] {
+        let project = Project::new(&[("main.tf", block), ("call.tf", &call(constraint))]);
+        cache(&project, "acme/net/aws", "1.0.0", "output \"names\" {\n  value = [\"a\", \"b\"]\n}\n");
+        let output = project.run(&["refactor", "count-to-for-each", "main.tf:1"]);
+        assert!(output.status == status && (status == 0 || output.stderr.contains("not pinned")), "{output:?}");
+    }
+}
+
+#[test]
 fn a_server_notices_copies_that_come_and_go() {
     let needs_list = "variable \"names\" {\n  type = list(string)\n}\n";
     let project = Project::new(&[("app/main.tf", &call("1.0.0").replace('}', "  names = { a = 1 }\n}"))]);
