@@ -177,6 +177,9 @@ pub fn cause(cause: &Cause) -> String {
             "it comes from a resource's provider, which tfeach does not run".into()
         }
         Reason::Provider => format!("`{subject}` is up to its provider, which tfeach does not run"),
+        Reason::Module if subject.split('.').count() > 2 => {
+            format!("`{subject}` comes from a module that is not installed")
+        }
         Reason::Module => format!("`{subject}` is not installed, or its copy is out of date"),
         Reason::File => format!("the file `{subject}` is missing or outside the workspace"),
         Reason::Function => format!("tfeach does not run `{subject}`"),

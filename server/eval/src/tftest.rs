@@ -18,7 +18,7 @@ use crate::{
 pub struct TestRun {
     pub file: FileId,
     /// Where `terraform test` is run.
-    home: FileId,
+    pub(crate) home: FileId,
     /// Among the file's `run` blocks.
     position: usize,
 }

@@ -33,6 +33,13 @@ pub fn attribute(whole: &Value, name: &str) -> Result<Value, AccessError> {
                 let declared = object.get(name).ok_or(AccessError::NoAttribute)?;
                 Value::from(unknown.related(declared.ty.clone())).at(declared.origin)
             }
+            // The output is named, since a stub can supply it.
+            (Type::Dynamic, Shape::None)
+                if unknown.cause.reason == Reason::Module && unknown.cause.subject.matches('.').count() == 1 =>
+            {
+                let Cause { reason, subject, span } = &*unknown.cause;
+                Value::unknown(Type::Dynamic, Cause::new(*reason, ecow::eco_format!("{subject}.{name}"), *span))
+            }
             _ if matches!(unknown.kind(), Kind::Mapping | Kind::Any) => return Ok(shape::element(whole)),
             _ => return Err(AccessError::WrongKind),
         },

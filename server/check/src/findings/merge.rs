@@ -94,7 +94,8 @@ impl Merged {
             places.push(describe::names(&instances, NAMED));
         }
         // A fault in the root's own values is in every environment.
-        if !environments.is_empty() && environments.iter().all(|name| !name.is_empty()) {
+        if !self.finding.needs_no_inputs && !environments.is_empty() && environments.iter().all(|name| !name.is_empty())
+        {
             let noun = if environments.len() == 1 { "environment" } else { "environments" };
             places.push(message!("the {noun} {}", describe::names(&environments, NAMED)));
         }

@@ -35,7 +35,7 @@ pub(super) struct Pairing {
     pub is_partial: bool,
 }
 
-/// The values files of each root, other than those it loads by itself.
+/// The values files of each root, other than those it loads by itself, and those that test a module which is no root.
 pub(super) fn assign<'a>(
     workspace: &Workspace,
     modules: &[Arc<Module>],
@@ -53,12 +53,25 @@ pub(super) fn assign<'a>(
         {
             return vec![(home.directory, Pairing { file, is_partial: false })];
         }
-        let has_roots = |directory: &&Path| roots.iter().any(|root| root.path.starts_with(directory));
-        let Some(near) = home.map(|it| &*it.path).or_else(|| path.ancestors().find(has_roots)) else {
+        // A root's own folder is shared with those below it only if it takes no values itself.
+        if home.is_some_and(|it| root_directories.contains(&it.directory) && !it.variables.is_empty()) {
             return Vec::new();
-        };
-        let below: Vec<&Module> = roots.iter().filter(|it| it.path.starts_with(near)).map(|it| &***it).collect();
-        sharers(workspace, &below, path, file)
+        }
+        let has_roots = |directory: &&Path| roots.iter().any(|root| root.path.starts_with(directory));
+        let near = home.map(|it| &*it.path).or_else(|| path.ancestors().find(has_roots));
+        let below: Vec<&Module> =
+            roots.iter().filter(|it| near.is_some_and(|near| it.path.starts_with(near))).map(|it| &***it).collect();
+        let is_meant = |module: &&Module| is_named_after(path, &module.path) && fit(workspace, module, file) != Fit::No;
+        let mut meant = below.iter().copied().find(is_meant);
+        // As `tests/modules/network/simple.tfvars` is for `modules/network`.
+        if meant.is_none() && super::is_example(path, workspace.root(), false) {
+            meant = modules.iter().map(|it| &**it).find(is_meant);
+        }
+        let only = Some(&below).filter(|it| it.len() == 1).map(|it| it[0]);
+        match meant.or(only.filter(|root| fit(workspace, root, file) != Fit::No)) {
+            Some(meant) => vec![(meant.directory, Pairing { file, is_partial: false })],
+            None => sharers(workspace, &below, path, file),
+        }
     };
     let files: Vec<&Path> = files.collect();
     let owned = files.par_iter().filter_map(|path| {
@@ -94,10 +107,7 @@ pub(super) fn is_backend_settings(workspace: &Workspace, root: &Module, file: Fi
 
 /// For a file that is not just one root's own: the root that it is named after, or else all that take values from it.
 fn sharers(workspace: &Workspace, roots: &[&Module], path: &Path, file: FileId) -> Vec<(FileId, Pairing)> {
-    let is_meant = |root: &Module| roots.len() == 1 || is_named_after(path, &root.path);
-    if let Some(meant) = roots.iter().find(|root| is_meant(root) && fit(workspace, root, file) != Fit::No) {
-        return vec![(meant.directory, Pairing { file, is_partial: false })];
-    }
+    let is_meant = |root: &Module| is_named_after(path, &root.path);
     let Ok(source) = workspace.source(file) else { return Vec::new() };
     let entries = source.assignments();
     let declares = |root: &Module, entry: &Assignment| root.variables.contains_key(&entry.name.name);

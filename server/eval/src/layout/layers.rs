@@ -113,6 +113,8 @@ impl<'a> Layers<'a> {
             }
         }
         let mut drafts = Vec::new();
+        // A root that has its own file in most environments of a shared folder is not deployed in the others.
+        let has_own_files = folders.values().filter(|own| !own.is_empty()).count() * 3 > folders.len() * 2;
         for (folder, own) in &folders {
             let lies_beneath =
                 |it: &&Layer| it.scope().is_some_and(|scope| folder.starts_with(scope) || *scope == *self.root.path);
@@ -122,7 +124,9 @@ impl<'a> Layers<'a> {
             let has_cousins = folders.keys().any(|it| !it.starts_with(folder) && !folder.starts_with(it));
             if !own.is_empty() {
                 drafts.extend(self.in_folder(folder, &common, own, has_cousins && !is_own_folder));
-            } else if !folders.keys().any(|other| other != folder && (is_own_folder || other.starts_with(folder))) {
+            } else if (!has_own_files || folder.starts_with(&self.root.path))
+                && !folders.keys().any(|other| other != folder && (is_own_folder || other.starts_with(folder)))
+            {
                 let last = common.last().filter(|_| !has_cousins).map(|it| it.path.to_path_buf());
                 drafts.push((common, last.unwrap_or_else(|| named_after(folder))));
             }
@@ -149,7 +153,7 @@ impl<'a> Layers<'a> {
         };
         let (rivals, mut parts): (Vec<&Layer>, Vec<&Layer>) =
             own.iter().partition(|layer| own.iter().any(|other| are_rivals(layer, other)));
-        if rivals.is_empty() && is_environment && parts.len() > 1 {
+        if rivals.is_empty() && is_environment && (parts.len() > 1 || common.iter().any(|it| it.folder() == folder)) {
             parts.sort_by_key(|it| !is_whole[&it.pairing.file]);
             return vec![(over_common(&parts), named_after(folder))];
         }

@@ -63,8 +63,12 @@ impl Layout {
         for test in of_kind(FileKind::Test).flat_map(|file| tftest::scenarios(workspace, file)) {
             tests.entry(test.root).or_default().push(test);
         }
-        let is_only_tested =
-            |it: &Module| tests.contains_key(&it.directory) && is_example(&it.path, workspace.root(), true);
+        let is_only_tested = |module: &Module| {
+            tests
+                .get(&module.directory)
+                .is_some_and(|own| own.iter().all(|it| it.test().is_some_and(|run| run.home != it.root)))
+                && is_example(&module.path, workspace.root(), true)
+        };
         // A folder may hold only the `variables.tf` that the roots link to.
         let linked: FxHashSet<FileId> = modules
             .iter()
@@ -128,9 +132,12 @@ impl Layout {
         };
         let mut scenarios: Vec<Arc<Scenario>> = roots.par_iter().flat_map_iter(scenarios_of).map(Arc::new).collect();
         for module in modules[..discovered].iter().filter(|it| !is_root(it)) {
-            let Some(own) = tests.get(&module.directory) else { continue };
-            let chosen =
-                environments::chosen(own.clone(), Scenario::bare(module.directory), &[], inputs.environment.as_ref());
+            let plain = Scenario { kind: Purpose::Test, ..Scenario::bare(module.directory) };
+            let mut own = tests.get(&module.directory).cloned().unwrap_or_default();
+            if let Some(files) = values.get(&module.directory) {
+                own.extend(environments::deployments(workspace, module, &plain, files));
+            }
+            let chosen = environments::chosen(own, plain, &[], inputs.environment.as_ref());
             scenarios.extend(chosen.into_iter().map(Arc::new));
         }
         let workspaces =

@@ -95,11 +95,11 @@ fn an_ignored_values_file_still_loads() {
 }
 
 #[test]
-fn a_bad_path_is_refused_and_an_empty_folder_is_remarked_on() {
+fn a_bad_path_and_an_empty_folder_are_refused() {
     let project = Project::new(&[]);
     project.run(&["check", "absent"]).assert_refused("cannot open `absent`");
     let output = project.run(&["check"]);
-    assert_eq!((output.status, &*output.stderr), (0, "warning: found no Terraform configuration to check\n"));
+    assert_eq!((output.status, &*output.stderr), (2, "error: found no Terraform configuration to check\n"));
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn workspaces_come_from_the_keys_of_a_map() {
 
 #[test]
 fn an_inferred_workspace_is_not_enough_for_a_move() {
-    let code = "locals {\n  all = { dev = [\"a\"], prod = [\"a\"] }\n  names = lookup(local.all, terraform.workspace, [\"b\"])\n}\n\
+    let code = "locals {\n  all = { dev = [\"a\"], prod = [\"a\"] }\n  names = lookup(local.all, terraform.workspace, [])\n}\n\
                 resource \"terraform_data\" \"user\" {\n  count = length(local.names)\n  input = local.names[count.index]\n}\n";
     let project = Project::new(&[("main.tf", code)]);
     let refused = project.run(&["refactor", "count-to-for-each", "main.tf:5"]);
@@ -145,9 +145,4 @@ fn what_is_not_evaluated_is_named() {
     ]);
     assert_eq!(loose_ends(&project), [".hidden/main.tf", "app", "odd.tfvars"]);
     assert!(project.run(&["check"]).stdout.contains("1 values file in no environment (`odd.tfvars`)"));
-}
-
-#[test]
-fn checking_nothing_is_no_success() {
-    Project::new(&[("README.md", "")]).run(&["check"]).assert_refused("found no Terraform configuration");
 }

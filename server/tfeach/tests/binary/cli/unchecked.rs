@@ -36,8 +36,8 @@ Not fully checked:
   2 blocks repeated over a variable with no value (`var.names`); use --var-file or --var
   1 call to a module that is not installed (`module.vpc`); run `tfeach fetch`
   3 reads of a file that is missing or outside the workspace (`app/built.txt` and `app/built.tftpl`)
-  1 block repeated over a data source (`data.aws_availability_zones.all.names`)
-  1 block repeated over some other value that tfeach cannot see (`module.vpc`)
+  1 block repeated over a data source (`data.aws_availability_zones.all.names`); use --state, or [stubs] in tfeach.toml
+  1 block repeated over some other value that tfeach cannot see (`module.vpc.subnets`)
 ";
     assert_eq!((output.status, &*output.stdout), (0, expected));
 }

@@ -93,10 +93,13 @@ fn the_environment_is_chosen_by_setting_or_command() {
     assert_eq!(hinted(&mut client, &project, "main.tf"), ["for_each = var.hosts‹1 instance›"]);
     client.request("workspace/executeCommand", select(json!(["prod"])));
     assert_eq!(hinted(&mut client, &project, "main.tf"), ["for_each = var.hosts‹2 instances›"]);
-    assert_eq!(
-        client.request("tfeach/environments", Value::Null),
-        json!({ "names": ["dev", "prod"], "active": "prod" })
-    );
+    let listed = client.request("tfeach/environments", Value::Null);
+    assert_eq!((&listed["names"], &listed["active"]), (&json!(["dev", "prod"]), &json!("prod")));
+    assert_eq!(listed["environments"][1]["files"], json!(["envs/prod.tfvars"]));
+    project.write("other/main.tf", "locals {}\n");
+    client.open(&project, "other/main.tf");
+    let uris = json!({ "uris": [project.uri("main.tf"), project.uri("other/main.tf")] });
+    assert_eq!(client.request("tfeach/outsideEnvironment", uris), json!([project.uri("other/main.tf")]));
     let id = client.ask("workspace/executeCommand", select(json!(["staging"])));
     assert!(client.reply_to(id)["error"]["message"].as_str().unwrap().contains("`dev` and `prod`"));
     client.request("workspace/executeCommand", select(json!([""])));

@@ -48,7 +48,8 @@ fn instances_are_counted_through_modules_and_cut() {
 
 #[test]
 fn instances_that_are_not_known_say_why() {
-    let expected = "The instances are not known: `var.hosts` has no value here (`variables.tf:2`).";
+    let expected = "The instances are not known: `var.hosts` has no value here (`variables.tf:2`); \
+                    set `hosts = …` in a values file, or give it with `--var hosts=…`.";
     assert_hover(
         &[("variables.tf", HOSTS), ("main.tf", "data \"x_vm\" \"a\" {\n  ‸for_each = var.hosts\n}\n")],
         expected,
