@@ -46,16 +46,12 @@ pub(super) fn assign<'a>(
     let root_directories: FxHashSet<FileId> = roots.iter().map(|root| root.directory).collect();
     let loaded: FxHashSet<FileId> = roots.iter().flat_map(|root| auto_loaded(workspace, root.directory)).collect();
     let owners = |path: &Path, file: FileId| {
-        let home = path.ancestors().find_map(|directory| homes.get(directory)).filter(|it| !it.only_declares());
-        if let Some(home) = home
-            && root_directories.contains(&home.directory)
-            && fit(workspace, home, file) != Fit::No
-        {
-            return vec![(home.directory, Pairing { file, is_partial: false })];
-        }
-        // A root's own folder is shared with those below it only if it takes no values itself.
-        if home.is_some_and(|it| root_directories.contains(&it.directory) && !it.variables.is_empty()) {
-            return Vec::new();
+        // A folder with no variables, or with nothing else, takes no values itself.
+        let mut above = path.ancestors().filter_map(|directory| homes.get(directory));
+        let home = above.find(|it| !it.variables.is_empty() && !it.only_declares());
+        if let Some(home) = home.filter(|it| root_directories.contains(&it.directory)) {
+            let fits = fit(workspace, home, file) != Fit::No;
+            return Vec::from_iter(fits.then_some((home.directory, Pairing { file, is_partial: false })));
         }
         let has_roots = |directory: &&Path| roots.iter().any(|root| root.path.starts_with(directory));
         let near = home.map(|it| &*it.path).or_else(|| path.ancestors().find(has_roots));
@@ -65,7 +61,7 @@ pub(super) fn assign<'a>(
         let mut meant = below.iter().copied().find(is_meant);
         // As `tests/modules/network/simple.tfvars` is for `modules/network`.
         if meant.is_none() && super::is_example(path, workspace.root(), false) {
-            meant = modules.iter().map(|it| &**it).find(is_meant);
+            meant = modules.iter().map(|it| &**it).find(|it| is_meant(it) && fit(workspace, it, file) == Fit::Exact);
         }
         let only = Some(&below).filter(|it| it.len() == 1).map(|it| it[0]);
         match meant.or(only.filter(|root| fit(workspace, root, file) != Fit::No)) {

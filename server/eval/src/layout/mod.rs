@@ -97,9 +97,7 @@ impl Layout {
         let state_root = inputs.state.as_ref().and_then(|state| state.root_among(workspace, &roots));
         let scenarios_with = |root: &Arc<Module>, inputs: &Inputs| {
             let mut plain = Scenario::plain(workspace, root.directory, inputs, drivers.drive(&root.path));
-            if !root.has_backend && is_example(&root.path, workspace.root(), false) {
-                plain.kind = Purpose::Example;
-            }
+            plain.kind = purpose_of(root, workspace);
             let is_named = roots.len() == 1 || directories.iter().any(|directory| **directory == *root.path);
             let applies = |input: &&Input| match input {
                 Input::File(file) => is_named || fit::fit(workspace, root, *file) != Fit::No,
@@ -227,6 +225,7 @@ impl Scenario {
         let entries = workspace.list(root.directory).unwrap_or_default();
         let driven = entries.iter().any(|entry| FileKind::of_name(&entry.name) == Some(FileKind::Terragrunt));
         let mut scenario = Scenario::plain(workspace, root.directory, inputs, driven);
+        scenario.kind = purpose_of(&root, workspace);
         if let Some(name) = &inputs.environment {
             let all = Inputs { environment: None, explicit: Vec::new(), state: None, ..inputs.clone() };
             let layout = Layout::of(workspace, &[workspace.root().to_path_buf()], &all);
@@ -240,6 +239,11 @@ impl Scenario {
         scenario.state = inputs.state.as_ref().map(|it| it.file).or(scenario.state);
         Ok(scenario)
     }
+}
+
+fn purpose_of(root: &Module, workspace: &Workspace) -> Purpose {
+    let is_example = !root.has_backend && is_example(&root.path, workspace.root(), false);
+    if is_example { Purpose::Example } else { Purpose::Deployment }
 }
 
 /// A folder such as `envs/test` holds a deployment, so only `loosely` does a name in the singular count.

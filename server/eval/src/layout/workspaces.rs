@@ -42,7 +42,7 @@ fn names_in(module: &Module, root: &Path, run: &Run) -> Vec<Str> {
     module.sources.iter().for_each(|source| collect(&source.body().tree, &mut expressions));
     let mut names = BTreeSet::new();
     for expr in &expressions {
-        if let Some((map, _)) = expr.as_pick().filter(|(_, key)| is_workspace(module, key)) {
+        if let Some((map, _)) = pick(expr).filter(|(_, key)| is_workspace(module, key)) {
             // In `merge(local.sizes.common, local.sizes[terraform.workspace])`, `common` is no workspace.
             let is_read_by_name = |key: &Str| {
                 let reads = |(base, name): (&Expr, &Str)| name == key && base.is_same(map);
@@ -73,9 +73,17 @@ fn collect<'a>(body: &'a Body, expressions: &mut Vec<&'a Expr>) {
     body.blocks.iter().for_each(|block| collect(&block.body, expressions));
 }
 
+/// The map and the key in `map[key]` or `lookup(map, key, …)`.
+fn pick(expr: &Expr) -> Option<(&Expr, &Expr)> {
+    match expr.as_call_of("lookup").map(|call| &call.args[..]) {
+        Some([map, key, ..]) => Some((map, key)),
+        _ => expr.as_index().map(|index| (&index.base, &index.key)),
+    }
+}
+
 fn fixed_pick(expr: &Expr) -> Option<(&Expr, &Str)> {
     let by_attribute = expr.as_attr().map(|it| (&it.base, &it.name.name));
-    by_attribute.or_else(|| expr.as_pick().and_then(|(map, key)| Some((map, key.as_string()?))))
+    by_attribute.or_else(|| pick(expr).and_then(|(map, key)| Some((map, key.as_string()?))))
 }
 
 /// Also through locals, and where a conditional gives the `default` workspace another name.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tfeach_syntax::{FileId, Str};
 
 use super::Frame;
+use crate::Purpose;
 use crate::cache::Dependency;
 use crate::installed::{Manifest, Record};
 use crate::module::{Module, ModuleCall};
@@ -49,6 +50,15 @@ impl Frame<'_> {
         let copies = self.workspace().copies(&wanted, &mut self.run.dependencies.borrow_mut());
         match copies[..] {
             [only] => at(only),
+            // An example calls the module that it lies in as a user would, by the repository's published address.
+            [] if self.scenario().is_some_and(|it| it.kind == Purpose::Example) && !self.run.takes_given_only() => {
+                let (top, own) = (self.workspace().root(), &self.module().path);
+                let named = top.join(&wanted.subdirectory);
+                if named == top || named == **own || !own.starts_with(&named) {
+                    return None;
+                }
+                at(self.workspace().resolve(&named))
+            }
             // The open pass speaks for every root that calls this module, and they may use different versions.
             [newest, ..] if !self.run.is_open() => at(newest),
             _ => None,

@@ -146,3 +146,10 @@ fn what_is_not_evaluated_is_named() {
     assert_eq!(loose_ends(&project), [".hidden/main.tf", "app", "odd.tfvars"]);
     assert!(project.run(&["check"]).stdout.contains("1 values file in no environment (`odd.tfvars`)"));
 }
+
+#[test]
+fn an_example_reaches_the_module_that_it_lies_in() {
+    let call = "module \"a\" {\n  source = \"acme/net/aws//modules/a\"\n  env = \"x\"\n}\n";
+    let project = Project::new(&[("modules/a/main.tf", SERVERS), ("modules/a/examples/one/main.tf", call)]);
+    assert_eq!(project.instances(&["modules/a/examples/one"]), ["module.a.terraform_data.server[0]"]);
+}

@@ -97,7 +97,7 @@ fn the_environment_is_chosen_by_setting_or_command() {
     assert_eq!((&listed["names"], &listed["active"]), (&json!(["dev", "prod"]), &json!("prod")));
     assert_eq!(listed["environments"][1]["files"], json!(["envs/prod.tfvars"]));
     project.write("other/main.tf", "locals {}\n");
-    client.open(&project, "other/main.tf");
+    client.open("other/main.tf");
     let uris = json!({ "uris": [project.uri("main.tf"), project.uri("other/main.tf")] });
     assert_eq!(client.request("tfeach/outsideEnvironment", uris), json!([project.uri("other/main.tf")]));
     let id = client.ask("workspace/executeCommand", select(json!(["staging"])));
