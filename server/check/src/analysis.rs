@@ -219,7 +219,7 @@ impl Analysis {
 
     /// The unit's outcome, if no edit has overtaken it.
     pub fn outcome_at_hand(&self, unit: &Unit) -> Option<Arc<Outcome>> {
-        self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.scenario() == unit.scenario())
+        self.outcomes.get(&unit.key()).filter(|outcome| outcome.unit.has_inputs_of(unit))
     }
 
     /// The outcomes that are current, without running anything.

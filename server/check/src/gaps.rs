@@ -29,6 +29,8 @@ pub enum GapKind {
     DataSource,
     /// A block that repeats over anything else that tfeach cannot see.
     Other,
+    /// A resource whose provider has no table for its version.
+    Provider,
     /// A values file that no environment loads.
     UnusedValues,
 }
@@ -42,6 +44,10 @@ impl Coverage {
         match *event {
             Event::Expanded { block, expansion } => {
                 let span = block.header();
+                if let Some(provider) = provider_without_table(frame) {
+                    let (span, subject) = (block.kind.span, Some(provider.clone()));
+                    self.note(span, || Some(Gap { kind: GapKind::Provider, span, subject, origin: Span::NONE }));
+                }
                 match expansion {
                     _ if expansion.count() != Some(0) && lacks_source(frame) => {
                         let subject = frame.item().map(|item| frame.module().address(item));
@@ -85,6 +91,12 @@ fn lacks_source(frame: &Frame) -> bool {
 
 fn is_outdated(frame: &Frame) -> bool {
     matches!(frame.item(), Some(Item::Call(position)) if frame.has_outdated_copy(&frame.module().calls[position]))
+}
+
+fn provider_without_table<'a>(frame: &Frame<'a>) -> Option<&'a Str> {
+    let Some(Item::Resource(position)) = frame.item() else { return None };
+    let provider = frame.module().provider(&frame.module().resources[position]);
+    if provider.has_table() { None } else { Some(&provider.source) }
 }
 
 fn unexpanded(span: Span, value: &Value) -> Option<Gap> {

@@ -68,10 +68,18 @@ impl Unit {
         }
     }
 
+    /// Whether two units with one key are given the same from outside.
+    pub fn has_inputs_of(&self, other: &Unit) -> bool {
+        match (self, other) {
+            (Unit::Open(own), Unit::Open(other)) => own.inherited == other.inherited,
+            _ => self.scenario() == other.scenario(),
+        }
+    }
+
     /// The same unit in a later snapshot.
     pub fn renewed(&self, workspace: &Workspace) -> Unit {
         match self {
-            Unit::Open(module) => Unit::Open(workspace.module(module.directory)),
+            Unit::Open(module) => Unit::Open(module.renewed(workspace)),
             other => other.clone(),
         }
     }

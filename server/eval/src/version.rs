@@ -4,24 +4,48 @@
 //! parse rules nothing out. A prerelease counts as the release that it leads up to.
 
 /// Major, minor and patch.
-type Version = [u64; 3];
+pub type Version = [u64; 3];
 
 const OLDEST: Version = [0; 3];
 const NEWEST: Version = [u64::MAX; 3];
 
-/// Whether a provider with this major version could be in use.
-pub fn allows_major(constraints: &[&str], major: u64) -> bool {
-    allows_between(constraints, Subject::Provider, [major, 0, 0], [major.saturating_add(1), 0, 0])
+/// From one version up to, but without, another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
+    pub from: Version,
+    pub until: Version,
+}
+
+impl Range {
+    pub const ANY: Range = Range { from: OLDEST, until: NEWEST };
+
+    /// The versions of a provider that could be in use. `None` if the constraints contradict each other.
+    pub fn of_provider(constraints: &[&str]) -> Option<Range> {
+        allowed(constraints, Subject::Provider, OLDEST, NEWEST)
+    }
+
+    pub fn only(version: Version) -> Range {
+        Range { from: version, until: after(version) }
+    }
+
+    pub fn major(major: u64) -> Range {
+        Range { from: [major, 0, 0], until: [major + 1, 0, 0] }
+    }
+
+    pub fn intersection(self, other: Range) -> Option<Range> {
+        let (from, until) = (self.from.max(other.from), self.until.min(other.until));
+        (from < until).then_some(Range { from, until })
+    }
 }
 
 /// Whether a Terraform older than this one could be in use.
 pub fn allows_below(constraints: &[&str], (major, minor): (u64, u64)) -> bool {
-    allows_between(constraints, Subject::Terraform, OLDEST, [major, minor, 0])
+    allowed(constraints, Subject::Terraform, OLDEST, [major, minor, 0]).is_some()
 }
 
 /// Whether this Terraform, or a newer one, could be in use.
 pub fn allows_at_least(constraints: &[&str], (major, minor): (u64, u64)) -> bool {
-    allows_between(constraints, Subject::Terraform, [major, minor, 0], NEWEST)
+    allowed(constraints, Subject::Terraform, [major, minor, 0], NEWEST).is_some()
 }
 
 /// Whether a module's `version` allows this one. A prerelease has to be asked for by name.
@@ -33,7 +57,7 @@ pub fn allows_module(constraint: &str, version: &str) -> bool {
     }
     match order(version) {
         // A module's `~> 1` has no upper bound either.
-        Some(version) => allows_between(&[constraint], Subject::Terraform, version, after(version)),
+        Some(version) => allowed(&[constraint], Subject::Terraform, version, after(version)).is_some(),
         None => constraint.is_empty(),
     }
 }
@@ -62,7 +86,7 @@ enum Term {
     Except(Version),
 }
 
-fn allows_between(constraints: &[&str], subject: Subject, mut from: Version, mut until: Version) -> bool {
+fn allowed(constraints: &[&str], subject: Subject, mut from: Version, mut until: Version) -> Option<Range> {
     let parse = |text: &&str| text.split(',').map(|term| parse_term(term, subject)).collect::<Option<Vec<_>>>();
     let mut excluded = Vec::new();
     for term in constraints.iter().filter_map(parse).flatten() {
@@ -72,7 +96,8 @@ fn allows_between(constraints: &[&str], subject: Subject, mut from: Version, mut
         }
     }
     excluded.sort_unstable();
-    excluded.into_iter().fold(from, |first, version| if version == first { after(first) } else { first }) < until
+    let from = excluded.into_iter().fold(from, |first, version| if version == first { after(first) } else { first });
+    (from < until).then_some(Range { from, until })
 }
 
 fn parse_term(text: &str, subject: Subject) -> Option<Term> {
@@ -116,7 +141,8 @@ mod tests {
     use super::*;
 
     fn majors(constraints: &[&str]) -> Vec<u64> {
-        (4..=7).filter(|major| allows_major(constraints, *major)).collect()
+        let range = Range::of_provider(constraints);
+        (4..=7).filter(|major| range.and_then(|it| it.intersection(Range::major(*major))).is_some()).collect()
     }
 
     #[test]
@@ -131,7 +157,7 @@ mod tests {
             ("~> 5.1", &[5]),
             ("~>5.1.2", &[5]),
             ("!= 5.0.0", &[4, 5, 6, 7]),
-            ("<= 6.0.1, != 6.0.1, != 6.0.0", &[4, 5]),
+            (">= 5.9.9, <= 5.9.10, != 5.9.10, != 5.9.9", &[]),
             ("6.0.0-beta1", &[6]),
             ("<= 6.0.0-beta1", &[4, 5]),
             ("> 6.0.0-beta1, <= 6.0.0, != 6.0.0-rc1", &[6]),

@@ -15,6 +15,7 @@ use crate::installed::{Copies, Index, Manifest, Remote};
 use crate::layout::Fit;
 use crate::module::Module;
 use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
+use crate::providers::{LOCK_FILE, Pins};
 use crate::settings::{self, Settings};
 use crate::source::Source;
 use crate::{MAX_STATE_BYTES, Scenario, Scope, State};
@@ -29,8 +30,8 @@ pub struct Workspace {
     discovered: Arc<Cache<(FileId, Scope), Found>>,
     settings: Arc<Cache<FileId, Arc<Settings>>>,
     sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
-    modules: Cache<FileId, Arc<Module>>,
-    pub(crate) open_outputs: Cache<FileId, Tracked<Value>>,
+    modules: Cache<(FileId, Pins), Arc<Module>>,
+    pub(crate) open_outputs: Cache<(FileId, Pins), Tracked<Value>>,
     /// By root and environment.
     pub(crate) root_outputs: Cache<(FileId, Str), (Arc<Scenario>, Tracked<Value>)>,
     pub(crate) workspaces: Cache<FileId, Tracked<Option<Vec<Str>>>>,
@@ -202,7 +203,13 @@ impl Workspace {
 
     /// The module in a directory. It has no sources if the directory has no configuration.
     pub fn module(&self, directory: FileId) -> Arc<Module> {
-        self.modules.get_or(&directory, || Arc::new(Module::load(self, directory)))
+        self.module_under(directory, Pins::default())
+    }
+
+    /// The same, with the provider tables that these pins and its own constraints choose.
+    pub fn module_under(&self, directory: FileId, pins: Pins) -> Arc<Module> {
+        let key = (directory, pins);
+        self.modules.get_or(&key, || Arc::new(Module::load(self, directory, &key.1)))
     }
 
     /// The modules in these directories, and all that they call by local paths.
@@ -283,7 +290,7 @@ impl Workspace {
             next.resolved = Arc::new(self.resolved_again(changes, &mut stale));
             reshaped |= stale.everything;
         }
-        self.modules.for_each(|directory, module| {
+        self.modules.for_each(|(directory, _), module| {
             if module.files().any(|file| stale.has(Dependency::File(file))) {
                 stale.dependencies.insert(Dependency::Module(*directory));
             }
@@ -297,7 +304,8 @@ impl Workspace {
             matches!(kind, Some(FileKind::Values | FileKind::Terragrunt | FileKind::Test))
                 && stale.has(Dependency::File(id_of(change.path())))
         };
-        stale.layout = reshaped || changes.iter().any(decides_scenarios);
+        let is_lock = |change: &Change| change.path().ends_with(LOCK_FILE);
+        stale.layout = reshaped || changes.iter().any(|it| decides_scenarios(it) || is_lock(it));
         if self.index_is_stale(&next, changes, &stale) {
             stale.dependencies.insert(Dependency::Installed);
         }
@@ -309,7 +317,7 @@ impl Workspace {
             next.settings = self.settings.clone();
         }
         next.sources = self.sources.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
-        next.modules = self.modules.into_retained(|directory, _| !stale.has(Dependency::Module(*directory)));
+        next.modules = self.modules.into_retained(|(directory, _), _| !stale.has(Dependency::Module(*directory)));
         next.manifests = self.manifests.into_retained(|file, _| !stale.has(Dependency::File(*file)));
         next.index = self.index.into_retained(|_, _| !stale.has(Dependency::Installed));
         next.copies = self.copies.into_retained(|_, copies| !stale.affects(&copies.1));
@@ -393,7 +401,7 @@ impl Workspace {
             }
         };
         self.sources.for_each(|known, _| mark_if_below(*known));
-        self.modules.for_each(|known, _| mark_if_below(*known));
+        self.modules.for_each(|(known, _), _| mark_if_below(*known));
         self.resolved.for_each(|_, known| mark_if_below(known.file));
         // A folder that appears may bring settings with it.
         self.settings.for_each(|directory, _| stale.everything |= path_of(*directory).starts_with(path));

@@ -6,6 +6,7 @@ mod configuration;
 mod loading;
 mod messages;
 mod patterns;
+mod providers;
 mod resources;
 mod reuse;
 mod severity;

@@ -5,6 +5,7 @@ mod environments;
 mod fit;
 mod layers;
 mod loose_ends;
+mod pins;
 mod terragrunt;
 mod workspaces;
 
@@ -18,6 +19,7 @@ use tfeach_syntax::{FileId, Str};
 use crate::backend::Backend;
 use crate::module::{Module, Variable};
 use crate::paths::{FileKind, id_of};
+use crate::providers::Pins;
 use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
 use crate::workspace::Workspace;
 use crate::{Item, Purpose, Scope, tftest};
@@ -148,13 +150,14 @@ impl Layout {
         settings.dedup();
         let values_files = of_kind(FileKind::Values).map(|file| workspace.resolve(file)).collect();
         let (callers, unresolved_units) = (Arc::new(callers), drivers.unresolved.as_slice().into());
+        let modules = pins::under_roots(workspace, &modules, &scenarios);
         Layout { modules, scenarios, templates, settings, callers, values_files, workspaces, unresolved_units }
     }
 
     /// This layout in a later snapshot, unless an edit to a module has changed who calls whom or which values fit.
     pub fn renewed(&self, workspace: &Workspace) -> Option<Layout> {
         let renew = |old: &Arc<Module>| {
-            Some(workspace.module(old.directory)).filter(|new| Arc::ptr_eq(old, new) || has_same_place(old, new))
+            Some(old.renewed(workspace)).filter(|new| Arc::ptr_eq(old, new) || has_same_place(old, new))
         };
         let has_changed =
             |(root, names): &(FileId, _)| workspaces::inferred(workspace, &workspace.module(*root)).0 != *names;
@@ -268,6 +271,7 @@ fn has_same_place(old: &Module, new: &Module) -> bool {
             && old.declared().default.is_some() == new.declared().default.is_some()
     };
     old.has_backend == new.has_backend
+        && old.constrained(Pins::default()) == new.constrained(Pins::default())
         && old.only_declares() == new.only_declares()
         && Backend::of(old) == Backend::of(new)
         && old.calls.values().map(|call| call.directory).eq(new.calls.values().map(|call| call.directory))

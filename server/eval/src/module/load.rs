@@ -11,7 +11,7 @@ use tfeach_syntax::{Attribute, Block, Expr, ExprKind, FileId, Part, Span, Str};
 use super::{Local, Module, ModuleCall, Resource, Table, Variable, overrides};
 use crate::host::{self, ReadError};
 use crate::paths::{FileKind, id_of, path_of};
-use crate::providers::Mode;
+use crate::providers::{Mode, Pins};
 use crate::settings::Dialect;
 use crate::source::BlockRef;
 use crate::workspace::Workspace;
@@ -38,12 +38,14 @@ impl Module {
             repeats: Vec::new(),
             required_versions: Vec::new(),
             has_backend: false,
+            inherited: Pins::default(),
+            pins: Pins::default(),
             requirements: Table::default(),
             users: OnceLock::new(),
         }
     }
 
-    pub(crate) fn load(workspace: &Workspace, directory: FileId) -> Module {
+    pub(crate) fn load(workspace: &Workspace, directory: FileId, inherited: &Pins) -> Module {
         let settings = workspace.settings(directory);
         let entries = workspace.list(directory).unwrap_or_default();
         let is_config =
@@ -53,6 +55,7 @@ impl Module {
         let empty = || Module {
             twins: files.iter().filter(|it| !is_read(&it.name, dialect, &files)).map(|it| id_of(&it.path)).collect(),
             dialect,
+            inherited: inherited.clone(),
             ..Module::empty(workspace, directory)
         };
         let read: Vec<&host::Entry> = files.iter().copied().filter(|it| is_read(&it.name, dialect, &files)).collect();
@@ -87,6 +90,7 @@ impl Module {
             self.declare(block);
         }
         self.repeats.truncate(repeats);
+        self.pins = self.constrained(self.inherited.clone());
         for position in 0..self.calls.len() {
             let source = self.calls[position].block.body.value("source").and_then(|it| self.constant_text(it, 0));
             let path = source.as_ref().map(|source| source.replace("\\", "/"));
@@ -141,15 +145,7 @@ impl Module {
                 };
                 let (kind, name) = (kind.clone(), name.clone());
                 let key = (mode, kind.clone(), name.clone());
-                let resource = Resource {
-                    mode,
-                    kind,
-                    name,
-                    address,
-                    block,
-                    schema: OnceLock::new(),
-                    other_schema: OnceLock::new(),
-                };
+                let resource = Resource { mode, kind, name, address, block, described: OnceLock::new() };
                 add(&mut self.resources, key, resource, repeats, |it| it.block.header());
             }
             ("terraform", []) => self.read_requirements(&block),

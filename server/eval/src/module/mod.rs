@@ -2,6 +2,7 @@
 
 mod load;
 mod overrides;
+mod providers;
 mod sema;
 pub(crate) mod type_expression;
 mod uses;
@@ -16,7 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfeach_syntax::{Attribute, Block, Expr, FileId, Span, Str};
 
 use crate::host::ReadError;
-use crate::providers::{Mode, Schema};
+use crate::providers::{Mode, Pins};
 use crate::settings::{Dialect, Settings};
 use crate::source::{BlockRef, Source};
 
@@ -47,15 +48,13 @@ pub struct Module {
     pub repeats: Vec<(Span, Span)>,
     pub required_versions: Vec<Str>,
     pub has_backend: bool,
-    requirements: Table<Str, Requirement>,
+    /// The provider versions that its root and callers allow. See [`crate::Workspace::module_under`].
+    pub inherited: Pins,
+    /// Those, narrowed by its own constraints.
+    pub(crate) pins: Pins,
+    requirements: Table<Str, providers::Requirement>,
     /// For each declaration, those that refer to it.
     users: OnceLock<FxHashMap<Item, Vec<Item>>>,
-}
-
-#[derive(Default)]
-struct Requirement {
-    source: Option<Str>,
-    versions: Vec<Str>,
 }
 
 /// One declaration of a module, by its position in its table.
@@ -88,8 +87,7 @@ pub struct Resource {
     /// As it is referred to: `aws_vpc.main`, `data.aws_ami.base`.
     pub address: Str,
     pub block: BlockRef,
-    schema: OnceLock<Option<Arc<Schema>>>,
-    other_schema: OnceLock<Option<Arc<Schema>>>,
+    described: OnceLock<providers::Described>,
 }
 
 pub struct ModuleCall {
@@ -279,33 +277,5 @@ impl Module {
             }
             _ => None,
         }
-    }
-
-    pub fn schema<'a>(&self, resource: &'a Resource) -> Option<&'a Arc<Schema>> {
-        resource.schema.get_or_init(|| self.look_up_schema(resource, true)).as_ref()
-    }
-
-    /// The schema of any version of the provider. What one version keeps secret, another does too.
-    pub fn nearest_schema<'a>(&self, resource: &'a Resource) -> Option<&'a Arc<Schema>> {
-        self.schema(resource)
-            .or_else(|| resource.other_schema.get_or_init(|| self.look_up_schema(resource, false)).as_ref())
-    }
-
-    fn look_up_schema(&self, resource: &Resource, heeds_versions: bool) -> Option<Arc<Schema>> {
-        let chosen = resource.block.body.value("provider").and_then(|it| it.root().as_name().or(it.as_string()));
-        let implied = || resource.kind.split('_').next().unwrap_or_default();
-        let provider = chosen.and_then(|name| name.split('.').next()).unwrap_or_else(implied);
-        let requirement = self.requirements.get(provider);
-        let source = requirement.and_then(|it| it.source.as_deref()).unwrap_or(provider);
-        if !heeds_versions {
-            return self.settings.providers.schema(
-                resource.mode,
-                &resource.kind,
-                source.trim_end_matches("-beta"),
-                &[],
-            );
-        }
-        let versions: Vec<&str> = requirement.iter().flat_map(|it| &it.versions).map(Str::as_str).collect();
-        self.settings.providers.schema(resource.mode, &resource.kind, source, &versions)
     }
 }

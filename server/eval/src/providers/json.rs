@@ -1,14 +1,16 @@
 //! Reads the output of `terraform providers schema -json`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
+use tfeach_syntax::Str;
 use tfeach_values::{AttributeType, Type};
 
-use super::{AttributeSchema, BlockSchema, Mode, NestedSchema, Nesting, provider_of};
+use super::{AttributeSchema, Behavior, BlockSchema, Mode, NestedSchema, Nesting, provider_of};
 
 pub(super) struct ResourceType {
-    pub provider: String,
+    pub provider: Str,
     pub mode: Mode,
     pub type_name: String,
     pub body: BlockSchema,
@@ -66,6 +68,7 @@ struct Resource {
 struct Block {
     attributes: Named<Attribute>,
     block_types: Named<NestedBlock>,
+    deprecated: bool,
 }
 
 #[derive(Deserialize)]
@@ -73,6 +76,12 @@ struct NestedBlock {
     nesting_mode: NestingMode,
     #[serde(default)]
     block: Block,
+    #[serde(default)]
+    min_items: usize,
+    #[serde(default)]
+    max_items: usize,
+    #[serde(default)]
+    behavior: Behavior,
 }
 
 #[derive(Default, Deserialize)]
@@ -85,6 +94,9 @@ struct Attribute {
     computed: bool,
     sensitive: bool,
     write_only: bool,
+    deprecated: bool,
+    /// Terraform does not print this. The generator of the bundled table adds it.
+    behavior: Behavior,
 }
 
 #[derive(Deserialize)]
@@ -115,22 +127,33 @@ impl Block {
         let blocks = blocks.map(|(name, nested)| NestedSchema {
             name: name.into(),
             nesting: nested.nesting_mode.into(),
+            min_items: nested.min_items,
+            max_items: nested.max_items,
+            deprecated: nested.block.deprecated,
+            behavior: nested.behavior,
             body: nested.block.into_schema().into(),
         });
-        let attributes = self.attributes.iter().map(|(name, attribute)| AttributeSchema {
-            name: name.as_str().into(),
-            ty: attribute.constraint(),
-            required: attribute.required,
-            optional: attribute.optional,
-            computed: attribute.computed,
-            sensitive: attribute.sensitive,
-            write_only: attribute.write_only,
-        });
-        BlockSchema { attributes: attributes.collect(), blocks: blocks.collect() }
+        BlockSchema { attributes: schemas(&self.attributes), blocks: blocks.collect() }
     }
 }
 
+fn schemas(attributes: &Named<Attribute>) -> Vec<AttributeSchema> {
+    attributes.iter().map(|(name, attribute)| attribute.schema(name)).collect()
+}
+
 impl Attribute {
+    fn schema(&self, name: &str) -> AttributeSchema {
+        let Attribute { required, optional, computed, sensitive, write_only, deprecated, .. } = *self;
+        let (name, ty, behavior) = (name.into(), self.constraint(), self.behavior.clone());
+        let Behavior { replacement, presence, .. } = behavior;
+        let nested = match &self.nested_type {
+            _ if !required && !optional => None,
+            Some(nested) => Some(Arc::new(BlockSchema { attributes: schemas(&nested.attributes), blocks: Vec::new() })),
+            None => as_block(&ty, &Behavior { replacement, presence, ..Behavior::default() }),
+        };
+        AttributeSchema { name, ty, required, optional, computed, sensitive, write_only, deprecated, nested, behavior }
+    }
+
     fn constraint(&self) -> Type {
         let Some(nested) = &self.nested_type else {
             return self.r#type.as_ref().map_or(Type::Dynamic, |written| lenient_as_blocks(&written.0));
@@ -154,6 +177,16 @@ fn lenient_as_blocks(ty: &Type) -> Type {
     };
     let optional = |it: &AttributeType| AttributeType { optional: true, ty: lenient_as_blocks(&it.ty), ..it.clone() };
     nesting.around(Type::object(object.attributes().iter().map(optional).collect()))
+}
+
+/// The body of the blocks that a list or set of objects may be written as.
+fn as_block(ty: &Type, behavior: &Behavior) -> Option<Arc<BlockSchema>> {
+    let attributes = ty.element()?.as_object()?.attributes().iter().map(|it| AttributeSchema {
+        nested: as_block(&it.ty, behavior),
+        behavior: behavior.clone(),
+        ..AttributeSchema::optional(it.name.clone(), it.ty.clone())
+    });
+    Some(Arc::new(BlockSchema { attributes: attributes.collect(), blocks: Vec::new() }))
 }
 
 impl From<NestingMode> for Nesting {

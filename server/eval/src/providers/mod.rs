@@ -1,10 +1,11 @@
 //! What tfeach knows about providers without running them. See `docs/providers.md`.
 
+mod behavior;
 mod facts;
-#[doc(hidden)]
-pub mod generate;
 mod json;
+mod pins;
 mod provisioners;
+mod releases;
 mod schema;
 mod table;
 #[cfg(test)]
@@ -13,21 +14,43 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use ecow::eco_format;
+use tfeach_syntax::Str;
+
+pub use behavior::{Behavior, Replacement};
 pub use facts::must_be_object;
+pub use pins::{LOCK_FILE, Pins};
 pub use provisioners::provisioner_schema;
+pub use releases::{RELEASES, Release};
 pub use schema::{
     AttributeSchema, Authority, BlockSchema, Mode, NestedSchema, Nesting, Schema, Timing, unset_without_schema,
 };
+#[doc(hidden)]
+pub use table::tag;
 
-use crate::version;
+use crate::version::Range;
 
 const BUILT_IN: &str = "builtin/terraform";
+
+/// By mode, and then by type name.
+type Supplied = [BTreeMap<Str, Arc<Schema>>; 3];
 
 /// The schemas of resource types: the bundled ones, and those that the user supplies.
 #[derive(Debug, Default)]
 pub struct Providers {
-    /// By [`key`].
-    supplied: BTreeMap<String, Arc<Schema>>,
+    /// By source.
+    supplied: BTreeMap<Str, Arc<Supplied>>,
+}
+
+/// One provider, at the versions that may be in use.
+#[derive(Clone, Debug)]
+pub struct Provider {
+    /// `namespace/name` in lower case.
+    pub source: Str,
+    /// The newest bundled release of a major version that may be in use.
+    pub release: Option<&'static Release>,
+    versions: Range,
+    supplied: Option<Arc<Supplied>>,
 }
 
 impl Providers {
@@ -35,26 +58,70 @@ impl Providers {
     /// After an error, nothing has been added.
     pub fn add_schemas(&mut self, json: &str) -> Result<(), String> {
         for found in json::read(json)? {
-            let key = key(&found.provider, found.mode, &found.type_name);
             let schema = Schema::new(Authority::User, found.mode, &found.type_name, found.body);
-            self.supplied.insert(key, Arc::new(schema));
+            let types = Arc::make_mut(self.supplied.entry(found.provider).or_default());
+            types[found.mode as usize].insert(found.type_name.into(), Arc::new(schema));
         }
         Ok(())
     }
 
-    /// `source` and `constraints` are as written in `required_providers`. A bare name will do for a source.
-    pub fn schema(&self, mode: Mode, type_name: &str, source: &str, constraints: &[&str]) -> Option<Arc<Schema>> {
-        let provider = provider_of(source);
-        let key = key(&provider, mode, type_name);
-        if let Some(schema) = self.supplied.get(&key) {
-            return Some(schema.clone());
+    /// `source` is as written in `required_providers`. A bare name will do.
+    pub fn provider(&self, source: &str, pins: &Pins) -> Provider {
+        let source = provider_of(source);
+        let versions = pins.versions(&source);
+        let release = Release::all_of(&source).find(|it| it.major().intersection(versions).is_some());
+        Provider { supplied: self.supplied.get(&source).cloned(), source, release, versions }
+    }
+}
+
+impl Provider {
+    /// The supplied schema, or else the bundled one.
+    pub fn schema(&self, mode: Mode, type_name: &str) -> Option<Arc<Schema>> {
+        let supplied = self.supplied.as_ref().and_then(|it| it[mode as usize].get(type_name));
+        supplied.cloned().or_else(|| self.bundled_schema(mode, type_name))
+    }
+
+    /// Only these schemas have a [`Behavior`].
+    pub fn bundled_schema(&self, mode: Mode, type_name: &str) -> Option<Arc<Schema>> {
+        self.release?.schema(mode, type_name)
+    }
+
+    /// The schema in the nearest major version that has the type. What one version keeps secret, another does too.
+    pub fn nearest_schema(&self, mode: Mode, type_name: &str) -> Option<Arc<Schema>> {
+        let mut releases: Vec<&Release> = Release::all_of(&self.source).collect();
+        releases.sort_by_key(|it| it.number[0].abs_diff(self.versions.from[0]));
+        releases.into_iter().find_map(|it| it.schema(mode, type_name))
+    }
+
+    /// Sorted. Empty if there is no table.
+    pub fn type_names(&self, mode: Mode) -> Vec<Str> {
+        match self.release {
+            Some(release) if self.supplied.is_none() => table::type_names(&release.section(mode)),
+            _ => self.supplied(mode).map(|(name, _)| name.clone()).collect(),
         }
-        let authority = match provider.as_str() {
-            BUILT_IN => Authority::BuiltIn,
-            _ if version::allows_major(constraints, bundled_major(&provider)?) => Authority::Bundled,
-            _ => return None,
-        };
-        table::schema(key, |body| Schema::new(authority, mode, type_name, body))
+    }
+
+    pub fn supplied(&self, mode: Mode) -> impl Iterator<Item = (&Str, &Arc<Schema>)> {
+        self.supplied.iter().flat_map(move |types| &types[mode as usize])
+    }
+
+    pub fn has_table(&self) -> bool {
+        self.release.is_some() || self.supplied.is_some()
+    }
+
+    /// Whether the bundled release is the very one in use, by the lock file or an exact constraint.
+    pub fn is_exact(&self) -> bool {
+        self.release.is_some_and(|it| it.source == self.source && self.versions == Range::only(it.number))
+    }
+
+    /// Whether the one in use may have types and arguments that the bundled release is too old for.
+    pub fn may_be_newer(&self) -> bool {
+        self.release.is_none_or(|it| it.source != self.source || self.versions.until > Range::only(it.number).until)
+    }
+
+    /// Whether the bundled release can be taken to list every attribute of the one in use.
+    pub fn lists_all_attributes(&self) -> bool {
+        self.is_exact() || self.release.is_some_and(|it| it.is_stable)
     }
 }
 
@@ -64,36 +131,14 @@ pub fn takes_primitive(attribute_name: &str) -> bool {
     NAMES.binary_search(&attribute_name).is_ok()
 }
 
-/// Whether the type's provider adds attributes nearly every week, so that the bundled table soon lacks some.
-pub fn grows_often(type_name: &str) -> bool {
-    ["aws_", "azurerm_", "google_"].iter().any(|prefix| type_name.starts_with(prefix))
-}
-
 /// One spelling for each provider: `namespace/name` in lower case.
-fn provider_of(source: &str) -> String {
+fn provider_of(source: &str) -> Str {
     let source = source.to_ascii_lowercase();
     let mut parts = source.rsplit('/');
     match (parts.next().unwrap_or_default(), parts.next().unwrap_or("hashicorp")) {
-        ("terraform", "hashicorp") => BUILT_IN.to_owned(),
-        ("github", "integrations") => "hashicorp/github".to_owned(),
-        (name, namespace) => [namespace, name].join("/"),
+        ("terraform", "hashicorp") => BUILT_IN.into(),
+        (name, namespace) => eco_format!("{namespace}/{name}"),
     }
-}
-
-/// Names a schema, in the table and among those supplied.
-fn key(provider: &str, mode: Mode, type_name: &str) -> String {
-    let mode = match mode {
-        Mode::Managed => " r ",
-        Mode::Data => " d ",
-        Mode::Ephemeral => " e ",
-    };
-    [provider, mode, type_name].concat()
-}
-
-fn bundled_major(provider: &str) -> Option<u64> {
-    let mut lines = data_lines(include_str!("bundled.txt"));
-    let version = lines.find_map(|line| line.strip_prefix(provider)?.strip_prefix(' '))?;
-    version.split('.').next()?.parse().ok()
 }
 
 fn data_lines(text: &str) -> impl Iterator<Item = &str> {

@@ -24,14 +24,6 @@ pub fn provisioner_schema(block: &Block) -> Option<&'static BlockSchema> {
 
 /// The names are sorted.
 fn schema<const N: usize>(attributes: [(&str, Type); N]) -> BlockSchema {
-    let attribute = |(name, ty): (&str, Type)| AttributeSchema {
-        name: name.into(),
-        ty,
-        required: false,
-        optional: true,
-        computed: false,
-        sensitive: false,
-        write_only: false,
-    };
+    let attribute = |(name, ty): (&str, Type)| AttributeSchema::optional(name.into(), ty);
     BlockSchema { attributes: attributes.map(attribute).into(), blocks: Vec::new() }
 }

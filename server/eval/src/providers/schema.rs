@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tfeach_syntax::{Span, Str, find_named};
 use tfeach_values::{AttributeType, Cause, Fields, Marks, Reason, Type, Unknown, Value};
 
+use super::Behavior;
 use super::facts::Facts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,12 +64,22 @@ pub struct AttributeSchema {
     pub computed: bool,
     pub sensitive: bool,
     pub write_only: bool,
+    pub deprecated: bool,
+    /// The attributes of the objects in it, if it can be set and holds objects.
+    pub nested: Option<Arc<BlockSchema>>,
+    pub behavior: Behavior,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NestedSchema {
     pub name: Str,
     pub nesting: Nesting,
+    pub min_items: usize,
+    /// Zero if there is no limit.
+    pub max_items: usize,
+    pub deprecated: bool,
+    /// Of adding or removing such a block.
+    pub behavior: Behavior,
     /// Shared, since a few types repeat one block thousands of times.
     pub body: Arc<BlockSchema>,
 }
@@ -137,6 +148,24 @@ impl BlockSchema {
 
     pub fn block(&self, name: &str) -> Option<&NestedSchema> {
         find_named(&self.blocks, |it| &it.name, name)
+    }
+
+    /// What is inside a block of this name. Some attributes that hold objects may be written as blocks too.
+    pub fn body_of(&self, name: &str) -> Option<&BlockSchema> {
+        self.block(name).map(|it| &*it.body).or_else(|| self.attribute(name)?.nested.as_deref())
+    }
+}
+
+impl AttributeSchema {
+    pub(super) fn optional(name: Str, ty: Type) -> AttributeSchema {
+        let (required, computed, sensitive, write_only, deprecated, nested, behavior) = Default::default();
+        let optional = true;
+        AttributeSchema { name, ty, required, optional, computed, sensitive, write_only, deprecated, nested, behavior }
+    }
+
+    /// Whether it is sensitive, or an attribute of the objects in it is.
+    pub fn holds_secret(&self) -> bool {
+        self.sensitive || self.nested.iter().flat_map(|it| &it.attributes).any(AttributeSchema::holds_secret)
     }
 }
 

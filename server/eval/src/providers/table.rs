@@ -7,22 +7,25 @@
 //! |---|---|
 //! | name | length, bytes |
 //! | type | tag, then its element type, its element types, or the name, type and optional flag of each attribute |
-//! | attribute | name, type, flags |
-//! | block | count, attributes, count, then the name, nesting and block of each nested block |
+//! | behavior | replacement, presence, flags, count of defaults (0 or 1), the default as a name |
+//! | attribute | name, type, flags, behavior, count of nested bodies (0 or 1), the body as a block |
+//! | block | count, attributes, count, then of each nested block: name, nesting, fewest, most, deprecated, behavior, block |
 //!
-//! Each entry of the index is two words, a name and a block. The entries are sorted by that name, which is a key.
+//! Each entry of the index is three words: the names of a section and of a type, and a block. The entries are sorted
+//! by those names. A section is one mode of one release. `examples/provider_table.rs` writes the table.
 
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 use tfeach_syntax::Str;
 use tfeach_values::{AttributeType, Type};
 
-use super::{AttributeSchema, BlockSchema, NestedSchema, Nesting, Schema};
+use super::{AttributeSchema, Behavior, BlockSchema, NestedSchema, Nesting, Replacement, Schema};
+use crate::Cache;
 
 static TABLE: &[u8] = include_bytes!("table.bin");
 
-pub(super) mod tag {
+pub mod tag {
     pub const DYNAMIC: usize = 0;
     pub const BOOL: usize = 1;
     pub const NUMBER: usize = 2;
@@ -34,37 +37,47 @@ pub(super) mod tag {
     pub const OBJECT: usize = 8;
 }
 
-/// The bundled schema with this key. `finish` is called only on first use.
-pub(super) fn schema(key: String, finish: impl FnOnce(BlockSchema) -> Schema) -> Option<Arc<Schema>> {
-    static DECODED: LazyLock<RwLock<FxHashMap<String, Arc<Schema>>>> = LazyLock::new(RwLock::default);
-    if let Some(schema) = DECODED.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-        return Some(schema.clone());
-    }
-    let schema = Arc::new(finish(find(TABLE, &key)?));
-    Some(DECODED.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(schema).clone())
+type Word = [u8; 4];
+/// The blocks that one type has decoded so far, by offset.
+type Decoded = FxHashMap<usize, Arc<BlockSchema>>;
+
+/// `finish` is called only on first use.
+pub(super) fn schema(section: &str, name: &str, finish: impl FnOnce(BlockSchema) -> Schema) -> Option<Arc<Schema>> {
+    static SCHEMAS: LazyLock<Cache<[Word; 3], Arc<Schema>>> = LazyLock::new(Cache::default);
+    let entries = entries(section);
+    let entry = &entries[entries.binary_search_by_key(&Some(name.as_bytes()), |it| record(&it[1]).bytes()).ok()?];
+    SCHEMAS.get(entry).or_else(|| {
+        let body = record(&entry[2]).block(&mut Decoded::default())?;
+        Some(SCHEMAS.keep(*entry, Arc::new(finish(body))))
+    })
 }
 
-pub(super) fn find(table: &[u8], key: &str) -> Option<BlockSchema> {
-    let word = |bytes: &[u8; 4]| u32::from_le_bytes(*bytes) as usize;
-    let (rest, index_offset) = table.split_last_chunk()?;
-    let (heap, index) = rest.split_at_checked(word(index_offset))?;
-    let (entries, _) = index.as_chunks::<4>().0.as_chunks::<2>();
-    let record = |offset| Record { heap, position: word(offset) };
-    let position = entries.binary_search_by_key(&Some(key.as_bytes()), |[name, _]| record(name).bytes()).ok()?;
-    record(&entries[position][1]).block(&mut FxHashMap::default())
+pub(super) fn type_names(section: &str) -> Vec<Str> {
+    entries(section).iter().filter_map(|entry| record(&entry[1]).name()).collect()
+}
+
+fn entries(section: &str) -> &'static [[Word; 3]] {
+    let Some((rest, offset)) = TABLE.split_last_chunk() else { return &[] };
+    let (index, _) = rest[record(offset).position..].as_chunks::<4>().0.as_chunks::<3>();
+    let start = index.partition_point(|entry| record(&entry[0]).bytes() < Some(section.as_bytes()));
+    let end = index.partition_point(|entry| record(&entry[0]).bytes() <= Some(section.as_bytes()));
+    &index[start..end]
+}
+
+fn record(offset: &Word) -> Record {
+    Record { position: u32::from_le_bytes(*offset) as usize }
 }
 
 /// A place in the heap, which moves on as it is read.
-struct Record<'a> {
-    heap: &'a [u8],
+struct Record {
     position: usize,
 }
 
-impl<'a> Record<'a> {
+impl Record {
     fn number(&mut self) -> Option<usize> {
         let mut number = 0;
         for shift in [0, 7, 14, 21] {
-            let byte = *self.heap.get(self.position)?;
+            let byte = *TABLE.get(self.position)?;
             self.position += 1;
             number |= usize::from(byte & 0x7f) << shift;
             if byte < 0x80 {
@@ -75,8 +88,8 @@ impl<'a> Record<'a> {
     }
 
     /// The record that the next number refers to.
-    fn follow(&mut self) -> Option<Record<'a>> {
-        Some(Record { heap: self.heap, position: self.number()? })
+    fn follow(&mut self) -> Option<Record> {
+        Some(Record { position: self.number()? })
     }
 
     fn many<T>(&mut self, mut read: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
@@ -88,9 +101,9 @@ impl<'a> Record<'a> {
         Some(items)
     }
 
-    fn bytes(mut self) -> Option<&'a [u8]> {
+    fn bytes(mut self) -> Option<&'static [u8]> {
         let length = self.number()?;
-        self.heap.get(self.position..self.position + length)
+        TABLE.get(self.position..self.position + length)
     }
 
     fn name(self) -> Option<Str> {
@@ -115,23 +128,59 @@ impl<'a> Record<'a> {
         })
     }
 
-    fn attribute(mut self) -> Option<AttributeSchema> {
-        let (name, ty, flags) = (self.follow()?.name()?, self.follow()?.ty()?, self.number()?);
-        let [required, optional, computed, sensitive, write_only] = std::array::from_fn(|bit| flags >> bit & 1 == 1);
-        Some(AttributeSchema { name, ty, required, optional, computed, sensitive, write_only })
+    fn flags<const N: usize>(&mut self) -> Option<[bool; N]> {
+        let flags = self.number()?;
+        Some(std::array::from_fn(|bit| flags >> bit & 1 == 1))
     }
 
-    fn block(mut self, decoded: &mut FxHashMap<usize, Arc<BlockSchema>>) -> Option<BlockSchema> {
-        let attributes = self.many(|it| it.follow()?.attribute())?;
+    fn behavior(mut self) -> Option<Behavior> {
+        use Replacement::{Always, Never, Sometimes, Unknown};
+        let mut verdict = || [Never, Unknown, Sometimes, Always].get(self.number()?).copied();
+        let (replacement, presence) = (verdict()?, verdict()?);
+        let [is_json, ignores_case, is_kept, is_recomputed] = self.flags()?;
+        let default = self.many(|it| Some(it.follow()?.name()?.as_str().into()))?.pop();
+        Some(Behavior { replacement, presence, default, is_json, ignores_case, is_kept, is_recomputed })
+    }
+
+    fn attribute(mut self, decoded: &mut Decoded) -> Option<AttributeSchema> {
+        let (name, ty) = (self.follow()?.name()?, self.follow()?.ty()?);
+        let [required, optional, computed, sensitive, write_only, deprecated] = self.flags()?;
+        let behavior = self.follow()?.behavior()?;
+        let nested = self.many(|it| it.follow()?.shared_block(decoded))?.pop();
+        Some(AttributeSchema {
+            name,
+            ty,
+            required,
+            optional,
+            computed,
+            sensitive,
+            write_only,
+            deprecated,
+            nested,
+            behavior,
+        })
+    }
+
+    fn block(mut self, decoded: &mut Decoded) -> Option<BlockSchema> {
+        let attributes = self.many(|it| it.follow()?.attribute(decoded))?;
         let blocks = self.many(|it| {
-            let name = it.follow()?.name()?;
-            let nesting = *[Nesting::Single, Nesting::List, Nesting::Set, Nesting::Map].get(it.number()?)?;
-            let record = it.follow()?;
-            let position = record.position;
-            let body = decoded.get(&position).cloned().or_else(|| record.block(decoded).map(Arc::new))?;
-            decoded.insert(position, body.clone());
-            Some(NestedSchema { name, nesting, body })
+            Some(NestedSchema {
+                name: it.follow()?.name()?,
+                nesting: *[Nesting::Single, Nesting::List, Nesting::Set, Nesting::Map].get(it.number()?)?,
+                min_items: it.number()?,
+                max_items: it.number()?,
+                deprecated: it.number()? == 1,
+                behavior: it.follow()?.behavior()?,
+                body: it.follow()?.shared_block(decoded)?,
+            })
         })?;
         Some(BlockSchema { attributes, blocks })
+    }
+
+    fn shared_block(self, decoded: &mut Decoded) -> Option<Arc<BlockSchema>> {
+        let position = self.position;
+        let body = decoded.get(&position).cloned().or_else(|| self.block(decoded).map(Arc::new))?;
+        decoded.insert(position, body.clone());
+        Some(body)
     }
 }

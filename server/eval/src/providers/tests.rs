@@ -1,4 +1,4 @@
-use tfeach_values::{Fields, Marks, Reason, Type};
+use tfeach_values::{Fields, Marks, Reason, Type, Value};
 
 use super::*;
 
@@ -16,15 +16,25 @@ const SUPPLIED: &str = r#"{"format_version": "1.0", "provider_schemas": {"exampl
       "named": {"nesting_mode": "map", "block": {}},
       "one": {"nesting_mode": "group", "block": {}}}}}}}}}"#;
 
+fn pins(source: &str, constraint: &str) -> Pins {
+    let mut pins = Pins::default();
+    pins.require(source, &[constraint]);
+    pins
+}
+
+fn at(source: &str, constraint: &str) -> Provider {
+    Providers::default().provider(source, &pins(source, constraint))
+}
+
 fn bundled(mode: Mode, type_name: &str) -> Arc<Schema> {
     let provider = type_name.split('_').next().unwrap();
-    Providers::default().schema(mode, type_name, provider, &[]).unwrap_or_else(|| panic!("{type_name} is missing"))
+    at(provider, "").schema(mode, type_name).unwrap_or_else(|| panic!("{type_name} is missing"))
 }
 
 fn supplied() -> Arc<Schema> {
     let mut providers = Providers::default();
     providers.add_schemas(&format!("\u{feff}{SUPPLIED}")).unwrap();
-    providers.schema(Mode::Managed, "cloud_server", "acme/cloud", &[]).unwrap()
+    providers.provider("acme/cloud", &Pins::default()).schema(Mode::Managed, "cloud_server").unwrap()
 }
 
 fn reason(fields: &Fields, name: &str) -> Reason {
@@ -33,7 +43,7 @@ fn reason(fields: &Fields, name: &str) -> Reason {
 
 #[test]
 fn a_source_may_be_spelt_in_several_ways() {
-    let has = |type_name, source| Providers::default().schema(Mode::Managed, type_name, source, &[]).is_some();
+    let has = |type_name, source| at(source, "").schema(Mode::Managed, type_name).is_some();
     for source in ["aws", "hashicorp/aws", "HashiCorp/AWS", "registry.opentofu.org/hashicorp/aws"] {
         assert!(has("aws_vpc", source), "{source}");
     }
@@ -42,15 +52,105 @@ fn a_source_may_be_spelt_in_several_ways() {
     }
     assert!(has("github_team", "integrations/github") && has("github_team", "hashicorp/github"));
     assert!(has("terraform_data", "terraform.io/builtin/terraform"));
-    assert!(has("google_project", "google") && !has("google_project", "hashicorp/google-beta"));
+    assert!(has("google_project", "google") && has("google_project", "hashicorp/google-beta"));
     assert!(!has("aws_nothing", "aws") && !has("aws_caller_identity", "aws"));
 }
 
 #[test]
-fn another_major_version_has_no_table() {
-    let has = |constraint| Providers::default().schema(Mode::Managed, "aws_vpc", "aws", &[constraint]).is_some();
-    assert!(has(">= 4.0"));
-    assert!(!has("~> 5.0"));
+fn the_newest_major_version_that_is_allowed_has_the_table() {
+    let version = |constraint| at("aws", constraint).release.map(|it| it.number[0]);
+    assert_eq!([">= 4.0", "~> 5.0", "< 5", "4.2.0", "~> 3.0"].map(version), [Some(6), Some(5), Some(4), Some(4), None]);
+    let old = at("aws", "~> 3.0");
+    assert!(!old.has_table() && old.schema(Mode::Managed, "aws_db_instance").is_none());
+    assert!(
+        old.nearest_schema(Mode::Managed, "aws_db_instance").unwrap().body.attribute("password").unwrap().sensitive
+    );
+}
+
+#[test]
+fn a_table_knows_how_it_stands_to_the_version_in_use() {
+    let standing = |source, constraint| (at(source, constraint).is_exact(), at(source, constraint).may_be_newer());
+    assert_eq!(standing("aws", "5.100.0"), (true, false));
+    assert_eq!(standing("aws", "5.20.0"), (false, false));
+    assert_eq!(standing("aws", "~> 5.0"), (false, true));
+    assert_eq!(standing("google-beta", "7.33.0"), (false, true));
+}
+
+#[test]
+fn every_release_has_types_that_decode() {
+    for release in RELEASES.iter() {
+        let provider = at(release.source, release.version);
+        let mut count = 0;
+        for mode in [Mode::Managed, Mode::Data] {
+            let names = provider.type_names(mode);
+            assert!(names.is_sorted());
+            count += names.iter().step_by(20).map(|name| provider.schema(mode, name).unwrap()).count();
+        }
+        assert!(count > 0 && provider.is_exact(), "{release:?}");
+    }
+    assert!(include_bytes!("table.bin").len() < 6_000_000);
+}
+
+#[test]
+fn the_table_has_limits_and_deprecations() {
+    let bucket = bundled(Mode::Managed, "aws_s3_bucket");
+    assert!(bucket.body.attribute("acl").unwrap().deprecated && !bucket.body.attribute("bucket").unwrap().deprecated);
+    assert!(bucket.body.block("website").unwrap().deprecated);
+    let cluster = bundled(Mode::Managed, "aws_eks_cluster");
+    assert_eq!(cluster.body.block("vpc_config").map(|it| (it.min_items, it.max_items)), Some((1, 1)));
+    let release = bundled(Mode::Managed, "helm_release");
+    assert_eq!(["set_sensitive", "set"].map(|it| release.body.attribute(it).unwrap().holds_secret()), [true, false]);
+}
+
+/// The values are written in HCL.
+fn on_change(path: &str, before: &str, after: &str) -> Option<Replacement> {
+    let names: Vec<&str> = path.split('.').collect();
+    let [type_name, blocks @ .., name] = &names[..] else { panic!("{path} names no argument") };
+    let schema = bundled(Mode::Managed, type_name);
+    let body = blocks.iter().fold(&schema.body, |body, block| body.body_of(block).unwrap());
+    let value = |text| -> Value {
+        crate::constant(&tfeach_syntax::parse_expression(tfeach_syntax::FileId::NONE, text).tree).ok().unwrap()
+    };
+    body.attribute(name).unwrap().on_change(Some(&value(before)), Some(&value(after)))
+}
+
+#[test]
+fn a_change_replaces_updates_or_is_none() {
+    use Replacement::{Always, Never, Sometimes};
+    let cases = [
+        ("terraform_data.triggers_replace", "1", "2", Some(Always)),
+        ("terraform_data.input", "1", "2", Some(Never)),
+        ("random_pet.keepers", "{ a = 1 }", "{ a = 2 }", Some(Always)),
+        ("random_pet.keepers", "{ a = 1 }", "{ a = 1, b = null }", Some(Never)),
+        ("random_pet.length", "null", "2", None),
+        ("random_pet.length", "3", "null", Some(Always)),
+        ("helm_release.namespace", r#""a""#, r#""b""#, Some(Always)),
+        ("helm_release.chart", r#""a""#, r#""b""#, Some(Never)),
+        ("aws_subnet.vpc_id", r#""a""#, r#""b""#, Some(Always)),
+        ("aws_internet_gateway.vpc_id", r#""a""#, r#""b""#, Some(Never)),
+        ("aws_vpc.enable_dns_support", "null", "true", None),
+        ("aws_iam_role.path", "null", r#""/""#, None),
+        ("aws_iam_policy.policy", r#""{\"a\":1}""#, r#""{ \"a\": 1 }""#, None),
+        ("aws_instance.user_data", r#""a""#, r#""b""#, Some(Sometimes)),
+        ("aws_instance.subnet_id", r#""a""#, "null", None),
+        ("aws_instance.subnet_id", "null", r#""a""#, Some(Sometimes)),
+        ("aws_instance.root_block_device.encrypted", "false", "true", Some(Always)),
+        ("aws_instance.root_block_device.volume_size", "8", "9", Some(Never)),
+        ("aws_security_group.ingress.from_port", "1", "2", Some(Never)),
+    ];
+    for (path, before, after, expected) in cases {
+        assert_eq!(on_change(path, before, after), expected, "{path}: {before} to {after}");
+    }
+}
+
+#[test]
+fn adding_or_removing_a_block_has_a_verdict() {
+    let cluster = bundled(Mode::Managed, "aws_eks_cluster");
+    let on_change = |name, before, after| cluster.body.block(name).unwrap().on_change(before, after);
+    assert_eq!(on_change("outpost_config", 0, 1), Some(Replacement::Always));
+    assert_eq!(on_change("encryption_config", 1, 0), Some(Replacement::Sometimes));
+    assert_eq!(on_change("timeouts", 0, 1), Some(Replacement::Never));
+    assert_eq!(on_change("upgrade_policy", 1, 0), None);
 }
 
 #[test]
@@ -127,7 +227,7 @@ fn nested_types_and_blocks_have_their_implied_types() {
 fn supplied_schemas_win_whatever_the_version() {
     let mut providers = Providers::default();
     providers.add_schemas(&SUPPLIED.replace("Acme/cloud", "hashicorp/aws").replace("cloud_server", "aws_vpc")).unwrap();
-    let vpc = providers.schema(Mode::Managed, "aws_vpc", "aws", &["~> 3.0"]).unwrap();
+    let vpc = providers.provider("aws", &pins("aws", "~> 3.0")).schema(Mode::Managed, "aws_vpc").unwrap();
     assert_eq!(vpc.authority, Authority::User);
     assert_eq!(vpc.body.attribute("key").unwrap().ty, Type::String);
 }
@@ -142,14 +242,7 @@ fn other_files_are_refused() {
 }
 
 #[test]
-fn the_table_gives_back_what_was_written() {
-    let table = generate::from_json(SUPPLIED).unwrap().table;
-    assert_eq!(table::find(&table, &key("acme/cloud", Mode::Managed, "cloud_server")).unwrap(), supplied().body);
-    assert_eq!(table::find(&table, &key("acme/cloud", Mode::Data, "cloud_server")), None);
-}
-
-#[test]
 fn conventions_cover_only_names_that_are_always_primitive() {
     assert!(["account_id", "name", "description", "zone"].into_iter().all(takes_primitive));
-    assert!(!["tags", "labels", "triggers", ""].into_iter().any(takes_primitive));
+    assert!(!["tags", "labels", "triggers", "filter", ""].into_iter().any(takes_primitive));
 }

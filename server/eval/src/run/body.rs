@@ -34,7 +34,14 @@ impl Frame<'_> {
         {
             let (name, value) = (&attribute.name.name, self.argument(attribute, described, arguments));
             let is_no_object = !value.is_null() && !matches!(value.kind(), Kind::Mapping | Kind::Any);
-            if assumed.is_some() && !has_schema && is_surely_collection(&value) && takes_primitive(name) {
+            // Whoever spells out an object means one, so the provider is likely to take it.
+            let is_deliberate = matches!(attribute.value.kind, ExprKind::Object(_));
+            if assumed.is_some()
+                && !has_schema
+                && !is_deliberate
+                && is_surely_collection(&value)
+                && takes_primitive(name)
+            {
                 self.reject(attribute, &value, Type::String, ArgumentRule::Convention);
             } else if is_no_object && assumed.is_some_and(|kind| must_be_object(kind, name)) {
                 self.reject(attribute, &value, Type::object(Vec::new()), ArgumentRule::Schema(Authority::Bundled));
@@ -91,7 +98,7 @@ impl Frame<'_> {
     fn nested_block(&self, block: &Block, parent: Described, arguments: &mut Arguments) {
         let iterator = dynamic_iterator(block);
         let kind = block.label(0).filter(|_| iterator.is_some()).unwrap_or(&block.kind.name);
-        let described = parent.and_then(|(schema, authority)| Some((&*schema.block(kind)?.body, authority)));
+        let described = parent.and_then(|(schema, authority)| Some((schema.body_of(kind)?, authority)));
         let Some(iterator) = iterator else {
             return super::with_stack(|| self.nested_body(kind, &block.body, described, arguments));
         };
@@ -122,7 +129,7 @@ impl Frame<'_> {
             .and_then(|(schema, authority)| Some((schema.attribute(&attribute.name.name)?, authority)))
         {
             Some((schema, Some(authority))) => self.fitted(attribute, value, schema, ArgumentRule::Schema(authority)),
-            Some((schema, None)) if schema.sensitive => {
+            Some((schema, None)) if schema.holds_secret() => {
                 self.tell(Event::Concealed(&value));
                 self.conceal_alternatives(&attribute.value);
                 value.marked(Marks::MASKED | Marks::LOOSE)
@@ -137,7 +144,7 @@ impl Frame<'_> {
 
     fn fitted(&self, attribute: &Attribute, value: Value, schema: &AttributeSchema, rule: ArgumentRule) -> Value {
         let value = if schema.sensitive { value.marked(Marks::SENSITIVE) } else { value };
-        if schema.sensitive {
+        if schema.holds_secret() {
             self.tell(Event::Concealed(&value));
             self.conceal_alternatives(&attribute.value);
         }

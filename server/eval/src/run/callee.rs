@@ -67,7 +67,7 @@ impl Frame<'_> {
 
     fn module_at(&self, directory: FileId, path: PathBuf) -> Option<(Arc<Module>, Str)> {
         self.run.depend_on(Dependency::Module(directory));
-        let module = self.workspace().module(directory);
+        let module = self.workspace().module_under(directory, self.module().pins.clone());
         module.exists().then(|| (module, path.to_string_lossy().replace('\\', "/").into()))
     }
 

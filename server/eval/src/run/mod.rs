@@ -40,6 +40,7 @@ use crate::Trust;
 use crate::cache::{Cache, Cancel, Dependencies, Dependency};
 use crate::facts::Facts;
 use crate::module::{Item, Module};
+use crate::providers::Pins;
 use crate::scenario::Scenario;
 use crate::workspace::Workspace;
 
@@ -118,7 +119,7 @@ impl<'a> Run<'a> {
     pub fn new(workspace: &'a Workspace, pass: Pass, observer: &'a dyn Observer, cancel: &'a Cancel) -> Run<'a> {
         let module = match &pass {
             Pass::Open(module) => module.clone(),
-            Pass::Scenario(scenario) => workspace.module(scenario.root),
+            Pass::Scenario(scenario) => workspace.module_under(scenario.root, Pins::locked(workspace, scenario.root)),
         };
         Run::of_module(workspace, module, pass, observer, cancel)
     }
@@ -254,6 +255,10 @@ impl<'a> Run<'a> {
     /// Ends the run, and returns what its results depend on.
     pub fn finish(self) -> Dependencies {
         self.depend_on(Dependency::Module(self.root.module.directory));
+        if let Some(scenario) = self.scenario() {
+            let (Ok(lock) | Err(lock)) = Pins::lock_file(self.workspace, scenario.root);
+            self.depend_on(Dependency::File(lock));
+        }
         self.dependencies.into_inner()
     }
 

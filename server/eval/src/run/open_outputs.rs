@@ -22,11 +22,12 @@ pub(super) fn outputs_for(
     if waiting.contains(&module.directory) || waiting.len() > limits::MODULE_DEPTH {
         return None;
     }
-    workspace.open_outputs.get(&module.directory).or_else(|| {
+    let key = (module.directory, module.pins.clone());
+    workspace.open_outputs.get(&key).or_else(|| {
         let observer = |_: &Event, _: &Frame| {};
         let run = Run { waiting, ..Run::new(workspace, Pass::Open(module.clone()), &observer, cancel) };
         let outputs = without_pending(run.outputs(&run.root));
-        let keep = || workspace.open_outputs.keep(module.directory, Arc::new((outputs, run.finish())));
+        let keep = || workspace.open_outputs.keep(key, Arc::new((outputs, run.finish())));
         (!cancel.is_cancelled()).then(keep)
     })
 }

@@ -10,7 +10,7 @@ use super::body::Arguments;
 use super::frame::{Heed, Repetition};
 use super::{Expansion, Frame, Reach};
 use crate::module::{Item, Module, Repeat, Resource, Target};
-use crate::providers::{Authority, Mode, Schema, Timing, grows_often, unset_without_schema};
+use crate::providers::{Authority, Mode, Schema, Timing, unset_without_schema};
 
 impl Frame<'_> {
     pub(super) fn resource(&self, resource: &Resource) -> Value {
@@ -18,8 +18,12 @@ impl Frame<'_> {
         let expansion = self.expand(block);
         let schema = self.module().schema(resource).filter(|it| !self.run.strict || it.authority != Authority::Bundled);
         let other_version = if schema.is_none() { self.module().nearest_schema(resource) } else { None };
-        let body =
-            ResourceBody { resource, schema: schema.map(|it| &**it), other_version: other_version.map(|it| &**it) };
+        let body = ResourceBody {
+            resource,
+            schema: schema.map(|it| &**it),
+            other_version: other_version.map(|it| &**it),
+            may_grow: !self.module().provider(resource).lists_all_attributes(),
+        };
         let in_instance = |repetition: Option<Repetition>| {
             if repetition.is_some() && self.run.is_out_of_reserve() || self.run.cancel.is_cancelled() {
                 return self.out_of_steps(block.header());
@@ -101,6 +105,7 @@ struct ResourceBody<'a> {
     resource: &'a Resource,
     schema: Option<&'a Schema>,
     other_version: Option<&'a Schema>,
+    may_grow: bool,
 }
 
 impl ResourceBody<'_> {
@@ -163,7 +168,7 @@ impl ResourceBody<'_> {
     }
 
     fn record(&self, fields: Vec<Field>, timing: Timing) -> Value {
-        let Resource { mode, kind, address, block, .. } = self.resource;
+        let Resource { mode, address, block, .. } = self.resource;
         let unset: Arc<Fields> =
             self.schema.map_or_else(|| unset_without_schema(timing), |schema| schema.unset(timing));
         let reason = if *mode == Mode::Managed { Reason::Provider } else { Reason::DataSource };
@@ -171,7 +176,7 @@ impl ResourceBody<'_> {
             fields: Fields::new(fields),
             schema: Some(unset),
             is_complete: self.schema.is_some(),
-            may_grow: self.schema.is_some_and(|it| it.authority == Authority::Bundled) && grows_often(kind),
+            may_grow: self.schema.is_some_and(|it| it.authority == Authority::Bundled) && self.may_grow,
         });
         let unknown = Unknown::new(Type::Dynamic, Cause::new(reason, address.clone(), block.header()));
         let marks = if *mode == Mode::Ephemeral { Marks::EPHEMERAL } else { Marks::empty() };

@@ -25,7 +25,7 @@ pub(crate) fn was_hidden(draft: &Draft, unit: &Unit, finding: &Finding) -> bool 
     let Some(expr) = around.expression().or(around.attribute.map(|attribute| &attribute.value)) else { return false };
     let pass = match unit {
         Unit::Scenario(scenario) => Pass::Scenario(scenario.clone()),
-        Unit::Open(module) => Pass::Open(before.module(module.directory)),
+        Unit::Open(module) => Pass::Open(module.renewed(before)),
         Unit::Template(_) | Unit::Settings(_) => return false,
     };
     let probe = draft.before.probe(expr.span, draft.cancel);

@@ -121,7 +121,7 @@ fn spared_callers(draft: &Draft) -> Vec<FileId> {
     let (before, after) = (draft.before.workspace(), draft.after().workspace());
     let modules: Vec<&Arc<Module>> = edited.iter().flat_map(|file| layout.modules_with(*file)).collect();
     let looks_the_same = |old: &&Arc<Module>| {
-        let new = after.module(old.directory);
+        let new = old.renewed(after);
         // A variable that is read in one more place may close a cycle through a caller.
         let inputs = |workspace: &Workspace, module: &Module| {
             let declared: Vec<_> = module.variables.values().map(|it| workspace.text(it.block.span())).collect();

@@ -19,10 +19,13 @@ fn code_that_plans_is_quiet() {
         "escaped-for-dashboard",
         "example-values-file",
         "import-beside-existing",
+        "locked-older-provider",
         "newer-contains-null",
         "newer-store-attribute",
+        "object-named-filter",
         "override-replaces-dynamic",
         "path-module-relative",
+        "root-pins-older-provider",
         "tofu-yaml-merge",
         "typed-output-defaults",
     ];

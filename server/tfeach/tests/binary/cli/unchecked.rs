@@ -58,3 +58,21 @@ fn a_value_from_any_environment_closes_the_gap() {
     project.write("envs/prod.tfvars", "names = [\"a\"]\n");
     assert_eq!(project.run(&["check"]).stdout, "Checked 1 module: no problems.\n");
 }
+
+#[test]
+fn providers_with_no_table_are_named() {
+    let code = r#"
+terraform {
+  required_providers {
+    aws    = { source = "hashicorp/aws", version = "~> 3.0" }
+    fastly = { source = "fastly/fastly" }
+  }
+}
+resource "aws_vpc" "a" {}
+resource "fastly_service_vcl" "b" {}
+resource "random_pet" "c" {}
+"#;
+    let output = Project::new(&[("main.tf", code)]).run(&["check"]);
+    let line = "2 resources of a provider or version that is not bundled (`hashicorp/aws` and `fastly/fastly`)";
+    assert!(output.stdout.contains(line), "{}", output.stdout);
+}
