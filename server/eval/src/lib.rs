@@ -11,6 +11,7 @@ mod facts;
 mod features;
 mod host;
 pub mod installed;
+pub mod language;
 mod layout;
 pub mod module;
 pub mod paths;
