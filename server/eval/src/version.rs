@@ -10,7 +10,7 @@ const OLDEST: Version = [0; 3];
 const NEWEST: Version = [u64::MAX; 3];
 
 /// From one version up to, but without, another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Range {
     pub from: Version,
     pub until: Version,
@@ -26,6 +26,17 @@ impl Range {
 
     pub fn only(version: Version) -> Range {
         Range { from: version, until: after(version) }
+    }
+
+    /// As a constraint, unless it allows any version.
+    pub fn written(self) -> Option<String> {
+        let [from, until] = [self.from, self.until].map(|version| version.map(|part| part.to_string()).join("."));
+        match (self.from == OLDEST, self.until == NEWEST) {
+            (true, true) => None,
+            _ if self == Range::only(self.from) => Some(from),
+            (false, true) => Some(format!(">= {from}")),
+            _ => Some(format!(">= {from}, < {until}")),
+        }
     }
 
     pub fn major(major: u64) -> Range {

@@ -15,7 +15,7 @@ use crate::installed::{Copies, Index, Manifest, Remote};
 use crate::layout::Fit;
 use crate::module::Module;
 use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
-use crate::providers::{LOCK_FILE, Pins};
+use crate::providers::{Fetched, LOCK_FILE, Pins};
 use crate::settings::{self, Settings};
 use crate::source::Source;
 use crate::{MAX_STATE_BYTES, Scenario, Scope, State};
@@ -40,6 +40,7 @@ pub struct Workspace {
     states: Cache<FileId, Result<Arc<State>, String>>,
     /// By root and values file.
     pub(crate) fits: Cache<(FileId, FileId), Fit>,
+    pub(crate) fetched: Arc<Fetched>,
     pub(crate) manifests: Cache<FileId, Arc<Manifest>>,
     pub(crate) index: Cache<(), Arc<Index>>,
     pub(crate) copies: Cache<Remote, Arc<Copies>>,
@@ -79,6 +80,7 @@ impl Workspace {
     /// `root` is absolute, with links resolved.
     pub fn new(host: Arc<dyn Host>, root: &Path) -> Workspace {
         Workspace {
+            fetched: Arc::new(Fetched::new(host.clone())),
             host,
             root: root.into(),
             unsaved: FxHashMap::default(),
@@ -256,6 +258,7 @@ impl Workspace {
             states: self.states.copied(),
             fits: self.fits.copied(),
             open_outputs: self.open_outputs.copied(),
+            fetched: self.fetched.clone(),
             copies: self.copies.copied(),
             index: self.index.copied(),
             manifests: self.manifests.copied(),
@@ -315,6 +318,7 @@ impl Workspace {
         }
         if !stale.everything {
             next.settings = self.settings.clone();
+            next.fetched = self.fetched.clone();
         }
         next.sources = self.sources.into_retained(|file, _| !stale.dependencies.contains(&Dependency::File(*file)));
         next.modules = self.modules.into_retained(|(directory, _), _| !stale.has(Dependency::Module(*directory)));

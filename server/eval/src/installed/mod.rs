@@ -14,6 +14,7 @@ use crate::paths::{FileKind, id_of, path_of};
 use crate::{Change, Dependencies, Dependency, Stale, Workspace, version};
 
 pub use manifest::{Manifest, Record};
+pub(crate) use remote::without_public_registry;
 pub use remote::{Remote, for_terraform};
 
 /// The directory of a module that is installed anywhere in the workspace or the cache, in the newest version that fits.

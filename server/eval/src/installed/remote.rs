@@ -111,7 +111,7 @@ fn cleaned(subdirectory: &str) -> Option<String> {
 /// Reads `[HOST/]NAMESPACE/NAME/SYSTEM`.
 fn registry_package(address: &str) -> Option<String> {
     let address = address.to_lowercase();
-    let address = PUBLIC_REGISTRIES.iter().find_map(|host| address.strip_prefix(host)).unwrap_or(&address);
+    let address = without_public_registry(&address);
     let is_name = |part: &&str| !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
     let is_host =
         |host: &str| host.contains('.') && !host.starts_with('.') && !host.contains('@') && !is_on_git_host(address);
@@ -121,6 +121,10 @@ fn registry_package(address: &str) -> Option<String> {
         names => names,
     };
     (names.len() == 3 && names.iter().all(is_name)).then(|| address.replace(":443/", "/"))
+}
+
+pub(crate) fn without_public_registry(address: &str) -> &str {
+    PUBLIC_REGISTRIES.iter().find_map(|host| address.strip_prefix(host)).unwrap_or(address)
 }
 
 fn is_on_git_host(address: &str) -> bool {

@@ -40,6 +40,7 @@ impl Module {
             has_backend: false,
             inherited: Pins::default(),
             pins: Pins::default(),
+            fetched: workspace.fetched.clone(),
             requirements: Table::default(),
             users: OnceLock::new(),
         }

@@ -51,7 +51,8 @@ pub struct Module {
     /// The provider versions that its root and callers allow. See [`crate::Workspace::module_under`].
     pub inherited: Pins,
     /// Those, narrowed by its own constraints.
-    pub(crate) pins: Pins,
+    pub pins: Pins,
+    fetched: Arc<crate::providers::Fetched>,
     requirements: Table<Str, providers::Requirement>,
     /// For each declaration, those that refer to it.
     users: OnceLock<FxHashMap<Item, Vec<Item>>>,

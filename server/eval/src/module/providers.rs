@@ -25,7 +25,7 @@ impl Module {
     /// The provider that has this name in the module.
     pub fn provider_named(&self, name: &str) -> Provider {
         let source = self.requirements.get(name).and_then(|it| it.source.as_deref());
-        self.settings.providers.provider(source.unwrap_or(name), &self.pins)
+        self.fetched.complete(self.settings.providers.provider(source.unwrap_or(name), &self.pins))
     }
 
     pub fn provider<'a>(&self, resource: &'a Resource) -> &'a Provider {

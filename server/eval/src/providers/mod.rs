@@ -2,6 +2,7 @@
 
 mod behavior;
 mod facts;
+mod fetched;
 mod json;
 mod pins;
 mod provisioners;
@@ -19,6 +20,7 @@ use tfeach_syntax::Str;
 
 pub use behavior::{Behavior, Replacement};
 pub use facts::must_be_object;
+pub(crate) use fetched::Fetched;
 pub use pins::{LOCK_FILE, Pins};
 pub use provisioners::provisioner_schema;
 pub use releases::{RELEASES, Release};
@@ -47,9 +49,11 @@ pub struct Providers {
 pub struct Provider {
     /// `namespace/name` in lower case.
     pub source: Str,
+    /// The same, after the host unless that is a public registry.
+    pub address: Str,
     /// The newest bundled release of a major version that may be in use.
     pub release: Option<&'static Release>,
-    versions: Range,
+    pub versions: Range,
     supplied: Option<Arc<Supplied>>,
 }
 
@@ -57,8 +61,12 @@ impl Providers {
     /// Adds the output of `terraform providers schema -json`, which wins over the bundled table.
     /// After an error, nothing has been added.
     pub fn add_schemas(&mut self, json: &str) -> Result<(), String> {
+        self.add(json, Authority::User)
+    }
+
+    fn add(&mut self, json: &str, authority: Authority) -> Result<(), String> {
         for found in json::read(json)? {
-            let schema = Schema::new(Authority::User, found.mode, &found.type_name, found.body);
+            let schema = Schema::new(authority, found.mode, &found.type_name, found.body);
             let types = Arc::make_mut(self.supplied.entry(found.provider).or_default());
             types[found.mode as usize].insert(found.type_name.into(), Arc::new(schema));
         }
@@ -67,10 +75,13 @@ impl Providers {
 
     /// `source` is as written in `required_providers`. A bare name will do.
     pub fn provider(&self, source: &str, pins: &Pins) -> Provider {
+        let written = source.to_lowercase();
+        let written = crate::installed::without_public_registry(&written);
         let source = provider_of(source);
+        let address = if written.split('/').count() > 2 { written.into() } else { source.clone() };
         let versions = pins.versions(&source);
         let release = Release::all_of(&source).find(|it| it.major().intersection(versions).is_some());
-        Provider { supplied: self.supplied.get(&source).cloned(), source, release, versions }
+        Provider { supplied: self.supplied.get(&source).cloned(), source, address, release, versions }
     }
 }
 
@@ -121,7 +132,8 @@ impl Provider {
 
     /// Whether the bundled release can be taken to list every attribute of the one in use.
     pub fn lists_all_attributes(&self) -> bool {
-        self.is_exact() || self.release.is_some_and(|it| it.is_stable)
+        let is_fetched_exactly = self.release.is_none() && self.versions == Range::only(self.versions.from);
+        self.is_exact() || is_fetched_exactly || self.release.is_some_and(|it| it.is_stable)
     }
 }
 

@@ -1,11 +1,11 @@
-//! Which versions of the bundled providers a lock file and version constraints allow.
+//! Which versions of the providers a lock file and version constraints allow.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tfeach_syntax::{Expr, FileId, Str};
 
-use super::{Release, provider_of};
+use super::provider_of;
 use crate::Workspace;
 use crate::paths::{id_of, path_of};
 use crate::version::Range;
@@ -40,10 +40,8 @@ impl Pins {
 
     /// `source` and `constraints` are as written in `required_providers`.
     pub fn require(&mut self, source: &str, constraints: &[&str]) {
-        let source = provider_of(source);
-        // Modules are shared by all callers with equal pins, so those that choose no table are left out.
-        if let (Some(range), Some(_)) = (Range::of_provider(constraints), Release::all_of(&source).next()) {
-            self.narrow_to(&source, range);
+        if let Some(range) = Range::of_provider(constraints) {
+            self.narrow_to(&provider_of(source), range);
         }
     }
 

@@ -134,3 +134,41 @@ fn a_failed_download_names_its_place_and_no_credentials_and_the_rest_goes_on() {
     assert_eq!(instances(&project, "."), ["module.d.terraform_data.a"]);
     assert_eq!(files_below(&project, "../cache/tfeach/modules").len(), 2);
 }
+
+#[test]
+fn schemas_come_at_the_version_that_the_lock_file_allows() {
+    // A provider from the mirror, under a name that is not bundled, as two versions.
+    let project = Project::new(&[]);
+    let real = std::path::Path::new(&std::env::var("TF_MIRROR").unwrap()).join("registry.terraform.io/hashicorp/null");
+    let real = std::fs::read_dir(real).unwrap().next().unwrap().unwrap().path();
+    let provider = project.path("../mirror/providers.invalid/acme/null");
+    for version in ["1.0.0", "2.0.0"] {
+        std::fs::create_dir_all(&provider).unwrap();
+        assert_eq!(Output::of(Command::new("cp").arg("-RL").arg(&real).arg(provider.join(version)), "").status, 0);
+    }
+    let mirror = format!("filesystem_mirror {{\n path = {:?}\n}}", project.path("../mirror"));
+    project.write("../terraform.rc", format!("provider_installation {{\n{mirror}\n}}\n"));
+    let code = r#"
+terraform {
+  required_providers {
+    null = { source = "providers.invalid/acme/null" }
+  }
+}
+resource "null_resource" "a" { triggers = ["a"] }
+"#;
+    let lock = |version| format!("provider \"providers.invalid/acme/null\" {{\n  version = \"{version}\"\n}}\n");
+    for (root, version) in [("old", "1.0.0"), ("new", "2.0.0"), ("gone", "3.0.0")] {
+        project.write(&format!("{root}/main.tf"), code);
+        project.write(&format!("{root}/.terraform.lock.hcl"), lock(version));
+    }
+    assert_eq!(project.faulty_files(&[]), [""; 0]);
+    let output = fetch(&project, &["old"]);
+    assert!(output.status == 0 && output.stdout.contains("acme/null` 1.0.0 (old/main.tf:7)"), "{output:?}");
+    assert_eq!(project.faulty_files(&[]), ["old/main.tf"]);
+    let output = fetch(&project, &[]);
+    assert!(
+        output.stdout.ends_with("1 download; 1 failed.\n") && output.stderr.contains("gone/main.tf:7"),
+        "{output:?}"
+    );
+    assert_eq!(project.faulty_files(&[]), ["new/main.tf", "old/main.tf"]);
+}

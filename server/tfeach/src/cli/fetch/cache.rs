@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tfeach_eval::DATA_DIRECTORY;
 use tfeach_eval::installed::{Manifest, Record, Remote, store};
 use tfeach_eval::paths::relative;
+use tfeach_eval::providers::{LOCK_FILE, Providers};
+use tfeach_eval::{DATA_DIRECTORY, MAX_FILE_BYTES};
 use tfeach_rewrite::edit::write::string;
 
 use super::missing::{Download, Wanted};
@@ -37,6 +38,7 @@ impl Cache {
         arguments.extend(download.constraint.as_ref().map(|it| format!("version = {}\n", string(it))));
         match &download.wanted {
             Wanted::Module(remote) => self.fetch_module(scratch.path(), remote, &arguments, program)?,
+            Wanted::Provider(address, _) => self.fetch_provider(scratch.path(), address, &arguments, program)?,
         }
         Ok(fs::write(self.0.join(downloads::STAMP), "Running servers look at the time of this file.\n")?)
     }
@@ -62,6 +64,23 @@ impl Cache {
         Ok(())
     }
 
+    fn fetch_provider(&self, scratch: &Path, address: &str, arguments: &str, program: &Program) -> Result<()> {
+        let requirement = format!("terraform {{\nrequired_providers {{\n{NAME} = {{\n{arguments}}}\n}}\n}}\n");
+        fs::write(scratch.join("main.tf"), requirement)?;
+        program.succeeded(program.run(scratch, &["init", "-backend=false", "-input=false"])?)?;
+        let printed = program.succeeded(program.run(scratch, &["providers", "schema", "-json"])?)?;
+        let mut schemas = serde_json::from_slice(&printed).context("its schemas are not JSON")?;
+        drop_descriptions(&mut schemas);
+        let schemas = schemas.to_string();
+        ensure!(schemas.len() as u64 <= MAX_FILE_BYTES, "its schemas take more than {} MiB", MAX_FILE_BYTES >> 20);
+        Providers::default().add_schemas(&schemas).map_err(anyhow::Error::msg)?;
+        let lock = fs::read_to_string(scratch.join(LOCK_FILE)).context("cannot read the lock file")?;
+        let version = lock.lines().find_map(|line| line.trim_start().strip_prefix("version")?.split('"').nth(1));
+        let name = format!("{}.json", version.context("the lock file names no version")?);
+        fs::write(scratch.join("schemas"), schemas)?;
+        put(&scratch.join("schemas"), &store::provider_folder(&self.0, address), &name)
+    }
+
     fn keep_package(&self, scratch: &Path, key: &str, record: &Record) -> Result<()> {
         let package = Path::new(DATA_DIRECTORY).join("modules").join(key);
         let top = record.top().filter(|top| top.starts_with(&package)).context("the module is outside its package")?;
@@ -83,6 +102,13 @@ fn announced(stdout: &str, remote: &Remote) -> Option<Record> {
     let download = stdout.lines().find_map(|line| line.strip_suffix(&format!(" for {NAME}...")))?;
     let version = if remote.is_in_registry() { download.rsplit(' ').next()? } else { "" };
     Some(Record { remote: remote.clone(), version: version.into(), directory: directory.into() })
+}
+
+/// They are most of the text. An attribute of that name is an object, or is inside the array of a type.
+fn drop_descriptions(schemas: &mut serde_json::Value) {
+    let Some(fields) = schemas.as_object_mut() else { return };
+    fields.retain(|name, value| !(name.starts_with("description") && value.is_string()));
+    fields.values_mut().for_each(drop_descriptions);
 }
 
 /// Moves something from a scratch folder to its place. What was there goes to the scratch folder.

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tfeach_eval::installed::{self, Remote};
+use tfeach_eval::providers::Pins;
 use tfeach_eval::settings::Dialect;
+use tfeach_eval::version::Range;
 use tfeach_eval::{Dependencies, Module, Workspace};
 use tfeach_syntax::{FileId, Span, Str};
 
@@ -18,6 +20,8 @@ use crate::cli::working_directory;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wanted {
     Module(Remote),
+    /// By address.
+    Provider(Str, Range),
 }
 
 pub struct Download {
@@ -44,20 +48,22 @@ pub fn downloads(targets: &[Target], tried: &mut BTreeSet<Wanted>) -> Result<Vec
     for target in targets {
         let (workspace, layout) = (target.analysis.workspace(), target.analysis.layout());
         let mut search = Search { workspace, here: &here, entered: HashSet::new(), found: &mut all };
-        let is_asked_for = |module: &&Arc<Module>| {
+        let is_asked_for = |module: &Arc<Module>| {
             target.files.as_ref().is_none_or(|files| module.files().any(|file| files.contains(&file)))
         };
-        let mut modules = workspace.modules_from(layout.modules.iter().filter(is_asked_for).map(|it| it.directory));
-        modules.sort_by_key(|module| module.path.clone());
-        modules.iter().for_each(|module| search.module(module, None));
+        // Roots come first, each under its own lock file. A module that they share is in the layout under only one.
+        let roots = layout.scenarios.iter().map(|it| workspace.module_under(it.root, Pins::locked(workspace, it.root)));
+        let modules = roots.chain(layout.modules.iter().cloned());
+        modules.filter(is_asked_for).for_each(|module| search.module(&module, None));
     }
-    // One download of a package brings all its subdirectories.
-    let mut packages = HashSet::new();
+    let mut listed = BTreeSet::new();
     all.retain(|download| {
-        let is_first = |wanted: &Wanted, packages: &mut HashSet<_>| match wanted {
-            Wanted::Module(remote) => packages.insert((remote.package.clone(), remote.constraint.clone())),
+        // One download of a package brings all its subdirectories.
+        let whole = match &download.wanted {
+            Wanted::Module(remote) => Wanted::Module(Remote { subdirectory: String::new(), ..remote.clone() }),
+            provider => provider.clone(),
         };
-        !tried.contains(&download.wanted) && is_first(&download.wanted, &mut packages)
+        !tried.contains(&download.wanted) && listed.insert(whole)
     });
     tried.extend(all.iter().map(|download| download.wanted.clone()));
     Ok(all)
@@ -66,8 +72,7 @@ pub fn downloads(targets: &[Target], tried: &mut BTreeSet<Wanted>) -> Result<Vec
 struct Search<'a> {
     workspace: &'a Workspace,
     here: &'a Path,
-    /// The copies that have been searched.
-    entered: HashSet<FileId>,
+    entered: HashSet<(FileId, Pins)>,
     found: &'a mut Vec<Download>,
 }
 
@@ -81,15 +86,32 @@ struct Origin {
 impl Search<'_> {
     /// `origin` is absent for the user's own modules.
     fn module(&mut self, module: &Module, origin: Option<Origin>) {
+        if !self.entered.insert((module.directory, module.pins.clone())) {
+            return;
+        }
         let at = |span| origin.unwrap_or(Origin { span, dialect: module.dialect });
         for call in module.calls.values() {
-            if let (Some(source), Some(constraint)) = (call.source(), module.version_of(call)) {
-                self.call(source, constraint, at(call.block.header()));
+            if let Some(callee) = call.directory {
+                self.module(&self.workspace.module_under(callee, module.pins.clone()), origin);
+            } else if let (Some(source), Some(constraint)) = (call.source(), module.version_of(call)) {
+                self.call(source, constraint, &module.pins, at(call.block.header()));
+            }
+        }
+        for resource in module.resources.values() {
+            let provider = module.provider(resource);
+            if !provider.has_table() {
+                let wanted = Wanted::Provider(provider.address.clone(), provider.versions);
+                self.add(
+                    provider.address.to_string(),
+                    provider.versions.written(),
+                    wanted,
+                    at(resource.block.header()),
+                );
             }
         }
     }
 
-    fn call(&mut self, source: &str, constraint: Option<Str>, origin: Origin) {
+    fn call(&mut self, source: &str, constraint: Option<Str>, pins: &Pins, origin: Origin) {
         let Some(remote) = Remote::parse(source, constraint.as_deref()) else { return };
         // For an absolute path, Terraform makes a link and downloads nothing.
         if remote.local_path().is_some_and(Path::is_dir) {
@@ -100,9 +122,7 @@ impl Search<'_> {
             let source = installed::for_terraform(source).into();
             return self.add(source, remote.constraint.clone(), Wanted::Module(remote), origin);
         };
-        if self.entered.insert(copy) {
-            self.workspace.modules_from([copy]).iter().for_each(|module| self.module(module, Some(origin)));
-        }
+        self.module(&self.workspace.module_under(copy, pins.clone()), Some(origin));
     }
 
     fn add(&mut self, source: String, constraint: Option<String>, wanted: Wanted, origin: Origin) {

@@ -73,6 +73,7 @@ fn listing(downloads: &[Download], programs: &[Program]) -> String {
     for (download, program) in downloads.iter().zip(programs) {
         let commands = match download.wanted {
             Wanted::Module(_) => format!("`{} get`", program.name),
+            Wanted::Provider(..) => format!("`{} init` and `providers schema`", program.name),
         };
         text += &printable(&format!("  {commands} for {} ({})", download.name(), download.place));
         text.push('\n');
