@@ -7,9 +7,13 @@ import type { DynamicFeature, LanguageClient } from 'vscode-languageclient/node'
 
 import { filesRead } from './protocol';
 
-export const SELECTOR = ['**/*.{tf,tofu,tfvars,tftpl}', '**/*.{tf,tofu,tfvars}.json', '**/tfeach.toml'].map(
-  (pattern) => ({ scheme: 'file', pattern }),
-);
+export const SELECTOR = [
+  '**/*.{tf,tofu,tfvars,tftpl}',
+  '**/*.{tf,tofu,tfvars}.json',
+  '**/terragrunt.hcl',
+  '**/terragrunt.stack.hcl',
+  '**/tfeach.toml',
+].map((pattern) => ({ scheme: 'file', pattern }));
 
 export function isTerraform(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SELECTOR, document) > 0;

@@ -214,7 +214,8 @@ impl Analysis {
         let scenarios = layout.scenarios.iter().cloned().map(Unit::Scenario);
         let templates = layout.templates.iter().copied().map(Unit::Template);
         let settings = layout.settings.iter().copied().map(Unit::Settings);
-        scenarios.chain(layout.modules.iter().cloned().map(Unit::Open)).chain(templates).chain(settings).collect()
+        let modules = layout.modules.iter().filter(|it| !it.is_copy).cloned().map(Unit::Open);
+        scenarios.chain(modules).chain(templates).chain(settings).collect()
     }
 
     /// The unit's outcome, if no edit has overtaken it.

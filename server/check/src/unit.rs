@@ -135,6 +135,7 @@ impl Unit {
             outcome.dependencies.extend(below.iter().map(|it| Dependency::Module(it.directory)));
         }
         outcome.findings.extend(self.read(workspace, part).into_iter().map(Sighting::in_text));
+        outcome.findings.iter_mut().for_each(|it| it.finding.leave_generated_text(workspace));
         (!cancel.is_cancelled()).then_some(outcome)
     }
 
@@ -173,6 +174,9 @@ impl Unit {
     ) -> Outcome {
         let collector = Collector::new(pass.clone(), onlooker);
         let run = Run::new(workspace, pass, &collector, cancel);
+        if self.scenario().is_some_and(|it| it.is_unit()) {
+            run.evaluate_unit();
+        }
         walk(&run);
         let mut outcome = Outcome { steps: run.steps(), ..self.empty_outcome(run.finish()) };
         outcome.dependencies.extend(self.scenario().into_iter().flat_map(|it| it.files()).map(Dependency::File));
@@ -205,6 +209,7 @@ impl Unit {
                     .files()
                     .for_each(|file| read_file(file, Role::Values(&root), scenario.picked().all(|it| it != file)));
                 findings.extend(scenario.files().filter_map(|file| rules::limit::of_values_file(workspace, file)));
+                rules::check_unit(workspace, scenario, &mut findings);
             }
             Unit::Open(module) => {
                 module.sources.iter().for_each(|source| read_file(source.id, Role::Config, true));

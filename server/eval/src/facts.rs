@@ -58,6 +58,7 @@ impl Facts {
         }
         for (input, trust) in &scenario.inputs {
             match input {
+                Input::Unit(_) => crate::terragrunt::supply(&mut facts, run),
                 Input::Text { name, text } => {
                     let Some(variable) = root.variables.get(name) else { continue };
                     let header = variable.block.header();
@@ -79,6 +80,22 @@ impl Facts {
     /// The value is absent if it has failed. It wins over all that was set before.
     pub fn set(&mut self, name: &Str, value: Option<Value>, place: Span, trust: Trust) {
         self.entries.insert(name.clone(), (value, place, trust));
+    }
+
+    /// The same for a given value that all before it wins over.
+    pub fn set_beneath(&mut self, name: &Str, value: Option<Value>, place: Span) {
+        if !self.is_incomplete {
+            self.entries.entry(name.clone()).or_insert((value, place, Trust::Given));
+        }
+    }
+
+    /// Something that cannot be read may set any variable that is not set yet.
+    pub fn lose_sight_beneath(&mut self) {
+        self.is_incomplete = true;
+    }
+
+    pub fn place_of(&self, name: &str) -> Option<Span> {
+        Some(self.entries.get(name)?.1)
     }
 
     /// Something that cannot be read comes next, and may set any variable.
@@ -128,7 +145,7 @@ impl Facts {
     }
 }
 
-fn is_placeholder(default: &Value) -> bool {
+pub(crate) fn is_placeholder(default: &Value) -> bool {
     let is_hollow = || default.kind().is_collection() && default.parts().all(is_placeholder);
     default.is_null() || default.as_str().is_some_and(|text| text.is_empty()) || is_hollow()
 }

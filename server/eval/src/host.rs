@@ -61,6 +61,20 @@ pub enum ReadError {
     Internal,
 }
 
+impl ReadError {
+    /// As a clause about the file.
+    pub fn reason(self) -> String {
+        match self {
+            ReadError::Missing => "it does not exist".into(),
+            ReadError::Directory => "it is a directory".into(),
+            ReadError::Refused => "it is not a regular file that you may read".into(),
+            ReadError::TooLarge => format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20),
+            ReadError::Internal => "tfeach had an internal error".into(),
+            ReadError::NotUtf8 => "it is not UTF-8 text".into(),
+        }
+    }
+}
+
 /// A disk with nothing on it, for constants and for workspaces made of unsaved text alone.
 pub struct EmptyHost;
 

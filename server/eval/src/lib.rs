@@ -23,6 +23,7 @@ mod source;
 pub mod spelling;
 mod state;
 mod tftest;
+pub mod terragrunt;
 pub mod version;
 mod workspace;
 

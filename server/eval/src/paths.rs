@@ -7,6 +7,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use tfeach_syntax::FileId;
 
+use crate::terragrunt::{JSON_UNIT_FILE, STACK_FILE, UNIT_FILE};
+
 static PATHS: LazyLock<RwLock<IndexSet<Arc<Path>, FxBuildHasher>>> = LazyLock::new(RwLock::default);
 
 /// The id of an absolute, clean path. Ids are handed out in no fixed order, so sort output by path.
@@ -70,9 +72,9 @@ impl FileKind {
         match name.strip_suffix(".json").unwrap_or(name).rsplit_once('.')?.1 {
             // Terraform passes over hidden files, such as editors' lock files.
             "tf" | "tofu" if !name.starts_with('.') => Some(FileKind::Config),
+            "hcl" if [UNIT_FILE, JSON_UNIT_FILE, STACK_FILE].contains(&name) => Some(FileKind::Terragrunt),
             "tfvars" => Some(FileKind::Values),
             "tftpl" => Some(FileKind::Template),
-            "hcl" if name == "terragrunt.hcl" => Some(FileKind::Terragrunt),
             "hcl" if name.ends_with(".tftest.hcl") || name.ends_with(".tofutest.hcl") => Some(FileKind::Test),
             "toml" if name == crate::settings::FILE_NAME => Some(FileKind::Settings),
             _ => None,

@@ -45,6 +45,8 @@ pub enum Purpose {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
+    /// What the root's Terragrunt configuration gives, with the files that it is read from.
+    Unit(Vec<FileId>),
     File(FileId),
     /// As given by `-var`: a string, or an expression if the variable's type is not primitive.
     Text {
@@ -156,8 +158,11 @@ impl Scenario {
     /// The root as `terraform plan` would take it with these inputs, leaving `inputs.environment` aside.
     pub(crate) fn plain(workspace: &Workspace, root: FileId, inputs: &Inputs, driven: bool) -> Scenario {
         let files = auto_loaded(workspace, root).into_iter().map(Input::File);
+        let unit = if driven { None } else { workspace.unit(root) };
+        let of_unit =
+            unit.iter().flat_map(|unit| unit.values_files.iter().copied().map(Input::File).chain([Input::Unit(unit.files.clone())]));
         Scenario {
-            inputs: given(inputs.ambient.iter().cloned().chain(files)).collect(),
+            inputs: given(inputs.ambient.iter().cloned().chain(files).chain(of_unit)).collect(),
             driven,
             workspace: inputs.workspace.clone(),
             state: workspace.settings(root).state_of(workspace, root),
@@ -213,6 +218,11 @@ impl Scenario {
         self.name.is_empty() && self.files().next().is_none() && !self.contested.is_empty()
     }
 
+    /// Whether Terragrunt runs it.
+    pub fn is_unit(&self) -> bool {
+        self.inputs.iter().any(|(input, _)| matches!(input, Input::Unit(_)))
+    }
+
     /// Whether the variable has a default, or one of the inputs sets it.
     pub(crate) fn has_value(&self, workspace: &Workspace, variable: &Str) -> bool {
         let root = workspace.module(self.root);
@@ -222,6 +232,7 @@ impl Scenario {
 
     pub fn is_set(&self, workspace: &Workspace, variable: &Str) -> bool {
         let gives = |(input, _): &(Input, Trust)| match input {
+            Input::Unit(_) => workspace.unit(self.root).is_some_and(|unit| unit.variables.contains(variable)),
             Input::Text { name, .. } => name == variable,
             Input::Inline(inline) => inline.name == *variable,
             Input::Test(run) => run.sets(workspace, variable),
@@ -256,11 +267,12 @@ impl Scenario {
     /// Each file that gives it values: values files, settings, a test and a state.
     pub fn sources(&self) -> Vec<FileId> {
         let source = |(input, _): &(Input, Trust)| match input {
-            Input::Inline(inline) => Some(inline.span.file),
-            Input::Test(run) => Some(run.file),
-            other => other.file(),
+            Input::Inline(inline) => vec![inline.span.file],
+            Input::Test(run) => vec![run.file],
+            Input::Unit(files) => files.clone(),
+            other => Vec::from_iter(other.file()),
         };
-        let mut files: Vec<FileId> = self.inputs.iter().filter_map(source).chain(self.state).collect();
+        let mut files: Vec<FileId> = self.inputs.iter().flat_map(source).chain(self.state).collect();
         files.dedup();
         files
     }
@@ -283,7 +295,7 @@ fn given(inputs: impl Iterator<Item = Input>) -> impl Iterator<Item = (Input, Tr
 
 /// The values files that Terraform reads unasked, in its order.
 pub(crate) fn auto_loaded(workspace: &Workspace, root: FileId) -> Vec<FileId> {
-    let entries = workspace.list(root).unwrap_or_default();
+    let entries = workspace.assembled(root);
     let named = |wanted: fn(&str) -> bool| {
         entries.iter().filter(move |it| !it.is_directory && wanted(it.name.strip_suffix(".json").unwrap_or(&it.name)))
     };

@@ -22,6 +22,8 @@ pub struct Source {
     assignments: OnceLock<Vec<Assignment>>,
     string: OnceLock<Value>,
     pub(crate) renderings: Renderings,
+    /// What long expressions are, if they are constants.
+    pub(crate) constants: crate::Cache<Span, Option<Value>>,
 }
 
 /// A file read as a body.
@@ -48,7 +50,7 @@ pub struct BlockRef {
 impl Source {
     /// Whether it is configuration or values, and so has a body. Any other file is read as a template.
     pub fn has_body(&self) -> bool {
-        matches!(self.kind(), Some(FileKind::Config | FileKind::Values | FileKind::Test))
+        matches!(self.kind(), Some(FileKind::Config | FileKind::Values | FileKind::Test | FileKind::Terragrunt))
     }
 
     /// Whether it has a body in Terraform's own syntax, as opposed to JSON.
@@ -79,6 +81,7 @@ impl Source {
             assignments: OnceLock::new(),
             string: OnceLock::new(),
             renderings: Renderings::default(),
+            constants: crate::Cache::default(),
         }
     }
 
@@ -87,7 +90,8 @@ impl Source {
     }
 
     pub fn kind(&self) -> Option<FileKind> {
-        FileKind::of(&self.path)
+        let is_included = || self.name().ends_with(".hcl") && crate::terragrunt::is_configuration(&self.body().tree);
+        FileKind::of(&self.path).or_else(|| is_included().then_some(FileKind::Terragrunt))
     }
 
     pub fn is_json(&self) -> bool {
@@ -119,7 +123,7 @@ impl Source {
 
     fn config(&self) -> &Arc<Config> {
         self.config.get_or_init(|| {
-            let parse = match (self.is_json(), self.kind()) {
+            let parse = match (self.is_json(), FileKind::of(&self.path)) {
                 (false, _) => tfeach_syntax::parse_file,
                 (true, Some(FileKind::Config)) => tfeach_syntax::parse_json_file,
                 (true, _) => tfeach_syntax::parse_json_values,

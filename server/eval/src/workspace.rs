@@ -18,6 +18,7 @@ use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
 use crate::providers::{Fetched, LOCK_FILE, Pins};
 use crate::settings::{self, Settings};
 use crate::source::Source;
+use crate::terragrunt::{Stack, Unit};
 use crate::{MAX_STATE_BYTES, Scenario, Scope, State};
 
 /// Files are read when first asked for and never change afterwards. Use [`Workspace::changed`] to move on.
@@ -30,6 +31,8 @@ pub struct Workspace {
     discovered: Arc<Cache<(FileId, Scope), Found>>,
     settings: Arc<Cache<FileId, Arc<Settings>>>,
     sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
+    pub(crate) stacks: Cache<FileId, Option<Arc<Stack>>>,
+    pub(crate) units: Cache<FileId, Option<Arc<Unit>>>,
     modules: Cache<(FileId, Pins), Arc<Module>>,
     pub(crate) open_outputs: Cache<(FileId, Pins), Tracked<Value>>,
     /// By root and environment.
@@ -89,6 +92,8 @@ impl Workspace {
             discovered: Arc::default(),
             settings: Arc::default(),
             sources: Cache::default(),
+            stacks: Cache::default(),
+            units: Cache::default(),
             modules: Cache::default(),
             open_outputs: Cache::default(),
             root_outputs: Cache::default(),
@@ -121,7 +126,8 @@ impl Workspace {
     }
 
     pub fn source(&self, file: FileId) -> Result<Arc<Source>, ReadError> {
-        self.sources.get_or(&file, || Ok(Arc::new(Source::new(file, self.read_text(file)?))))
+        let read = || self.sources.keep(file, self.read_text(file).map(|text| Arc::new(Source::new(file, text))));
+        self.sources.get(&file).or_else(|| self.generated_source(file)).unwrap_or_else(read)
     }
 
     fn read_text(&self, file: FileId) -> Result<Str, ReadError> {
@@ -263,6 +269,8 @@ impl Workspace {
             index: self.index.copied(),
             manifests: self.manifests.copied(),
             modules: self.modules.copied(),
+            units: self.units.copied(),
+            stacks: self.stacks.copied(),
             settings: Arc::new(self.settings.copied()),
             sources: self.sources.copied(),
             discovered: self.discovered.clone(),
@@ -312,6 +320,7 @@ impl Workspace {
         if self.index_is_stale(&next, changes, &stale) {
             stale.dependencies.insert(Dependency::Installed);
         }
+        (next.stacks, next.units) = crate::terragrunt::retained(self.stacks, self.units, &mut stale);
         if !reshaped {
             next.listings = self.listings.clone();
             next.discovered = self.discovered.clone();
@@ -387,7 +396,7 @@ impl Workspace {
             });
             return !found && FileKind::of(path).is_some() && !self.unsaved.contains_key(&file);
         }
-        stale.everything |= FileKind::of(path) == Some(FileKind::Settings);
+        stale.everything |= matches!(FileKind::of(path), Some(FileKind::Settings | FileKind::Terragrunt));
         // Modules hold the schemas that were fetched.
         stale.everything |= self.host.cache().is_some_and(|cache| path.starts_with(cache));
         stale.dependencies.extend(path.ancestors().map(|directory| Dependency::Tree(id_of(directory))));

@@ -17,7 +17,7 @@ local function check_program(command)
 end
 
 local function check_file_types(served)
-  for _, name in ipairs({ 'main.tf', 'main.tofu', 'prod.tfvars', 'user-data.tftpl' }) do
+  for _, name in ipairs({ 'main.tf', 'main.tofu', 'prod.tfvars', 'user-data.tftpl', 'terragrunt.hcl' }) do
     local filetype = vim.filetype.match({ filename = name, contents = { 'a = 1' } })
     if not served or vim.list_contains(served, filetype) then
       health.ok(('%s has the file type `%s`'):format(name, filetype))

@@ -223,9 +223,13 @@ impl<'a> Collector<'a> {
                     sites.borrow_mut().insert(fault.span());
                 }
             };
+            let run = || vary(Run::new(workspace, self.pass.clone(), &observer, cancel));
             if !items.is_empty() {
-                let run = vary(Run::new(workspace, self.pass.clone(), &observer, cancel));
-                run.evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
+                run().evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
+            }
+            // What fails in a Terragrunt file is in no declaration.
+            if sightings.iter().any(|it| is_in_question(it) && it.finding.origin.is_none()) {
+                run().evaluate_unit();
             }
             sites.take()
         };
@@ -236,7 +240,7 @@ impl<'a> Collector<'a> {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
         }
         if matches!(&self.pass, Pass::Scenario(scenario) if scenario.is_supplied_elsewhere(workspace)) {
-            let may_be_moot = |it: &Sighting| is_unproven(it) && !it.is_of_iteration;
+            let may_be_moot = |it: &Sighting| is_unproven(it) && it.finding.origin.is_some() && !it.is_of_iteration;
             let standing = met_again(&sightings, &may_be_moot, |run| run.trusting(Trust::Assumed));
             for moot in sightings.iter_mut().filter(|it| may_be_moot(it) && !standing.contains(&it.finding.site)) {
                 moot.finding =
@@ -262,6 +266,11 @@ fn placed(mut finding: Finding, frame: &Frame) -> Finding {
     // The module may be sound, and wrong only for what this call gives it.
     if let Some(call) = frame.in_caller(|_, call| call.block.header()).filter(|_| finding.is_failure) {
         finding = finding.related(call, "it fails for this call");
+    }
+    if let Some(inputs) = frame.unit_inputs().filter(|it| finding.is_failure && it.file != finding.span.file)
+        && finding.related.iter().all(|it| it.span.file != inputs.file)
+    {
+        finding = finding.related(inputs, "it fails for this unit");
     }
     if let Some(call) = frame.installed_by() {
         let inside = std::mem::replace(&mut finding.span, call);

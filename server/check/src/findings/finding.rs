@@ -128,6 +128,17 @@ impl Finding {
         Finding { cause, ..self }
     }
 
+    /// Moves what lies in text that Terragrunt generates to the block that generates it.
+    pub(crate) fn leave_generated_text(&mut self, workspace: &Workspace) {
+        self.related.iter_mut().for_each(|it| it.span = workspace.as_written(it.span));
+        let block = workspace.as_written(self.span);
+        if block != self.span {
+            self.message = message!("in the file that this block generates, {}", self.message);
+            self.related.retain(|it| it.span != block);
+            (self.span, self.site, self.cause) = (block, block, Cause::Code);
+        }
+    }
+
     /// The first line of the message.
     pub fn title(&self) -> String {
         self.message.to_string().lines().next().unwrap_or_default().into()

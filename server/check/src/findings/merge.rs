@@ -24,6 +24,7 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
     let is_expanded = |block: Span| outcomes.iter().any(|outcome| outcome.coverage.has_seen(block));
     sightings.retain(|(it, _)| !it.finding.unless_expanded.is_some_and(is_expanded));
+    sightings.retain(|(it, _)| !rules::misspelt_reference::may_be_generated(analysis, &it.finding));
     // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
     let is_hint = |it: &Sighting| it.finding.severity == Severity::Hint;
     sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, is_hint(it), outcome.unit.order()));
@@ -56,7 +57,9 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
                 entry.finding.related.clone_from(&finding.related);
             }
             if let Some(scenario) = outcome.unit.scenario() {
-                entry.note_environment(&scenario.name, finding);
+                let folder = || tfeach_eval::paths::relative(&path_of(scenario.root), workspace.root()).into();
+                let is_named_by_folder = scenario.name.is_empty() && scenario.is_unit();
+                entry.note_environment(&if is_named_by_folder { folder() } else { scenario.name.clone() }, finding);
             }
             entry.instances.extend(sighting.instances.iter().cloned());
         }

@@ -47,6 +47,9 @@ pub struct Probe<'a> {
     anchors: Vec<Span>,
     /// The modules that hold the anchors.
     pub homes: Vec<Arc<Module>>,
+    directories: FxHashSet<FileId>,
+    /// The place is in a Terragrunt file, and so in no module.
+    is_in_unit: bool,
     /// The homes and all that call them.
     pub above: FxHashSet<FileId>,
     pub scenarios: Vec<Arc<Scenario>>,
@@ -70,27 +73,42 @@ impl Analysis {
     /// A complete probe of a place in a configuration file or a template.
     pub fn probe<'a>(&'a self, place: Span, cancel: &'a Cancel) -> Probe<'a> {
         let layout = self.layout();
+        if self.workspace().source(place.file).is_ok_and(|it| it.kind() == Some(FileKind::Terragrunt)) {
+            return self.probe_units(place, cancel);
+        }
         let is_config = layout.module_with(place.file).is_some();
         let anchors = if is_config { vec![place] } else { self.template_calls(place.file, Effort::Quick, cancel) };
         let mut homes: Vec<Arc<Module>> = Vec::new();
+        let mut directories = FxHashSet::default();
         for module in anchors.iter().flat_map(|anchor| layout.modules_with(anchor.file)) {
-            if homes.iter().all(|home| home.directory != module.directory) {
+            if directories.insert(module.directory) {
                 homes.push(module.clone());
             }
         }
         let above = layout.with_callers(homes.iter().map(|home| home.directory));
         let may_enter = |scenario: &&Arc<Scenario>| {
             let Some(outcome) = self.outcome_at_hand(&Unit::Scenario(Arc::clone(scenario))) else { return true };
-            homes.iter().any(|home| outcome.dependencies.contains(&Dependency::Module(home.directory)))
+            directories.contains(&scenario.root)
+                || homes.iter().any(|home| outcome.dependencies.contains(&Dependency::Module(home.directory)))
         };
         let scenarios =
             layout.scenarios.iter().filter(|it| above.contains(&it.root)).filter(may_enter).cloned().collect();
-        Probe { anchors, homes, above, scenarios, ..Probe::new(self, place, cancel) }
+        Probe { anchors, homes, directories, above, scenarios, ..Probe::new(self, place, cancel) }
+    }
+
+    /// A place in a Terragrunt file is evaluated by the units that read the file.
+    fn probe_units<'a>(&'a self, place: Span, cancel: &'a Cancel) -> Probe<'a> {
+        let reads =
+            |it: &&Arc<Scenario>| self.workspace().unit(it.root).is_some_and(|unit| unit.files.contains(&place.file));
+        let scenarios: Vec<_> =
+            self.layout().scenarios.iter().filter(|it| it.is_unit()).filter(reads).cloned().collect();
+        Probe { scenarios, is_in_unit: true, ..Probe::new(self, place, cancel) }
     }
 
     /// A probe of one module with no inputs. It needs no layout, which an edit makes stale.
     pub fn probe_module<'a>(&'a self, module: &Arc<Module>, place: Span, cancel: &'a Cancel) -> Probe<'a> {
-        Probe { homes: vec![module.clone()], ..Probe::new(self, place, cancel) }
+        let directories = [module.directory].into_iter().collect();
+        Probe { homes: vec![module.clone()], directories, ..Probe::new(self, place, cancel) }
     }
 
     /// Evaluates all of a scenario, for a question that has no one place.
@@ -114,6 +132,8 @@ impl<'a> Probe<'a> {
             focus: place,
             anchors: vec![place],
             homes: Vec::new(),
+            directories: FxHashSet::default(),
+            is_in_unit: false,
             above: FxHashSet::default(),
             scenarios: Vec::new(),
             effort: Effort::Complete,
@@ -158,13 +178,17 @@ impl<'a> Probe<'a> {
 
     /// The scenarios first, then the open passes.
     pub fn passes(&self) -> impl DoubleEndedIterator<Item = Pass> {
-        self.scenarios.iter().cloned().map(Pass::Scenario).chain(self.homes.iter().cloned().map(Pass::Open))
+        self.scenarios.iter().cloned().map(Pass::Scenario).chain(self.originals())
     }
 
     /// The modules of the place, with no inputs. They have a budget of their own.
     pub fn open_passes(&self) -> impl Iterator<Item = Pass> {
         self.work.set(0);
-        self.homes.iter().take(FEW_SCENARIOS).cloned().map(Pass::Open)
+        self.originals().take(FEW_SCENARIOS)
+    }
+
+    fn originals(&self) -> impl DoubleEndedIterator<Item = Pass> {
+        self.homes.iter().filter(|home| !home.is_copy).cloned().map(Pass::Open)
     }
 
     /// The results keep the order of [`Probe::scenarios`].
@@ -205,6 +229,11 @@ impl<'a> Probe<'a> {
             self.spend(1);
         };
         let run = (self.mode)(Run::new(self.analysis.workspace(), pass, &observer, &stop)).focused(self.focus);
+        if self.is_in_unit {
+            run.evaluate_unit();
+            // Only the module tells which inputs are secret.
+            run.evaluate_some(&|_| false, &|_, item| matches!(item, Item::Variable(_)));
+        }
         run.walk(&|module| self.above.contains(&module), &|frame| {
             self.spend(WORK_OF_MODULE);
             visit(frame);
@@ -274,7 +303,7 @@ impl<'a> Probe<'a> {
     }
 
     pub fn is_home(&self, module: FileId) -> bool {
-        self.homes.iter().any(|home| home.directory == module)
+        self.directories.contains(&module)
     }
 
     /// Whether the budget has room for another scenario, after this many.

@@ -23,6 +23,8 @@ enum Check {
     File(fn(&Source, Role, &mut Vec<Finding>)),
     /// Once for each `tfeach.toml`.
     Settings(fn(&Settings, &mut Vec<Finding>)),
+    /// Once for each Terragrunt unit.
+    Terragrunt(fn(&Workspace, &tfeach_eval::terragrunt::Unit, &Scenario, &mut Vec<Finding>)),
     /// Once for each module.
     Module(fn(&Workspace, &Module, &mut Vec<Finding>)),
     /// Once for each block, nested or not, whose body parsed in full.
@@ -245,7 +247,7 @@ rules! {
     /// Hints.
     hints: [count_over_named_list, key_built_from_values, needless_conversion],
     /// Settings, limits and whatever is left.
-    general: [invalid_setting, limit, syntax_error, evaluation_failure],
+    general: [invalid_setting, invalid_unit, missing_input, limit, syntax_error, evaluation_failure],
 }
 
 mod collections;
@@ -339,6 +341,17 @@ pub(crate) fn check_file(source: &Source, role: Role, findings: &mut Vec<Finding
 
 pub(crate) fn check_settings(settings: &Settings, findings: &mut Vec<Finding>) {
     checks!(Settings).for_each(|check| check(settings, findings));
+}
+
+pub(crate) fn check_unit(workspace: &Workspace, scenario: &Scenario, findings: &mut Vec<Finding>) {
+    let Some(unit) = workspace.unit(scenario.root).filter(|_| scenario.is_unit()) else { return };
+    let module = workspace.module(scenario.root);
+    let generated = unit.generated_files().filter(|file| module.files().any(|own| own == *file));
+    for source in unit.files.iter().copied().chain(generated).filter_map(|file| workspace.source(file).ok()) {
+        let errors = source.body().errors.iter().filter_map(|error| check_syntax(error, &source));
+        findings.extend(errors.map(|it| if unit.assumes(source.id) { it.into_warning() } else { it }));
+    }
+    checks!(Terragrunt).for_each(|check| check(workspace, &unit, scenario, findings));
 }
 
 pub(crate) fn check_module(workspace: &Workspace, module: &Module, part: Option<&Part>, findings: &mut Vec<Finding>) {

@@ -49,8 +49,11 @@ impl Analysis {
         if path_of(source.id).extension().is_some_and(|it| it == "csv") && (!spans.is_empty() || has_secret_column()) {
             spans.push(source.span());
         }
+        if source.kind() == Some(FileKind::Terragrunt) {
+            spans.extend(entries_in(source, &|name| secrets.names.contains(name)));
+        }
         if source.kind() == Some(FileKind::Config) {
-            for module in self.layout().modules_with(source.id) {
+            for module in self.layout().modules_with(source.id).filter(|it| !it.is_copy) {
                 self.declared_in(module, source, &mut spans);
             }
         } else if source.kind() == Some(FileKind::Test) {
@@ -157,6 +160,21 @@ pub fn given_in(source: &Source, is_secret: &dyn Fn(&str) -> bool) -> Vec<Span> 
     } else if names_any(&source.text, is_secret) {
         // After a syntax error there is no telling where an entry ends.
         spans.push(source.span());
+    }
+    spans
+}
+
+/// The same in a Terragrunt file, where an input may be set in any object, or as a local.
+fn entries_in(source: &Source, is_secret: &dyn Fn(&str) -> bool) -> Vec<Span> {
+    let mut spans = given_in(source, is_secret);
+    let body = &source.body().tree;
+    for attribute in body.blocks.iter().flat_map(|block| &block.body.attributes).chain(&body.attributes) {
+        spans.extend(is_secret(&attribute.name.name).then(|| attribute.span()));
+        attribute.value.walk(&mut |expr| {
+            let ExprKind::Object(items) = &expr.kind else { return };
+            let secret = items.iter().filter(|item| item.key.as_string().is_some_and(|name| is_secret(name)));
+            spans.extend(secret.map(|item| item.key.span.to(item.value.span)));
+        });
     }
     spans
 }

@@ -68,7 +68,7 @@ impl Secrets {
                 .iter()
                 .filter(|it| it.root == home.directory && !analysis.has_been_checked());
             let passes = scenarios.take(crate::probe::MOST_SCENARIOS).map(|it| Pass::Scenario(it.clone()));
-            for pass in passes.chain([Pass::Open(home.clone())]) {
+            for pass in passes.chain((!home.is_copy).then(|| Pass::Open(home.clone()))) {
                 analysis
                     .probe_module(home, Span::NONE, cancel)
                     .run(pass, &observe, &|frame| frame.evaluate_items(&wanted));

@@ -119,7 +119,8 @@ impl Origins {
         let products = self.products(&all);
         self.add_ingredients(&mut all);
         // Only a part of such a template is secret, which an empty span in it says.
-        let is_code = |it: &Span| FileKind::of(&path_of(it.file)) == Some(FileKind::Config);
+        let is_code =
+            |it: &Span| matches!(FileKind::of(&path_of(it.file)), Some(FileKind::Config | FileKind::Terragrunt));
         let products = products.into_iter().filter(|it| it.is_in_file());
         products.map(|it| if is_code(&it) { it } else { it.at_end() }).collect()
     }

@@ -38,12 +38,17 @@ impl Layout {
         };
         for module in users {
             let all = || module.variables.keys().cloned().collect();
-            if let Some(caller) = self.unseen_caller(workspace, module) {
+            if !module.is_copy
+                && let Some(caller) = self.unseen_caller(workspace, module)
+            {
                 add(&Scenario::plain(workspace, module.directory, inputs, true), all(), Some(caller));
             }
             let own = self.scenarios.iter().filter(|it| it.root == module.directory);
             let deployed: Vec<_> = own.filter_map(|it| Some((it, it.deployed(workspace)?))).collect();
             let Some((_, first)) = deployed.first() else { continue };
+            if let Some(unit) = module.unit.as_ref().filter(|unit| !unit.is_read) {
+                add(first, all(), Some(format!("`{}` cannot be read in full", name(workspace, unit.file))));
+            }
             if inputs.has_cli_arguments {
                 add(first, all(), Some("`TF_CLI_ARGS` may set other values".into()));
             }
@@ -130,6 +135,9 @@ impl Layout {
 fn assumption(workspace: &Workspace, root: &Module, scenario: &Scenario) -> Option<&'static str> {
     if scenario.infers_workspace {
         return Some("the workspaces are only inferred");
+    }
+    if root.unit.as_ref().is_some_and(|unit| unit.has_assumed || unit.is_downloaded) {
+        return Some("a Terragrunt unit's dependencies, features and `get_env` may have had other values when it was applied");
     }
     let has_data = |module: &Arc<Module>| module.resources.values().any(Resource::is_read_from_repository);
     let modules = workspace.modules_from([root.directory]);

@@ -45,6 +45,13 @@ impl Layout {
         for unit in self.unresolved_units.iter() {
             add(*unit, "the module that this unit runs is not known");
         }
+        for unit in self.scenarios.iter().filter_map(|it| workspace.unit(it.root)) {
+            if !unit.is_read {
+                add(unit.file, "it, or a file that it includes, cannot be read in full");
+            } else if !unit.has_module() {
+                add(unit.file, "the module that this unit runs is not known");
+            }
+        }
         let shown: FxHashSet<FileId> = self.modules.iter().map(|it| it.directory).collect();
         let is_listed =
             |folder: &Path| workspace.discover(workspace.root()).iter().any(|it| it.parent() == Some(folder));

@@ -53,14 +53,14 @@ impl Layout {
         let of_kind = |kind| files.iter().filter(move |file| file.1 == Some(kind)).map(|file| file.0);
         let mut homes: Vec<&Path> = of_kind(FileKind::Config).filter_map(Path::parent).collect();
         homes.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        let (modules, discovered) = load_with_callees(workspace, homes.into_iter().map(id_of).collect(), inputs.scope);
+        let units = terragrunt::Units::find(workspace, of_kind(FileKind::Terragrunt), inputs.scope);
+        let (modules, discovered) = load_with_callees(workspace, units.with_homes(homes), inputs.scope);
         let mut callers: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
         for module in &modules {
             for callee in module.calls.values().filter_map(|call| call.directory).filter(|it| *it != module.directory) {
                 callers.entry(callee).or_default().push(module.directory);
             }
         }
-        let drivers = terragrunt::Drivers::read(workspace, of_kind(FileKind::Terragrunt));
         let mut tests: FxHashMap<FileId, Vec<Scenario>> = FxHashMap::default();
         for test in of_kind(FileKind::Test).flat_map(|file| tftest::scenarios(workspace, file)) {
             tests.entry(test.root).or_default().push(test);
@@ -82,12 +82,17 @@ impl Layout {
         };
         let may_be_live = |module: &Module| {
             let is_sample = |caller: &FileId| is_example(&crate::paths::path_of(*caller), workspace.root(), true);
-            drivers.drive(&module.path)
+            units.drive(module)
                 || callers.get(&module.directory).is_some_and(|it| it.iter().all(is_sample))
                 || has_been_run(workspace, module)
         };
         // Examples and tests often call a module that is also run by itself.
         let is_root = |module: &&Arc<Module>| {
+            if units.serves(module.directory) {
+                let is_named = module.settings.environments_of(module.directory).next().is_some();
+                let is_live = inputs.scope == Scope::Everything && may_be_live(module);
+                return !units.is_deployed(module.directory) && (is_named || is_live);
+            }
             !callers.contains_key(&module.directory) && !is_only_linked(module) && !is_only_tested(module)
                 || module.has_backend
                 || inputs.scope == Scope::Everything && may_be_live(module)
@@ -95,10 +100,13 @@ impl Layout {
                 || module.settings.environments_of(module.directory).next().is_some()
         };
         let roots: Vec<&Arc<Module>> = modules[..discovered].iter().filter(is_root).collect();
-        let values = fit::assign(workspace, &modules, &roots, of_kind(FileKind::Values));
+        let unclaimed = || of_kind(FileKind::Values).filter(|file| !units.loads(workspace, file));
+        let values = fit::assign(workspace, &modules, &roots, unclaimed());
+        let assembled: Vec<Arc<Module>> = units.deployed.keys().map(|folder| workspace.module(*folder)).collect();
+        let roots: Vec<&Arc<Module>> = roots.into_iter().chain(&assembled).collect();
         let state_root = inputs.state.as_ref().and_then(|state| state.root_among(workspace, &roots));
         let scenarios_with = |root: &Arc<Module>, inputs: &Inputs| {
-            let mut plain = Scenario::plain(workspace, root.directory, inputs, drivers.drive(&root.path));
+            let mut plain = Scenario::plain(workspace, root.directory, inputs, units.drive(root));
             plain.kind = purpose_of(root, workspace);
             let is_named = roots.len() == 1 || directories.iter().any(|directory| **directory == *root.path);
             let applies = |input: &&Input| match input {
@@ -148,8 +156,8 @@ impl Layout {
         let mut settings: Vec<FileId> = places.filter_map(|it| workspace.settings(id_of(it)).home()).collect();
         settings.sort();
         settings.dedup();
-        let values_files = of_kind(FileKind::Values).map(|file| workspace.resolve(file)).collect();
-        let (callers, unresolved_units) = (Arc::new(callers), drivers.unresolved.as_slice().into());
+        let values_files = unclaimed().map(|file| workspace.resolve(file)).collect();
+        let (callers, unresolved_units) = (Arc::new(callers), units.unresolved.as_slice().into());
         let modules = pins::under_roots(workspace, &modules, &scenarios);
         Layout { modules, scenarios, templates, settings, callers, values_files, workspaces, unresolved_units }
     }
@@ -226,7 +234,7 @@ impl Scenario {
     pub fn as_planned(workspace: &Workspace, directory: &Path, inputs: &Inputs) -> Result<Scenario, Vec<Str>> {
         let root = workspace.module(id_of(directory));
         let entries = workspace.list(root.directory).unwrap_or_default();
-        let driven = entries.iter().any(|entry| FileKind::of_name(&entry.name) == Some(FileKind::Terragrunt));
+        let driven = entries.iter().any(|entry| entry.name == crate::terragrunt::JSON_UNIT_FILE);
         let mut scenario = Scenario::plain(workspace, root.directory, inputs, driven);
         scenario.kind = purpose_of(&root, workspace);
         if let Some(name) = &inputs.environment {
@@ -270,7 +278,7 @@ fn has_same_place(old: &Module, new: &Module) -> bool {
             && old.declared().ty == new.declared().ty
             && old.declared().default.is_some() == new.declared().default.is_some()
     };
-    old.has_backend == new.has_backend
+    old.unit.as_ref().map(Arc::as_ptr) == new.unit.as_ref().map(Arc::as_ptr) && old.has_backend == new.has_backend
         && old.constrained(Pins::default()) == new.constrained(Pins::default())
         && old.only_declares() == new.only_declares()
         && Backend::of(old) == Backend::of(new)

@@ -24,6 +24,8 @@ impl Module {
         Module {
             directory,
             path: path_of(directory),
+            unit: None,
+            is_copy: false,
             sources: Vec::new(),
             unreadable: Vec::new(),
             twins: Vec::new(),
@@ -48,7 +50,7 @@ impl Module {
 
     pub(crate) fn load(workspace: &Workspace, directory: FileId, inherited: &Pins) -> Module {
         let settings = workspace.settings(directory);
-        let entries = workspace.list(directory).unwrap_or_default();
+        let (unit, entries) = (workspace.unit(directory), workspace.assembled(directory));
         let is_config =
             |entry: &&host::Entry| !entry.is_directory && FileKind::of_name(&entry.name) == Some(FileKind::Config);
         let files: Vec<&host::Entry> = entries.iter().filter(is_config).collect();
@@ -57,6 +59,9 @@ impl Module {
             twins: files.iter().filter(|it| !is_read(&it.name, dialect, &files)).map(|it| id_of(&it.path)).collect(),
             dialect,
             inherited: inherited.clone(),
+            path: path_of(unit.as_ref().and_then(|it| it.folders().next()).unwrap_or(directory)),
+            is_copy: unit.is_some() && !workspace.list(directory).is_ok_and(|own| own.iter().any(|it| is_config(&it))),
+            unit: unit.clone(),
             ..Module::empty(workspace, directory)
         };
         let read: Vec<&host::Entry> = files.iter().copied().filter(|it| is_read(&it.name, dialect, &files)).collect();

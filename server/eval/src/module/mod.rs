@@ -29,7 +29,12 @@ pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 pub struct Module {
     pub directory: FileId,
+    /// Where its relative paths start. For a Terragrunt unit with a source, that is the source's folder.
     pub path: Arc<Path>,
+    /// The Terragrunt unit that puts it together.
+    pub unit: Option<Arc<crate::terragrunt::Unit>>,
+    /// A unit has no files of its own in it, so what holds whatever the inputs is found in its source.
+    pub is_copy: bool,
     pub sources: Vec<Arc<Source>>,
     pub unreadable: Vec<(FileId, ReadError)>,
     /// The files that only the other of Terraform and OpenTofu reads.

@@ -32,7 +32,7 @@ const STEPS_OF_LATE_ITEM: u64 = 500;
 /// The late items together may take this many.
 const RESERVE: u64 = 1_000_000;
 /// The deadline of an item that has been stopped, and has said why.
-const CUT_OFF: u64 = 0;
+pub(super) const CUT_OFF: u64 = 0;
 /// A step is about the time or the memory that one part of a value takes to make. Comparing parts is much cheaper.
 const PARTS_COMPARED_PER_STEP: usize = 16;
 

@@ -27,7 +27,12 @@ impl Frame<'_> {
         }
         let file = self.run.located.get_or(&copied(path), || {
             self.run.charge(STEPS_OF_PATH);
-            self.workspace().resolve(&self.run.root.module.path.join(path))
+            let root = &self.run.root.module;
+            match (&root.unit, self.run.outside) {
+                (Some(unit), _) => unit.locate(self.run, Path::new(path)),
+                (_, Some(outside)) => self.workspace().resolve(&outside.original(root.path.join(path))),
+                _ => self.workspace().resolve(&root.path.join(path)),
+            }
         });
         if self.workspace().is_cached_for_another(file, &self.module().path) {
             return Err(unseen(path));

@@ -191,6 +191,11 @@ impl<'a> Frame<'a> {
         self.run.steps()
     }
 
+    /// Where the Terragrunt unit that is being run sets its inputs.
+    pub fn unit_inputs(&self) -> Option<Span> {
+        Some(self.run.root.module.unit.as_ref().filter(|_| !self.run.is_open())?.place)
+    }
+
     /// Inside an installed module: the user's own call that leads to it.
     pub fn installed_by(&self) -> Option<Span> {
         self.instance.installed_by

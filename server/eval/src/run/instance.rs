@@ -55,7 +55,9 @@ impl<T> Slot<T> {
 
 impl Instance {
     pub fn root(module: Arc<Module>) -> Rc<Instance> {
-        Instance::new(module, None, ".".into(), None, None)
+        let download = module.unit.as_ref().filter(|unit| unit.is_downloaded).and_then(|unit| unit.source.as_ref());
+        let installed_by = download.map(Value::origin);
+        Instance::new(module, None, ".".into(), installed_by, None)
     }
 
     pub fn new(

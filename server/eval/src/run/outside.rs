@@ -1,14 +1,15 @@
 //! Expressions in files that belong to no module, such as tests, and the outputs of other roots that they read.
 
 use std::cell::Cell;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use tfeach_syntax::{Expr, FileId, Span, Str};
-use tfeach_values::functions::CallError;
-use tfeach_values::{Cause, Data, Marks, Reason, Type, Unknown, Value};
+use tfeach_values::functions::{self, CallError};
+use tfeach_values::{Cause, Data, Marks, Piece, Reason, Text, Type, Unknown, Value};
 
-use super::{Event, Frame, Observer, Pass, Run, with_stack};
+use super::{Event, Frame, Observer, Pass, Run, budget, limits, with_stack};
 use crate::{Module, Scenario};
 
 /// Roots that read each other in circles are followed no further once a circle has been met this often.
@@ -24,8 +25,24 @@ pub(crate) trait Outside {
         None
     }
 
+    /// The same for `name.attribute.part`.
+    fn part(&self, _name: &str, _attribute: &str, _part: &str) -> Option<Value> {
+        None
+    }
+
+    /// Where the file with this absolute path is to be read from.
+    fn original(&self, path: PathBuf) -> PathBuf {
+        path
+    }
+
     /// Nothing leaves the call to the built-in functions.
     fn call(&self, _expr: &Expr, _name: &str, _args: &[Value], _frame: &Frame) -> Option<Result<Value, CallError>> {
+        None
+    }
+}
+
+impl Outside for () {
+    fn name(&self, _: &str) -> Option<Value> {
         None
     }
 }
@@ -49,6 +66,62 @@ impl<'a> Run<'a> {
         let pass = Pass::Scenario(Arc::new(Scenario::bare(directory)));
         let module = Arc::new(Module::empty(workspace, directory));
         Run { outside: Some(outside), ..Run::of_module(workspace, module, pass, observer, cancel) }
+    }
+
+    /// Evaluates such an expression as part of this run: as strictly, and on its budget.
+    pub(crate) fn evaluate_outside(
+        &self,
+        directory: FileId,
+        outside: &dyn Outside,
+        expr: &Expr,
+        is_observed: bool,
+    ) -> Value {
+        let quiet = |_: &Event, _: &Frame| {};
+        let observer = if is_observed { self.observer } else { &quiet };
+        let inner = Run {
+            strict: self.strict,
+            focus: self.focus,
+            steps: self.steps.clone(),
+            ..Run::outside(self.workspace, directory, outside, observer, self.cancel)
+        };
+        let (start, depth) = (self.steps.get(), self.chain.get());
+        if depth >= limits::CHAIN {
+            let what = format!("a chain of {} declarations that each wait for the next", limits::CHAIN);
+            return inner.frame(&inner.root, None).stop_at(expr.span, &what);
+        }
+        self.chain.set(depth + 1);
+        let value = with_stack(|| inner.evaluate(expr));
+        self.chain.set(depth);
+        // What waits for the value has steps of its own.
+        let spent = inner.steps.get() - start;
+        self.steps.update(|steps| steps + spent);
+        self.deadline.update(|deadline| if deadline == budget::CUT_OFF { deadline } else { deadline + spent });
+        self.depend_on_all(&inner.dependencies.borrow());
+        value
+    }
+
+    pub(crate) fn root_module(&self) -> &Module {
+        &self.root.module
+    }
+
+    pub(crate) fn is_focused_in(&self, span: Span) -> bool {
+        span.contains(self.focus)
+    }
+
+    /// The value as JSON text, which is secret if any part of the value is.
+    pub(crate) fn json(&self, value: &Value) -> Value {
+        let encode = functions::lookup("jsonencode")
+            .map(|it| it.call(std::slice::from_ref(value), value.origin(), &self.frame(&self.root, None)));
+        let encoded =
+            encode.and_then(Result::ok).unwrap_or_else(|| Unknown::from_operands(Type::String, [value]).into());
+        let Some(text) = encoded.as_str() else { return encoded.at(value.origin()) };
+        let (mut pieces, mut waiting) = (Vec::new(), vec![value]);
+        while let Some(part) = waiting.pop() {
+            pieces.push(Piece { offset: 0, source: part.origin(), literal: true });
+            waiting.extend(part.parts());
+        }
+        pieces.push(Piece { offset: 0, source: value.origin(), literal: false });
+        Value::text(Text::new(text.clone(), pieces)).marked(value.all_marks() & Marks::SECRET).at(value.origin())
     }
 
     /// The outputs that another scenario has once it is applied. They are assumed, so a run may have none.
@@ -84,6 +157,10 @@ impl<'a> Run<'a> {
 impl Frame<'_> {
     /// `name.attribute` in a file that belongs to no module.
     pub(super) fn outside_attribute(&self, outside: &dyn Outside, attr: &tfeach_syntax::Attr) -> Option<Value> {
+        if let Some(inner) = attr.base.as_attr().filter(|_| !attr.base.span.contains(self.run.focus)) {
+            let name = inner.base.as_name().filter(|name| self.binding_of(name).is_none())?;
+            return outside.part(name, &inner.name.name, &attr.name.name).inspect(|value| self.doubt_if_unseen(value));
+        }
         let name = attr.base.as_name().filter(|name| self.binding_of(name).is_none())?;
         outside.attribute(name, &attr.name.name).inspect(|value| self.doubt_if_unseen(value))
     }

@@ -71,6 +71,9 @@ impl Run<'_> {
 impl Frame<'_> {
     pub(super) fn local(&self, position: usize) -> Value {
         let (run, expr) = (self.run, self.module().locals[position].value());
+        if run.takes_given_only() && self.module().unit.as_ref().is_some_and(|unit| unit.assumes(expr.span.file)) {
+            return self.unseen(tfeach_values::Reason::Invocation, "generate", expr.span);
+        }
         let Some(last) = self.instance.evaluations.as_ref().map(|all| &all[position]) else { return self.value(expr) };
         let is_unchanged =
             |(item, before): &(Item, Value)| are_interchangeable(before, &run.value_of(self.instance, *item));

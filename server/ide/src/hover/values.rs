@@ -73,7 +73,7 @@ pub(super) fn describe(analysis: &Analysis, asked: Asked, page: &mut Hover, canc
     show_groups(&groups, ungrouped, &passes, &secrets, page);
     // Half-typed code is skipped too, for being that.
     let is_damaged = |source: Arc<Source>| match source.kind() {
-        Some(FileKind::Config) => !source.body().errors.is_empty(),
+        Some(FileKind::Config | FileKind::Terragrunt) => !source.body().errors.is_empty(),
         _ => !source.template().errors.is_empty(),
     };
     let is_unused = was_met && !is_reached && !analysis.workspace().source(place.file).is_ok_and(is_damaged);

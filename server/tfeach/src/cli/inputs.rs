@@ -9,7 +9,7 @@ use tfeach_check::Analysis;
 use tfeach_eval::paths::{id_of, path_of, relative};
 use tfeach_eval::spelling::nearest;
 use tfeach_eval::{
-    GivenState, Input, Inputs, MAX_FILE_BYTES, Module, ReadError, Scenario, Workspace, from_command_line,
+    GivenState, Input, Inputs, Module, Scenario, Workspace, from_command_line,
 };
 use tfeach_syntax::{FileId, Span, Str};
 
@@ -150,15 +150,7 @@ pub fn require_state(analysis: &Analysis) -> Result<()> {
 fn require_values(workspace: &Workspace, file: FileId) -> Result<()> {
     let here = working_directory()?;
     let source = workspace.source(file).map_err(|error| {
-        let reason = match error {
-            ReadError::Missing => "it does not exist".into(),
-            ReadError::Directory => "it is a directory".into(),
-            ReadError::Refused => "it is not a regular file that you may read".into(),
-            ReadError::TooLarge => format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20),
-            ReadError::Internal => "tfeach had an internal error".into(),
-            ReadError::NotUtf8 => "it is not UTF-8 text".into(),
-        };
-        anyhow!("cannot read the values file `{}`: {reason}", relative(&path_of(file), &here))
+        anyhow!("cannot read the values file `{}`: {}", relative(&path_of(file), &here), error.reason())
     })?;
     let refuse = |span: Span, reason: &str| {
         let Location { file, line, column, .. } = Location::of(span, workspace, &here);

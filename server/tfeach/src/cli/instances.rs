@@ -9,7 +9,7 @@ use tfeach_eval::BlockKind;
 use tfeach_ide::Instances;
 
 use super::inputs::InputArguments;
-use super::{Format, existing, keep_until_exit, output};
+use super::{Format, keep_until_exit, output, root_folder};
 use crate::Status;
 
 #[derive(Args)]
@@ -43,9 +43,14 @@ struct Unexpanded {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let (given, directory) = (arguments.directory.display(), existing(&arguments.directory)?);
-    ensure!(directory.is_dir(), "`{given}` is not a directory; name the directory of a module");
+    let (given, directory) = (arguments.directory.display(), root_folder(&arguments.directory)?);
+    ensure!(!directory.is_file(), "`{given}` is not a directory; name the directory of a module");
     let (analysis, scenario) = arguments.inputs.plan(&directory)?;
+    let unit = analysis.workspace().unit(scenario.root);
+    ensure!(
+        unit.is_none_or(|unit| unit.has_module()),
+        "the module that the unit `{given}` runs is not at hand; `tfeach check {given}` says why, and `tfeach fetch` brings a remote one"
+    );
     ensure!(analysis.workspace().module(scenario.root).exists(), "there is no Terraform configuration in `{given}`");
     let instances = keep_until_exit(tfeach_ide::instances(analysis, &scenario));
     match arguments.format {

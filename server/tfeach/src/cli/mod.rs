@@ -94,6 +94,13 @@ fn existing(path: &Path) -> Result<PathBuf> {
     disk::resolve(path).with_context(|| format!("cannot open `{}`", path.display()))
 }
 
+/// The same for a root, which a Terragrunt stack may not have generated yet.
+fn root_folder(path: &Path) -> Result<PathBuf> {
+    let absolute = disk::resolve_existing(&std::path::absolute(path)?);
+    let is_in_stack = absolute.ancestors().any(|it| it.join(tfeach_eval::terragrunt::STACK_FILE).is_file());
+    if is_in_stack { Ok(absolute) } else { existing(path) }
+}
+
 /// The process is about to end, which frees a large analysis much faster than dropping it would.
 fn keep_until_exit<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))

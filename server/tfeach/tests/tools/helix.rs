@@ -7,7 +7,7 @@ use crate::support::{
     ALIGN_DIRECTIVES, COMPOSITE_KEY, DEADLINE, FAULTY, Headline, Output, Project, WRAP_IN_OBJECT, repository,
 };
 use crate::terraform::planned_instances;
-use crate::{READS_YAML, path_with_tfeach};
+use crate::{READS_YAML, TERRAGRUNT_UNIT, path_with_tfeach};
 
 /// Helix marks each line that has a problem with this, and the totals in its status line.
 const MARK: char = '●';
@@ -125,4 +125,13 @@ fn follows_a_data_file_on_disk() {
     helix.wait_for_problems(1);
     project.write("sizes.yaml", "web: 1\n");
     helix.wait_for_problems(0);
+}
+
+#[test]
+fn hovers_in_a_terragrunt_unit() {
+    let project = Project::new(TERRAGRUNT_UNIT);
+    let helix = Helix::open(&project, "prod/terragrunt.hcl");
+    helix.wait_for_problems(1);
+    helix.press(&["Space", "k"]);
+    helix.wait_until(|screen| screen.contains("\"prod-web\""));
 }

@@ -26,3 +26,15 @@ fn path_with_tfeach() -> std::ffi::OsString {
     let path = std::env::var_os("PATH").unwrap();
     std::env::join_paths([binaries].into_iter().chain(std::env::split_paths(&path))).unwrap()
 }
+
+/// A unit that starts with its inputs, one of which does not fit.
+const TERRAGRUNT_UNIT: &[(&str, &str)] = &[
+    (".git/HEAD", ""),
+    ("root.hcl", "locals {\n  stage = path_relative_to_include()\n}\n"),
+    ("prod/main.tf", "variable \"names\" {\n  type = string\n}\nvariable \"size\" {\n  type = number\n}\n"),
+    (
+        "prod/terragrunt.hcl",
+        "inputs = { names = \"${include.root.locals.stage}-web\", size = \"large\" }\n\
+         include \"root\" {\n  path   = find_in_parent_folders(\"root.hcl\")\n  expose = true\n}\n",
+    ),
+];

@@ -28,6 +28,19 @@ function steps.repair_all(count, title)
   vim.cmd('wall')
 end
 
+function steps.print_hover(line, column)
+  assert(vim.wait(60000, function()
+    return #vim.lsp.get_clients({ bufnr = 0 }) > 0
+  end, 5))
+  vim.api.nvim_win_set_cursor(0, { line, column - 1 })
+  vim.lsp.buf.hover()
+  assert(vim.wait(60000, function()
+    return vim.b.lsp_floating_preview ~= nil
+  end, 5))
+  local popup = vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview)
+  io.stdout:write(table.concat(vim.api.nvim_buf_get_lines(popup, 0, -1, true), '\n'))
+end
+
 function steps.syntax_at(line, column)
   return vim.fn.synIDattr(vim.fn.synID(line, column, false), 'name')
 end

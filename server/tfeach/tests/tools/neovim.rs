@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::{ALIGN_DIRECTIVES, COMPOSITE_KEY, FAULTY, Headline, Output, Project, WRAP_IN_OBJECT, repository};
 use crate::terraform::planned_instances;
-use crate::{READS_YAML, path_with_tfeach};
+use crate::{READS_YAML, TERRAGRUNT_UNIT, path_with_tfeach};
 
 /// Opens a file and runs Lua that uses the steps in `neovim.lua`. Returns what that wrote.
 fn drive(project: &Project, file: &str, steps: &str) -> String {
@@ -70,4 +70,10 @@ fn the_health_check_tells_a_good_setup_from_a_bad_one() {
     assert!(!good.contains("ERROR") && !good.contains("WARNING"), "{good}");
     let bad = drive(&project, "notes.txt", "vim.lsp.config('tfeach', { cmd = { 'absent' } }) print_health()");
     assert!(bad.contains("`absent` is not on PATH"), "{bad}");
+}
+
+#[test]
+fn hovers_in_a_terragrunt_unit() {
+    let shown = drive(&Project::new(TERRAGRUNT_UNIT), "prod/terragrunt.hcl", "print_hover(1, 1)");
+    assert!(shown.contains("\"prod-web\""), "{shown}");
 }

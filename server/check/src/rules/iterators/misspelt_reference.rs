@@ -56,6 +56,17 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
     )
 }
 
+/// Whether this is a finding of the rule, about a name that a Terragrunt unit may add to the module.
+pub(crate) fn may_be_generated(analysis: &Analysis, finding: &Finding) -> bool {
+    if finding.rule != &RULE {
+        return false;
+    }
+    let Ok(source) = analysis.workspace().source(finding.span.file) else { return false };
+    let Some(target) = source.expression_at(finding.span).and_then(Target::of) else { return false };
+    let mut modules = analysis.layout().modules_with(source.id);
+    modules.any(|it| it.unit.as_ref().is_some_and(|unit| !unit.is_whole || it.resolve(&target).is_some()))
+}
+
 fn near<'a>(written: &str, names: impl Iterator<Item = &'a Str>) -> Option<&'a Str> {
     nearest(written, names.take(MAX_CANDIDATES))
 }

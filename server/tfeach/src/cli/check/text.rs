@@ -81,7 +81,7 @@ fn summary(report: &Report) -> String {
     for target in report.targets {
         match &target.files {
             Some(named) => files += named.len(),
-            None => modules += target.analysis.layout().modules.len(),
+            None => modules += target.analysis.layout().modules.iter().filter(|it| !it.is_copy).count(),
         }
     }
     let checked = match (modules, files) {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Project, cases_in, repository};
 
 fn trees(name: &str) -> Vec<String> {
-    let layouts = cases_in("tests/layouts").into_iter().filter(|it| !it.contains("/tg-"));
+    let layouts = cases_in("tests/layouts").into_iter();
     let trees: Vec<String> =
         layouts.map(|it| format!("{it}/{name}")).filter(|it| repository().join(it).is_dir()).collect();
     assert!(!trees.is_empty());
