@@ -22,8 +22,8 @@ pub mod settings;
 mod source;
 pub mod spelling;
 mod state;
-mod tftest;
 pub mod terragrunt;
+mod tftest;
 pub mod version;
 mod workspace;
 

@@ -159,8 +159,9 @@ impl Scenario {
     pub(crate) fn plain(workspace: &Workspace, root: FileId, inputs: &Inputs, driven: bool) -> Scenario {
         let files = auto_loaded(workspace, root).into_iter().map(Input::File);
         let unit = if driven { None } else { workspace.unit(root) };
-        let of_unit =
-            unit.iter().flat_map(|unit| unit.values_files.iter().copied().map(Input::File).chain([Input::Unit(unit.files.clone())]));
+        let of_unit = unit.iter().flat_map(|unit| {
+            unit.values_files.iter().copied().map(Input::File).chain([Input::Unit(unit.files.clone())])
+        });
         Scenario {
             inputs: given(inputs.ambient.iter().cloned().chain(files).chain(of_unit)).collect(),
             driven,

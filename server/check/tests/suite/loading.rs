@@ -274,12 +274,10 @@ fn explicit_inputs_win_in_order_over_values_files_which_win_over_the_environment
 }
 
 #[test]
-fn the_defaults_of_a_module_that_terragrunt_drives_are_not_its_inputs() {
+fn the_defaults_of_a_module_that_an_unfollowed_unit_may_run_are_not_its_inputs() {
     let module = format!("--- modules/net/main.tf\n{}", ZONES.replace(r#"["default"]"#, "null"));
     assert_eq!(Project::new(&module).problems().len(), 1);
-    for source in
-        ["../../modules//net", "${get_repo_root()}/modules/net", "git::https://example.com/x.git//modules/net?ref=v1"]
-    {
+    for source in ["${run_cmd(\"pwd\")}/modules//net", "git::https://example.com/x.git//modules/net?ref=v1"] {
         let driver = format!("--- live/prod/terragrunt.hcl\nterraform {{\n  source = \"{source}\"\n}}\n");
         assert_eq!(Project::new(&format!("{module}{driver}")).problems(), [], "{source}");
     }

@@ -12,5 +12,6 @@ mod reuse;
 mod severity;
 mod silent;
 mod templates;
+mod terragrunt;
 mod unseen;
 mod words;

@@ -137,7 +137,9 @@ fn assumption(workspace: &Workspace, root: &Module, scenario: &Scenario) -> Opti
         return Some("the workspaces are only inferred");
     }
     if root.unit.as_ref().is_some_and(|unit| unit.has_assumed || unit.is_downloaded) {
-        return Some("a Terragrunt unit's dependencies, features and `get_env` may have had other values when it was applied");
+        return Some(
+            "a Terragrunt unit's dependencies, features and `get_env` may have had other values when it was applied",
+        );
     }
     let has_data = |module: &Arc<Module>| module.resources.values().any(Resource::is_read_from_repository);
     let modules = workspace.modules_from([root.directory]);

@@ -8,9 +8,7 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use tfeach_check::Analysis;
 use tfeach_eval::paths::{id_of, path_of, relative};
 use tfeach_eval::spelling::nearest;
-use tfeach_eval::{
-    GivenState, Input, Inputs, Module, Scenario, Workspace, from_command_line,
-};
+use tfeach_eval::{GivenState, Input, Inputs, Module, Scenario, Workspace, from_command_line};
 use tfeach_syntax::{FileId, Span, Str};
 
 use super::location::Location;

@@ -39,7 +39,10 @@ fn every_run_is_an_environment_with_the_recorded_instances() {
 #[test]
 fn valid_trees_are_quiet() {
     for tree in trees("valid") {
-        assert_eq!(Project::copy_of(&tree).findings(&[]), [Value::Null; 0], "{tree}");
+        let rules: Vec<Value> = Project::copy_of(&tree).findings(&[]).iter().map(|it| it["rule"].clone()).collect();
+        // This one plans, but compares `true` with the text that Terragrunt makes of it, as its `about.txt` says.
+        let misleads = tree.contains("tg-untyped-inputs").then_some("comparison-of-different-types");
+        assert_eq!(rules, Vec::from_iter(misleads), "{tree}");
     }
 }
 
