@@ -40,6 +40,13 @@ pub enum GapKind {
 pub struct Coverage(FxHashMap<Span, Option<Gap>>);
 
 impl Coverage {
+    /// Notes a Terragrunt unit whose module is not at hand.
+    pub fn note_unit(&mut self, workspace: &Workspace, scenario: &Scenario) {
+        let Some(unit) = workspace.unit(scenario.root).filter(|unit| !unit.has_module()) else { return };
+        let (span, subject) = (unit.place, Some(relative(&path_of(unit.folder), workspace.root()).into()));
+        self.note(span, || Some(Gap { kind: GapKind::Module, span, subject, origin: Span::NONE }));
+    }
+
     pub fn observe(&mut self, event: &Event, frame: &Frame) {
         match *event {
             Event::Expanded { block, expansion } => {

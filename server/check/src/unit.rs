@@ -181,6 +181,7 @@ impl Unit {
         let mut outcome = Outcome { steps: run.steps(), ..self.empty_outcome(run.finish()) };
         outcome.dependencies.extend(self.scenario().into_iter().flat_map(|it| it.files()).map(Dependency::File));
         collector.finish(workspace, cancel, &mut outcome);
+        self.scenario().inspect(|scenario| outcome.coverage.note_unit(workspace, scenario));
         outcome
     }
 

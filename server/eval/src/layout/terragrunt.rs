@@ -11,7 +11,7 @@ use tfeach_syntax::{ExprKind, FileId, Part};
 use crate::paths::{id_of, name_of, path_of};
 use crate::terragrunt::{JSON_UNIT_FILE, STACK_FILE, Unit};
 use crate::workspace::Workspace;
-use crate::{Module, Scope};
+use crate::{Dependencies, Dependency, Module, Scope};
 
 /// Stacks of stacks are followed until they have made this many units and stacks.
 const MOST_MEMBERS: usize = 50_000;
@@ -20,7 +20,7 @@ const MOST_MEMBERS: usize = 50_000;
 pub(super) struct Units {
     /// Those that are environments, in order of path.
     pub deployed: IndexMap<FileId, Arc<Unit>>,
-    values_files: FxHashSet<FileId>,
+    read: Dependencies,
     /// The folders that only serve units: their sources, templates, and what is only included.
     serving: FxHashSet<FileId>,
     /// Whole paths, and the ends of paths whose start is computed or remote, that are run with unseen inputs.
@@ -105,7 +105,8 @@ impl Units {
             self.note_unfollowed(workspace, &unit);
         }
         self.serving.extend(unit.folders().chain([unit.folder]));
-        self.values_files.extend(crate::scenario::auto_loaded(workspace, unit.folder).iter().chain(&unit.values_files));
+        self.read.extend(&unit.dependencies);
+        self.read.extend(crate::scenario::auto_loaded(workspace, unit.folder).into_iter().map(Dependency::File));
         // What it deployed before it was excluded is still live.
         if !unit.is_excluded || scope == Scope::Everything {
             self.deployed.insert(unit.folder, unit);
@@ -132,16 +133,17 @@ impl Units {
     pub(super) fn with_homes(&self, homes: Vec<&Path>) -> Vec<FileId> {
         let sources = self.deployed.values().filter(|unit| !unit.is_downloaded).flat_map(|unit| unit.folders());
         let plain = homes.into_iter().map(id_of).chain(sources).filter(|it| !self.is_deployed(*it));
-        plain.chain(self.deployed.keys().copied()).collect()
+        // What is downloaded is checked only as far as a unit runs it.
+        plain.chain(self.deployed.values().filter(|unit| !unit.is_downloaded).map(|unit| unit.folder)).collect()
     }
 
     pub(super) fn is_deployed(&self, folder: FileId) -> bool {
         self.deployed.contains_key(&folder)
     }
 
-    /// Whether some unit loads this values file.
+    /// Whether some unit loads or reads this values file.
     pub(super) fn loads(&self, workspace: &Workspace, file: &Path) -> bool {
-        self.values_files.contains(&workspace.resolve(file))
+        self.read.contains(&Dependency::File(workspace.resolve(file)))
     }
 
     /// Whether the folder is run only through units, if at all.

@@ -31,7 +31,7 @@ pub struct Unit {
     /// The folder that is copied for the source: the part before `//`.
     pub copied: Option<PathBuf>,
     /// The source is remote, and its folder is an installed copy.
-    pub(crate) is_downloaded: bool,
+    pub is_downloaded: bool,
     /// Some value rests on a dependency, or on the default of an environment variable or a feature.
     pub(crate) has_assumed: bool,
     /// The source rests on the default of an environment variable or a feature.
@@ -207,8 +207,13 @@ impl Unit {
 
     fn locate_source(&mut self, session: &Session) {
         let Some(source) = &self.source else { return };
-        let Some((copied, path)) = source.as_str().and_then(|it| local_folder(&session.folder, it)) else { return };
-        let workspace = session.run.workspace();
+        let (Some(text), workspace) = (source.as_str(), session.run.workspace()) else { return };
+        let Some((copied, path)) = local_folder(&session.folder, text) else {
+            let mut dependencies = Dependencies::default();
+            self.source_folder = crate::installed::find(workspace, text, None, &mut dependencies);
+            self.is_downloaded = self.source_folder.is_some();
+            return session.run.depend_on_all(&dependencies);
+        };
         let folder = workspace.resolve(&path);
         if folder == self.folder {
             self.source = None;

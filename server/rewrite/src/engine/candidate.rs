@@ -177,8 +177,10 @@ impl Candidate {
         let is_code = matches!(FileKind::of(&path), Some(FileKind::Config | FileKind::Values));
         let is_json_syntax = is_code && path.extension().is_some_and(|extension| extension == "json");
         let workspace = analysis.workspace();
-        let is_foreign =
-            |folder: &std::path::Path| folder.ends_with(".terragrunt-stack") || workspace.bytes(id_of(&folder.join(".git"))).is_ok_and(|it| names_worktree(&it));
+        let is_foreign = |folder: &std::path::Path| {
+            folder.ends_with(".terragrunt-stack")
+                || workspace.bytes(id_of(&folder.join(".git"))).is_ok_and(|it| names_worktree(&it))
+        };
         // Writing the file back would lose the bytes that are not UTF-8.
         let is_lossy = workspace.source(file).is_ok_and(|it| it.text.contains(tfeach_eval::FOREIGN_BYTE));
         path.starts_with(workspace.root())

@@ -34,7 +34,12 @@ fn check(workspace: &Workspace, unit: &Unit, _: &Scenario, findings: &mut Vec<Fi
     }
     findings.extend(call_out_of_copy(workspace, unit));
     let module = workspace.module(unit.folder);
-    if unit.is_whole && unit.has_module() && unit.generated_files().next().is_some() && !module.is_damaged() {
+    if unit.is_whole
+        && unit.has_module()
+        && !unit.is_downloaded
+        && unit.generated_files().next().is_some()
+        && !module.is_damaged()
+    {
         undeclared_names(&module, unit, findings);
     }
 }

@@ -51,6 +51,17 @@ pub fn downloads(targets: &[Target], tried: &mut BTreeSet<Wanted>) -> Result<Vec
         let is_asked_for = |module: &Arc<Module>| {
             target.files.as_ref().is_none_or(|files| module.files().any(|file| files.contains(&file)))
         };
+        for unit in layout.scenarios.iter().filter_map(|it| workspace.unit(it.root)) {
+            let is_asked_for = target.files.as_ref().is_none_or(|files| unit.files.iter().any(|it| files.contains(it)));
+            if let Some(source) = &unit.source
+                && let Some(text) = source.as_str()
+                && unit.copied.is_none()
+                && is_asked_for
+            {
+                let origin = Origin { span: source.origin(), dialect: workspace.module(unit.folder).dialect };
+                search.call(text, None, &Pins::locked(workspace, unit.folder), origin);
+            }
+        }
         // Roots come first, each under its own lock file. A module that they share is in the layout under only one.
         let roots = layout.scenarios.iter().map(|it| workspace.module_under(it.root, Pins::locked(workspace, it.root)));
         let modules = roots.chain(layout.modules.iter().cloned());
