@@ -10,6 +10,7 @@ export CHECKPOINT_DISABLE=1
 
 need terraform terraform=1.15.5 '^Terraform v1\.15\.'
 need tofu opentofu
+need terragrunt 'terragrunt>=1.0'
 need nvim 'nvim>=0.11' '^NVIM v(0\.(1[1-9]|[2-9][0-9])|[1-9])'
 need hx helix '^helix (2[5-9]|[3-9][0-9])'
 command -v tmux >/dev/null || need tmux tmux

@@ -278,7 +278,8 @@ fn has_same_place(old: &Module, new: &Module) -> bool {
             && old.declared().ty == new.declared().ty
             && old.declared().default.is_some() == new.declared().default.is_some()
     };
-    old.unit.as_ref().map(Arc::as_ptr) == new.unit.as_ref().map(Arc::as_ptr) && old.has_backend == new.has_backend
+    old.unit.as_ref().map(Arc::as_ptr) == new.unit.as_ref().map(Arc::as_ptr)
+        && old.has_backend == new.has_backend
         && old.constrained(Pins::default()) == new.constrained(Pins::default())
         && old.only_declares() == new.only_declares()
         && Backend::of(old) == Backend::of(new)

@@ -19,7 +19,8 @@ pub(super) fn under_roots(
     let mut inherited: FxHashMap<FileId, Pins> = FxHashMap::default();
     let locks: Vec<Pins> = scenarios.par_iter().map(|it| Pins::locked(workspace, it.root)).collect();
     for (scenario, locked) in scenarios.iter().zip(&locks) {
-        inherited.entry(scenario.root).or_default().narrow(locked);
+        let source = workspace.unit(scenario.root).and_then(|unit| unit.source_folder);
+        [scenario.root].into_iter().chain(source).for_each(|it| inherited.entry(it).or_default().narrow(locked));
     }
     let mut waiting: Vec<Arc<Module>> = modules.iter().rev().cloned().collect();
     while let Some(module) = waiting.pop() {

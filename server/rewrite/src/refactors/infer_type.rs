@@ -56,8 +56,7 @@ fn values(site: &Site, variable: &Variable) -> Result<Vec<Value>, Reason> {
     // A type drops the attributes that it does not list, and converts the rest.
     for doubt in probe.doubts() {
         let values = probe.events(Pass::Scenario(doubt.scenario.clone()), read);
-        let is_own_input =
-            doubt.scenario.root == site.module.directory && doubt.scenario.unseen.contains(&variable.name);
+        let is_own_input = probe.is_home(doubt.scenario.root) && doubt.scenario.unseen.contains(&variable.name);
         if is_own_input || values.iter().any(|it| !it.is_wholly_known() && !it.has_exact_type()) {
             return Err(crate::engine::doubt::refusal(
                 &doubt,
@@ -66,7 +65,7 @@ fn values(site: &Site, variable: &Variable) -> Result<Vec<Value>, Reason> {
         }
     }
     let is_unset = |it: &&Arc<Scenario>| {
-        it.root == site.module.directory
+        probe.is_home(it.root)
             && probe.events(Pass::Scenario((*it).clone()), read).is_empty()
             && (declared.default.is_none() || it.driven)
     };

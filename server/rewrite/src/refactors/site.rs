@@ -64,7 +64,7 @@ impl<'a> Site<'a> {
                 .into())
         } else if !own.labels.is_empty() && !matches!(self.item, Item::Other(_)) && parts.count() > 1 {
             Err(format!("`{}` is declared in more than one place, as by an override file", self.address()))
-        } else if self.analysis.layout().modules_with(self.source.id).count() > 1 {
+        } else if self.analysis.layout().modules_with(self.source.id).any(|it| it.path != self.module.path) {
             Err("several modules share this file through links".into())
         } else {
             Ok(())

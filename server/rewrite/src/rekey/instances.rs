@@ -68,7 +68,8 @@ pub fn read_instances<T>(
         let place = scenario_words(analysis, &scenario);
         let seen = probe.events(Pass::Scenario(scenario.clone()), |event, frame| {
             let Event::Expanded { expansion, .. } = event else { return None };
-            let is_own = frame.module().directory == module.directory && frame.item() == Some(item);
+            // Each Terragrunt unit has the block in a module of its own.
+            let is_own = frame.item().is_some_and(|it| frame.module().header(it) == module.header(item));
             if let Expansion::Unknown(value) = expansion
                 && needs_keys
                 && (is_own || probe.leads_here(frame.module(), frame.item()?))

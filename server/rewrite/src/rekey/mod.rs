@@ -16,6 +16,8 @@ use tfeach_eval::WrittenStep;
 use tfeach_eval::module::when_destroy;
 use tfeach_eval::paths::id_of;
 
+use tfeach_eval::paths;
+
 use crate::prelude::*;
 
 pub(crate) use self::instances::{Seen, keys_in_deployments, read_instances};
@@ -124,6 +126,7 @@ impl<'a> Rekey<'a> {
             }
         }
         self.require_no_test()?;
+        self.require_no_unit_file()?;
         edits.extend(self.imports()?);
         if let Some(moves) = self.moves {
             edits.extend(moves.write(self.analysis, self.module, self.item)?);
@@ -142,6 +145,19 @@ impl<'a> Rekey<'a> {
             let is_test = [".tftest.", ".tofutest."].iter().any(|it| file.name.contains(it));
             if is_test && workspace.source(id_of(&file.path)).is_ok_and(|it| it.text.contains(address.as_str())) {
                 return Err(format!("the test `{}` would be left with the old keys of `{address}`", file.name));
+            }
+        }
+        Ok(())
+    }
+
+    /// Nor are the files that a Terragrunt unit lays over the module, or generates into it.
+    fn require_no_unit_file(&self) -> Result<(), Reason> {
+        let (workspace, address) = (self.analysis.workspace(), self.module.address(self.item));
+        let holders = self.analysis.layout().modules_with(self.module.header(self.item).file);
+        for source in holders.filter(|it| it.unit.is_some()).flat_map(|it| &it.sources) {
+            if self.module.files().all(|own| own != source.id) && source.text.contains(address.as_str()) {
+                let file = paths::relative(&paths::path_of(workspace.as_written(source.span()).file), workspace.root());
+                return Err(format!("`{file}` would be left with the old keys of `{address}`"));
             }
         }
         Ok(())
@@ -190,7 +206,7 @@ fn step_naming<'e>(
     let mut module = analysis.workspace().module(from.directory);
     for step in WrittenStep::all(address)? {
         let named = step.item_in(&module)?;
-        if module.directory == home.directory && named == item {
+        if module.header(named) == home.header(item) {
             return Some(step);
         }
         let Item::Call(position) = named else { return None };

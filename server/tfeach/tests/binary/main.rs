@@ -19,6 +19,7 @@ mod cli {
     mod objects;
     mod refactor;
     #[cfg(unix)]
+    mod terragrunt;
     mod trust;
     mod unchecked;
 }

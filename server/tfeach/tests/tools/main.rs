@@ -16,6 +16,7 @@ mod refactorings;
 mod safety;
 mod sarif;
 mod terraform;
+mod terragrunt;
 
 /// Has a problem unless `sizes.yaml` has the key `web`.
 const READS_YAML: &str = "locals {\n  size = yamldecode(file(\"sizes.yaml\")).web\n}\n";
