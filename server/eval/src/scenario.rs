@@ -233,7 +233,9 @@ impl Scenario {
 
     pub fn is_set(&self, workspace: &Workspace, variable: &Str) -> bool {
         let gives = |(input, _): &(Input, Trust)| match input {
-            Input::Unit(_) => workspace.unit(self.root).is_some_and(|unit| unit.variables.contains(variable)),
+            Input::Unit(_) => workspace
+                .unit(self.root)
+                .is_some_and(|unit| unit.variables.as_ref().is_none_or(|all| all.contains(variable))),
             Input::Text { name, .. } => name == variable,
             Input::Inline(inline) => inline.name == *variable,
             Input::Test(run) => run.sets(workspace, variable),

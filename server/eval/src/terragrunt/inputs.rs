@@ -156,13 +156,17 @@ fn plain(value: &Value) -> Value {
 pub(super) fn survey(config: &Config, unit: &mut Unit) {
     let inputs = config.merged("inputs");
     let entries = entries(config, unit);
-    unit.variables = entries.iter().map(|(name, ..)| name.clone()).collect();
+    unit.variables = inputs.is_known().then(|| entries.iter().map(|(name, ..)| name.clone()).collect());
     if inputs.is_known() && unit.is_read && !unit.hides_values(config.session.run) {
         unit.inputs = Some(entries.into_iter().map(|(name, _, place)| (name, place)).collect());
     }
     for argument in arguments(config, unit) {
         match argument {
-            Argument::Environment(name, _) | Argument::Variable(name, _) => drop(unit.variables.insert(name)),
+            Argument::Environment(name, _) | Argument::Variable(name, _) => {
+                if let Some(all) = &mut unit.variables {
+                    all.insert(name);
+                }
+            }
             Argument::File(file) if config.session.run.workspace().source(file).is_ok() => unit.values_files.push(file),
             Argument::File(_) | Argument::Unseen => unit.inputs = None,
         }

@@ -51,8 +51,8 @@ pub struct Unit {
     pub(crate) is_template: bool,
     /// Where each input is set. Absent if something unseen may set more.
     pub inputs: Option<BTreeMap<Str, Span>>,
-    /// The variables that it is seen to set, through inputs or arguments.
-    pub(crate) variables: BTreeSet<Str>,
+    /// The variables that it is seen to set, through inputs or arguments. Absent if its inputs may set any.
+    pub(crate) variables: Option<BTreeSet<Str>>,
     /// The inputs of includes that are not merged.
     pub unmerged_inputs: Vec<(Str, Span)>,
     pub mistakes: Vec<Mistake>,
@@ -154,7 +154,7 @@ impl Unit {
             has_assumed: false,
             is_source_assumed: false,
             inputs: None,
-            variables: BTreeSet::new(),
+            variables: None,
             home,
             generated: Vec::new(),
             values_files: Vec::new(),
