@@ -1,6 +1,6 @@
 //! From a run's events to findings: which count, how severe they are, and one for each cause.
 
-use tfeach_eval::Trust;
+use tfeach_eval::{Purpose, Trust};
 
 use super::finding::{Finding, Origin, Severity};
 use super::suppression::Ignores;
@@ -12,6 +12,8 @@ use crate::{rules, secrets};
 
 const ONLY_WITH_PLACEHOLDERS: &str =
     "This happens only with the empty defaults of variables. If a variable must be set, remove its default.";
+
+const ONLY_WITH_SAMPLE: &str = "This happens only with sample values, which may be meant to go with other files.";
 
 /// A finding in one unit.
 #[derive(Clone)]
@@ -239,12 +241,19 @@ impl<'a> Collector<'a> {
         for sighting in sightings.iter_mut().filter(|it| is_unproven(it)) {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
         }
-        if matches!(&self.pass, Pass::Scenario(scenario) if scenario.is_supplied_elsewhere(workspace)) {
-            let may_be_moot = |it: &Sighting| is_unproven(it) && it.finding.origin.is_some() && !it.is_of_iteration;
-            let standing = met_again(&sightings, &may_be_moot, |run| run.trusting(Trust::Assumed));
+        let mut make_hints = |is_in_doubt: &dyn Fn(&Sighting) -> bool, vary: fn(Run) -> Run, why: &'static str| {
+            let may_be_moot = |it: &Sighting| is_unproven(it) && it.finding.origin.is_some() && is_in_doubt(it);
+            let standing = met_again(&sightings, &may_be_moot, vary);
             for moot in sightings.iter_mut().filter(|it| may_be_moot(it) && !standing.contains(&it.finding.site)) {
-                moot.finding =
-                    Finding { severity: Severity::Hint, ..moot.finding.clone().help(ONLY_WITH_PLACEHOLDERS) };
+                moot.finding = Finding { severity: Severity::Hint, ..moot.finding.clone().help(why) };
+            }
+        };
+        if let Pass::Scenario(scenario) = &self.pass {
+            if scenario.is_supplied_elsewhere(workspace) {
+                make_hints(&|it| !it.is_of_iteration, |run| run.trusting(Trust::Assumed), ONLY_WITH_PLACEHOLDERS);
+            } else if scenario.kind != Purpose::Deployment && scenario.picked().next().is_some() {
+                let is_in_code = |it: &Sighting| scenario.picked().all(|file| file != it.finding.span.file);
+                make_hints(&is_in_code, |run| run.trusting(Trust::Given), ONLY_WITH_SAMPLE);
             }
         }
         outcome.findings = sightings;

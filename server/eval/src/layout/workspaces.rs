@@ -41,6 +41,8 @@ fn names_in(module: &Module, root: &Path, run: &Run) -> Vec<Str> {
     let mut expressions = Vec::new();
     module.sources.iter().for_each(|source| collect(&source.body().tree, &mut expressions));
     let mut names = BTreeSet::new();
+    // A `default` entry that another map lacks is a fallback, and no workspace.
+    let mut fails_in_default = false;
     for expr in &expressions {
         if let Some((map, _)) = pick(expr).filter(|(_, key)| is_workspace(module, key)) {
             // In `merge(local.sizes.common, local.sizes[terraform.workspace])`, `common` is no workspace.
@@ -49,6 +51,8 @@ fn names_in(module: &Module, root: &Path, run: &Run) -> Vec<Str> {
                 key != "default" && expressions.iter().filter_map(|it| fixed_pick(it)).any(reads)
             };
             let value = run.evaluate(map);
+            let has_fallback = expr.as_call_of("lookup").is_some_and(|call| call.args.len() > 2);
+            fails_in_default |= !has_fallback && value.as_fields().is_some_and(|it| it.get("default").is_none());
             let keys = value.as_fields().filter(|_| !value.is_secret()).into_iter().flat_map(|it| it.keys());
             names.extend(keys.filter(|key| !is_read_by_name(key)).cloned());
         } else if let Some(call) = expr.as_call_in(&["file", "templatefile", "fileexists", "filebase64"])
@@ -62,6 +66,9 @@ fn names_in(module: &Module, root: &Path, run: &Run) -> Vec<Str> {
             names.extend(found.into_iter().filter(|name| name == "default" || !is_read_by_name(name)));
             run.depend_on_all(&read);
         }
+    }
+    if fails_in_default {
+        names.remove("default");
     }
     let is_valid =
         |name: &Str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));

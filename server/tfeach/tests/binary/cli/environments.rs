@@ -153,3 +153,22 @@ fn an_example_reaches_the_module_that_it_lies_in() {
     let project = Project::new(&[("modules/a/main.tf", SERVERS), ("modules/a/examples/one/main.tf", call)]);
     assert_eq!(project.instances(&["modules/a/examples/one"]), ["module.a.terraform_data.server[0]"]);
 }
+
+#[test]
+fn a_default_entry_that_another_map_lacks_is_no_workspace() {
+    let code =
+        "locals {\n  a = { default = 0, dev = 1 }[terraform.workspace]\n  b = { dev = 2 }[terraform.workspace]\n}\n";
+    let project = Project::new(&[("main.tf", code)]);
+    assert_eq!(listed(&project), [". dev deployment dev: "]);
+    assert!(project.findings(&[]).is_empty());
+}
+
+#[test]
+fn a_fault_that_only_a_sample_brings_about_is_a_hint() {
+    let code = "variable \"sizes\" {}\noutput \"o\" {\n  value = var.sizes[\"web\"]\n}\n";
+    for (folder, severity) in [("examples", "hint"), ("live", "warning")] {
+        let (main, values) = (format!("{folder}/main.tf"), format!("{folder}/db/sizes.tfvars"));
+        let project = Project::new(&[(&main, code), (&values, "sizes = { db = 1 }\n")]);
+        assert_eq!(project.findings(&["--hints"])[0]["severity"], severity);
+    }
+}
