@@ -84,7 +84,10 @@ fn every_release_has_types_that_decode() {
         for mode in [Mode::Managed, Mode::Data] {
             let names = provider.type_names(mode);
             assert!(names.is_sorted());
-            count += names.iter().step_by(20).map(|name| provider.schema(mode, name).unwrap()).count();
+            for name in names.iter().step_by(20) {
+                assert!(provider.schema(mode, name).is_some(), "{name}");
+                count += 1;
+            }
         }
         assert!(count > 0 && provider.is_exact(), "{release:?}");
     }
