@@ -7,6 +7,7 @@ pub mod describe;
 pub mod findings;
 mod gaps;
 pub mod keys;
+pub mod occurrences;
 mod partial_check;
 mod prelude;
 pub mod probe;

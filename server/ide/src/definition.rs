@@ -1,11 +1,10 @@
 //! Where the thing at the cursor is declared, or where its value is written.
 
+use tfeach_check::occurrences::{bound_name_at, keys_in, occurrences, without_quotes};
 use tfeach_syntax::Attr;
 
 use crate::inputs::{callee, root_of_values};
 use crate::prelude::*;
-use crate::references::{key_in, references};
-use crate::symbols::{occurrences, without_quotes};
 
 /// An attribute of a long list is written in more places than anyone would go through.
 const MAX_PLACES: usize = 20;
@@ -13,7 +12,7 @@ const MAX_PLACES: usize = 20;
 /// `at` is an empty span. Where there is both a type and data, the type comes first.
 pub fn definition(analysis: &Analysis, at: Span, cancel: &Cancel) -> Vec<Span> {
     let Ok(source) = analysis.workspace().source(at.file) else { return Vec::new() };
-    if let Some(symbol) = references(analysis, at, cancel) {
+    if let Some(symbol) = bound_name_at(analysis, at, Effort::Quick, cancel) {
         // From the key in the call, the way leads on into the template.
         let is_passed = symbol.declarations.contains(&symbol.span) && !symbol.calls.is_empty();
         return if is_passed { symbol.uses } else { symbol.declarations };
@@ -100,7 +99,7 @@ fn origins(analysis: &Analysis, base: &Expr, name: &str, cancel: &Cancel) -> Vec
         let declared = whole.ty().as_object().and_then(|object| object.get(name)).map(|it| it.origin);
         let part = access::attribute(whole, name).ok().filter(|_| access::names(whole).iter().any(|it| it == name));
         // A value that is passed on keeps its first origin, which is not under this key.
-        let key = part.as_ref().and_then(|_| key_in(analysis, whole.origin(), name));
+        let key = part.as_ref().and_then(|_| keys_in(analysis, whole.origin(), name).pop());
         let written = part.map(|part| part.origin());
         for place in declared.filter(|it| Some(*it) != written).into_iter().chain(key).chain(written) {
             if place.is_in_file() && places.len() < MAX_PLACES && !places.contains(&place) {

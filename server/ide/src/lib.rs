@@ -9,9 +9,7 @@ mod hover;
 mod inputs;
 mod prelude;
 mod preview;
-mod references;
 mod rename;
-mod symbols;
 mod whereabouts;
 
 pub use completion::{Completion, CompletionKind, complete};
@@ -20,5 +18,4 @@ pub use environments::{Environment, environments};
 pub use hints::{Hint, hints};
 pub use hover::{Hover, hover};
 pub use preview::*;
-pub use references::{Symbol, references};
 pub use rename::rename;

@@ -8,12 +8,11 @@ use tfeach_syntax::nfc;
 use tfeach_values::Data;
 
 use crate::prelude::*;
-use crate::references::{Passed, PassedPart, Symbol, rendered_by, symbol_at};
-use crate::symbols::{Occurrence, occurrences};
+use tfeach_check::occurrences::{Occurrence, Passed, PassedPart, Symbol, bound_name_at, occurrences, rendered_by};
 
 /// The edits that rename the symbol at an empty span, or a sentence that says why not.
 pub fn rename(analysis: &Analysis, at: Span, name: &str, cancel: &Cancel) -> Result<Vec<Edit>, String> {
-    let symbol = symbol_at(analysis, at, Effort::Complete, cancel);
+    let symbol = bound_name_at(analysis, at, Effort::Complete, cancel);
     let symbol = symbol.ok_or("Only an iterator, a loop variable, a template's name or a key can be renamed here.")?;
     if !is_identifier(name) || nfc(name) != name {
         return Err(format!("{} is not a valid name.", show::quoted(name)));

@@ -12,7 +12,7 @@ mod instances;
 mod moves;
 pub(crate) mod old_key;
 
-use tfeach_eval::WrittenStep;
+use tfeach_check::occurrences::step_naming;
 use tfeach_eval::module::when_destroy;
 use tfeach_eval::paths::id_of;
 
@@ -193,26 +193,6 @@ impl<'a> Rekey<'a> {
         let new = new.ok_or(format!("{owner} names `{address}{old}`, which is not planned"))?;
         Ok((*new != old).then(|| replace_step(step, write::key_step(Some(new)))))
     }
-}
-
-/// The step of an address in `from` that names a block, which may be in a module that `from` calls.
-fn step_naming<'e>(
-    analysis: &Analysis,
-    from: &Module,
-    address: &'e Expr,
-    home: &Module,
-    item: Item,
-) -> Option<WrittenStep<'e>> {
-    let mut module = analysis.workspace().module(from.directory);
-    for step in WrittenStep::all(address)? {
-        let named = step.item_in(&module)?;
-        if module.header(named) == home.header(item) {
-            return Some(step);
-        }
-        let Item::Call(position) = named else { return None };
-        module = analysis.workspace().module(module.calls[position].directory?);
-    }
-    None
 }
 
 fn is_trigger(used: &Use) -> bool {

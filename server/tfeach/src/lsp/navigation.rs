@@ -1,5 +1,7 @@
 //! `textDocument/definition`, `textDocument/references` and `textDocument/documentHighlight`.
 
+use tfeach_check::occurrences::symbol_at;
+use tfeach_check::probe::Effort;
 use tfeach_eval::Cancel;
 use tower_lsp_server::ls_types::*;
 
@@ -17,9 +19,9 @@ pub fn definition(
 
 pub fn references(snapshot: &Snapshot, params: ReferenceParams, cancel: &Cancel) -> Option<Vec<Location>> {
     let (view, at) = snapshot.cursor(&params.text_document_position)?;
-    let symbol = tfeach_ide::references(view.analysis, at, cancel)?;
+    let symbol = symbol_at(view.analysis, at, Effort::Quick, cancel)?;
     let declarations = symbol.declarations.iter().filter(|_| params.context.include_declaration);
-    Some(declarations.chain(&symbol.uses).filter_map(|span| view.location(*span)).collect())
+    Some(declarations.chain(&symbol.uses).chain(&symbol.history).filter_map(|span| view.location(*span)).collect())
 }
 
 pub fn highlights(
@@ -28,9 +30,10 @@ pub fn highlights(
     cancel: &Cancel,
 ) -> Option<Vec<DocumentHighlight>> {
     let (view, at) = snapshot.cursor(&params.text_document_position_params)?;
-    let symbol = tfeach_ide::references(view.analysis, at, cancel)?;
+    let symbol = symbol_at(view.analysis, at, Effort::Quick, cancel)?;
     let declarations = symbol.declarations.iter().map(|span| (span, DocumentHighlightKind::WRITE));
-    let all = declarations.chain(symbol.uses.iter().map(|span| (span, DocumentHighlightKind::READ)));
+    let all =
+        declarations.chain(symbol.uses.iter().chain(&symbol.history).map(|span| (span, DocumentHighlightKind::READ)));
     let here = all.filter(|(span, _)| span.file == at.file);
     Some(here.map(|(span, kind)| DocumentHighlight { range: view.range(*span), kind: Some(kind) }).collect())
 }

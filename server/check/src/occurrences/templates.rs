@@ -1,31 +1,21 @@
-//! Where an iterator, a loop variable or a template's name is declared and read.
+//! The names that `templatefile` calls pass, and that their templates read.
 
+use super::scoped::{occurrences, without_quotes};
+use super::{Named, Symbol};
 use crate::prelude::*;
-use crate::symbols::{occurrences, without_quotes};
+use crate::probe::Effort;
 
 /// Locals are followed no further than this, which also ends a cycle.
 const MAX_LOCALS: usize = 4;
 
-pub struct Symbol {
-    pub name: Str,
-    /// The occurrence that was asked about.
-    pub span: Span,
-    /// In order of path and place, as are the uses.
-    pub declarations: Vec<Span>,
-    pub uses: Vec<Span>,
-    /// For a template's name: the templates that read it and the calls that render them.
-    pub(super) templates: Vec<FileId>,
-    pub(super) calls: Vec<Passed>,
-}
-
 /// What one `templatefile` call passes.
-pub(super) struct Passed {
+pub struct Passed {
     pub call: Span,
     /// In the order in which they are merged.
     pub parts: Vec<PassedPart>,
 }
 
-pub(super) enum PassedPart {
+pub enum PassedPart {
     Key {
         name: Str,
         span: Span,
@@ -36,18 +26,14 @@ pub(super) enum PassedPart {
     Other(Span),
 }
 
-/// The symbol at an empty span, with all its occurrences.
-pub fn references(analysis: &Analysis, at: Span, cancel: &Cancel) -> Option<Symbol> {
-    symbol_at(analysis, at, Effort::Quick, cancel)
-}
-
-pub(crate) fn symbol_at(analysis: &Analysis, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
+/// The iterator, loop variable or template's name at an empty span.
+pub fn bound_name_at(analysis: &Analysis, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
     let source = analysis.workspace().source(at.file).ok()?;
     let all = occurrences(&source);
     let Some(here) = all.iter().find(|occurrence| occurrence.span.contains(at)) else {
         return passed_name_at(analysis, &source, at, effort, cancel);
     };
-    let mut symbol = Symbol::new(&here.name, here.span);
+    let mut symbol = Symbol::new(Named::Bound, &here.name, here.span);
     if let Some(declaration) = here.declaration {
         let same = all.iter().filter(|it| it.declaration == here.declaration && it.span != declaration);
         symbol.uses.extend(same.map(|it| it.span));
@@ -69,7 +55,7 @@ fn passed_name_at(analysis: &Analysis, source: &Source, at: Span, effort: Effort
     let call = around.expressions.iter().rfind(|expr| expr.as_call_of("templatefile").is_some())?;
     let passed = passed_by(analysis, call.span)?;
     let mut symbol = passed.parts.iter().find_map(|part| match part {
-        PassedPart::Key { name, span, .. } if span.contains(at) => Some(Symbol::new(name, *span)),
+        PassedPart::Key { name, span, .. } if span.contains(at) => Some(Symbol::new(Named::Bound, name, *span)),
         _ => None,
     })?;
     symbol.templates = rendered_by(analysis, call.span, effort, cancel);
@@ -98,10 +84,7 @@ fn follow_template_name(analysis: &Analysis, symbol: &mut Symbol, effort: Effort
     for part in symbol.calls.iter().flat_map(|passed| &passed.parts) {
         keys_named(analysis, part, &symbol.name, MAX_LOCALS, &mut symbol.declarations);
     }
-    for spans in [&mut symbol.declarations, &mut symbol.uses] {
-        spans.sort_by_cached_key(|span| (path_of(span.file), span.start));
-        spans.dedup();
-    }
+    symbol.sort();
 }
 
 /// Finds where a name is written, in the call or in the locals that it passes.
@@ -119,48 +102,39 @@ fn keys_named(analysis: &Analysis, part: &PassedPart, wanted: &str, locals: usiz
 
 fn parts_of_local(analysis: &Analysis, reference: Span) -> Option<Vec<PassedPart>> {
     let (source, home) = (analysis.workspace().source(reference.file).ok()?, analysis.home(reference.file)?);
-    let Target::Local(name) = Target::of(expression(&source, reference)?)? else { return None };
+    let Target::Local(name) = Target::of(source.expression_at(reference)?)? else { return None };
     parts_of(analysis, home.locals.get(&name.name)?.value().span)
 }
 
 fn parts_of(analysis: &Analysis, object: Span) -> Option<Vec<PassedPart>> {
     let source = analysis.workspace().source(object.file).ok().filter(|source| source.kind().is_some())?;
     let mut parts = Vec::new();
-    split(&source, expression(&source, object)?, &mut parts);
+    split(&source, source.expression_at(object)?, &mut parts);
     Some(parts)
 }
 
-/// The key that gives a name its value, in the object or the `merge` that is written at a span.
-pub(crate) fn key_in(analysis: &Analysis, object: Span, name: &str) -> Option<Span> {
+/// The keys that may give a name its value, in the object or the `merge` that is written at a span. The last wins.
+pub fn keys_in(analysis: &Analysis, object: Span, name: &str) -> Vec<Span> {
     let mut found = Vec::new();
-    parts_of(analysis, object)?.iter().for_each(|part| keys_named(analysis, part, name, MAX_LOCALS, &mut found));
-    found.pop()
+    for part in parts_of(analysis, object).unwrap_or_default() {
+        keys_named(analysis, &part, name, MAX_LOCALS, &mut found);
+    }
+    found
 }
 
 fn passed_by(analysis: &Analysis, call: Span) -> Option<Passed> {
     let source = analysis.workspace().source(call.file).ok()?;
     let mut parts = Vec::new();
-    split(&source, expression(&source, call)?.as_call()?.args.get(1)?, &mut parts);
+    split(&source, source.expression_at(call)?.as_call()?.args.get(1)?, &mut parts);
     Some(Passed { call, parts })
 }
 
-pub(crate) fn rendered_by(analysis: &Analysis, call: Span, effort: Effort, cancel: &Cancel) -> Vec<FileId> {
+pub fn rendered_by(analysis: &Analysis, call: Span, effort: Effort, cancel: &Cancel) -> Vec<FileId> {
     let Ok(source) = analysis.workspace().source(call.file) else { return Vec::new() };
-    let path = expression(&source, call).and_then(|call| call.as_call()?.args.first());
+    let path = source.expression_at(call).and_then(|call| call.as_call()?.args.first());
     let mut files = path.map(|path| analysis.files_named(path, effort, cancel)).unwrap_or_default();
     files.retain(|file| analysis.workspace().source(*file).is_ok_and(|it| !it.has_body()));
     files
-}
-
-impl Symbol {
-    fn new(name: &Str, span: Span) -> Symbol {
-        let (declarations, uses, templates, calls) = Default::default();
-        Symbol { name: name.clone(), span, declarations, uses, templates, calls }
-    }
-}
-
-fn expression(source: &Source, span: Span) -> Option<&Expr> {
-    source.around(span).expression().filter(|expr| expr.span == span)
 }
 
 fn split(source: &Arc<Source>, expr: &Expr, parts: &mut Vec<PassedPart>) {

@@ -1,10 +1,12 @@
 //! The iterators, loop variables and template names of a file, and what each use of a name refers to.
 
+use tfeach_syntax::Ident;
+
 use crate::prelude::*;
 
 /// One place where a name is written.
 #[derive(Clone, Debug)]
-pub(super) struct Occurrence {
+pub struct Occurrence {
     pub name: Str,
     /// Without quotes.
     pub span: Span,
@@ -13,7 +15,7 @@ pub(super) struct Occurrence {
 }
 
 /// In order of place.
-pub(crate) fn occurrences(source: &Source) -> Vec<Occurrence> {
+pub fn occurrences(source: &Source) -> Vec<Occurrence> {
     let mut reader = Reader { source, iterators: Vec::new(), found: Vec::new() };
     if !source.has_body() {
         reader.expression(&source.template().tree);
@@ -24,7 +26,7 @@ pub(crate) fn occurrences(source: &Source) -> Vec<Occurrence> {
     reader.found
 }
 
-pub(crate) fn without_quotes(source: &Source, span: Span) -> Span {
+pub fn without_quotes(source: &Source, span: Span) -> Span {
     let text = source.slice(span);
     let is_quoted = text.len() > 1 && text.starts_with('"') && text.ends_with('"');
     if is_quoted { Span { start: span.start + 1, end: span.end - 1, ..span } } else { span }
