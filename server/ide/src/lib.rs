@@ -9,7 +9,6 @@ mod hover;
 mod inputs;
 mod prelude;
 mod preview;
-mod rename;
 mod whereabouts;
 
 pub use completion::{Completion, CompletionKind, complete};
@@ -18,4 +17,3 @@ pub use environments::{Environment, environments};
 pub use hints::{Hint, hints};
 pub use hover::{Hover, hover};
 pub use preview::*;
-pub use rename::rename;

@@ -12,6 +12,6 @@ pub use edit::Edit;
 pub use engine::{
     ASSUMING_DEFAULTS, Candidate, Effect, Fix, FixLevel, Fixed, Refusal, Repair, fix_all, fixes, preferred_fix, trials,
 };
-pub use refactors::{key_at, refactor, refactorings, rename_key};
+pub use refactors::{Renamed, name_at, refactor, refactorings, rename};
 
 pub use rekey::UnwrittenMove;

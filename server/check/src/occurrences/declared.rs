@@ -79,7 +79,9 @@ impl Search<'_> {
             let call = around.expressions.iter().rev().find_map(|it| output_of(home, it, &self.name));
             origins.extend(call.map(|(call, _)| home.header(call)));
         }
-        if origins.is_empty() && around.expression().and_then(Target::of).is_none() {
+        if origins.is_empty()
+            && homes.iter().all(|home| around.expression().and_then(|it| home.item_named(it)).is_none())
+        {
             self.analysis.sample(step.base.span, self.effort, self.cancel, &mut |reached| {
                 origins.push(reached.value.origin());
                 Gain::Settled
@@ -245,6 +247,7 @@ impl Search<'_> {
             let Some(source) = scenario.test().and_then(|run| workspace.source(run.file).ok()) else { continue };
             symbol.uses.extend(self.in_text(&source, source.span(), &format!("run.{}.{}", scenario.name, self.name)));
         }
+        symbol.uses.extend(self.in_dependants(module));
         let headers: Vec<Span> = calls.iter().map(|(caller, call)| caller.header(*call)).collect();
         for reader in readers_of_part(self.analysis, &[(module.clone(), item)], &self.name, self.cancel) {
             // What another root is given has no origin, so it is known by its names.
@@ -256,6 +259,31 @@ impl Search<'_> {
                 symbol.uses.push(reader.span);
             }
         }
+    }
+
+    /// An output's readers and mocks in the Terragrunt units that depend on this one.
+    fn in_dependants(&self, module: &Module) -> Vec<Span> {
+        let (workspace, mut found) = (self.analysis.workspace(), Vec::new());
+        for unit in self.analysis.layout().modules.iter().filter_map(|it| it.unit.as_ref()) {
+            let sources: Vec<_> = unit.files.iter().filter_map(|file| workspace.source(*file).ok()).collect();
+            for block in sources.iter().flat_map(|it| it.body().tree.blocks_of("dependency")) {
+                let path = block.body.value("config_path").and_then(Expr::as_string);
+                if path.is_none_or(|it| workspace.resolve(&path_of(unit.folder).join(it.as_str())) != module.directory)
+                {
+                    continue;
+                }
+                let address = format!("dependency.{}.outputs.{}", block.label(0).unwrap_or_default(), self.name);
+                found.extend(sources.iter().flat_map(|it| self.in_text(it, it.span(), &address)));
+                found.extend(
+                    block
+                        .body
+                        .value("mock_outputs")
+                        .into_iter()
+                        .flat_map(|it| keys_in(self.analysis, it.span, &self.name)),
+                );
+            }
+        }
+        found
     }
 
     fn in_stubs(&self, module: &Module, address: &str) -> Vec<Span> {

@@ -1,5 +1,8 @@
 //! What an edit may do to the plans. Every verdict here is a predicate on the same [`diff`].
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 use tfeach_eval::BlockKind;
 use tfeach_plan::{Action, Change, Difference, diff};
@@ -26,6 +29,18 @@ pub(crate) enum Compared {
     WhatIsKept,
     /// What was not wholly known before is compared only with made-up values, since the edit makes parts of it known.
     WhatWasKnown,
+    /// What is kept, less the root's outputs. A key or an attribute is renamed, so this must also hold in each doubt.
+    Objects,
+    /// The same in the deployments alone, with no made-up values.
+    KnownObjects,
+    /// What is kept, where a declaration has another name. Made-up values follow from names, so there are none.
+    Renamed,
+}
+
+impl Compared {
+    pub fn is_of_rename(self) -> bool {
+        matches!(self, Compared::Objects | Compared::KnownObjects | Compared::Renamed)
+    }
 }
 
 impl Preserved {
@@ -142,35 +157,107 @@ fn changes_what_was_known(difference: &Difference) -> bool {
 
 /// Fails with the first change, in any deployment that uses an edited file.
 pub(crate) fn require_same_plans(draft: &Draft, unwritten: &[UnwrittenMove], compared: Compared) -> Result<(), Reason> {
-    let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
+    changed_outputs(draft, unwritten, compared).map(drop)
+}
+
+/// The same, with the names of the root outputs that change where they may.
+pub(crate) fn changed_outputs(
+    draft: &Draft,
+    unwritten: &[UnwrittenMove],
+    compared: Compared,
+) -> Result<Vec<Str>, Reason> {
+    let scenarios = match compared {
+        Compared::Objects => deployments_and_doubts(draft),
+        _ => draft.before.deployments_using(&draft.files()),
+    };
+    let outputs = Mutex::new(BTreeSet::new());
     let change_in = |scenario: &Arc<Scenario>| {
-        let [before, mut after] = [old, new].map(|it| Plan::of(it, scenario, Detail::Arguments, cancel));
-        for (_, from, to) in unwritten.iter().filter(|(own, ..)| own == scenario) {
-            after.moves.add(from.clone(), to.clone());
-        }
-        // Any two unknowns pass for equal, so the values are compared again with some made up for them.
-        let with_invention = |truth| {
-            let before = Plan::invented(old, scenario, truth, &after.moves, cancel);
-            let after =
-                Plan { moves: after.moves.clone(), ..Plan::invented(new, scenario, truth, &Moves::default(), cancel) };
-            let changes = diff(&before, &after);
-            let mut updates = changes.iter().filter(|it| matches!(it.action, Action::Update(_)));
-            Some(updates.find_map(|it| objection(it, compared, true))? + " with values that are not known yet")
+        let found = match compare(draft, scenario, unwritten, compared) {
+            Ok(changed) => {
+                outputs.lock().ok()?.extend(changed);
+                return None;
+            }
+            Err(found) => found,
         };
-        let is_waived = |it: &&Change| {
-            draft.before.inputs().assume == Assume::NoState
-                && it.before.or(it.after).is_some_and(|it| it.unexpanded().is_some())
-        };
-        let found =
-            diff(&before, &after).iter().filter(|it| !is_waived(it)).find_map(|it| objection(it, compared, false));
-        let found = found.or_else(|| [true, false].into_iter().find_map(with_invention))?;
         Some(if scenario.name.is_empty() { found } else { format!("{found} in `{}`", scenario.name) })
     };
-    let found = draft.before.deployments_using(&draft.files()).par_iter().find_map_first(change_in);
-    if cancel.is_cancelled() {
+    let found = scenarios.par_iter().find_map_first(change_in);
+    if draft.cancel.is_cancelled() {
         return Err(Refusal::Cancelled.to_string());
     }
-    found.map_or(Ok(()), Err)
+    found.map_or_else(|| Ok(outputs.into_inner().into_iter().flatten().collect()), Err)
+}
+
+pub(crate) fn deployments_and_doubts(draft: &Draft) -> Vec<Arc<Scenario>> {
+    let (analysis, mut scenarios) = (draft.before, draft.before.deployments_using(&draft.files()));
+    let roots: FxHashSet<FileId> = scenarios.iter().map(|it| it.root).collect();
+    let roots: Vec<_> = analysis.layout().modules.iter().filter(|it| roots.contains(&it.directory)).cloned().collect();
+    let doubts = analysis.layout().doubts(analysis.workspace(), analysis.inputs(), &roots);
+    // With other roots' outputs unseen, a reader that is renamed with its output would seem to read another.
+    scenarios.extend(doubts.into_iter().map(|it| it.scenario).filter(|it| !it.given_only));
+    scenarios
+}
+
+fn compare(
+    draft: &Draft,
+    scenario: &Arc<Scenario>,
+    unwritten: &[UnwrittenMove],
+    compared: Compared,
+) -> Result<Vec<Str>, Reason> {
+    let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
+    // A state has its objects under their old addresses, so it would tell of them on one side only.
+    let plain = |it: &Scenario| Arc::new(Scenario { state: None, ..it.clone() });
+    let (was, is) = match compared.is_of_rename() {
+        true => (plain(scenario), plain(&counterpart(draft, scenario))),
+        false => (scenario.clone(), scenario.clone()),
+    };
+    let (before, mut after) =
+        (Plan::of(old, &was, Detail::Arguments, cancel), Plan::of(new, &is, Detail::Arguments, cancel));
+    for (_, from, to) in unwritten.iter().filter(|(own, ..)| is_same_deployment(own, scenario)) {
+        after.moves.add(from.clone(), to.clone());
+    }
+    let is_waived = |it: &Change| {
+        draft.before.inputs().assume == Assume::NoState
+            && it.before.or(it.after).is_some_and(|it| it.unexpanded().is_some())
+    };
+    let mut outputs = Vec::new();
+    let mut judge = |change: &Change, is_invented| {
+        if matches!(compared, Compared::Objects | Compared::KnownObjects)
+            && change.address.kind() == BlockKind::Output
+            && !change.is_internal()
+        {
+            outputs.extend(matches!(change.action, Action::Update(_)).then(|| change.address.name()));
+            return Ok(());
+        }
+        objection(change, compared, is_invented).map_or(Ok(()), Err)
+    };
+    diff(&before, &after).iter().filter(|it| !is_waived(it)).try_for_each(|it| judge(it, false))?;
+    // Any two unknowns pass for equal, so the values are compared again with some made up for them.
+    for truth in [true, false].into_iter().filter(|_| !matches!(compared, Compared::KnownObjects | Compared::Renamed)) {
+        let before = Plan::invented(old, &was, truth, &after.moves, cancel);
+        let after = Plan { moves: after.moves.clone(), ..Plan::invented(new, &is, truth, &Moves::default(), cancel) };
+        for change in diff(&before, &after).iter().filter(|it| matches!(it.action, Action::Update(_))) {
+            judge(change, true).map_err(|found| found + " with values that are not known yet")?;
+        }
+    }
+    Ok(outputs)
+}
+
+/// A scenario holds the names that values files set and the values in `tfeach.toml`, which a rename may change.
+pub(crate) fn counterpart(draft: &Draft, scenario: &Arc<Scenario>) -> Scenario {
+    let deployments = draft.after().deployments();
+    let same = deployments.iter().find(|it| is_same_deployment(it, scenario)).unwrap_or(scenario);
+    Scenario {
+        inputs: same.inputs.clone(),
+        contested: same.contested.clone(),
+        overridden: same.overridden.clone(),
+        ..Scenario::clone(scenario)
+    }
+}
+
+fn is_same_deployment(one: &Scenario, other: &Scenario) -> bool {
+    let given = |it: &Scenario| (it.root, it.name.clone(), it.inputs.len(), it.driven, it.workspace.clone());
+    given(one) == given(other) && one.files().eq(other.files())
 }
 
 fn objection(change: &Change, compared: Compared, is_invented: bool) -> Option<Reason> {
@@ -181,6 +268,14 @@ fn objection(change: &Change, compared: Compared, is_invented: bool) -> Option<R
     match &change.action {
         Action::Move => None,
         Action::Update(_) if compared == Compared::WhatIsKept && change.is_internal() => None,
+        Action::Update(_) if compared.is_of_rename() && change.is_internal() => None,
+        // Nothing keeps these under their names.
+        Action::Create | Action::Destroy | Action::Undecided
+            if compared.is_of_rename()
+                && matches!(address.kind(), BlockKind::Data | BlockKind::Ephemeral | BlockKind::Output) =>
+        {
+            None
+        }
         Action::Update(differences) => differences.iter().find_map(|difference| match difference {
             Difference::Blocks { .. } => Some(format!("the nested blocks of `{address}` would change")),
             Difference::Argument { before, after, .. } if becomes_known(*before, *after) => None,

@@ -9,16 +9,18 @@ mod extract_local;
 mod infer_type;
 mod keys;
 pub(crate) mod rekey;
-mod rename_key;
+mod rename;
 mod site;
 mod template_to_hcl;
 mod to_dynamic;
 
-pub use self::rename_key::{key_at, rename_key};
+use tfeach_eval::paths;
+
+pub use self::rename::{Renamed, name_at, rename};
 
 pub(crate) use self::site::Site;
 
-use crate::engine::require_same_plans;
+use crate::engine::guard::changed_outputs;
 use crate::prelude::*;
 use crate::rekey::UnwrittenMove;
 
@@ -87,7 +89,7 @@ pub fn refactor(
     let (analysis, mut first_refusal) = (analysis.protected(), None);
     for rewrite in refactoring.rewrites(&Site::at(analysis, place, cancel)?, key)? {
         match rewrite.verify(analysis, cancel) {
-            Ok(fix) => return Ok(fix),
+            Ok((fix, _)) => return Ok(fix),
             Err(reason) => drop(first_refusal.get_or_insert(reason)),
         }
     }
@@ -135,12 +137,27 @@ impl Rewrite {
         Rewrite { unwritten: moves.unwritten.clone(), ..self }
     }
 
-    fn verify(self, analysis: &Analysis, cancel: &Cancel) -> Result<Fix, Reason> {
-        let edits = comments::kept(analysis.workspace(), self.edits);
-        let fix = Candidate::new(self.title, edits).verify(analysis, None, cancel).map_err(|it| it.to_string())?;
-        let mut draft = Draft::new(analysis, cancel);
-        draft.apply(fix.edits.clone()).ok_or_else(|| Refusal::Malformed.to_string())?;
-        require_same_plans(&draft, &self.unwritten, self.compared)?;
-        Ok(Fix { unwritten: self.unwritten, ..fix })
+    /// Also returns the root outputs that change, where `compared` lets them.
+    fn verify(self, analysis: &Analysis, cancel: &Cancel) -> Result<(Fix, Vec<Str>), Reason> {
+        let mut candidate = Candidate::new(self.title, comments::kept(analysis.workspace(), self.edits));
+        // A name is written in JSON as it is anywhere else.
+        if self.compared.is_of_rename() {
+            candidate = candidate.writing_json();
+        }
+        let fix = candidate.verify(analysis, None, cancel).map_err(|it| it.to_string())?;
+        let outputs = changed_outputs(&drafted(analysis, fix.edits.clone(), cancel)?, &self.unwritten, self.compared)?;
+        Ok((Fix { unwritten: self.unwritten, ..fix }, outputs))
     }
+}
+
+fn drafted<'a>(analysis: &'a Analysis, edits: Vec<Edit>, cancel: &'a Cancel) -> Result<Draft<'a>, Reason> {
+    let mut draft = Draft::new(analysis, cancel);
+    draft.apply(edits).ok_or_else(|| Refusal::Malformed.to_string())?;
+    Ok(draft)
+}
+
+/// Such as `modules/web/main.tf:12`.
+fn place_of(analysis: &Analysis, span: Span) -> String {
+    let line = analysis.workspace().source(span.file).map_or(0, |it| it.lines().line(span.start as usize));
+    format!("{}:{}", paths::relative(&paths::path_of(span.file), analysis.workspace().root()), line + 1)
 }

@@ -57,9 +57,8 @@ impl<'a> Site<'a> {
         let is_same =
             |it: &&Block| it.kind.name == own.kind.name && [0, 1].iter().all(|n| it.label(*n) == own.label(*n));
         let parts = self.module.sources.iter().flat_map(|source| &source.body().tree.blocks).filter(is_same);
-        if self.module.is_damaged() {
-            Err("the module has a syntax error or a file that cannot be read".into())
-        } else if !self.module.twins.is_empty() {
+        require_readable(&self.module)?;
+        if !self.module.twins.is_empty() {
             Err("the module has `.tofu` files that stand in for its `.tf` files, and only one kind would be edited"
                 .into())
         } else if !own.labels.is_empty() && !matches!(self.item, Item::Other(_)) && parts.count() > 1 {
@@ -70,4 +69,8 @@ impl<'a> Site<'a> {
             Ok(())
         }
     }
+}
+
+pub(super) fn require_readable(module: &Module) -> Result<(), Reason> {
+    if module.is_damaged() { Err("the module has a syntax error or a file that cannot be read".into()) } else { Ok(()) }
 }

@@ -51,25 +51,14 @@ impl KeyMoves {
         self.agreed.iter().map(|(old, new)| (old.as_ref(), new)).filter(|(old, new)| *old != Some(new))
     }
 
-    /// The `moved` blocks, below the block and the moves that follow it already. Those stay as they are, since
-    /// Terraform follows a chain of them.
     pub fn write(&self, analysis: &Analysis, module: &Module, item: Item) -> Result<Vec<Edit>, Reason> {
         if !needs_blocks(analysis, module, item) || self.changes().next().is_none() {
             return Ok(Vec::new());
         }
-        if !Feature::Moved.is_allowed(analysis.workspace(), analysis.layout(), module) {
-            return Err("`moved` blocks need Terraform 1.1, which `required_version` rules out".into());
-        }
         self.require_no_clash(analysis, module, item)?;
-        let (address, header) = (module.address(item), module.header(item));
-        let block = |(old, new)| {
-            format!("moved {{\nfrom = {address}{}\nto = {address}{}\n}}", key_step(old), key_step(Some(new)))
-        };
-        let text = self.changes().map(block).collect::<Vec<_>>().join("\n\n");
-        let source = analysis.workspace().source(header.file).map_err(|_| "the block's file cannot be read")?;
-        let from_own = source.body().tree.blocks.iter().skip_while(|it| it.header() != header);
-        let last = from_own.take_while(|it| it.header() == header || it.kind.name == "moved").last();
-        Ok(vec![place::add_block_after(&source, last.ok_or("the block is nested in another")?, &text)])
+        let instance = |key| format!("{}{}", module.address(item), key_step(key));
+        let moves: Vec<_> = self.changes().map(|(old, new)| (instance(old), instance(Some(new)))).collect();
+        Ok(vec![moved_blocks(analysis, module, item, &moves)?])
     }
 
     /// Terraform rejects two moves from one address, two to one address, and a move from an address that is in use.
@@ -94,7 +83,28 @@ impl KeyMoves {
     }
 }
 
-fn needs_blocks(analysis: &Analysis, module: &Module, item: Item) -> bool {
+/// A `moved` block for each pair of addresses, below the block and the moves that follow it already. Those stay as
+/// they are, since Terraform follows a chain of them.
+pub(crate) fn moved_blocks(
+    analysis: &Analysis,
+    module: &Module,
+    item: Item,
+    moves: &[(String, String)],
+) -> Result<Edit, Reason> {
+    if !Feature::Moved.is_allowed(analysis.workspace(), analysis.layout(), module) {
+        return Err("`moved` blocks need Terraform 1.1, which `required_version` rules out; use `--state-mv`".into());
+    }
+    let header = module.header(item);
+    let source = analysis.workspace().source(header.file).ok().filter(|it| it.is_native());
+    let source = source.ok_or("tfeach writes no `moved` block in JSON syntax")?;
+    let blocks: Vec<String> =
+        moves.iter().map(|(from, to)| format!("moved {{\nfrom = {from}\nto = {to}\n}}")).collect();
+    let from_own = source.body().tree.blocks.iter().skip_while(|it| it.header() != header);
+    let last = from_own.take_while(|it| it.header() == header || it.kind.name == "moved").last();
+    Ok(place::add_block_after(&source, last.ok_or("the block is nested in another")?, &blocks.join("\n\n")))
+}
+
+pub(crate) fn needs_blocks(analysis: &Analysis, module: &Module, item: Item) -> bool {
     module.has_state(item) && analysis.inputs().assume != Assume::NoState
 }
 

@@ -14,6 +14,7 @@ mod location;
 mod output;
 mod progress;
 mod refactor;
+mod rename;
 mod state_mv;
 
 use std::path::{Path, PathBuf};
@@ -43,6 +44,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Restructure a block without changing what Terraform plans
     Refactor(refactor::Arguments),
+    /// Rename a block, a variable, a local, an output, an attribute or a key, with all its uses
+    Rename(rename::Arguments),
     /// Download the modules and provider schemas that are missing, with terraform or tofu
     Fetch(fetch::Arguments),
     /// Explain a rule, or list them all
@@ -78,6 +81,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Environments(arguments) => environments::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Refactor(arguments) => refactor::run(&arguments),
+        Command::Rename(arguments) => rename::run(&arguments),
         Command::Fetch(arguments) => fetch::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),

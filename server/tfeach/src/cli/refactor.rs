@@ -2,9 +2,11 @@
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use tfeach_check::Analysis;
 use tfeach_eval::paths::{FileKind, id_of};
 use tfeach_eval::{Assume, Cancel, Inputs};
-use tfeach_rewrite::refactors::{self, Refactoring};
+use tfeach_rewrite::Fix;
+use tfeach_rewrite::refactors::{self, Reason, Refactoring};
 use tfeach_syntax::Span;
 
 use super::changes::Changes;
@@ -25,6 +27,13 @@ pub struct Arguments {
     /// The attribute whose values become the instance keys, in place of the best one
     #[arg(long, value_name = "ATTRIBUTE")]
     key: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// What `tfeach rename` takes too.
+#[derive(Args)]
+pub struct Options {
     /// Print the changes as a diff, and write nothing
     #[arg(long)]
     diff: bool,
@@ -49,44 +58,54 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let refactoring = named(arguments)?;
     let split = arguments.place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
     let (file, line) = split.context("the place needs the form FILE:LINE, as in `main.tf:12`")?;
-    let path = existing(file.as_ref())?;
-    if !path.is_file() || FileKind::of(&path) != Some(FileKind::Config) {
+    if existing(file.as_ref()).is_ok_and(|it| !it.is_file() || FileKind::of(&it) != Some(FileKind::Config)) {
         bail!("`{file}` is not a Terraform configuration file");
     }
-    let inputs = Inputs { assume: arguments.assume(), ..arguments.inputs.read()? };
-    let targets = keep_until_exit(targets::of(std::slice::from_ref(&path), &inputs)?);
-    let analysis = &targets.first().context("found no workspace")?.analysis;
-    let source = analysis.workspace().source(id_of(&path)).ok().with_context(|| format!("cannot read `{file}`"))?;
-    if !(1..=source.text.lines().count()).contains(&line) {
-        bail!("`{file}` has no line {line}");
-    }
-    let range = Visible::of(&source).line_range(line - 1);
-    let place = Span::new(source.id, range.start, range.end);
-    let fix = match tfeach_rewrite::refactor(analysis, refactoring, place, arguments.key.as_deref(), &Cancel::default())
-    {
-        Ok(fix) => fix,
-        Err(reason) => {
-            output::tell("refused", &reason);
-            return Ok(Status::Problems);
-        }
-    };
-    let mut changes = Changes::default();
-    changes.add(analysis, &fix.edits)?;
-    if arguments.diff {
-        changes.print_diff(&[analysis])?;
-    } else {
-        changes.write()?;
-        let files = output::counted(changes.file_count(), "file");
-        output::print(&format!("{}: changed {files}.\n", output::printable(&fix.title)))?;
-    }
-    if arguments.state_mv {
-        output::tell("warning", "until you move the instances in every state, a plan will destroy them");
-        output::print(&super::state_mv::script(&fix.unwritten, &super::working_directory()?))?;
-    }
-    Ok(Status::Clean)
+    let (analysis, place) = arguments.options.open(file, line)?;
+    let outcome = tfeach_rewrite::refactor(analysis, refactoring, place, arguments.key.as_deref(), &Cancel::default());
+    arguments.options.carry_out(analysis, outcome)
 }
 
-impl Arguments {
+impl Options {
+    /// The analysis that covers a file, and the span of one of its lines.
+    pub fn open(&self, file: &str, line: usize) -> Result<(&'static Analysis, Span)> {
+        let path = existing(file.as_ref())?;
+        let inputs = Inputs { assume: self.assume(), ..self.inputs.read()? };
+        let targets = keep_until_exit(targets::of(std::slice::from_ref(&path), &inputs)?);
+        let analysis = &targets.first().context("found no workspace")?.analysis;
+        let source = analysis.workspace().source(id_of(&path)).ok().with_context(|| format!("cannot read `{file}`"))?;
+        if !(1..=source.text.lines().count()).contains(&line) {
+            bail!("`{file}` has no line {line}");
+        }
+        let range = Visible::of(&source).line_range(line - 1);
+        Ok((analysis, Span::new(source.id, range.start, range.end)))
+    }
+
+    /// Writes or shows the edits, or tells the refusal.
+    pub fn carry_out(&self, analysis: &Analysis, outcome: Result<Fix, Reason>) -> Result<Status> {
+        let fix = match outcome {
+            Ok(fix) => fix,
+            Err(reason) => {
+                output::tell("refused", &reason);
+                return Ok(Status::Problems);
+            }
+        };
+        let mut changes = Changes::default();
+        changes.add(analysis, &fix.edits)?;
+        if self.diff {
+            changes.print_diff(&[analysis])?;
+        } else {
+            changes.write()?;
+            let files = output::counted(changes.file_count(), "file");
+            output::print(&format!("{}: changed {files}.\n", output::printable(&fix.title)))?;
+        }
+        if self.state_mv {
+            output::tell("warning", "until you move the instances in every state, a plan will destroy them");
+            output::print(&super::state_mv::script(&fix.unwritten, &super::working_directory()?))?;
+        }
+        Ok(Status::Clean)
+    }
+
     fn assume(&self) -> Assume {
         if self.no_moves || self.state_mv {
             return Assume::NoState;

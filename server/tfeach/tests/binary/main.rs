@@ -18,6 +18,7 @@ mod cli {
     mod layouts;
     mod objects;
     mod refactor;
+    mod rename;
     #[cfg(unix)]
     mod terragrunt;
     mod trust;

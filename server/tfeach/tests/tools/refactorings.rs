@@ -11,7 +11,10 @@ use crate::terraform;
 fn environments(case: &Fixture) -> Vec<Vec<String>> {
     let files = case.files.iter().map(|(name, _)| name).filter(|name| name.starts_with("envs/"));
     let chosen: Vec<_> = files.map(|it| vec![format!("-var-file={it}"), format!("-state={it}.tfstate")]).collect();
-    if chosen.is_empty() { vec![Vec::new()] } else { chosen }
+    let mut chosen = if chosen.is_empty() { vec![Vec::new()] } else { chosen };
+    // Only Terraform is given this value.
+    chosen.iter_mut().for_each(|it| it.extend(case.setting("unseen").map(|value| format!("-var={value}"))));
+    chosen
 }
 
 fn run_in(project: &Project, command: &[&str], environment: &[String]) {
@@ -25,11 +28,16 @@ fn assert_nothing_to_do(case: &Fixture, ending: &str) {
     environments(case).iter().for_each(|it| run_in(&project, &["apply", "-auto-approve"], it));
     assert_eq!(refactor(case, &project), Ok(()), "{}", case.name);
     terraform::run(&project, &["fmt", "-check", "-diff", "-recursive"]);
+    terraform::init(&project);
+    if case.files.iter().any(|(name, _)| name.starts_with("tests/")) {
+        terraform::run(&project, &["test", "-no-color"]);
+    }
     for environment in environments(case) {
         run_in(&project, &["plan", "-out=../plan"], &environment);
         let plan = terraform::run(&project, &["show", "-json", "../plan"]).json();
         let resources = plan["resource_changes"].as_array().into_iter().flatten().map(|it| &it["change"]);
-        for change in resources.chain(plan["output_changes"].as_object().into_iter().flat_map(|it| it.values())) {
+        let outputs = plan["output_changes"].as_object().filter(|_| case.setting("outputs").is_none());
+        for change in resources.chain(outputs.into_iter().flat_map(|it| it.values())) {
             let is_idle = change["actions"] == json!(["no-op"]) && change["importing"].is_null();
             assert!(is_idle, "{} in {environment:?} plans {change:#}", case.name);
         }

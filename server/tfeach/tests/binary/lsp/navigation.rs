@@ -216,3 +216,71 @@ fn an_attribute_that_is_passed_on_leads_first_to_its_key() {
         });
     }
 }
+
+/// Every `«name»` in the files is an occurrence, and each must lead to all.
+#[track_caller]
+fn assert_occurrences(files: &[(&str, &str)]) {
+    let plain = |text: &str| text.replace(['«', '»'], "");
+    let mut expected = Vec::new();
+    let mut cursors = Vec::new();
+    for (position, (name, text)) in files.iter().enumerate() {
+        for (at, _) in text.match_indices('«') {
+            let marked = plain(&format!("{}‸{}", &text[..at], &text[at..]));
+            expected.push(format!("{name}: {}", marked.lines().find(|it| it.contains('‸')).unwrap().trim()));
+            cursors.push((position, marked));
+        }
+    }
+    expected.sort();
+    for (position, marked) in cursors {
+        let mut texts: Vec<String> = files.iter().map(|(_, text)| plain(text)).collect();
+        texts[position] = marked;
+        let files: Vec<(&str, &str)> =
+            files.iter().zip(&texts).map(|((name, _), text)| (*name, text.as_str())).collect();
+        super::marker::with_editor(&files, "\r\n", json!({}), |cursor| {
+            let mut found = cursor.places("references", json!({ "context": { "includeDeclaration": true } }));
+            found.sort();
+            assert_eq!(found, expected, "from {}", texts[position]);
+            let here = expected.iter().filter(|it| it.starts_with(files[position].0)).count();
+            assert_eq!(cursor.places("documentHighlight", json!({})).len(), here);
+        });
+    }
+}
+
+#[test]
+fn a_variable_is_found_in_callers_values_files_and_tests() {
+    assert_occurrences(&[
+        ("main.tf", "variable \"n\" {}\nmodule \"m\" {\n  source = \"./m\"\n  «n» = var.n\n}\n"),
+        ("m/main.tf", "variable \"«n»\" {}\nlocals {\n  n = [var.«n», [for var in [] : var.n]]\n}\n"),
+        ("m/terraform.tfvars", "«n» = 1\n"),
+        ("m/a.tftest.hcl", "run \"r\" {\n  variables {\n    «n» = 2\n  }\n  expect_failures = [var.«n»]\n}\n"),
+    ]);
+}
+
+#[test]
+fn a_resource_is_found_in_the_addresses_of_its_callers() {
+    assert_occurrences(&[
+        ("main.tf", "module \"m\" {\n  source = \"./m\"\n}\nmoved {\n  from = a.b\n  to = module.m.a.«b»\n}\n"),
+        (
+            "m/main.tf",
+            "resource \"a\" \"«b»\" {}\ndata \"a\" \"b\" {\n  x = a.«b».id\n}\nlocals {\n  l = data.a.b\n}\n",
+        ),
+    ]);
+}
+
+#[test]
+fn an_output_is_found_wherever_its_module_is_passed() {
+    let main = "module \"m\" {\n  source = \"./m\"\n  count = 1\n}\n\
+                locals {\n  a = module.m[0].«o»\n  b = [for m in module.m : m.«o»]\n  c = module.m[*].«o»\n  d = { o = 1 }.o\n}\n";
+    assert_occurrences(&[("main.tf", main), ("m/main.tf", "output \"«o»\" {\n  value = 1\n}\n")]);
+}
+
+#[test]
+fn an_attribute_is_found_in_data_readers_and_templates() {
+    let main = "variable \"v\" {\n  type = map(object({ «size» = number }))\n}\n\
+                resource \"a\" \"b\" {\n  for_each = var.v\n  size = each.value.«size»\n  t = templatefile(\"t.tftpl\", { d = each.value })\n}\n";
+    assert_occurrences(&[
+        ("main.tf", main),
+        ("dev.tfvars", "v = { size = { «size» = 1 } }\n"),
+        ("t.tftpl", "${d.«size»}\n"),
+    ]);
+}

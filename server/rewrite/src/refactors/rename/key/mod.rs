@@ -7,7 +7,11 @@ use std::collections::BTreeMap;
 
 use self::reach::Reached;
 use self::written::Literal;
+use super::Renamed;
+use crate::engine::guard::deployments_and_doubts;
 use crate::prelude::*;
+use crate::refactors::site::require_readable;
+use crate::refactors::{drafted, place_of};
 use crate::rekey::{keys_in_deployments, read_instances, written_key};
 
 /// A use that is renamed can show another behind it.
@@ -22,29 +26,36 @@ struct Renaming<'a> {
     edits: BTreeMap<Span, Edit>,
 }
 
-/// The `for_each` key that is written at a place: its span without quotes, and its text.
-pub fn key_at(analysis: &Analysis, place: Span, cancel: &Cancel) -> Option<(Span, Str)> {
-    let literal = Literal::at(analysis.workspace(), place).filter(|it| !analysis.holds_secret(it.span))?;
+/// The key that is written at a place: its span without quotes, and its text.
+pub(super) fn at(analysis: &Analysis, place: Span, cancel: &Cancel) -> Option<(Span, Str)> {
+    let literal = Literal::at(analysis, place).filter(|it| !analysis.holds_secret(it.span))?;
     let analysis = analysis.protected();
+    let reaches_block = || {
+        let other = format!("{}_renamed", literal.text);
+        let renaming = Renaming::start(analysis, &literal, &other, cancel);
+        renaming.and_then(|it| reach::of(&it.draft()?, it.old, it.new)).is_ok_and(|it| !it.is_empty())
+    };
     // The key's use is enough to go by, and the rename says why if its definition is out of reach.
-    let is_used = indexed_block(analysis, &literal).is_some();
-    let other = format!("{}_renamed", literal.text);
-    let renaming = Renaming::start(analysis, &literal, &other, cancel);
-    let reached = renaming.and_then(|it| reach::of(&it.draft()?, it.old, it.new));
-    (is_used || reached.is_ok_and(|it| !it.is_empty())).then(|| (literal.inside(), literal.text.clone()))
+    let is_key = literal.is_key || indexed_block(analysis, &literal).is_some() || reaches_block();
+    is_key.then(|| (literal.inside(), literal.text.clone()))
 }
 
-/// The verified edits that rename the key at a place.
-pub fn rename_key(analysis: &Analysis, place: Span, new: &str, cancel: &Cancel) -> Result<Fix, Reason> {
-    let literal = Literal::at(analysis.workspace(), place).filter(|it| !analysis.holds_secret(it.span));
-    let (literal, new) = (literal.ok_or("no `for_each` key is written there")?, tfeach_syntax::nfc(new));
-    if literal.text == *new {
+pub(super) fn rename(analysis: &Analysis, place: Span, new: &str, cancel: &Cancel) -> Result<Renamed, Reason> {
+    let literal = Literal::at(analysis, place).filter(|it| !analysis.holds_secret(it.span));
+    let literal = literal.ok_or("no name that is declared here, and no key, is written there")?;
+    if literal.text == new {
         return Err("the key has that name already".into());
     }
-    let analysis = analysis.protected();
-    let mut renaming = Renaming::start(analysis, &literal, &new, cancel)?;
+    let mut renaming = Renaming::start(analysis, &literal, new, cancel)?;
     let reached = renaming.spread()?;
-    renaming.rewrite(&reached)?.verify(analysis, cancel)
+    renaming.require_no_unseen_use()?;
+    let is_followed = !reached.is_empty() || renaming.edits.len() > 1;
+    let renamed = renaming.rewrite(&reached)?.renamed(analysis, Vec::new(), cancel)?;
+    // Its reader may be out of sight, as in `file("${var.stage}.yaml")`.
+    if !is_followed && renamed.notes.is_empty() {
+        return Err("nothing in sight takes this as a key".into());
+    }
+    Ok(renamed)
 }
 
 /// The block with `for_each` that the literal picks an instance of.
@@ -67,14 +78,14 @@ impl<'a> Renaming<'a> {
         match (indexed_block(analysis, at), at.indexed) {
             (Some((module, item)), _) => renaming.add_definitions(module, item)?,
             (None, Some(base)) => {
-                let read = |value: &Value| written::definition(analysis.workspace(), value, &at.text);
+                let read = |value: &Value| written::definition(analysis, value, &at.text);
                 let found = analysis.probe(base, cancel).read_all(|reached| read(reached.value));
                 found.iter().for_each(|literal| renaming.add(literal.replaced_by(new)));
             }
             (None, None) => renaming.add(at.replaced_by(new)),
         }
         if renaming.edits.is_empty() {
-            return Err("the key is computed or comes from a data file; rename it where it is written".into());
+            return Err("the key is computed; rename it where it is written".into());
         }
         Ok(renaming)
     }
@@ -89,8 +100,8 @@ impl<'a> Renaming<'a> {
 
     /// A `moved` block holds for every caller and environment, so the key is renamed in each that has it.
     fn add_definitions(&mut self, module: &Module, item: Item) -> Result<(), Reason> {
-        let read = |expansion: &Expansion, frame: &Frame| match expansion {
-            Expansion::Each(collection) => Ok(written::definition(frame.workspace(), collection, self.old)),
+        let read = |expansion: &Expansion, _: &Frame| match expansion {
+            Expansion::Each(collection) => Ok(written::definition(self.analysis, collection, self.old)),
             _ => Ok(None),
         };
         let found = read_instances(self.analysis, (module, item), Effort::Complete, self.cancel, read)?;
@@ -99,9 +110,7 @@ impl<'a> Renaming<'a> {
     }
 
     fn draft(&self) -> Result<Draft<'a>, Reason> {
-        let mut draft = Draft::new(self.analysis, self.cancel);
-        draft.apply(self.edits.values().cloned().collect()).ok_or_else(|| Refusal::Malformed.to_string())?;
-        Ok(draft)
+        drafted(self.analysis, self.edits.values().cloned().collect(), self.cancel)
     }
 
     /// Adds the key's uses and other definitions, until there are no more.
@@ -123,13 +132,14 @@ impl<'a> Renaming<'a> {
                 }
             }
             if self.edits.len() == known {
-                return if reached.is_empty() { Err("no `for_each` takes this as a key".into()) } else { Ok(reached) };
+                return Ok(reached);
             }
         }
         Err(Refusal::Malformed.to_string())
     }
 
-    /// The places that ask for the old key of a collection that has the new one in its stead.
+    /// The places that ask for the old key of a collection that has the new one in its stead. And the reverse, as when
+    /// one step reads an attribute of every row.
     fn failing_uses(&self, draft: &Draft) -> Vec<Edit> {
         let (after, edits) = (draft.after(), RefCell::new(Vec::new()));
         let is_renamed = |collection: &Value, key: &Value| {
@@ -137,7 +147,8 @@ impl<'a> Renaming<'a> {
                 collection.as_fields().is_some_and(|it| it.get(self.new).is_some() && it.get(self.old).is_none());
             has_new && key.as_str().is_some_and(|key| key == self.old)
         };
-        let at_origin = |key: &Value| written::origin(after.workspace(), key).map(|it| it.replaced_by(self.new));
+        let is_written_out = |step: &Expr| written_key(step).is_some();
+        let at_origin = |key: &Value| written::origin(after, key).map(|it| it.replaced_by(self.new));
         let observe = |event: &Event, _: &Frame| {
             let edit = match event {
                 Event::Fault(Fault::Access { expr, base, key, .. })
@@ -145,6 +156,17 @@ impl<'a> Renaming<'a> {
                     if is_renamed(base, key) =>
                 {
                     expr.as_attr().map(|_| replace_step(expr, write::attribute(self.new))).or_else(|| at_origin(key))
+                }
+                Event::Fault(Fault::Access { expr, base, key, .. })
+                | Event::Caught(Fault::Access { expr, base, key, .. })
+                    if key.as_str().is_some_and(|it| it == self.new) && is_written_out(expr) =>
+                {
+                    written::definition(after, base, self.old).map(|it| it.replaced_by(self.new))
+                }
+                Event::Called { call, args: [collection, key, ..], .. }
+                    if call.name.name == "lookup" && key.as_str().is_some_and(|it| it == self.new) =>
+                {
+                    written::definition(after, collection, self.old).map(|it| it.replaced_by(self.new))
                 }
                 Event::Called { call, args: [collection, key, ..], .. }
                     if call.name.name == "lookup" && is_renamed(collection, key) =>
@@ -161,13 +183,35 @@ impl<'a> Renaming<'a> {
         edits.take()
     }
 
+    /// `lookup(local.sizes, var.stage, 1)` would fall back in silence where the stage has the old name.
+    fn require_no_unseen_use(&self) -> Result<(), Reason> {
+        let (draft, found) = (self.draft()?, std::cell::OnceCell::new());
+        let is_new = |it: &Value| it.as_str().is_some_and(|text| text == self.new);
+        let observe = |event: &Event, _: &Frame| {
+            if let Event::Called { expr, call, args: [collection, key, ..], .. } = event
+                && matches!(call.plain_name(), "lookup" | "contains" | "index")
+                && !key.is_known()
+                && access::entries(collection)
+                    .is_some_and(|mut it| it.any(|(key, value)| is_new(&key) || is_new(&value)))
+            {
+                _ = found.set(draft.backward(expr.span));
+            }
+        };
+        deployments_and_doubts(&draft).iter().for_each(|it| draft.after().observe(it, self.cancel, &observe));
+        let refusal = |span| {
+            format!(
+                "the call at {} may ask for the old key, with a value that is not known",
+                place_of(self.analysis, span)
+            )
+        };
+        found.into_inner().map_or(Ok(()), |span| Err(refusal(span)))
+    }
+
     fn rewrite(mut self, reached: &Reached) -> Result<Rewrite, Reason> {
         let (draft, mut blocks, mut unwritten) = (self.draft()?, Vec::new(), Vec::new());
         for ((directory, item), keys) in reached {
             let module = self.analysis.workspace().module(*directory);
-            if module.is_damaged() {
-                return Err("the module has a syntax error or a file that cannot be read".into());
-            }
+            require_readable(&module)?;
             let moves = self.moves(&draft, &module, *item, keys)?;
             // A computed key follows the data that is renamed.
             let workspace = self.analysis.workspace();
@@ -184,7 +228,7 @@ impl<'a> Renaming<'a> {
             unwritten.extend(moves.unwritten);
         }
         let edits = self.edits.into_values().chain(blocks).collect();
-        Ok(Rewrite { title: "Rename the key".into(), edits, unwritten, compared: Compared::WhatIsKept })
+        Ok(Rewrite { title: "Rename the key".into(), edits, unwritten, compared: Compared::Objects })
     }
 
     fn moves(

@@ -1,51 +1,39 @@
 //! Renaming an iterator, a loop variable or a template's name, where that changes nothing else.
 
-use rustc_hash::FxHashSet;
-use tfeach_check::words;
-use tfeach_eval::Change;
-use tfeach_rewrite::edit::{self, Draft, place};
-use tfeach_syntax::nfc;
-use tfeach_values::Data;
+use tfeach_check::occurrences::{Occurrence, Passed, PassedPart, Symbol, occurrences, rendered_by};
+use tfeach_check::probe::Gain;
 
 use crate::prelude::*;
-use tfeach_check::occurrences::{Occurrence, Passed, PassedPart, Symbol, bound_name_at, occurrences, rendered_by};
+use crate::refactors::{drafted, place_of};
 
-/// The edits that rename the symbol at an empty span, or a sentence that says why not.
-pub fn rename(analysis: &Analysis, at: Span, name: &str, cancel: &Cancel) -> Result<Vec<Edit>, String> {
-    let symbol = bound_name_at(analysis, at, Effort::Complete, cancel);
-    let symbol = symbol.ok_or("Only an iterator, a loop variable, a template's name or a key can be renamed here.")?;
-    if !is_identifier(name) || nfc(name) != name {
-        return Err(format!("{} is not a valid name.", show::quoted(name)));
-    }
-    if name == symbol.name {
-        return Ok(Vec::new());
-    }
+pub(super) fn edits(analysis: &Analysis, symbol: &Symbol, name: &str, cancel: &Cancel) -> Result<Vec<Edit>, Reason> {
+    let at = symbol.span;
     if words::KEYWORDS.contains(&name) {
-        return Err(format!("`{name}` is a keyword."));
+        return Err(format!("`{name}` is a keyword"));
     }
     let source = readable(analysis, at.file)?;
     let is_local = symbol.templates.is_empty() && symbol.calls.is_empty();
     if is_local && source.has_body() && words::ROOTS.contains(&name) {
-        return Err(format!("`{name}` would hide the references that start with `{name}.`."));
+        return Err(format!("`{name}` would hide the references that start with `{name}.`"));
     }
     for passed in &symbol.calls {
-        check_call(analysis, &symbol, passed, name, cancel)?;
+        check_call(analysis, symbol, passed, name, cancel)?;
     }
     let mut edits: Vec<Edit> =
         symbol.declarations.iter().chain(&symbol.uses).map(|span| Edit::replace(*span, name)).collect();
     if is_local {
         edits.retain(|edit| edit.span.file == at.file);
-        check_scopes(analysis, at.file, &edits, &symbol, name)?;
+        check_scopes(analysis, at.file, &edits, symbol, name)?;
     } else {
         edits.retain(|edit| {
             symbol.uses.contains(&edit.span) || symbol.calls.iter().any(|it| it.call.contains(edit.span))
         });
-        symbol.templates.iter().try_for_each(|file| check_scopes(analysis, *file, &edits, &symbol, name))?;
+        symbol.templates.iter().try_for_each(|file| check_scopes(analysis, *file, &edits, symbol, name))?;
     }
     let labelled = symbol.declarations.first().and_then(|it| Some((labelled_by(&source, *it)?, *it)));
     match labelled {
         Some((block, label)) => with_iterator(analysis, &source, block, label, name, edits, cancel),
-        None => Ok(edits),
+        None => Ok(drafted(analysis, edits, cancel)?.edits()),
     }
 }
 
@@ -58,34 +46,32 @@ fn with_iterator(
     name: &str,
     mut edits: Vec<Edit>,
     cancel: &Cancel,
-) -> Result<Vec<Edit>, String> {
+) -> Result<Vec<Edit>, Reason> {
     if source.is_json() || block.body.attribute("iterator").is_some() {
-        return Err("Give this `dynamic` block a valid `iterator` first.".into());
+        return Err("give this `dynamic` block a valid `iterator` first".into());
     }
     edits.retain(|edit| edit.span != label);
     edits.extend(place::add_argument(source, &block.body, "iterator", name));
-    let mut draft = Draft::new(analysis, cancel);
-    draft.apply(edits).ok_or("There is no place for `iterator` in this block.")?;
-    Ok(draft.edits())
+    Ok(drafted(analysis, edits, cancel)?.edits())
 }
 
 /// Reads the file again with the new name, and sees that each name still refers to what it did.
-fn check_scopes(analysis: &Analysis, file: FileId, edits: &[Edit], symbol: &Symbol, name: &str) -> Result<(), String> {
+fn check_scopes(analysis: &Analysis, file: FileId, edits: &[Edit], symbol: &Symbol, name: &str) -> Result<(), Reason> {
     let source = readable(analysis, file)?;
     let errors = if !source.has_body() { &source.template().errors } else { &source.body().errors };
     if !errors.is_empty() {
         let start = Span::new(file, errors[0].span.start as usize, errors[0].span.start as usize);
-        return Err(format!("A use could be missed because of the syntax error at {}.", place_of(analysis, start)));
+        return Err(format!("a use could be missed because of the syntax error at {}.", place_of(analysis, start)));
     }
     let mut edits: Vec<&Edit> = edits.iter().filter(|edit| edit.span.file == file).collect();
     edits.sort_by_key(|edit| edit.span);
-    let text = edit::apply(&source.text, edits).ok_or("The name cannot be replaced in this file.")?;
+    let text = edit::apply(&source.text, edits).ok_or("the name cannot be replaced in this file")?;
     let (workspace, _) = analysis.workspace().changed(&[Change::Text(source.path.to_path_buf(), text.into())]);
-    let renamed = workspace.source(file).map_err(|_| "The file would be too large.")?;
+    let renamed = workspace.source(file).map_err(|_| "the file would be too large")?;
     let (before, after) = (occurrences(&source), occurrences(&renamed));
     let clash = |span| Err(format!("`{name}` would be confused with the `{name}` at {}.", place_of(analysis, span)));
     if before.len() != after.len() {
-        return Err(format!("`{name}` would not be read as a name."));
+        return Err(format!("`{name}` would not be read as a name"));
     }
     for (old, new) in before.iter().zip(&after) {
         let (was, is) = (declarer(&before, old), declarer(&after, new));
@@ -112,15 +98,15 @@ fn check_call(
     passed: &Passed,
     name: &str,
     cancel: &Cancel,
-) -> Result<(), String> {
+) -> Result<(), Reason> {
     let place = place_of(analysis, passed.call);
     let rendered = rendered_by(analysis, passed.call, Effort::Complete, cancel);
     if rendered.is_empty() || rendered.iter().any(|file| !symbol.templates.contains(file)) {
-        return Err(format!("tfeach cannot see which template the call at {place} renders."));
+        return Err(format!("tfeach cannot see which template the call at {place} renders"));
     }
     let is_key = |part: &PassedPart, wanted: &str| matches!(part, PassedPart::Key { name, .. } if name == wanted);
     if passed.parts.iter().any(|part| is_key(part, name)) {
-        return Err(format!("The call at {place} already passes `{name}`."));
+        return Err(format!("the call at {place} already passes `{name}`"));
     }
     // Only a key that is always passed hides what comes before it.
     let is_certain = |part: &PassedPart| matches!(part, PassedPart::Key { is_conditional: false, .. });
@@ -138,20 +124,14 @@ fn check_call(
             Gain::Something
         });
         if !is_reached || !is_clear {
-            return Err(format!("The call at {place} takes its names from a value that other code may read."));
+            return Err(format!("the call at {place} takes its names from a value that other code may read"));
         }
     }
     Ok(())
 }
 
-fn readable(analysis: &Analysis, file: FileId) -> Result<std::sync::Arc<Source>, String> {
-    analysis.workspace().source(file).map_err(|_| "A file that uses the name cannot be read.".into())
-}
-
-/// Such as `modules/web/main.tf:12`.
-fn place_of(analysis: &Analysis, span: Span) -> String {
-    let line = analysis.workspace().source(span.file).map_or(0, |it| it.lines().line(span.start as usize));
-    format!("{}:{}", relative(&path_of(span.file), analysis.workspace().root()), line + 1)
+fn readable(analysis: &Analysis, file: FileId) -> Result<Arc<Source>, Reason> {
+    analysis.workspace().source(file).map_err(|_| "a file that uses the name cannot be read".into())
 }
 
 /// Which of the occurrences declares this one.

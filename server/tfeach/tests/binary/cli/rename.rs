@@ -1,0 +1,109 @@
+use crate::support::Project;
+
+const MAIN: &str = "variable \"size\" {\n  default = 1\n}\nlocals {\n  größe = var.size\n}\noutput \"o\" {\n  value = local.größe\n}\n";
+
+fn read_after(files: &[(&str, &str)], arguments: &[&str]) -> Vec<String> {
+    let project = Project::new(files);
+    let output = project.run(&[&["rename"], arguments].concat());
+    assert_eq!(output.status, 0, "{output:?}");
+    files.iter().map(|(name, _)| project.read(name)).collect()
+}
+
+#[track_caller]
+fn assert_renames_everywhere(files: &[(&str, &str)], place: &str, old: &str) {
+    let expected: Vec<String> = files.iter().map(|(_, text)| text.replace(old, "fresh")).collect();
+    assert_eq!(read_after(files, &[place, "fresh"]), expected);
+}
+
+#[test]
+fn a_line_means_its_first_name_and_columns_count_characters() {
+    for (place, old) in
+        [("main.tf:1", "size"), ("main.tf:5", "größe"), ("main.tf:5:15", "size"), ("main.tf:8", "größe")]
+    {
+        assert_renames_everywhere(&[("main.tf", MAIN)], place, old);
+    }
+}
+
+#[test]
+fn a_diff_writes_nothing_and_notes_go_to_standard_error() {
+    let project = Project::new(&[("main.tf", MAIN)]);
+    let output = project.run(&["rename", "main.tf:1", "width", "--diff"]);
+    assert!(
+        output.stdout.contains("+variable \"width\" {") && output.stderr.contains("outside the repository"),
+        "{output:?}"
+    );
+    assert_eq!(project.read("main.tf"), MAIN);
+}
+
+#[test]
+fn a_key_that_changes_an_output_says_so() {
+    let project = Project::new(&[
+        ("main.tf", "output \"o\" {\n  value = yamldecode(file(\"a.yaml\"))\n}\n"),
+        ("a.yaml", "web: 1\n"),
+    ]);
+    let output = project.run(&["rename", "a.yaml:1", "www"]);
+    assert_eq!(
+        (output.stderr.as_str(), project.read("a.yaml").as_str()),
+        ("note: the value of `output.o` changes\n", "www: 1\n")
+    );
+}
+
+#[test]
+fn bad_arguments_are_told_apart_from_refusals() {
+    let project = Project::new(&[("main.tf", MAIN)]);
+    project.run(&["rename", "main.tf", "x"]).assert_refused("FILE:LINE[:COLUMN]");
+    project.run(&["rename", "main.tf:1:99", "x"]).assert_refused("has no column 99");
+    project.run(&["rename", "main.tf:99", "x"]).assert_refused("has no line 99");
+    for [place, new] in [["main.tf:3", "x"], ["main.tf:1", "a b"], ["main.tf:1", "count"]] {
+        assert_eq!(project.run(&["rename", place, new]).status, 1, "{place} {new}");
+    }
+    assert_eq!(project.read("main.tf"), MAIN);
+}
+
+#[test]
+fn a_variable_is_renamed_in_settings_and_in_terragrunt_inputs() {
+    let main = "variable \"size\" {}\nresource \"terraform_data\" \"a\" {\n  count = var.size\n}\n";
+    let settings = "[environments.a]\nvars = { size = 1 }\n[environments.b.vars]\nsize = 2\n";
+    assert_renames_everywhere(&[("main.tf", main), ("tfeach.toml", settings)], "tfeach.toml:4", "size");
+    let unit = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\nterraform {\n  source = \"../../m\"\n}\n";
+    let own = format!("{unit}inputs = merge({{ size = 2 }}, {{}})\n");
+    let files = [
+        ("m/main.tf", main),
+        ("live/root.hcl", "inputs = {\n  size = 1\n}\n"),
+        ("live/a/terragrunt.hcl", unit),
+        ("live/b/terragrunt.hcl", &own),
+    ];
+    assert_renames_everywhere(&files, "m/main.tf:1", "size");
+    assert_renames_everywhere(&files, "live/root.hcl:2", "size");
+}
+
+#[test]
+fn an_output_is_renamed_in_the_roots_and_units_that_read_it() {
+    let net = "output \"vpc\" {\n  value = \"a\"\n}\n";
+    let app = "data \"terraform_remote_state\" \"net\" {\n  backend = \"local\"\n  config = { path = \"../net/terraform.tfstate\" }\n}\n\
+               resource \"terraform_data\" \"a\" {\n  input = data.terraform_remote_state.net.outputs.vpc\n}\n";
+    assert_renames_everywhere(&[("net/main.tf", net), ("app/main.tf", app)], "net/main.tf:1", "vpc");
+    let unit = "dependency \"net\" {\n  config_path = \"../net\"\n  mock_outputs = { vpc = \"x\" }\n}\ninputs = { id = dependency.net.outputs.vpc }\n";
+    let files = [
+        ("net/main.tf", net),
+        ("net/terragrunt.hcl", ""),
+        ("app/main.tf", "variable \"id\" {}\n"),
+        ("app/terragrunt.hcl", unit),
+    ];
+    assert_renames_everywhere(&files, "net/main.tf:1", "vpc");
+}
+
+#[test]
+fn a_values_file_that_serves_two_roots_renames_the_variable_in_both() {
+    let main = "variable \"size\" {}\n";
+    let files = [("a/main.tf", main), ("b/main.tf", main), ("envs/dev.tfvars", "size = 1\n")];
+    assert_renames_everywhere(&files, "a/main.tf:1", "size");
+}
+
+#[test]
+fn state_mv_prints_the_move_of_a_renamed_block() {
+    let project = Project::new(&[("main.tf", "resource \"terraform_data\" \"a\" {}\n")]);
+    let output = project.run(&["rename", "main.tf:1", "b", "--state-mv"]);
+    assert!(output.stdout.contains("terraform state mv 'terraform_data.a' 'terraform_data.b'"), "{output:?}");
+    assert_eq!(project.read("main.tf"), "resource \"terraform_data\" \"b\" {}\n");
+}
