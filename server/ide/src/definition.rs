@@ -37,8 +37,7 @@ fn input_at(analysis: &Analysis, source: &Source, around: &Surroundings, at: Spa
         _ => return None,
     };
     if is_source && !around.blocks.is_empty() {
-        let main = module.sources.iter().find(|it| it.name().starts_with("main.")).or(module.sources.first())?;
-        return Some(main.span().at_start());
+        return Some(first_file(&module)?.span().at_start());
     }
     let variable = module.variables.get(&entry.name.name)?;
     let (mut ty, mut found) = (&variable.declared().ty, variable.block.header());
@@ -133,12 +132,21 @@ fn key_of(analysis: &Analysis, value: Span) -> Option<Span> {
 
 /// The files that the path of `templatefile`, `file` and the like leads to.
 fn files_at(analysis: &Analysis, around: &Surroundings, at: Span, cancel: &Cancel) -> Option<Vec<Span>> {
-    let reads_file = |name: &str| name == "templatefile" || name.starts_with("file") && name != "fileset";
-    let calls = around.expressions.iter().rev().filter_map(|expr| expr.as_call());
-    let mut paths = calls.filter(|call| reads_file(&call.name.name)).filter_map(|call| call.args.first());
+    let mut paths = around.expressions.iter().rev().copied().filter_map(path_argument);
     let files = analysis.files_named(paths.find(|path| path.span.contains(at))?, Effort::Quick, cancel);
     let readable = files.into_iter().filter_map(|file| analysis.workspace().source(file).ok());
     Some(readable.take(MAX_PLACES).map(|source| source.span().at_start()).collect())
+}
+
+/// The path, if the expression is a call that reads a file.
+pub(crate) fn path_argument(expr: &Expr) -> Option<&Expr> {
+    let reads_file = |name: &str| name == "templatefile" || name.starts_with("file") && name != "fileset";
+    expr.as_call().filter(|call| reads_file(call.plain_name()))?.args.first()
+}
+
+/// The file to open for a module.
+pub(crate) fn first_file(module: &Module) -> Option<&Arc<Source>> {
+    module.sources.iter().find(|it| it.name().starts_with("main.")).or(module.sources.first())
 }
 
 fn key_at(object: &Expr, at: Span) -> Option<&Expr> {

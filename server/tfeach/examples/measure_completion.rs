@@ -198,7 +198,8 @@ impl Tally {
 fn ask(analysis: &Analysis, source: &Source, text: String, offset: usize, tally: &mut Tally) -> Vec<Completion> {
     let (start, at) = (ProcessTime::now(), Span::new(source.id, offset, offset));
     let edited = analysis.changed(&[Change::Text(source.path.to_path_buf(), text.as_str().into())]);
-    let offered = catch_unwind(AssertUnwindSafe(|| tfeach_ide::complete(&edited, at, true, &Cancel::default())));
+    let scope = tfeach_ide::CompletionScope { snippets: true, everyday: true };
+    let offered = catch_unwind(AssertUnwindSafe(|| tfeach_ide::complete(&edited, at, scope, &Cancel::default())));
     tally.times.push(start.elapsed());
     let can_apply = |it: &Completion| {
         it.edit.span.contains(at) && text.get(it.edit.span.range()).is_some_and(|old| !old.contains(['\r', '\n']))

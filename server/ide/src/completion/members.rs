@@ -7,14 +7,17 @@ use crate::prelude::*;
 pub(super) fn attributes(cursor: &Cursor) -> Option<Vec<Completion>> {
     let dot = cursor.word.start as usize - 1;
     let base = base_of_step(cursor, dot)?;
+    if let Some(declarations) = super::references::after_dot(cursor, base) {
+        return Some(declarations);
+    }
     let is_repeated = match Target::of(base) {
         Some(target @ (Target::Resource { .. } | Target::Module(_)))
             if let Some(home) = cursor.analysis.home(base.span.file).filter(|_| !cursor.is_in_template_file())
                 && let Some(item) = home.resolve(&target) =>
         {
             let is_repeated = Repeat::of(home.block(item)).is_some();
-            // A provider's attributes, straight after the resource, are terraform-ls's to offer.
-            if !is_repeated && matches!(target, Target::Resource { .. }) {
+            // A provider's attributes, straight after the resource, are an everyday feature.
+            if !is_repeated && !cursor.scope.everyday && matches!(target, Target::Resource { .. }) {
                 return Some(Vec::new());
             }
             is_repeated

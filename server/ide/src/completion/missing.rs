@@ -1,8 +1,9 @@
-//! The attributes that an object still lacks, by the type of the variable that it is given to.
+//! The attributes that an object still lacks, by the type of the variable or argument that it is given to.
 
 use tfeach_eval::module::Variable;
 
 use super::offers::label;
+use crate::accepted::schema_of;
 use crate::inputs::{callee, root_of_values};
 use crate::prelude::*;
 
@@ -24,7 +25,7 @@ pub(super) fn entries(cursor: &Cursor) -> Option<Vec<Completion>> {
     if kind == FileKind::Values {
         let root = root_of_values(cursor.analysis, cursor.source)?;
         if let Some(entry) = entry_around(cursor, file) {
-            return in_value(cursor, &entry.value, root.variables.get(&entry.name.name)?);
+            return in_variable(cursor, &entry.value, root.variables.get(&entry.name.name)?);
         }
         let unset = root
             .variables
@@ -36,16 +37,23 @@ pub(super) fn entries(cursor: &Cursor) -> Option<Vec<Completion>> {
         });
         return before.is_empty().then(|| completions(cursor, wanted.collect()));
     }
+    if let Some(home) = cursor.home()
+        && let blocks @ [.., innermost] = &super::structure::blocks_around(cursor)[..]
+        && let Some(schema) = schema_of(&home, blocks)
+    {
+        let entry = entry_around(cursor, &innermost.body)?;
+        return in_value(cursor, &entry.value, &schema.attribute(&entry.name.name)?.ty, Marks::empty());
+    }
     let block = file.blocks.iter().rfind(|block| block.span().start < cursor.word.start)?;
     let entry = entry_around(cursor, &block.body)?;
     let (module, name) = match block.kind.name.as_str() {
         "variable" if entry.name.name == "default" => (cursor.analysis.home(cursor.source.id)?, block.label(0)?),
         _ => (callee(cursor.analysis, block, cursor.cancel)?, entry.name.name.as_str()),
     };
-    in_value(cursor, &entry.value, module.variables.get(name)?)
+    in_variable(cursor, &entry.value, module.variables.get(name)?)
 }
 
-fn entry_around<'a>(cursor: &Cursor, body: &'a Body) -> Option<&'a Attribute> {
+pub(super) fn entry_around<'a>(cursor: &Cursor, body: &'a Body) -> Option<&'a Attribute> {
     let last = body.attributes.iter().rfind(|entry| entry.name.span.start < cursor.word.start);
     last.filter(|entry| holds(&entry.value, cursor.word))
 }
@@ -64,9 +72,12 @@ fn holds(expr: &Expr, word: Span) -> bool {
     expr.span.start < word.start && (word.start < expr.span.end || is_open)
 }
 
-fn in_value(cursor: &Cursor, value: &Expr, variable: &Variable) -> Option<Vec<Completion>> {
-    let declared = variable.declared();
-    let (object, ty) = object_around(value, &declared.ty, cursor.word)?;
+fn in_variable(cursor: &Cursor, value: &Expr, variable: &Variable) -> Option<Vec<Completion>> {
+    in_value(cursor, value, &variable.declared().ty, variable.declared().marks)
+}
+
+fn in_value(cursor: &Cursor, value: &Expr, ty: &Type, marks: Marks) -> Option<Vec<Completion>> {
+    let (object, ty) = object_around(value, ty, cursor.word)?;
     let items = object.as_object()?;
     let is_set =
         |name: &Str| items.iter().any(|item| item.key.as_string() == Some(name) && item.key.span != cursor.word);
@@ -75,7 +86,7 @@ fn in_value(cursor: &Cursor, value: &Expr, variable: &Variable) -> Option<Vec<Co
         name: &attribute.name,
         ty: &attribute.ty,
         is_optional: attribute.optional,
-        default: attribute.default.as_ref().filter(|_| !declared.marks.intersects(Marks::SECRET)),
+        default: attribute.default.as_ref().filter(|_| !marks.intersects(Marks::SECRET)),
     });
     Some(completions(cursor, wanted.collect()))
 }
@@ -120,6 +131,7 @@ fn completions(cursor: &Cursor, mut wanted: Vec<Wanted>) -> Vec<Completion> {
         value: it.default.filter(|it| it.is_wholly_known() && !it.has_secret()).map(show::brief),
         edit: Edit::replace(cursor.word, format!("{}{assignment}", write::key(it.name))),
         filter: it.name.to_string(),
+        has_tab_stops: false,
     };
     wanted.into_iter().map(completion).collect()
 }

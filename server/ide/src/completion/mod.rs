@@ -3,10 +3,18 @@
 mod members;
 mod missing;
 mod offers;
+mod references;
 mod scope;
 mod snippets;
+mod structure;
+
+pub(crate) use offers::label;
+use tfeach_eval::language::Takes;
 
 use crate::prelude::*;
+
+/// No more locals are evaluated past this many steps.
+const MAX_STEPS: u64 = 5_000;
 
 #[derive(Clone, Debug)]
 pub struct Completion {
@@ -14,23 +22,37 @@ pub struct Completion {
     pub kind: CompletionKind,
     /// The type, or what a snippet does.
     pub detail: String,
-    /// Some of the values that it has, on one short line.
+    /// Some of the values that it has, on one short line, or its description.
     pub value: Option<String>,
     /// Its span holds the cursor and lies on one line.
     pub edit: Edit,
     /// What the text from the start of the edit is matched against.
     pub filter: String,
+    /// The edit's text has tab stops, written as LSP writes them.
+    pub has_tab_stops: bool,
+}
+
+/// What is offered beside the attributes, keys and names of loops.
+#[derive(Clone, Copy)]
+pub struct CompletionScope {
+    pub snippets: bool,
+    /// What any Terraform language server offers: blocks, arguments, references and functions.
+    pub everyday: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompletionKind {
     Attribute,
     Key,
-    /// An iterator, a loop variable or a template's name.
+    /// A reference, an iterator, a loop variable or a template's name.
     Name,
-    /// An attribute or a variable that is not set yet.
+    /// An argument, an attribute or a variable that is not set yet.
     Entry,
-    /// The edit's text has tab stops, written as LSP writes them.
+    Block,
+    /// Also a provider. Only those that fit what is typed so far are offered.
+    ResourceType,
+    Function,
+    Keyword,
     Snippet,
 }
 
@@ -39,6 +61,7 @@ pub(crate) struct Cursor<'a> {
     analysis: &'a Analysis,
     cancel: &'a Cancel,
     source: &'a Source,
+    scope: CompletionScope,
     offset: usize,
     /// The name that the cursor is in or next to. It may be empty.
     word: Span,
@@ -47,7 +70,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 /// The best come first. `at` is an empty span.
-pub fn complete(analysis: &Analysis, at: Span, with_snippets: bool, cancel: &Cancel) -> Vec<Completion> {
+pub fn complete(analysis: &Analysis, at: Span, scope: CompletionScope, cancel: &Cancel) -> Vec<Completion> {
     let Ok(source) = analysis.workspace().source(at.file) else { return Vec::new() };
     let offset = at.start as usize;
     let Some((before, after)) = source.text.split_at_checked(offset) else { return Vec::new() };
@@ -55,8 +78,14 @@ pub fn complete(analysis: &Analysis, at: Span, with_snippets: bool, cancel: &Can
     let typed = before[before.trim_end_matches(continues_name).len()..].trim_start_matches('-');
     let word =
         Span::new(at.file, offset - typed.len(), source.text.len() - after.trim_start_matches(continues_name).len());
-    let cursor = Cursor { analysis, cancel, source: &source, offset, word, secrets: Default::default() };
-    if cursor.is_in_comment() { Vec::new() } else { cursor.completions(with_snippets) }
+    let cursor = Cursor { analysis, cancel, source: &source, scope, offset, word, secrets: Default::default() };
+    if cursor.is_in_comment() { Vec::new() } else { cursor.completions() }
+}
+
+/// Whether `name` has the letters of `typed` in that order, which is how editors match.
+pub(crate) fn has_letters_of(name: &str, typed: &str) -> bool {
+    let mut letters = name.bytes();
+    typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
 fn is_written_in(value: &Value, source: &Source) -> bool {
@@ -68,9 +97,9 @@ fn continues_name(c: char) -> bool {
 }
 
 impl Cursor<'_> {
-    fn completions(&self, with_snippets: bool) -> Vec<Completion> {
-        if let Some(entries) = missing::entries(self) {
-            return entries;
+    fn completions(&self) -> Vec<Completion> {
+        if let Some(found) = missing::entries(self).or_else(|| structure::labels(self)) {
+            return found;
         }
         if self.source.kind() == Some(FileKind::Values) {
             return Vec::new();
@@ -81,12 +110,54 @@ impl Cursor<'_> {
             return attributes;
         }
         let mut found = members::keys(self).unwrap_or_default();
-        let scope = scope::at_cursor(self);
+        let start = scope::expression_at(self);
+        let evaluated = start.as_ref().filter(|(_, around)| references::takes(around) == Takes::Expression);
+        let scope = evaluated.map(|(expr, _)| scope::Scope::around(self, expr, None));
         found.extend(scope.iter().flat_map(|scope| scope.completions(self)));
-        if with_snippets && !self.source.is_json() {
+        // A file that nothing renders may be no template at all.
+        let is_code = self.source.kind().is_some() || !found.is_empty();
+        match &start {
+            Some((_, around)) if self.scope.everyday && is_code => found.extend(references::at_start(self, around)),
+            Some(_) => {}
+            None => found.extend(structure::names(self).unwrap_or_default()),
+        }
+        if self.scope.snippets && !self.source.is_json() {
             found.extend(snippets::at(self, scope));
         }
         found
+    }
+
+    /// The module to offer blocks, arguments and references from, unless those are left to another server.
+    fn home(&self) -> Option<Arc<Module>> {
+        let is_wanted = self.scope.everyday && self.source.kind() == Some(FileKind::Config) && !self.source.is_json();
+        if is_wanted { self.analysis.home(self.source.id) } else { None }
+    }
+
+    /// Puts `name` in the place of the word.
+    fn word_completion(&self, name: &str, kind: CompletionKind, detail: &str) -> Completion {
+        let edit = Edit::replace(self.word, name);
+        Completion {
+            label: name.into(),
+            kind,
+            detail: detail.into(),
+            value: None,
+            edit,
+            filter: name.into(),
+            has_tab_stops: false,
+        }
+    }
+
+    /// The first locals of a module by their addresses, with no inputs. The one that is being typed is left out.
+    fn locals(&self, home: &Arc<Module>) -> Vec<(Str, Value)> {
+        let values = RefCell::new(Vec::new());
+        self.analysis.probe_module(home, Span::NONE, self.cancel).run(Pass::Open(home.clone()), &|_, _| {}, &|frame| {
+            let others = home.locals.values().enumerate().filter(|(_, it)| !it.attribute().span().touches(self.word));
+            for (position, _) in others.take_while(|_| frame.steps() < MAX_STEPS) {
+                let item = Item::Local(position);
+                values.borrow_mut().push((home.address(item), frame.value_of(item)));
+            }
+        });
+        values.take()
     }
 
     /// The value with a mark on each part that becomes a secret elsewhere.
@@ -113,6 +184,11 @@ impl Cursor<'_> {
 
     fn line_after(&self, offset: usize) -> &str {
         self.source.text[offset..].split(['\n', '\r']).next().unwrap_or_default()
+    }
+
+    /// The word up to the cursor.
+    fn typed(&self) -> &str {
+        &self.source.text[self.word.start as usize..self.offset]
     }
 
     /// The line up to the word.

@@ -69,12 +69,20 @@ impl Offer {
             }
             text.push_str(&format!(", {next}"));
         }
-        Completion { label: label(name), kind, detail: type_name(&self.sample), value, edit, filter }
+        Completion {
+            label: label(name),
+            kind,
+            detail: type_name(&self.sample),
+            value,
+            edit,
+            filter,
+            has_tab_stops: false,
+        }
     }
 }
 
 /// A key may hold line ends and other controls, which a label must not.
-pub(super) fn label(name: &str) -> String {
+pub(crate) fn label(name: &str) -> String {
     if name.is_empty() || name.contains(char::is_control) { show::quoted(name) } else { name.into() }
 }
 
@@ -98,7 +106,7 @@ pub(super) fn members(workspace: &Workspace, whole: &Value) -> Vec<(Str, Value)>
 }
 
 /// The type in a few words. It names no attribute, so it gives away no key of a secret.
-fn type_name(value: &Value) -> String {
+pub(super) fn type_name(value: &Value) -> String {
     let is_record = value.as_unknown().is_some_and(|unknown| unknown.as_record().is_some());
     match (value.ty(), value.kind()) {
         (Type::Dynamic, Kind::Mapping) => if is_record { "object" } else { "map" }.into(),

@@ -8,11 +8,6 @@ pub(super) struct Scope {
     pub names: Offers,
 }
 
-/// Returns nothing unless an expression may start at the cursor's word.
-pub(super) fn at_cursor(cursor: &Cursor) -> Option<Scope> {
-    expression_at(cursor).map(|expr| Scope::around(cursor, expr, None))
-}
-
 impl Scope {
     /// The names at an expression. If it is a loop's collection, `element` is how the loop's body reads an element.
     pub fn around(cursor: &Cursor, expr: &Expr, element: Option<&Str>) -> Scope {
@@ -53,19 +48,18 @@ fn visible(frame: &Frame) -> Vec<(Str, Value)> {
 }
 
 /// The name being typed, the hole where an expression is missing, or else the call or list that would hold it.
-fn expression_at<'a>(cursor: &Cursor<'a>) -> Option<&'a Expr> {
+/// Returns nothing unless an expression may start at the cursor's word.
+pub(super) fn expression_at<'a>(cursor: &Cursor<'a>) -> Option<(&'a Expr, Surroundings<'a>)> {
     let word = cursor.word;
     if word.start < word.end {
         let around = cursor.source.around(word);
-        return around.expression().filter(|expr| expr.as_name().is_some() && takes_expression(&around));
+        let is_name = |expr: &&Expr| expr.as_name().is_some() || expr.as_call().is_some_and(|it| it.name.span == word);
+        return Some((around.expression().filter(is_name)?, around));
     }
     let (before, after) = (cursor.before_word(), cursor.after_word());
     let start = cursor.source.text[..cursor.offset].trim_end().len();
     let gap = cursor.span(start, cursor.offset + after.len() - after.trim_start().len());
     let around = cursor.source.around(cursor.span(start.saturating_sub(1), start));
-    if !takes_expression(&around) {
-        return None;
-    }
     let mut hole = None;
     around.expressions.first().copied().or(around.attribute.map(|it| &it.value))?.walk(&mut |expr| {
         let is_hole = matches!(&expr.kind, ExprKind::Invalid(pieces) if pieces.is_empty());
@@ -77,17 +71,6 @@ fn expression_at<'a>(cursor: &Cursor<'a>) -> Option<&'a Expr> {
     let opens_item = cursor.source.text[..start].ends_with(['(', '[', ',']);
     let holder =
         around.expression().filter(|it| opens_item && matches!(it.kind, ExprKind::Call(_) | ExprKind::Tuple(_)));
-    hole.filter(|_| !before.trim().is_empty() || around.expression().is_some()).or(holder)
-}
-
-/// A variable's type and default, and the like, are not evaluated where names have any meaning.
-fn takes_expression(around: &Surroundings) -> bool {
-    let is_constant = match around.blocks.as_slice() {
-        [only] if only.kind.name == "variable" => true,
-        [first, ..] => matches!(first.kind.name.as_str(), "terraform" | "moved" | "removed"),
-        [] => false,
-    };
-    let is_keyword =
-        |name: &str| matches!(name, "iterator" | "depends_on" | "provider" | "providers" | "ignore_changes");
-    !is_constant && around.attribute.is_none_or(|it| !is_keyword(&it.name.name))
+    let start = hole.filter(|_| !before.trim().is_empty() || around.expression().is_some()).or(holder)?;
+    Some((start, around))
 }

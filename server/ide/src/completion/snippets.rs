@@ -8,8 +8,6 @@ use crate::prelude::*;
 
 /// Of one pattern.
 const MAX_SNIPPETS: usize = 5;
-/// No more locals are evaluated past this many steps.
-const MAX_STEPS: u64 = 5_000;
 
 /// Something that can be read at the cursor.
 struct Readable {
@@ -185,16 +183,7 @@ impl<'a> Writer<'a> {
         for variable in home.variables.values().filter(|variable| is_identifier(&variable.name)) {
             writer.add(format!("var.{}", variable.name), variable.declared().unseen.clone());
         }
-        let probe = cursor.analysis.probe_module(&home, Span::NONE, cursor.cancel);
-        let values = RefCell::new(Vec::new());
-        probe.run(Pass::Open(home.clone()), &|_, _| {}, &|frame| {
-            let others = home.locals.values().enumerate().filter(|(_, local)| !local.attribute().span().touches(span));
-            for (position, _) in others.take_while(|_| frame.steps() < MAX_STEPS) {
-                let item = Item::Local(position);
-                values.borrow_mut().push((home.address(item), frame.value_of(item)));
-            }
-        });
-        for (code, value) in values.take() {
+        for (code, value) in cursor.locals(&home) {
             writer.add(code.into(), value);
         }
         writer
@@ -232,6 +221,7 @@ impl<'a> Writer<'a> {
             kind: CompletionKind::Snippet,
             detail: format!("{purpose} {subject}"),
             value: None,
+            has_tab_stops: true,
             edit: Edit::replace(self.span, write(it)),
         };
         let fitting = self.readable.iter().filter(|it| fits(&it.value)).take(MAX_SNIPPETS);

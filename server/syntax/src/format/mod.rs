@@ -1,5 +1,6 @@
 //! The blanks that `terraform fmt` puts between tokens.
 
+mod file;
 mod tokens;
 
 use std::ops::Range;
@@ -7,6 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
+pub use self::file::formatted_file;
 use self::tokens::{Kind, Token, tokens};
 
 const INDENT: &str = "  ";

@@ -4,6 +4,7 @@ use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
 use super::encoding::Encoding;
+use super::settings::Settings;
 use super::{environments, previews};
 
 /// The server's own watcher sees every file that is read. The editor's reports cover disks where that one is blind.
@@ -27,6 +28,7 @@ pub struct Editor {
     pub prepares_renames: bool,
     pub shows_documents: bool,
     pub has_member_kind: bool,
+    pub nests_symbols: bool,
 }
 
 impl Editor {
@@ -38,6 +40,7 @@ impl Editor {
         let resolved = actions.filter(|it| it.data_support == Some(true)).and_then(|it| it.resolve_support.as_ref());
         let completion = client.text_document.as_ref().and_then(|it| it.completion.as_ref());
         let hover_formats = client.text_document.as_ref().and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+        let symbols = client.text_document.as_ref().and_then(|it| it.document_symbol.as_ref());
         Editor {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             takes_snippets: completion.and_then(|it| it.completion_item.as_ref()?.snippet_support) == Some(true),
@@ -64,12 +67,15 @@ impl Editor {
                 .is_some_and(|it| it.support),
             has_member_kind: completion
                 .is_some_and(|it| it.completion_item_kind.as_ref().is_some_and(|it| it.value_set.is_some())),
+            nests_symbols: symbols.and_then(|it| it.hierarchical_document_symbol_support) == Some(true),
             follows_analysis: client.experimental.as_ref().is_some_and(|it| it["tfeachAnalysed"] == true),
         }
     }
 }
 
-pub fn offered(editor: Editor) -> ServerCapabilities {
+pub fn offered(editor: Editor, settings: &Settings) -> ServerCapabilities {
+    // Some editors ask only the first server that offers a feature, so one that is left to another is not offered.
+    let everyday = if settings.has_everyday_features() { everyday_features() } else { ServerCapabilities::default() };
     ServerCapabilities {
         position_encoding: Some(match editor.encoding {
             Encoding::Utf8 => PositionEncodingKind::UTF8,
@@ -112,6 +118,22 @@ pub fn offered(editor: Editor) -> ServerCapabilities {
             }),
             ..Default::default()
         }),
+        ..everyday
+    }
+}
+
+fn everyday_features() -> ServerCapabilities {
+    ServerCapabilities {
+        document_formatting_provider: Some(OneOf::Left(true)),
+        signature_help_provider: Some(super::completion::signature_options()),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        folding_range_provider: Some(true.into()),
+        document_link_provider: Some(DocumentLinkOptions {
+            resolve_provider: None,
+            work_done_progress_options: Default::default(),
+        }),
+        semantic_tokens_provider: Some(super::outline::token_options().into()),
         ..Default::default()
     }
 }

@@ -16,9 +16,13 @@ use super::capabilities::{self, Editor};
 use super::previews::{self, Shelf};
 use super::projects::Folder;
 use super::session::Session;
+use super::settings::Settings;
 use super::snapshot::Snapshot;
 use super::watcher::{Watcher, Watching};
-use super::{code_actions, completion, environments, extensions, hints, hover, navigation, rename, request, worker};
+use super::{
+    code_actions, completion, environments, extensions, formatting, hints, hover, navigation, outline, rename, request,
+    worker,
+};
 use crate::disk;
 use crate::lsp::uris::file_path;
 
@@ -75,6 +79,18 @@ impl Server {
         request::run(move |cancel| answer(&snapshot, params, cancel)).await
     }
 
+    /// The same for a feature that may have been left to another server since it was offered.
+    async fn answer_everyday<P: Send + 'static, T: Send + 'static>(
+        &self,
+        params: P,
+        answer: fn(&Snapshot, P, &Cancel) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.answer((params, answer), |snapshot, (params, answer), cancel| {
+            if snapshot.settings.has_everyday_features() { answer(snapshot, params, cancel) } else { None }
+        })
+        .await
+    }
+
     /// tower-lsp passes on no notification before `initialize` has made the session.
     fn with_session(&self, handle: impl FnOnce(&Session)) {
         if let Some(session) = self.session.get() {
@@ -113,10 +129,13 @@ impl LanguageServer for Server {
         let (watcher, watching) = Watcher::new();
         let session = self.session.get_or_init(|| Arc::new(Session::new(editor, watcher)));
         session.change_folders(first_folders(&params), &[]);
-        self.configure(session, &params.initialization_options.unwrap_or_default());
+        let (options, mut settings) = (params.initialization_options.unwrap_or_default(), Settings::default());
+        self.configure(session, &options);
+        // A snapshot has the settings too, but taking one would start reading the folders.
+        settings.update(&options);
         self.watch(session.clone(), watching).map_err(|_| Error::internal_error())?;
         Ok(InitializeResult {
-            capabilities: capabilities::offered(editor),
+            capabilities: capabilities::offered(editor, &settings),
             server_info: Some(ServerInfo { name: "tfeach".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
             ..Default::default()
         })
@@ -173,6 +192,34 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.answer(params, completion::answer).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.answer_everyday(params, completion::signature_help).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.answer_everyday(params, formatting::answer).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.answer_everyday(params, outline::document_symbols).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.answer_everyday(params, outline::workspace_symbols).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.answer_everyday(params, outline::folding_ranges).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.answer_everyday(params, outline::links).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.answer_everyday(params, outline::semantic_tokens).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {

@@ -10,6 +10,7 @@ pub struct Settings {
     environment: Option<Str>,
     /// For those who have terraform-ls report them.
     hides_syntax_errors: bool,
+    leaves_everyday_features: bool,
 }
 
 impl Settings {
@@ -29,7 +30,17 @@ impl Settings {
             Some(_) => complaints.push("The setting `syntaxErrors` must be true or false."),
             None => {}
         }
+        match sent.get("everydayFeatures") {
+            Some(value @ (Value::Bool(_) | Value::Null)) => self.leaves_everyday_features = value == false,
+            Some(_) => complaints.push("The setting `everydayFeatures` must be true or false."),
+            None => {}
+        }
         complaints
+    }
+
+    /// Whether to do what any Terraform language server does, as opposed to leaving that to another.
+    pub fn has_everyday_features(&self) -> bool {
+        !self.leaves_everyday_features
     }
 
     pub fn inputs(&self) -> Inputs {

@@ -30,12 +30,15 @@ mod lsp {
     mod completion;
     mod diagnostics;
     mod disk;
+    mod everyday_completion;
+    mod formatting;
     mod hints;
     mod hover;
     mod lifecycle;
     mod marker;
     mod navigation;
     mod odd_input;
+    mod outline;
     mod previews;
     mod refactorings;
     mod workspaces;

@@ -7,6 +7,7 @@ mod support;
 mod differential;
 mod fetch;
 mod fixes;
+mod formatting;
 mod founding;
 mod generated;
 mod helix;

@@ -14,10 +14,15 @@ variable "hosts" {
 "#,
 );
 const SNIPPET: u64 = 15;
+const FUNCTION: u64 = 3;
+const KEYWORD: u64 = 14;
 
 fn items(cursor: &mut Cursor, are_snippets: bool) -> Vec<Value> {
     let mut items = cursor.list("completion", json!({}));
     items.retain(|item| (item["kind"] == SNIPPET) == are_snippets);
+    // What any expression may start with is tested in `everyday_completion`.
+    items.retain(|item| item["kind"] != FUNCTION && item["kind"] != KEYWORD);
+    items.retain(|item| are_snippets || !item["label"].as_str().unwrap().contains('.'));
     items.sort_by_key(|item| item["sortText"].to_string());
     items
 }
@@ -44,7 +49,7 @@ fn assert_described(files: &[(&str, &str)], expected: Value) {
 }
 
 #[track_caller]
-fn assert_writes(files: &[(&str, &str)], label: &str, expected: &str) {
+pub fn assert_writes(files: &[(&str, &str)], label: &str, expected: &str) {
     at_cursor(files, |cursor| {
         let items = cursor.list("completion", json!({}));
         let item = items.iter().find(|item| item["label"] == label).unwrap_or_else(|| panic!("{files:#?} {items:#?}"));
@@ -265,7 +270,7 @@ fn snippets_need_support_and_a_fitting_place() {
 }
 
 #[test]
-fn nothing_is_offered_in_comments_text_or_what_others_complete() {
+fn nothing_is_offered_in_comments_or_text() {
     for typed in [
         "# each.value.‸",
         "x = [ // a, ‸\n  ]",
@@ -274,7 +279,6 @@ fn nothing_is_offered_in_comments_text_or_what_others_complete() {
         "x = \"a, ‸\"",
         "x = <<E\n‸\nE",
         "x = 1.‸",
-        "x = var.‸",
     ] {
         at_cursor(&[TYPES, ("main.tf", &in_sites(typed))], |cursor| {
             assert_eq!(cursor.list("completion", json!({})), [] as [Value; 0], "{typed}");

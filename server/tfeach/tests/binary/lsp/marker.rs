@@ -44,7 +44,8 @@ impl Cursor<'_> {
 
     pub fn list(&mut self, method: &str, params: Value) -> Vec<Value> {
         let reply = self.ask(method, params);
-        reply.get("result").unwrap_or_else(|| panic!("{reply}")).as_array().cloned().unwrap_or_default()
+        let result = reply.get("result").unwrap_or_else(|| panic!("{reply}"));
+        result.get("items").unwrap_or(result).as_array().cloned().unwrap_or_default()
     }
 
     /// Applies edits to the cursor's file, and returns its text.
