@@ -123,12 +123,12 @@ impl Parser<'_> {
         self.close_innermost(scan, Some(marker));
     }
 
-    /// Ends the directives that are still open at `closer`, the end of the template.
-    pub fn close_directives(&mut self, scan: &mut Scan, closer: Span) {
-        if let Some(keyword) = scan.innermost() {
-            self.misplaced(scan, closer, |open| {
-                let it = open.map(|(_, it)| it).unwrap_or_default();
-                format!("{it} is never closed. Add `%{{ end{} }}` where it should end.", keyword.opener())
+    /// Ends the directives that are still open at the end of the template.
+    pub fn close_directives(&mut self, scan: &mut Scan) {
+        if let Some(&Open { keyword, span, .. }) = scan.open.last() {
+            let word = keyword.opener();
+            self.misplaced(scan, span, |_| {
+                format!("This `%{{ {word} }}` is never closed. Add `%{{ end{word} }}` where it should end.")
             });
         }
         while !scan.open.is_empty() {

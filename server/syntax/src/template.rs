@@ -43,7 +43,7 @@ impl<'a> Parser<'a> {
             text = self.quoted_text();
         }
         self.close_quote(start);
-        self.finish_template(scan, self.since(start), self.last_character_span())
+        self.finish_template(scan, self.since(start))
     }
 
     fn close_quote(&mut self, start: usize) {
@@ -142,16 +142,16 @@ impl<'a> Parser<'a> {
             } else {
                 parser.lines(&mut scan, Some(name));
             }
-            let closer = parser.close_heredoc(name, opener);
-            parser.finish_template(scan, parser.since(start), closer)
+            parser.close_heredoc(name, opener);
+            parser.finish_template(scan, parser.since(start))
         })
     }
 
-    fn close_heredoc(&mut self, name: &str, opener: Span) -> Span {
+    fn close_heredoc(&mut self, name: &str, opener: Span) {
         if self.pos == self.end() {
             self.error(opener, format!("This heredoc is never closed. End it with `{name}` alone on a line."));
             self.derail();
-            return opener;
+            return;
         }
         let line_end = self.line_end(self.pos);
         self.move_to(self.pos + self.text[self.pos..line_end].trim_end().len());
@@ -160,7 +160,6 @@ impl<'a> Parser<'a> {
         if line_end == self.text.len() && !self.heredoc_may_end_text {
             self.error(closer, format!("`{name}` closes the heredoc only if a line end follows it. Add one."));
         }
-        closer
     }
 
     /// Reads all of the text as a template.
@@ -168,7 +167,7 @@ impl<'a> Parser<'a> {
         let mut scan = self.start_scan(TemplateForm::File, self.faults);
         self.lines(&mut scan, None);
         scan.form = form;
-        self.finish_template(scan, span, self.since(self.pos))
+        self.finish_template(scan, span)
     }
 
     /// Reads unquoted text and markers, up to the start of a line that holds only `terminator`.
@@ -232,8 +231,8 @@ impl<'a> Parser<'a> {
         self.pieces.push(piece);
     }
 
-    fn finish_template(&mut self, mut scan: Scan, span: Span, closer: Span) -> Expr {
-        self.close_directives(&mut scan, closer);
+    fn finish_template(&mut self, mut scan: Scan, span: Span) -> Expr {
+        self.close_directives(&mut scan);
         let pieces = &mut self.pieces[scan.mark..];
         if scan.form == TemplateForm::IndentedHeredoc {
             remove_indentation(pieces, self.text);

@@ -56,7 +56,7 @@ fn in_templates() {
         ("%{if a}1%{elif b}2%{else}3%{endif}", Directive, "elif", "!<if a<1|$?(b)|2><3>>"),
         ("%{if a}1%{else if b}2%{endif}%{endif}", Directive, "else if", "!<if a<1|$?(b)|2><>>"),
         ("%{for a in x}%{if a}t%{endfor}%{endif}", Directive, "%{endfor}", "!<for a in x<if a<t><>>>"),
-        ("%{if a}t", Directive, "", "!<if a<t><>>"),
+        ("%{if a}t", Directive, "%{if a}", "!<if a<t><>>"),
         ("t%{endif}", Directive, "%{endif}", "!<t>"),
         ("%{Referer}i ${a}", UnknownDirective, "%{Referer}", "!<i |$a>"),
         ("${arr[@]} ${a}", Interpolation, "${arr[@]}", "!<$?(arr[?()])| |$a>"),
@@ -77,11 +77,11 @@ fn each_shell_expansion_is_reported() {
 }
 
 #[test]
-fn an_unclosed_directive_names_its_line() {
+fn an_unclosed_directive_is_marked_where_it_opens() {
     let text = "a = <<E\n\n%{ if c }\nE\n";
     let [error] = &parse_file(FILE, text).errors[..] else { panic!("not one error") };
-    assert_eq!(error.message, "The `%{ if }` on line 3 is never closed. Add `%{ endif }` where it should end.");
-    assert_eq!(error.span.range(), text.len() - 2..text.len() - 1);
+    assert_eq!(error.message, "This `%{ if }` is never closed. Add `%{ endif }` where it should end.");
+    assert_eq!(&text[error.span.range()], "%{ if c }");
 }
 
 #[test]

@@ -41,17 +41,34 @@ struct Directive<'a> {
 fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (span, source) = (cx.finding.span, &*cx.workspace().source(cx.finding.span.file).ok()?);
     let mut found: Vec<Candidate> = respelt(source, span).into_iter().chain(without_stray_word(source, span)).collect();
-    let template = source.around(span).expressions.into_iter().rev().find_map(Expr::as_template);
-    let parts = template.map(|it| it.all_parts()).unwrap_or_default();
+    let template = source.around(span).expressions.into_iter().rfind(|it| it.as_template().is_some());
+    let parts = template.and_then(Expr::as_template).map(|it| it.all_parts()).unwrap_or_default();
     // Inner directives come first.
-    for directive in parts.into_iter().rev().filter_map(|part| Directive::of(source, part)) {
+    let directives: Vec<Directive> = parts.into_iter().rev().filter_map(|part| Directive::of(source, part)).collect();
+    // One that is never closed is reported where it opens, and may go on to the end of the template.
+    let limit = match template {
+        Some(whole) if directives.iter().any(|it| it.open.span == span) => end_of_text(source, whole),
+        _ => span,
+    };
+    for directive in directives {
         found.extend(directive.with_clause_nested(span));
         found.extend(directive.with_elif_nested(span));
         found.extend(directive.with_right_end(span));
-        found.extend(directive.closed(span));
+        found.extend(directive.closed(limit));
     }
     candidates.extend(found.into_iter().map(|it| it.then_fixing(&malformed_directive::RULE)));
     Some(())
+}
+
+/// Before the closing quote, or the word that ends a heredoc.
+fn end_of_text(source: &Source, template: &Expr) -> Span {
+    let text = source.slice(template.span);
+    let length = match template.as_template().map(|it| it.form) {
+        Some(TemplateForm::Quoted) => text.strip_suffix('"').unwrap_or(text).len(),
+        Some(TemplateForm::File) | None => text.len(),
+        Some(_) => text.trim_end().trim_end_matches(|c: char| !c.is_whitespace()).len(),
+    };
+    Span { start: template.span.start + length as u32, ..template.span }.at_start()
 }
 
 fn respelt(source: &Source, span: Span) -> Option<Candidate> {
