@@ -7,7 +7,7 @@ use crate::support::{
     ALIGN_DIRECTIVES, COMPOSITE_KEY, DEADLINE, FAULTY, Headline, Output, Project, WRAP_IN_OBJECT, repository,
 };
 use crate::terraform::planned_instances;
-use crate::{READS_YAML, TERRAGRUNT_UNIT, path_with_tfeach};
+use crate::{FINISHED, READS_YAML, TERRAGRUNT_UNIT, UNFINISHED, path_with_tfeach};
 
 /// Helix marks each line that has a problem with this, and the totals in its status line.
 const MARK: char = '●';
@@ -134,4 +134,25 @@ fn hovers_in_a_terragrunt_unit() {
     helix.wait_for_problems(1);
     helix.press(&["Space", "k"]);
     helix.wait_until(|screen| screen.contains("\"prod-web\""));
+}
+
+#[test]
+fn completes_renames_and_formats() {
+    let project = Project::new(&[("main.tf", UNFINISHED)]);
+    let helix = Helix::open(&project, "main.tf");
+    helix.wait_for_problems(1);
+    helix.press(&["3G", "A", "."]);
+    helix.wait_until(|screen| screen.matches("region").count() > 1);
+    helix.press(&["Tab", "Enter"]);
+    helix.wait_until(|screen| screen.contains("var.region"));
+    helix.press(&["Escape"]);
+    helix.wait_for_problems(0);
+    helix.press(&["gg", "10l", "Space", "r"]);
+    helix.wait_until(|screen| screen.contains("rename-to:"));
+    helix.press(&["C-u", "zone", "Enter"]);
+    helix.wait_until(|screen| screen.contains("var.zone"));
+    helix.press(&[":format", "Enter"]);
+    helix.wait_until(|screen| screen.contains("value = var.zone"));
+    helix.press(&[":write", "Enter"]);
+    helix.wait_until(|_| std::fs::read_to_string(project.path("main.tf")).is_ok_and(|text| text == FINISHED));
 }

@@ -40,3 +40,8 @@ const TERRAGRUNT_UNIT: &[(&str, &str)] = &[
          include \"root\" {\n  path   = find_in_parent_folders(\"root.hcl\")\n  expose = true\n}\n",
     ),
 ];
+
+/// Badly spaced, with a variable to rename on the first line and a reference to complete on the third.
+const UNFINISHED: &str = "variable \"region\" {}\noutput \"a\" {\nvalue=var\n}\n";
+/// The same after a completion, a rename and a format.
+const FINISHED: &str = "variable \"zone\" {}\noutput \"a\" {\n  value = var.zone\n}\n";

@@ -41,6 +41,36 @@ function steps.print_hover(line, column)
   io.stdout:write(table.concat(vim.api.nvim_buf_get_lines(popup, 0, -1, true), '\n'))
 end
 
+local function wait_for_text(text)
+  local function buffer()
+    return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), '\n')
+  end
+  assert(vim.wait(60000, function()
+    return buffer():find(text, 1, true) ~= nil
+  end, 5), ('no `%s` in %s'):format(text, buffer()))
+end
+
+-- Types at the end of a line and presses CTRL-X CTRL-O, which takes the only match.
+function steps.complete(line, typed, result)
+  vim.api.nvim_win_set_cursor(0, { line, 0 })
+  -- The reply is used only while Insert mode lasts, so the wait has to happen inside it.
+  vim.keymap.set('i', '<F2>', function()
+    wait_for_text(result)
+  end)
+  vim.api.nvim_feedkeys(vim.keycode('A' .. typed .. '<C-x><C-o><F2><Esc>'), 'tx', false)
+end
+
+function steps.rename(line, column, name)
+  vim.api.nvim_win_set_cursor(0, { line, column - 1 })
+  vim.lsp.buf.rename(name)
+  wait_for_text(name)
+end
+
+function steps.format()
+  vim.lsp.buf.format({ timeout_ms = 60000 })
+  vim.cmd('write')
+end
+
 function steps.syntax_at(line, column)
   return vim.fn.synIDattr(vim.fn.synID(line, column, false), 'name')
 end

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::{ALIGN_DIRECTIVES, COMPOSITE_KEY, FAULTY, Headline, Output, Project, WRAP_IN_OBJECT, repository};
 use crate::terraform::planned_instances;
-use crate::{READS_YAML, TERRAGRUNT_UNIT, path_with_tfeach};
+use crate::{FINISHED, READS_YAML, TERRAGRUNT_UNIT, UNFINISHED, path_with_tfeach};
 
 /// Opens a file and runs Lua that uses the steps in `neovim.lua`. Returns what that wrote.
 fn drive(project: &Project, file: &str, steps: &str) -> String {
@@ -76,4 +76,11 @@ fn the_health_check_tells_a_good_setup_from_a_bad_one() {
 fn hovers_in_a_terragrunt_unit() {
     let shown = drive(&Project::new(TERRAGRUNT_UNIT), "prod/terragrunt.hcl", "print_hover(1, 1)");
     assert!(shown.contains("\"prod-web\""), "{shown}");
+}
+
+#[test]
+fn completes_renames_and_formats() {
+    let project = Project::new(&[("main.tf", UNFINISHED)]);
+    drive(&project, "main.tf", "wait_for_problems(1) complete(3, '.re', 'var.region') rename(1, 11, 'zone') format()");
+    assert_eq!(std::fs::read_to_string(project.path("main.tf")).unwrap(), FINISHED);
 }
