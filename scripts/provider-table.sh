@@ -42,7 +42,9 @@ schemas() {
 
 probe() {
   install_packages probe python=3.12 grpcio msgpack-python
-  for release in ${*:-$(bundled)}; do
+  local chosen=("$@")
+  [[ $# -gt 0 ]] || mapfile -t chosen < <(bundled)
+  for release in "${chosen[@]}"; do
     offline "$tools/probe/bin/python" "$root/scripts/providers/main.py" "$releases/$release"
   done
 }

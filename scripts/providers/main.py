@@ -6,6 +6,7 @@ The folder holds the provider and its `schema.json`. Each type's facts are added
 be taken up again, and at the end `described.json` has the schemas with those facts in them.
 """
 
+import base64
 import json
 import socket
 import sys
@@ -20,6 +21,8 @@ from plugin import Plugin
 from probe import Probe
 from shape import WORDS, Json
 
+ACCOUNT = "00000000-0000-4000-8000-000000000001"
+
 # Terraform's own provider is no plugin, so these are from its plans.
 BUILT_IN: dict[str, dict[str, Json]] = {
     "terraform_data": {
@@ -29,22 +32,48 @@ BUILT_IN: dict[str, dict[str, Json]] = {
     }
 }
 
+# Values for common types that refuse those which the probe makes up. With only one value, an argument gets no verdict.
+SAMPLES: dict[str, dict[str, list[Any]]] = {
+    "aws_s3_bucket_versioning": {"versioning_configuration.status": ["Enabled", "Suspended"]},
+    "aws_elasticache_cluster": {
+        "engine": ["memcached", "redis"],
+        "engine_version": ["1.6.6", "7.0"],
+        "num_cache_nodes": [1],
+    },
+    "azuread_administrative_unit": {"prevent_duplicate_names": [False]},
+    "azuread_application": {"prevent_duplicate_names": [False]},
+    "azuread_group": {"prevent_duplicate_names": [False], "security_enabled": [True], "visibility": ["Private"]},
+    "azurerm_postgresql_flexible_server": {"storage_mb": [32768], "storage_tier": ["P4", "P6"]},
+    "azurerm_application_gateway": {"sku.name": ["Standard_v2", "WAF_v2"], "sku.tier": ["Standard_v2", "WAF_v2"]},
+    "azurerm_private_endpoint": {"private_service_connection.is_manual_connection": [False]},
+    "google_compute_instance_template": {"disk.source_image": ["projects/a/global/images/a"]},
+    "google_compute_region_instance_template": {"disk.source_image": ["projects/a/global/images/a"]},
+}
 
-class Refuser(BaseHTTPRequestHandler):
+
+class StandIn(BaseHTTPRequestHandler):
     """Stands in for every service and proxy. Providers retry a failed connection for minutes, but not a refusal."""
 
-    def refuse(self) -> None:
-        if not self.headers.get("X-Amz-Target", "").endswith(".DescribeTable"):
+    def answer(self) -> None:
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply: Json
+        if self.path.startswith("/token"):
+            claims = json.dumps({"oid": ACCOUNT, "tid": ACCOUNT, "appid": ACCOUNT}).encode()
+            token = f"a.{base64.urlsafe_b64encode(claims).decode().rstrip('=')}.a"
+            reply = {"access_token": token, "token_type": "Bearer", "expires_in": "86400"}
+        elif self.headers.get("X-Amz-Target", "").endswith(".DescribeTable"):
+            reply = {"Table": {"TableStatus": "ACTIVE"}}
+        elif self.headers.get("X-Amz-Target", "").endswith(".ValidateStateMachineDefinition"):
+            reply = {"result": "OK"}
+        else:
             return self.send_error(403)
-        # A DynamoDB table is not planned without this.
-        body = b'{"Table": {"TableStatus": "ACTIVE"}}'
-        self.rfile.read(int(self.headers["Content-Length"]))
+        body = json.dumps(reply).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
-    do_CONNECT = do_GET = do_HEAD = do_POST = do_PUT = refuse
+    do_CONNECT = do_GET = do_HEAD = do_POST = do_PUT = answer
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
@@ -54,8 +83,11 @@ def settings_of(name: str, url: str) -> Json | None:
     """What lets a provider configure itself with no account and no network. The rest are left unconfigured."""
     skips = ["skip_credentials_validation", "skip_requesting_account_id", "skip_region_validation"]
     aws = {"region": "us-east-1", "access_key": "a", "secret_key": "a", "max_retries": 1}
+    azure = {"use_msi": True, "use_cli": False, "msi_endpoint": f"{url}/token", "tenant_id": ACCOUNT}
     settings: dict[str, Json] = {
         "aws": aws | dict.fromkeys(skips, True) | {"skip_metadata_api_check": "true"},
+        "azuread": azure,
+        "azurerm": azure | {"subscription_id": ACCOUNT, "skip_provider_registration": True},
         "google": {"access_token": "a", "project": WORDS[0], "region": "us-east-1", "zone": WORDS[0]},
         "helm": {},
         "kubectl": {"host": url, "load_config_file": False},
@@ -75,6 +107,7 @@ def environment_of(name: str, url: str, home: str) -> dict[str, str]:
         "HTTP_PROXY": url,
         "HTTPS_PROXY": url,
         "GCE_METADATA_HOST": url.removeprefix("http://"),
+        "ARM_PROVIDER_ENHANCED_VALIDATION": "false",
         "AWS_ENDPOINT_URL": url,
         "AWS_EC2_METADATA_DISABLED": "true",
         "GOGC": "400",
@@ -83,9 +116,9 @@ def environment_of(name: str, url: str, home: str) -> dict[str, str]:
 
 
 def samples_of(type_name: str, home: Path) -> dict[str, list[Any]]:
-    """A Helm release reads its chart while planning."""
     if type_name != "helm_release":
-        return {}
+        return SAMPLES.get(type_name, {})
+    # A release reads its chart while planning.
     versions = ["1.0.0", "2.0.0"]
     for word, version in zip(WORDS, versions):
         (home / word).mkdir(exist_ok=True)
@@ -95,12 +128,13 @@ def samples_of(type_name: str, home: Path) -> dict[str, list[Any]]:
 
 def probe_all(folder: Path, provider: Json, facts: dict[str, dict[str, Json]]) -> None:
     name = folder.name.rpartition("-")[0]
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Refuser)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), StandIn)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"
     config = None
     if (settings := settings_of(name, url)) is not None:
-        config = shape.config(shape.tree(provider["provider"]["block"]), {}) | settings
+        root = shape.tree(provider["provider"]["block"])
+        config = shape.config(root, {it: True for it in root.children if it.path == ("features",)}) | settings
     with tempfile.TemporaryDirectory() as home, (folder / "probed.jsonl").open("a", buffering=1) as log:
         plugin = Plugin(next(folder.glob("plugins/**/terraform-provider-*")), environment_of(name, url, home), config)
         try:

@@ -18,7 +18,7 @@ METHODS = {
     "6": {"configure": "ConfigureProvider", "validate": "ValidateResourceConfig"},
 }
 START_SECONDS = 300
-CALL_SECONDS = 60
+CALL_SECONDS = 30
 
 UNKNOWN: Any = msgpack.ExtType(0, b"\0")
 

@@ -43,7 +43,8 @@ class Probe:
         self.root = shape.tree(block)
         self.nodes = {node.path: node for node in self.root.below()}
         for name, values in samples.items():
-            self.nodes[(name,)].samples = values
+            if node := self.nodes.get(tuple(name.split("."))):
+                node.samples, node.is_given = values, True
         self.calls_left = max(FEWEST_CALLS, min(MOST_CALLS, CALLS_TIMES_NODES // (len(self.nodes) + 1)))
         self.crashes = 0
         self.errors: list[Error] = []
@@ -59,6 +60,7 @@ class Probe:
         self.tried: set[Node] = set()
         # The nodes that changed in a plan which blamed a block around them.
         self.shared: set[Node] = set()
+        # The arguments whose new value made no difference to the plan.
         self.overlooked: set[Node] = set()
         self.facts: dict[Node, Json] = defaultdict(dict)
 
@@ -67,6 +69,8 @@ class Probe:
         if len(self.nodes) <= MOST_NODES:
             with suppress(Exhausted):
                 self.experiment()
+        # An argument with one value has only been seen to go from it to unknown.
+        self.tried -= {it for it in self.tried if len(it.samples) == 1 and it.is_given}
         for node in self.root.children:
             self.judge(node)
         for path, node in self.nodes.items():
@@ -86,10 +90,11 @@ class Probe:
         self.change_blocks(group)
         self.find_spellings(group)
         # What does not go with the others may go without them.
-        if (rest := [it for it in optional if it not in group]) and not self.crashes:
-            if (other := self.widest_group(rest)) and any(it in rest for it in other):
-                self.change_arguments(other)
-                self.change_blocks(other)
+        rest = [it for it in optional if it not in group]
+        other = self.widest_group(rest) if rest and not self.crashes else None
+        if other and any(it in rest for it in other):
+            self.change_arguments(other)
+            self.change_blocks(other)
         self.tell_apart([it for it in self.nodes.values() if it in self.shared])
 
     def judge(self, node: Node) -> set[bool | None]:
@@ -120,17 +125,18 @@ class Probe:
             self.crashes += 1
 
     def learn(self, errors: list[Error]) -> bool:
-        return any([self.nodes[it.path].learn(it) for it in errors if it.path in self.nodes])
+        learned = [self.nodes[it.path].learn(it) for it in errors if it.path in self.nodes]
+        return any(learned)
 
     def widest_group(self, optional: list[Node]) -> list[Node] | None:
         """As many nodes as can be planned together. None if not even the required ones can."""
         group = self.plannable(optional)
         if group is not None:
             return group
-        if not optional or (bare := self.plannable([])) is None:
+        if (bare := self.plannable([])) is None and (bare := self.with_needed(optional)) is None:
             return None
-        good: list[Node] = []
-        waiting = halves(optional)
+        good = [it for it in optional if it in bare]
+        waiting = halves([it for it in optional if it not in good])
         while waiting and self.crashes < MOST_CRASHES and self.calls_left > FEWEST_CALLS:
             part = waiting.pop()
             if (wider := self.plannable(good + part)) is not None:
@@ -138,6 +144,21 @@ class Probe:
             else:
                 waiting += halves(part)
         return bare
+
+    def with_needed(self, optional: list[Node]) -> list[Node] | None:
+        """The required nodes and one that the provider has just asked for, as in "one of `a` or `b` must be set"."""
+        for node in self.mentioned(optional)[:2]:
+            self.needed = {node}
+            if node.ty == "bool":
+                node.samples, node.is_given = [True], True
+            if (group := self.plannable([node])) is not None:
+                return group
+        self.needed = set()
+        return None
+
+    def mentioned(self, nodes: list[Node]) -> list[Node]:
+        words = {word for error in self.errors for word in re.findall(r"\w+", error.text)}
+        return [it for it in nodes if it.parent is self.root and it.path[0] in words]
 
     def plannable(self, optional: list[Node]) -> list[Node] | None:
         """These top-level nodes, the required ones and all below, less what the provider complains of by name."""
@@ -149,8 +170,13 @@ class Probe:
                 return group
             if self.learn(self.errors):
                 continue
-            blamed = {it for it in group if not it.required and any(blames(error, it) for error in self.errors)}
-            if not blamed:
+            named = [it for it in self.nodes.values() if any(blames(error, it) for error in self.errors)]
+            blamed = {it for it in named if it in group and not it.required and it not in self.needed}
+            # The complaint may be of the value that was made up for the state.
+            filled_in = [it for it in named if it.computed and it not in group and not it.is_left_null]
+            for node in filled_in:
+                node.is_left_null = True
+            if not blamed and not filled_in:
                 break
             group = without(group, blamed)
         return None
@@ -160,8 +186,7 @@ class Probe:
             config = shape.config(self.root, filled(self.sparse([]), 0))
             if self.ask(None, config, config):
                 return
-            words = {word for error in self.errors for word in re.findall(r"\w+", error.text)}
-            self.needed.update(it for it in group if it.parent is self.root and it.path[0] in words)
+            self.needed.update(self.mentioned(group))
 
     # The experiments
 
@@ -238,7 +263,8 @@ class Probe:
                     if block in outcome.changed:
                         self.seen[block].update(self.verdicts(outcome, block))
                 if block.required and block.is_block:
-                    self.seen[block] = {False} if all(self.seen[it] != {True} for it in block.below()) else {False, True}
+                    # It was never absent, so only its arguments tell what one more would do.
+                    self.seen[block] = {False, any(self.seen[it] == {True} for it in block.below())}
                 elif block.is_block and block in added.changed and block not in removed.changed:
                     self.facts[block]["is_kept"] = True
                 self.tried.add(block)
@@ -250,14 +276,16 @@ class Probe:
             config = shape.config(self.root, filled(nodes, sample))
             if answer := self.ask(None, config, config):
                 plans.append(shape.flat(self.root, answer[0], {}))
+        # The provider's own settings fill in some, such as the region.
+        made_up = [*WORDS, "us-east-1", self.plugin.environment["HOME"]]
         for node in self.nodes.values():
+            if not node.settable or node.required or node.nesting or node in self.needed:
+                continue
             values = [plan[node] for plan in plans if node in plan]
             is_constant = values and values[0] == values[-1] and isinstance(values[0], str | int | float)
-            if is_constant and node.settable and not node.required and not node.nesting:
-                # The provider's own settings fill in some, such as the region.
-                if not any(word in str(values[0]) for word in [*WORDS, "us-east-1", self.plugin.environment["HOME"]]):
-                    node.default = values[0]
-                    self.facts[node]["default"] = values[0] if isinstance(values[0], str) else json.dumps(values[0])
+            if is_constant and not any(word in str(values[0]) for word in made_up):
+                node.default = values[0]
+                self.facts[node]["default"] = values[0] if isinstance(values[0], str) else json.dumps(values[0])
 
     def find_spellings(self, group: list[Node]) -> None:
         """Finds the strings that may be written in another way with no change."""
@@ -364,4 +392,5 @@ def blames(error: Error, node: Node) -> bool:
     if error.path:
         return error.path == node.path
     # A short name may be an ordinary word of the message.
-    return "_" in node.path[-1] and re.search(rf"\b{node.path[-1].replace('_', '[_ -]')}\b", error.text) is not None
+    words = node.path[-1].split("_")
+    return len(words) > 1 and re.search(rf"\b{'[_ -]'.join(words)}\b", error.text.lower()) is not None

@@ -68,7 +68,10 @@ class Node:
     computed: bool = False
     # Two or more different values for each string, number or bool in it.
     samples: list[Any] = field(default_factory=list)
+    # The samples are not to be improved on.
+    is_given: bool = False
     default: Any = None
+    is_left_null: bool = False
 
     def below(self) -> Iterator["Node"]:
         for child in self.children:
@@ -86,6 +89,8 @@ class Node:
 
     def learn(self, error: Error) -> bool:
         """Takes better samples from a complaint, and says whether it had any."""
+        if self.is_given:
+            return False
         if primitive(self.ty) == "number" and (least := LEAST.search(error.text)):
             better: list[Any] = [int(least[1]), int(least[1]) + 1]
         elif primitive(self.ty) != "string":
@@ -216,7 +221,7 @@ def state(parent: Node, values: Values) -> Json:
         elif node.nesting:
             value = empty(node) if node.is_block or node.computed else None
         else:
-            value = node.sample(0) if node.computed and node.default is None else node.default
+            value = node.sample(0) if node.computed and node.default is None and not node.is_left_null else node.default
         body[node.path[-1]] = value
     return body
 
