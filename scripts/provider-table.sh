@@ -2,7 +2,7 @@
 # Regenerates the bundled provider table from the releases in server/eval/src/providers/bundled.txt.
 # Needs terraform, cargo, micromamba, and Linux with `unshare` and `ip`. See docs/providers.md.
 #
-#   provider-table.sh [schemas | probe [NAME-VERSION...] | write]    with no argument, all three steps
+#   provider-table.sh [schemas | probe | write]    with no argument, all three steps
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/tools.sh
@@ -42,9 +42,7 @@ schemas() {
 
 probe() {
   install_packages probe python=3.12 grpcio msgpack-python
-  local chosen=("$@")
-  [[ $# -gt 0 ]] || mapfile -t chosen < <(bundled)
-  for release in "${chosen[@]}"; do
+  for release in $(bundled); do
     offline "$tools/probe/bin/python" "$root/scripts/providers/main.py" "$releases/$release"
   done
 }
@@ -54,7 +52,7 @@ write() {
 }
 
 case ${1:-all} in
-  schemas | probe | write) "$@" ;;
+  schemas | probe | write) "$1" ;;
   all) schemas; probe; write ;;
   *) echo "error: the steps are schemas, probe and write" >&2; exit 2 ;;
 esac
