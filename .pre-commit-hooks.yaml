@@ -8,6 +8,20 @@
   types: [text]
   require_serial: true
 
+- id: tfeach-impact
+  name: tfeach impact
+  description: Stop a commit that destroys objects which a move would keep. The first run builds tfeach with cargo.
+  language: script
+  entry: scripts/pre-commit-hook.sh --impact
+  pass_filenames: false
+
+- id: tfeach-impact-system
+  name: tfeach impact
+  description: The same, with the tfeach that is on PATH.
+  language: system
+  entry: tfeach impact
+  pass_filenames: false
+
 - id: tfeach-system
   name: tfeach
   description: The same check, with the tfeach that is on PATH.

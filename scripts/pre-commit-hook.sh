@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The `tfeach` hook of pre-commit, which keeps a clone for each revision. So one build serves every later run.
+# The `tfeach` and `tfeach-impact` hooks of pre-commit, which keeps a clone for each revision. So one build serves every later run.
 # TFEACH_PROFILE names the Cargo profile.
 set -euo pipefail
 clone=$(cd "$(dirname "$0")/.." && pwd)
@@ -18,5 +18,8 @@ if [[ ! -x $installed/bin/tfeach ]]; then
     cargo install --quiet --locked --profile "${TFEACH_PROFILE:-release}" --path server/tfeach --root "$installed"
     rm -rf "$installed/build"
   )
+fi
+if [[ ${1:-} == --impact ]]; then
+  exec "$installed/bin/tfeach" impact "${@:2}"
 fi
 exec "$installed/bin/tfeach" check "$@"

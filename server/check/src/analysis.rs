@@ -84,10 +84,15 @@ impl Analysis {
     }
 
     pub fn changed(&self, changes: &[Change]) -> Analysis {
+        self.advanced(|workspace| workspace.changed(changes))
+    }
+
+    /// The analysis of another snapshot, which `advance` makes from this one's.
+    pub(crate) fn advanced(&self, advance: impl FnOnce(&Workspace) -> (Workspace, tfeach_eval::Stale)) -> Analysis {
         // Copied first, so that the workspace has all that these were made from when it says what is stale.
         let (overtaken, outcomes) = (self.overtaken.copied(), self.outcomes.copied());
         let earlier_layout = self.layout.get().or(self.earlier_layout.as_ref()).cloned();
-        let (workspace, stale) = self.workspace.changed(changes);
+        let (workspace, stale) = advance(&self.workspace);
         let overtaken = overtaken.into_retained(|key, _| outcomes.get(key).is_none());
         let outcomes = outcomes.into_retained(|key, outcome| {
             let is_stale = stale.affects(&outcome.dependencies);

@@ -29,7 +29,7 @@ pub fn code(workspace: &Workspace, expr: &Expr) -> Option<Message> {
     plain_text(workspace, expr).map(|text| message!("`{text}`"))
 }
 
-fn plain_text(workspace: &Workspace, expr: &Expr) -> Option<Str> {
+pub(crate) fn plain_text(workspace: &Workspace, expr: &Expr) -> Option<Str> {
     if expr.span.range().len() > MAX_CODE || !is_plain(expr) {
         return None;
     }

@@ -6,6 +6,7 @@ mod cost;
 pub mod describe;
 pub mod findings;
 mod gaps;
+pub mod impact;
 pub mod keys;
 pub mod occurrences;
 mod partial_check;

@@ -155,6 +155,11 @@ impl Scenario {
         }
     }
 
+    /// A module as anyone may call it: nothing is known of its variables.
+    pub fn for_any_caller(module: FileId) -> Scenario {
+        Scenario { driven: true, ..Scenario::bare(module) }
+    }
+
     /// The root as `terraform plan` would take it with these inputs, leaving `inputs.environment` aside.
     pub(crate) fn plain(workspace: &Workspace, root: FileId, inputs: &Inputs, driven: bool) -> Scenario {
         let files = auto_loaded(workspace, root).into_iter().map(Input::File);

@@ -254,6 +254,21 @@ impl Workspace {
         self.frozen().after(changes)
     }
 
+    /// The same workspace on another disk, which differs from this one at most in these paths. It has no unsaved text.
+    pub fn on_host(&self, host: Arc<dyn Host>, paths: &[PathBuf]) -> (Workspace, Stale) {
+        let closed = self.unsaved.keys().map(|file| Change::Closed(path_of(*file).to_path_buf()));
+        let changes: Vec<Change> = paths.iter().cloned().map(Change::Disk).chain(closed).collect();
+        Workspace { host, ..self.frozen() }.after(&changes)
+    }
+
+    pub fn host(&self) -> &Arc<dyn Host> {
+        &self.host
+    }
+
+    pub fn unsaved_files(&self) -> impl Iterator<Item = FileId> {
+        self.unsaved.keys().copied()
+    }
+
     /// Other threads may still be filling this snapshot, and what they add after it is searched for stale entries
     /// must not pass to the next. Results are copied before what they are made from, so none lacks its sources.
     fn frozen(&self) -> Workspace {

@@ -1,6 +1,7 @@
 //! Inlay hints: how many instances `count` and `for_each` make, and how many blocks a `dynamic` does.
 
 use crate::counts::{Count, Counter, Counts, Repeated, has_instances};
+use crate::impact::Marks;
 use crate::prelude::*;
 
 /// Further environments are left to the hover.
@@ -14,12 +15,14 @@ pub struct Hint {
 }
 
 /// The hints that lie in the range, in order.
-pub fn hints(analysis: &Analysis, range: Span, cancel: &Cancel) -> Vec<Hint> {
+pub fn hints(analysis: &Analysis, range: Span, marks: Marks, cancel: &Cancel) -> Vec<Hint> {
     let source = analysis.workspace().source(range.file).ok();
     let Some(source) = source.filter(|it| it.kind() == Some(FileKind::Config)) else { return Vec::new() };
     let mut sites = Vec::new();
     for top in source.body().tree.blocks.iter().filter(|it| has_instances(it) && it.span().touches(range)) {
-        sites.extend(Repeat::of(top).map(|_| Repeated { top, dynamic: None }));
+        if Repeat::of(top).is_some() || !marks.label(analysis, top.header()).is_empty() {
+            sites.push(Repeated { top, dynamic: None });
+        }
         find_dynamic(top, top, &mut sites);
     }
     sites.retain(|site| range.contains(place(site, &source)));
@@ -29,8 +32,11 @@ pub fn hints(analysis: &Analysis, range: Span, cancel: &Cancel) -> Vec<Hint> {
     let probe = analysis.probe(range, cancel).for_display().unfocused();
     let counter = Counter::take(&probe, &sites, &|_, _| {});
     let hint = |(position, site): (usize, &Repeated)| {
-        let label = label(&probe, site, counter.of(position), counter.visited.left_out > 0)?;
-        Some(Hint { at: place(site, &source), label })
+        let is_repeated = site.dynamic.is_some() || Repeat::of(site.top).is_some();
+        let count = is_repeated.then(|| label(&probe, site, counter.of(position), counter.visited.left_out > 0));
+        let changes = if site.dynamic.is_none() { marks.label(analysis, site.top.header()) } else { String::new() };
+        let label = (count.flatten().unwrap_or_default() + &changes).trim_start().to_string();
+        (!label.is_empty()).then(|| Hint { at: place(site, &source), label })
     };
     let mut hints: Vec<Hint> = sites.iter().enumerate().filter_map(hint).collect();
     hints.sort_by_key(|hint| hint.at);

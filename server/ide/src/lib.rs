@@ -8,6 +8,7 @@ mod environments;
 mod functions;
 mod hints;
 mod hover;
+pub mod impact;
 mod inputs;
 mod outline;
 mod prelude;

@@ -51,28 +51,24 @@ pub fn diff<'a>(before: &'a Plan, after: &'a Plan) -> Vec<Change<'a>> {
     let (old, mut new) = (entries(before), entries(after));
     let mut changes = Vec::new();
     for (own, block) in &old {
-        let mut address = after.moves.destination(own.clone());
+        let mut address = after.moves.landing(own, |it| old.contains_key(it));
         if address == *own && !new.contains_key(own) {
-            address = implied_move(own, after).unwrap_or(address);
-        }
-        // Terraform leaves an instance where it is if the state has another at its destination.
-        if old.contains_key(&address) && after.moves.destination(address.clone()) == address {
-            address = own.clone();
+            address = implied_move(own, after).filter(|it| !old.contains_key(it)).unwrap_or(address);
         }
         let target = new.remove(&address);
         let action = match target {
-            Some(target) if is_expanded(block) != is_expanded(target) => Action::Undecided,
+            Some(target) if block.is_expanded() != target.is_expanded() => Action::Undecided,
             Some(target) => {
                 let mut differences = Vec::new();
-                compare(body(block, own), body(target, &address), "", &mut differences);
+                compare(block.body(own), target.body(&address), "", &mut differences);
                 if differences.is_empty() && address == *own {
                     continue;
                 }
                 if differences.is_empty() { Action::Move } else { Action::Update(differences) }
             }
-            None if is_unknown_in(after, &address) => Action::Undecided,
-            None if after.forgotten.iter().any(|removed| is_within(&address, removed)) => Action::Forget,
-            None if !is_expanded(block) => Action::Undecided,
+            None if after.unknown_around(&address).is_some() => Action::Undecided,
+            None if after.forgets(&address) => Action::Forget,
+            None if !block.is_expanded() => Action::Undecided,
             None => Action::Destroy,
         };
         let previous = Some(own.clone()).filter(|own| *own != address);
@@ -86,7 +82,7 @@ pub fn diff<'a>(before: &'a Plan, after: &'a Plan) -> Vec<Change<'a>> {
     }
     for (address, block) in new {
         let action = match after.imported.contains(&address) {
-            _ if !is_expanded(block) || is_unknown_in(before, &address) => Action::Undecided,
+            _ if !block.is_expanded() || before.unknown_around(&address).is_some() => Action::Undecided,
             true => Action::Import,
             false => Action::Create,
         };
@@ -111,22 +107,10 @@ impl<'a> Change<'a> {
 fn entries(plan: &Plan) -> BTreeMap<Address, &Block> {
     let mut entries = BTreeMap::new();
     for (address, block) in &plan.blocks {
-        let instances = if is_expanded(block) { block.instances(address) } else { vec![address.clone()] };
+        let instances = if block.is_expanded() { block.instances(address) } else { vec![address.clone()] };
         entries.extend(instances.into_iter().map(|instance| (instance, block)));
     }
     entries
-}
-
-fn is_expanded(block: &Block) -> bool {
-    !matches!(block.expansion, Expansion::Unknown(_))
-}
-
-/// Whether the plan cannot tell if it has an instance.
-fn is_unknown_in(plan: &Plan, address: &Address) -> bool {
-    (1..=address.steps.len()).any(|length| {
-        let block = plan.blocks.get(&address.prefix(length).block());
-        block.is_some_and(|it| !is_expanded(it) || it.lacks_source && length < address.steps.len())
-    })
 }
 
 /// A resource that gains or loses `count` keeps its first instance without being told to.
@@ -137,17 +121,6 @@ fn implied_move(address: &Address, after: &Plan) -> Option<Address> {
         (Some(InstanceKey::Index(0)), Expansion::Single) => Some(address.block()),
         _ => None,
     }
-}
-
-/// The address in a `removed` block has no keys of its own, and takes in all instances.
-fn is_within(address: &Address, removed: &Address) -> bool {
-    let mut steps = address.steps.iter().zip(&removed.steps);
-    address.steps.len() >= removed.steps.len() && steps.all(|(own, other)| own.name == other.name)
-}
-
-fn body<'a>(block: &'a Block, address: &Address) -> &'a Body {
-    static EMPTY: Body = Body { arguments: BTreeMap::new(), blocks: BTreeMap::new(), entered: None };
-    block.bodies.get(&address.key().cloned()).unwrap_or(&EMPTY)
 }
 
 fn compare<'a>(old: &'a Body, new: &'a Body, prefix: &str, differences: &mut Vec<Difference<'a>>) {

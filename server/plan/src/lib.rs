@@ -2,6 +2,7 @@
 
 mod diff;
 mod equality;
+pub mod impact;
 mod moves;
 mod recorder;
 
@@ -44,9 +45,11 @@ pub struct Block {
     pub bodies: BTreeMap<Option<InstanceKey>, Body>,
     /// Where its instances are not known, the values that decide them. Only for [`Detail::Inputs`].
     pub inputs: Vec<Value>,
+    /// The list whose length is its `count`. Only for [`Detail::Objects`].
+    pub counted: Option<Value>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Body {
     /// One that is null is not set.
     pub arguments: BTreeMap<Str, Value>,
@@ -56,12 +59,14 @@ pub struct Body {
     entered: Option<Str>,
 }
 
+static EMPTY: Body = Body { arguments: BTreeMap::new(), blocks: BTreeMap::new(), entered: None };
+
 impl Plan {
     pub fn of(workspace: &Workspace, scenario: &Arc<Scenario>, detail: Detail, cancel: &Cancel) -> Plan {
         let recorder = Recorder::new(detail);
         let run = Run::new(workspace, Pass::Scenario(scenario.clone()), &recorder, cancel);
         match detail {
-            Detail::Arguments => run.evaluate_all(),
+            Detail::Arguments | Detail::Objects => run.evaluate_all(),
             Detail::Keys | Detail::Inputs => run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Resource(_))),
         }
         recorder.take()
@@ -84,6 +89,37 @@ impl Plan {
         recorder.take()
     }
 
+    /// What an instance is given. It is empty if the plan has none such.
+    pub fn body(&self, instance: &Address) -> &Body {
+        self.blocks.get(&instance.block()).map_or(&EMPTY, |block| block.body(instance))
+    }
+
+    /// The outermost block for which the plan cannot tell whether it has this instance.
+    pub fn unknown_around(&self, address: &Address) -> Option<(&Address, &Block)> {
+        (1..=address.steps.len()).find_map(|length| {
+            let (own, block) = self.blocks.get_key_value(&address.prefix(length).block())?;
+            (!block.is_expanded() || block.lacks_source && length < address.steps.len()).then_some((own, block))
+        })
+    }
+
+    /// Whether it has this instance, of a resource or of a module.
+    pub fn has(&self, instance: &Address) -> bool {
+        self.blocks.get(&instance.block()).is_some_and(|block| match (&block.expansion, instance.key()) {
+            (Expansion::Single, None) => true,
+            (Expansion::Count(count), Some(InstanceKey::Index(index))) => index < count,
+            (Expansion::Each(_), Some(key)) => block.element(key).is_some(),
+            _ => false,
+        })
+    }
+
+    /// Whether a `removed` block takes the instance out of the state. Its address has no keys, and takes in all.
+    pub fn forgets(&self, instance: &Address) -> bool {
+        self.forgotten.iter().any(|removed| {
+            let mut steps = instance.steps.iter().zip(&removed.steps);
+            instance.steps.len() >= removed.steps.len() && steps.all(|(own, other)| own.name == other.name)
+        })
+    }
+
     /// The addresses of the instances of one kind, in order.
     pub fn instances(&self, kind: BlockKind) -> Vec<Address> {
         let blocks = self.blocks.iter().filter(|(address, _)| address.kind() == kind);
@@ -94,6 +130,26 @@ impl Plan {
 impl Block {
     pub fn header(&self) -> Span {
         self.module.header(self.item)
+    }
+
+    pub fn is_expanded(&self) -> bool {
+        !matches!(self.expansion, Expansion::Unknown(_))
+    }
+
+    fn body(&self, instance: &Address) -> &Body {
+        self.bodies.get(&instance.key().cloned()).unwrap_or(&EMPTY)
+    }
+
+    /// What an instance was made for: its `each.value`, or its item of the list that is counted.
+    pub fn element(&self, key: &InstanceKey) -> Option<&Value> {
+        match (key, &self.expansion) {
+            (InstanceKey::Index(index), _) => self.counted.as_ref()?.parts().nth(*index),
+            (InstanceKey::Key(key), Expansion::Each(collection)) => match collection.as_items() {
+                Some(set) => set.binary_search_by(|it| it.as_str().cmp(&Some(key))).ok().map(|at| &set[at]),
+                None => collection.as_fields()?.get(key),
+            },
+            _ => None,
+        }
     }
 
     /// None if it is not expanded.

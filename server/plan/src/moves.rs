@@ -1,7 +1,9 @@
 //! Where `moved` blocks take an instance.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_eval::Address;
+
+use crate::Plan;
 
 /// The ends are whole addresses, from the root.
 #[derive(Clone, Default)]
@@ -10,10 +12,13 @@ pub struct Moves {
     of_instances: FxHashMap<Address, Address>,
     /// Moves with none. They take all the instances of a block, each with its key.
     of_blocks: FxHashMap<Address, Address>,
+    /// Those at either end of any move.
+    blocks: FxHashSet<Address>,
 }
 
 impl Moves {
     pub fn add(&mut self, from: Address, to: Address) {
+        self.blocks.extend([from.block(), to.block()]);
         let has_key = from.key().is_some() || to.key().is_some();
         let moves = if has_key { &mut self.of_instances } else { &mut self.of_blocks };
         if from != to {
@@ -31,7 +36,32 @@ impl Moves {
         address
     }
 
+    /// The same, but Terraform leaves an instance where it is if the state has another at its destination.
+    pub fn landing(&self, own: &Address, exists: impl Fn(&Address) -> bool) -> Address {
+        let address = self.destination(own.clone());
+        if exists(&address) && self.next(&address).is_none() { own.clone() } else { address }
+    }
+
+    /// Whether any move starts or ends at this block, or at one of its instances.
+    pub fn mention(&self, block: &Address) -> bool {
+        self.blocks.contains(block)
+    }
+
+    /// Where a move starts that Terraform rejects, since the plan still has something there.
+    pub fn still_declared(&self, plan: &Plan) -> Option<&Address> {
+        let blocks = self
+            .of_blocks
+            .iter()
+            .filter(|(from, to)| plan.blocks.contains_key(from) && !to.steps.starts_with(&from.steps));
+        let instances =
+            self.of_instances.iter().filter(|(from, to)| plan.has(from) && !to.steps.starts_with(&from.steps));
+        blocks.chain(instances).map(|(from, _)| from).min()
+    }
+
     fn next(&self, address: &Address) -> Option<Address> {
+        if self.blocks.is_empty() {
+            return None;
+        }
         (1..=address.steps.len()).rev().find_map(|length| {
             let start = address.prefix(length);
             let with_block = || Some(self.of_blocks.get(&start.block())?.clone().with_key(start.key().cloned()));

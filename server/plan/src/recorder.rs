@@ -6,9 +6,12 @@ use std::sync::Arc;
 
 use tfeach_eval::{Event, Expansion, Fault, Frame, InstanceKey, Item, LoopSite, Observer, constant};
 use tfeach_syntax::{Expr, Span};
-use tfeach_values::{Cause, Reason, Value};
+use tfeach_values::{Cause, Reason, Value, access};
 
 use crate::{Block, Body, Plan, holds_failure};
+
+/// With a kind of nested block after it, the name under which a body holds the unknown collection of a `dynamic`.
+pub(crate) const UNKNOWN_BLOCKS: &str = "dynamic.";
 
 /// How much is recorded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,11 +22,13 @@ pub enum Detail {
     Inputs,
     /// Which instances there are, what they are given, and what moves.
     Arguments,
+    /// The same for a traced run, and only of what Terraform keeps in its state or reads from outside.
+    Objects,
 }
 
 /// An observer for a run that someone else drives.
 pub struct Recorder {
-    plan: RefCell<Plan>,
+    pub(crate) plan: RefCell<Plan>,
     detail: Detail,
 }
 
@@ -38,9 +43,17 @@ impl Observer for Recorder {
                     .borrow_mut()
                     .dynamics
                     .push((block.span(), count.ok_or_else(|| cause_of(collection, block.header()))));
+                if self.detail == Detail::Objects && access::entries(collection).is_none() {
+                    self.set(
+                        frame,
+                        item,
+                        &format!("{UNKNOWN_BLOCKS}{}", block.label(0).unwrap_or_default()),
+                        collection,
+                    );
+                }
             }
             Event::Fault(fault) => self.add_fault(fault, frame),
-            _ if self.detail != Detail::Arguments => {}
+            _ if matches!(self.detail, Detail::Keys | Detail::Inputs) => {}
             Event::Set { name, value } => self.set(frame, item, name, value),
             Event::Entered { kind } => self.in_body(frame, |body| body.enter(kind)),
             Event::Left => self.in_body(frame, Body::leave),
@@ -73,8 +86,13 @@ impl Recorder {
             let parts = for_each.into_iter().flat_map(|it| module.parts_behind(it));
             inputs.extend(parts.filter(|it| module.item_named(it).is_some()).filter_map(|it| frame.peek(it)));
         }
+        let mut counted = None;
+        if self.detail == Detail::Objects && matches!(expansion, Expansion::Count(1..)) {
+            let list = module.repeat(item).and_then(|repeat| module.repeated_over(repeat));
+            counted = list.and_then(|it| frame.peek(it)).filter(|it| it.known_length() == expansion.count());
+        }
         let address = frame.module_address().child(&module, item);
-        let block = Block { module, item, expansion, lacks_source, bodies: BTreeMap::new(), inputs };
+        let block = Block { module, item, expansion, lacks_source, bodies: BTreeMap::new(), inputs, counted };
         self.plan.borrow_mut().blocks.entry(address).or_insert(block);
     }
 
@@ -88,6 +106,9 @@ impl Recorder {
 
     fn set(&self, frame: &Frame, item: Item, name: &str, value: &Value) {
         if let Item::Output(_) = item {
+            if self.detail == Detail::Objects {
+                return;
+            }
             self.add_block(frame, item, Expansion::Single);
         }
         if holds_failure(value) {
@@ -145,7 +166,7 @@ impl Body {
     }
 }
 
-fn key_of(value: &Value) -> Option<InstanceKey> {
+pub(crate) fn key_of(value: &Value) -> Option<InstanceKey> {
     match value.as_number() {
         Some(number) => number.to_usize().map(InstanceKey::Index),
         None => value.as_str().cloned().map(InstanceKey::Key),

@@ -3,6 +3,7 @@
 pub mod edit;
 mod engine;
 pub mod fixes;
+pub mod keep;
 pub mod manual;
 mod prelude;
 pub mod refactors;

@@ -38,6 +38,13 @@ pub fn page(rule: &Rule) -> String {
 
 fn example(fenced: &str) -> String {
     let Some(example) = Example::parse(fenced) else { return format!("```{fenced}```") };
+    if example.verdict == "loses" {
+        return format!(
+            "An edit from this:{}\n\nto this loses the object:{}",
+            files(&example.before),
+            files(&example.after)
+        );
+    }
     let introduction = match example.verdict {
         "misleads" => "This plans, and misleads:",
         "fragile" => "This works, and could be better:",

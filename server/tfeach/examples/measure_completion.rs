@@ -13,6 +13,7 @@ use tfeach_eval::module::dynamic_iterator;
 use tfeach_eval::paths::FileKind;
 use tfeach_eval::{Cancel, Change, Inputs, Module, Source, Workspace};
 use tfeach_ide::Completion;
+use tfeach_ide::impact::Marks;
 use tfeach_syntax::{Body, ExprKind, Ident, Span};
 
 #[derive(Parser)]
@@ -171,10 +172,10 @@ fn ask_to_show(analysis: &Analysis, source: &Source, text: &str, offset: usize, 
     let edited = (!options.checked).then(|| analysis.changed(&[Change::Text(source.path.to_path_buf(), text.into())]));
     let analysis = edited.as_ref().unwrap_or(analysis);
     let spans = catch_unwind(AssertUnwindSafe(|| match options.request {
-        Request::Hover => {
-            Vec::from_iter(tfeach_ide::hover(analysis, Span::new(source.id, offset, offset), &cancel).map(|it| it.span))
-        }
-        _ => tfeach_ide::hints(analysis, Span::new(source.id, 0, text.len()), &cancel)
+        Request::Hover => Vec::from_iter(
+            tfeach_ide::hover(analysis, Span::new(source.id, offset, offset), Marks(None), &cancel).map(|it| it.span),
+        ),
+        _ => tfeach_ide::hints(analysis, Span::new(source.id, 0, text.len()), Marks(None), &cancel)
             .iter()
             .map(|hint| hint.at)
             .collect(),

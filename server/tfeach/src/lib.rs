@@ -2,6 +2,7 @@
 
 mod cli;
 mod disk;
+mod git;
 mod lsp;
 mod place;
 

@@ -37,8 +37,7 @@ pub fn attribute(whole: &Value, name: &str) -> Result<Value, AccessError> {
             (Type::Dynamic, Shape::None)
                 if unknown.cause.reason == Reason::Module && unknown.cause.subject.matches('.').count() == 1 =>
             {
-                let Cause { reason, subject, span } = &*unknown.cause;
-                Value::unknown(Type::Dynamic, Cause::new(*reason, ecow::eco_format!("{subject}.{name}"), *span))
+                Value::unknown(Type::Dynamic, unknown.cause.of_attribute(name, Reason::Module))
             }
             _ if matches!(unknown.kind(), Kind::Mapping | Kind::Any) => return Ok(shape::element(whole)),
             _ => return Err(AccessError::WrongKind),
@@ -57,14 +56,13 @@ fn record_attribute(unknown: &Unknown, record: &Record, name: &str) -> Value {
         return unknown.related(declared.cloned().unwrap_or(Type::Dynamic)).into();
     };
     let described = schema.get(name);
-    let Cause { reason, subject, span } = &*unknown.cause;
-    let cause = |reason| Cause::new(reason, ecow::eco_format!("{subject}.{name}"), *span);
+    let cause = |reason| unknown.cause.of_attribute(name, reason);
     match described.map(|value| (value, value.as_unknown())) {
         Some((value, Some(template))) => {
             Value::from(Unknown { cause: cause(template.cause.reason), ..template.clone() }).marked(value.marks())
         }
         Some((value, None)) => value.clone(),
-        None => Value::unknown(Type::Dynamic, cause(*reason)),
+        None => Value::unknown(Type::Dynamic, cause(unknown.cause.reason)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tfeach_syntax::{Span, Str};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::{Fields, Kind, Number, Text, Type, Value};
+use crate::{Fields, Kind, Number, Text, Trace, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Unknown {
@@ -28,6 +28,7 @@ pub struct Cause {
     /// As the user would write it: `var.hosts`, `aws_vpc.main.id`, `uuid()`, a path.
     pub subject: Str,
     pub span: Span,
+    pub trace: Trace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +106,7 @@ impl Reason {
 
 impl Cause {
     pub fn new(reason: Reason, subject: impl Into<Str>, span: Span) -> Arc<Cause> {
-        Arc::new(Cause { reason, subject: subject.into(), span })
+        Arc::new(Cause { reason, subject: subject.into(), span, trace: Trace::default() })
     }
 }
 

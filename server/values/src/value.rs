@@ -4,7 +4,7 @@ use once_cell::race::OnceBox;
 use tfeach_syntax::{Span, Str, find_named};
 
 use crate::extent::Extent;
-use crate::{AttributeType, Cause, Kind, Marks, Number, Shape, Text, Type, Unknown};
+use crate::{AttributeType, Cause, Kind, Marks, Number, Shape, Text, Trace, Type, Unknown};
 
 /// A value that is known, pending or unseen at each depth. Cloning one is cheap.
 #[derive(Clone, Debug)]
@@ -38,6 +38,7 @@ pub struct Items {
     summary: Summary,
     extent: Extent,
     ty: OnceLock<Type>,
+    pub(crate) trace: OnceBox<Trace>,
 }
 
 /// Entries sorted by key.
@@ -47,6 +48,7 @@ pub struct Fields {
     summary: Summary,
     extent: Extent,
     ty: OnceLock<Type>,
+    pub(crate) trace: OnceBox<Trace>,
     /// One policy or manifest is often encoded in every instance and environment.
     pub(crate) json: OnceBox<Str>,
 }
@@ -86,7 +88,7 @@ impl Summary {
 impl Items {
     fn new(items: Vec<Value>, ty: OnceLock<Type>) -> Arc<Items> {
         let extent = Extent::around(items.iter().map(Value::extent));
-        Arc::new(Items { summary: Summary::of(items.iter()).typed(&ty), extent, items, ty })
+        Arc::new(Items { summary: Summary::of(items.iter()).typed(&ty), extent, items, ty, trace: OnceBox::new() })
     }
 
     pub(crate) fn extent(&self) -> Extent {
@@ -121,7 +123,7 @@ impl Fields {
         }
         let values = fields.iter().map(|field| &field.1);
         let (summary, extent) = (Summary::of(values.clone()).typed(&ty), Extent::around(values.map(Value::extent)));
-        Arc::new(Fields { summary, extent, fields, ty, json: OnceBox::new() })
+        Arc::new(Fields { summary, extent, fields, ty, trace: OnceBox::new(), json: OnceBox::new() })
     }
 
     pub(crate) fn extent(&self) -> Extent {

@@ -3,6 +3,7 @@
 /// A `diff` fence: `main.tf`, then other files after `--- path` lines, before and after a repair.
 pub struct Example<'a> {
     /// The word after `diff`. For a rule it says how the code before does: `fails`, `misleads` or `fragile`.
+    /// With `loses`, it is the edit that is at fault.
     pub verdict: &'a str,
     pub before: String,
     pub after: String,

@@ -103,11 +103,11 @@ impl<'a> Site<'a> {
 
 /// Declares a file's `RULE`. The doc comment is its manual page: a summary, why, then an [`Example`] in a `diff` fence.
 macro_rules! rule {
-    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:expr $(, [$($topic:ident $(($function:literal))?),+])?)),+ $(,)?) => {
+    ($(#[doc = $line:literal])+ $name:literal, $($kind:ident($check:expr $(, [$($topic:ident $(($function:literal))?),+])?)),* $(,)?) => {
         pub static RULE: crate::Rule = crate::Rule {
             name: $name,
             docs: concat!($($line, "\n"),+),
-            checks: &[$(crate::rules::Check::$kind($check $(, &[$(crate::rules::Topic::$topic $(($function))?),+])?)),+],
+            checks: &[$(crate::rules::Check::$kind($check $(, &[$(crate::rules::Topic::$topic $(($function))?),+])?)),*],
         };
     };
 }
@@ -244,6 +244,8 @@ rules! {
         numbered_keys_out_of_order,
         fileset_narrowly_misses,
     ],
+    /// Edits.
+    edits: [avoidable_loss],
     /// Hints.
     hints: [count_over_named_list, key_built_from_values, needless_conversion],
     /// Settings, limits and whatever is left.
@@ -252,6 +254,7 @@ rules! {
 
 mod collections;
 mod data_files;
+mod edits;
 pub mod example;
 mod general;
 mod hints;

@@ -37,7 +37,9 @@ fn assert_problems(fixture: &str, expected: &[&str]) {
 fn hover(project: &Project, file: &str, before: &str) -> String {
     let source = project.analysis.workspace().source(id_of(&root().join(file))).unwrap();
     let offset = source.text.find(before).unwrap();
-    tfeach_ide::hover(&project.analysis, Span::new(source.id, offset, offset), &Cancel::default()).unwrap().plain_text()
+    tfeach_ide::hover(&project.analysis, Span::new(source.id, offset, offset), Default::default(), &Cancel::default())
+        .unwrap()
+        .plain_text()
 }
 
 #[test]

@@ -86,7 +86,8 @@ fn as_string(value: &Value) -> Option<Str> {
     convert(value, &Type::String).ok()?.as_str().cloned()
 }
 
-fn is_empty(value: &Value) -> bool {
+/// Whether providers are apt to take the value for one that is not set.
+pub fn is_empty(value: &Value) -> bool {
     match as_string(value) {
         Some(text) => matches!(text.as_str(), "" | "0" | "false"),
         None => value.parts().next().is_none(),

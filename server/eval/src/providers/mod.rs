@@ -18,7 +18,7 @@ use std::sync::{Arc, LazyLock};
 use ecow::eco_format;
 use tfeach_syntax::Str;
 
-pub use behavior::{Behavior, Replacement};
+pub use behavior::{Behavior, Replacement, is_empty};
 pub use facts::must_be_object;
 pub(crate) use fetched::Fetched;
 pub use pins::{LOCK_FILE, Pins};

@@ -104,11 +104,16 @@ impl Schema {
         self.unset[timing as usize].get_or_init(|| self.work_out_unset(timing)).clone()
     }
 
+    /// Whether the provider fills the computed attribute in while it plans a new object.
+    pub fn is_planned(&self, attribute: &str) -> bool {
+        self.facts.planned.contains(&attribute)
+    }
+
     fn work_out_unset(&self, timing: Timing) -> Arc<Fields> {
         let (generated, other) = timing.causes();
         let attributes = self.body.attributes.iter().map(|attribute| {
             let name = attribute.name.as_str();
-            let is_planned = timing == Timing::Created && self.facts.planned.contains(&name);
+            let is_planned = timing == Timing::Created && self.is_planned(name);
             let is_generated = attribute.computed && (!attribute.optional || name == "id") && !is_planned;
             let cause = if is_generated { &generated } else { &other };
             let not_null = self.facts.not_null.contains(&name);

@@ -71,10 +71,18 @@ impl Expansion {
             }
         }
     }
+}
 
+impl Frame<'_> {
     /// The value of a reference to the block, given the value of each instance and a way to get a stand-in.
-    pub(super) fn gather(&self, block: &Block, mut instances: Vec<Value>, any: impl FnOnce() -> Value) -> Value {
-        let value = match self {
+    pub(super) fn gather(
+        &self,
+        block: &Block,
+        expansion: &Expansion,
+        mut instances: Vec<Value>,
+        any: impl FnOnce() -> Value,
+    ) -> Value {
+        let value = match expansion {
             Expansion::Single => instances.pop().unwrap_or_else(any),
             Expansion::Disabled => Value::null(Type::Dynamic),
             Expansion::Count(_) => Value::tuple(instances),
@@ -85,18 +93,18 @@ impl Expansion {
             }
             Expansion::Unknown(value) => {
                 let unknown = Unknown::from_operands(Type::Dynamic, Some(value).filter(|it| it.has_unseen()));
-                match Repeat::of(block) {
+                let all = match Repeat::of(block) {
                     Some(Repeat::Count(_)) => unknown.never_null().of_elements(Kind::Sequence, any()).into(),
                     Some(Repeat::ForEach(_)) => unknown.never_null().of_elements(Kind::Mapping, any()).into(),
+                    None if self.run.is_tracing() => any(),
                     None => unknown.into(),
-                }
+                };
+                self.traced_from(value, "instances", all)
             }
         };
         value.at(block.header())
     }
-}
 
-impl Frame<'_> {
     pub(super) fn expand(&self, block: &Block) -> Expansion {
         let mut expansion = match Repeat::of(block) {
             Some(repeat) => self.repeated(repeat),
@@ -182,7 +190,8 @@ impl Frame<'_> {
             return Repeat::of(block).map(|_| stand_in_for_count(None, block.header()));
         };
         if let Repeat::Count(_) = Repeat::of(block)? {
-            return Some(stand_in_for_count(Some(source), block.header()));
+            let index = stand_in_for_count(Some(source), block.header());
+            return Some(Repetition { key: self.traced_from(source, "index", index.key), ..index });
         }
         let unknown = Unknown::from_operands(Type::String, Some(source).filter(|it| it.has_unseen())).never_null();
         let element = access::any_entry(source).1;
@@ -193,7 +202,8 @@ impl Frame<'_> {
         } else {
             element
         };
-        Some(Repetition { instance: None, key: unknown.into(), value: Some(value) })
+        let (key, value) = (self.traced_from(source, "key", unknown.into()), self.traced_from(source, "value", value));
+        Some(Repetition { instance: None, key, value: Some(value) })
     }
 }
 

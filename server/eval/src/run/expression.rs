@@ -29,9 +29,10 @@ impl Frame<'_> {
         self.run.nesting.set(nesting + 1);
         // Nesting deepens by one level at a time, so an occasional look at it and at the stack is enough.
         let compute = || if nesting % 16 == 15 { self.compute_deep(expr, nesting) } else { self.compute(expr) };
-        let value = match &self.run.invention {
-            Some(invention) => self.invented(invention, expr, compute),
-            None => compute(),
+        let value = match (&self.run.invention, &self.run.tracing) {
+            (Some(invention), _) => self.invented(invention, expr, compute),
+            (_, Some(tracing)) => self.traced(tracing, expr, compute),
+            (None, None) => compute(),
         };
         self.run.nesting.set(nesting);
         value
@@ -111,7 +112,8 @@ impl Frame<'_> {
     }
 
     fn attribute(&self, expr: &Expr, attr: &Attr) -> Value {
-        self.attribute_of(expr, &self.value(&attr.base), &attr.name.name)
+        let (base, name) = (self.value(&attr.base), &attr.name.name);
+        self.traced_step(&base, || Value::string(name.clone()), self.attribute_of(expr, &base, name))
     }
 
     pub(super) fn attribute_of(&self, expr: &Expr, base: &Value, name: &Str) -> Value {
@@ -134,8 +136,9 @@ impl Frame<'_> {
         let (base, key) = (self.value(&index.base), self.value(&index.key));
         self.doubt_if_unseen(&base);
         self.doubt_if_unseen(&key);
-        access::index(&base, &key)
-            .unwrap_or_else(|error| self.fail(Fault::Access { expr, base: &base, key: &key, error }))
+        let part = access::index(&base, &key)
+            .unwrap_or_else(|error| self.fail(Fault::Access { expr, base: &base, key: &key, error }));
+        self.traced_step(&base, || key, part)
     }
 
     fn object(&self, expr: &Expr, items: &[ObjectItem]) -> Value {

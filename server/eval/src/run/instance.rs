@@ -177,6 +177,7 @@ impl Run<'_> {
                 self.value_of(instance, item);
                 frame.conditions(&instance.module.variables[position].block.body);
             }
+            Item::Call(_) if frame.is_traced_whole(item) => drop(self.value_of(instance, item)),
             Item::Call(position) => frame.module_arguments(position),
             Item::Other(position) => frame.other_block(&instance.module.others[position]),
             Item::Local(_) | Item::Resource(_) | Item::Output(_) => drop(self.value_of(instance, item)),

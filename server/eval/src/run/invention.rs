@@ -4,12 +4,11 @@
 //! compute the same thing. Where no type is known it is a word, and an operation that fails on one gives another word.
 
 use std::cell::RefCell;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
 use tfeach_syntax::{Expr, ExprKind, Span};
 use tfeach_values::convert::convert;
-use tfeach_values::{Cause, Data, Marks, Reason, Type, Unknown, Value};
+use tfeach_values::{Cause, Data, Marks, Reason, Type, Unknown, Value, hash};
 
 use super::frame::Heed;
 use super::{Frame, Tally};
@@ -189,10 +188,4 @@ fn digest<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64 {
         }
     };
     values.into_iter().fold(0, |earlier, value| hash((earlier, of(value))))
-}
-
-fn hash(what: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    what.hash(&mut hasher);
-    hasher.finish()
 }

@@ -45,13 +45,16 @@ impl Frame<'_> {
             } else {
                 access::any_entry(&collection)
             };
+            let (key, value) =
+                (self.traced_from(&collection, "key", key), self.traced_from(&collection, "value", value));
             frame.perhaps(|frame| frame.bind(binder, key, value, true, round));
         };
         let Some(entries) = access::entries(&collection) else {
             if collection.has_unseen() {
                 self.doubt();
             }
-            if wants_stand_in || self.run.is_open() || self.run.invention.is_some() || self.has_focus_in(span) {
+            let is_compared = self.run.invention.is_some() || self.run.is_tracing();
+            if wants_stand_in || self.run.is_open() || is_compared || self.has_focus_in(span) {
                 stand_in(self, round);
             }
             return Rounds::StandIn;
@@ -177,7 +180,7 @@ impl Frame<'_> {
         }
         if certain {
             self.for_entry(it, true, results);
-        } else if self.run.is_open() || self.run.focus.is_in_file() {
+        } else if self.run.is_open() || self.run.focus.is_in_file() || self.run.is_tracing() {
             self.perhaps(|frame| frame.for_entry(it, false, results));
         } else {
             results.incomplete = true;

@@ -23,6 +23,7 @@ mod renderings;
 mod resource;
 mod reuse;
 mod template;
+mod tracing;
 mod variable;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -51,6 +52,7 @@ pub use frame::{Binder, Binding, Frame, Reach};
 pub use open_outputs::open_outputs;
 pub(crate) use outside::Outside;
 pub(crate) use renderings::Renderings;
+pub use tracing::{Identity, Tracer};
 pub use variable::from_command_line;
 
 #[derive(Clone)]
@@ -71,6 +73,7 @@ pub struct Run<'a> {
     optimistic: bool,
     narrow: bool,
     invention: Option<Invention<'a>>,
+    tracing: Option<tracing::Tracing<'a>>,
     focus: Span,
     /// The modules whose open runs wait for this one.
     waiting: Vec<FileId>,
@@ -141,6 +144,7 @@ impl<'a> Run<'a> {
             optimistic: false,
             narrow: false,
             invention: None,
+            tracing: None,
             focus: Span::NONE,
             waiting: Vec::new(),
             readers: outside::Readers::default(),

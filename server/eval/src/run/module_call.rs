@@ -80,7 +80,8 @@ impl Frame<'_> {
         let call = &self.module().calls[position];
         let mut expansion = self.expand(&call.block);
         // A scenario does not look into a module that has no instance, so edits there leave its results standing.
-        let is_needed = self.run.is_open() || expansion.count().is_some_and(|count| count > 0) && !self.is_overridden();
+        let may_have_instance = expansion.count().map_or(self.run.is_tracing(), |count| count > 0);
+        let is_needed = self.run.is_open() || may_have_instance && !self.is_overridden();
         let Some((module, path)) = is_needed.then(|| self.locate_callee(call)).flatten() else {
             return Called { expansion, module: None, children: Vec::new() };
         };
@@ -105,8 +106,14 @@ impl Frame<'_> {
             let caller = Caller { parent: Rc::downgrade(self.instance), call: position, repetition };
             Instance::new(module.clone(), Some(caller), path.clone(), installed_by, evaluations.clone())
         };
-        let children =
-            if self.run.is_open() { Vec::new() } else { expansion.repetitions().into_iter().map(child).collect() };
+        let is_at_limit = |value: &Value| value.as_unknown().is_some_and(|it| it.cause.reason == Reason::Limit);
+        let children = match &expansion {
+            _ if self.run.is_open() => Vec::new(),
+            Expansion::Unknown(value) if self.run.is_tracing() && !is_at_limit(value) => {
+                vec![child(self.stand_in(&call.block, &expansion))]
+            }
+            _ => expansion.repetitions().into_iter().map(child).collect(),
+        };
         Called { expansion, module: Some(module), children }
     }
 
@@ -116,6 +123,9 @@ impl Frame<'_> {
             return self.failed(Type::Dynamic, call.block.header());
         };
         let any = || {
+            if let (Expansion::Unknown(_), [stand_in]) = (expansion, &children[..]) {
+                return self.run.outputs(stand_in);
+            }
             if let (Expansion::Unknown(count), false) = (expansion, self.run.is_open()) {
                 return Unknown::from_operands(Type::Dynamic, Some(count).filter(|it| it.has_unseen())).into();
             }
@@ -127,11 +137,15 @@ impl Frame<'_> {
                 self.unseen(Reason::Module, eco_format!("module.{}", call.name), call.block.header())
             })
         };
+        if self.is_traced_whole(Item::Call(position)) {
+            return self.traced_call(call, expansion, any());
+        }
         let instances = match expansion.count() {
+            None => Vec::new(),
             Some(count) if count > children.len() => vec![any(); count],
             _ => children.iter().map(|child| self.run.outputs(child).at(call.block.header())).collect(),
         };
-        expansion.gather(&call.block, instances, any)
+        self.gather(&call.block, expansion, instances, any)
     }
 
     /// Evaluates the call's arguments, whether or not the module reads them.

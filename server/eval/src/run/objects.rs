@@ -33,8 +33,8 @@ impl Frame<'_> {
         arguments: &[Field],
         kept: &[Field],
     ) -> Vec<Field> {
-        // The guard trusts a state that the user gives, since that is what is live.
-        let mut known = if self.run.strict { Vec::new() } else { self.stored(schema, kept) };
+        // The guard trusts a state that the user gives, since that is what is live. A tracer reads it by itself.
+        let mut known = if self.run.strict || self.run.is_tracing() { Vec::new() } else { self.stored(schema, kept) };
         if self.run.takes_given_only() {
             return known;
         }

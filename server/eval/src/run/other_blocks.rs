@@ -18,7 +18,7 @@ impl Frame<'_> {
                 let expansion = Repeat::of(block).map_or(Expansion::Single, |repeat| self.repeated(repeat));
                 // A provider that nothing uses is never configured, and an action may never be triggered.
                 let repetition = self.stand_in(block, &expansion);
-                if self.run.is_open() || self.has_focus_in(block.span()) {
+                if self.run.is_open() || self.run.is_tracing() || self.has_focus_in(block.span()) {
                     let frame = Frame { repetition: repetition.as_ref(), ..self.reached(Reach::Possible) };
                     frame.top_body(&block.body, None, None, &mut Arguments::default());
                 }

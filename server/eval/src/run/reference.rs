@@ -43,7 +43,9 @@ impl<'a> Frame<'a> {
             Binder::For(_) | Binder::Splat => binding.key.clone(),
             Binder::Dynamic { .. } => entry(&binding.key, &binding.value),
             Binder::Template { .. } => {
-                access::attribute(&binding.value, name).unwrap_or_else(|_| self.failed(Type::Dynamic, expr.span))
+                let part = access::attribute(&binding.value, name);
+                let part = part.unwrap_or_else(|_| self.failed(Type::Dynamic, expr.span));
+                self.traced_step(&binding.value, || Value::string(name.clone()), part)
             }
         }
     }

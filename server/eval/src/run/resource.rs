@@ -36,13 +36,15 @@ impl Frame<'_> {
         };
         if self.run.is_open() && !matches!(expansion, Expansion::Single) {
             let any = stand_in(*self);
-            return expansion.gather(block, vec![any.clone(); expansion.count().unwrap_or_default()], || any);
+            return self.gather(block, &expansion, vec![any.clone(); expansion.count().unwrap_or_default()], || any);
         }
         if expansion.count().unwrap_or_default() == 0 && self.has_focus_in(block.span()) {
             stand_in(if expansion.count().is_some() { self.heeding(Heed::Discard) } else { *self });
         }
         let instances = expansion.repetitions().into_iter().map(in_instance).collect();
-        expansion.gather(block, instances, || body.record(Vec::new(), body.unseen_timing()))
+        let any =
+            || if self.run.is_tracing() { stand_in(*self) } else { body.record(Vec::new(), body.unseen_timing()) };
+        self.gather(block, &expansion, instances, any)
     }
 
     /// Whether an `import` block in the root targets any instance of the resource, or a test may have made it.
@@ -116,7 +118,7 @@ impl ResourceBody<'_> {
             self.schema.map(|it| (&it.body, Some(it.authority))).or(self.other_version.map(|it| (&it.body, None)));
         frame.top_body(&self.resource.block.body, Some(&self.resource.kind), described, &mut arguments);
         let timing = match self.resource.mode {
-            _ if !exists || frame.run.strict => self.unseen_timing(),
+            _ if !exists || frame.run.strict || frame.run.is_tracing() => self.unseen_timing(),
             Mode::Managed if frame.is_imported(self.resource) => Timing::Imported,
             Mode::Managed => Timing::Created,
             Mode::Data if arguments.has_pending || frame.is_read_after_apply() => Timing::ReadAfterApply,
@@ -127,7 +129,7 @@ impl ResourceBody<'_> {
         // The instance is kept until the run ends.
         frame.run.charge(8 + fields.len());
         let is_kept = |(name, value): &Field| match self.schema.and_then(|schema| schema.body.attribute(name)) {
-            _ if !exists && value.has_pending() => false,
+            _ if !exists && value.has_pending() && !frame.run.is_tracing() => false,
             // A provider may answer with more than a computed argument was set to.
             Some(attribute) if attribute.computed => self.resource.mode == Mode::Managed && attribute.ty.is_primitive(),
             Some(attribute) => !attribute.write_only && !attribute.ty.has_optional(),
@@ -144,7 +146,9 @@ impl ResourceBody<'_> {
             let known = frame.known_attributes(self.resource, self.schema, &read_with, &fields);
             fields.extend(known);
         }
-        frame.told_apart(self.record(fields, timing))
+        let Some(identity) = frame.identity() else { return frame.told_apart(self.record(fields, timing)) };
+        fields.extend(identity.attributes);
+        self.record(fields, timing).traced(identity.trace)
     }
 
     /// `terraform_data.output` has the type of the input, and is null at once if that is.

@@ -3,7 +3,7 @@
 use tfeach_syntax::{Block, FileId, Span};
 use tfeach_values::convert::{assign, mismatch_of_elements};
 use tfeach_values::operators::are_interchangeable;
-use tfeach_values::{Marks, Reason, Type, Unknown, Value};
+use tfeach_values::{Marks, Reason, Trace, Type, Unknown, Value};
 
 use super::{Event, Fault, Frame};
 use crate::Trust;
@@ -38,7 +38,14 @@ impl Frame<'_> {
                 declared.default.clone().filter(|_| !call.block.body.damaged).unwrap_or_else(|| declared.unseen.clone())
             }
         });
-        let value = from_call.unwrap_or_else(|| self.root_variable(scenario, variable));
+        let mut value = from_call.unwrap_or_else(|| self.root_variable(scenario, variable));
+        // What an unseen value turns into depends on the type, with the defaults of its optional attributes.
+        if let Some(ty) = variable.type_expression().filter(|_| self.run.is_tracing() && value.is_unseen()) {
+            let written: String = self.workspace().text(ty.span).split_whitespace().collect();
+            if written.contains("optional(") {
+                value = value.following(Trace::named(written));
+            }
+        }
         // Defaults and values files are read outside any run, so a limit that they met is told here.
         if let Some(cause) = value.first_unknown().map(|it| &it.cause).filter(|it| it.reason == Reason::Limit)
             && self.workspace().source(cause.span.file).is_ok_and(|source| {

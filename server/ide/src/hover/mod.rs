@@ -12,7 +12,7 @@ use subject::Subject;
 use crate::prelude::*;
 
 /// `cursor` is the empty span before the character that is pointed at.
-pub fn hover(analysis: &Analysis, cursor: Span, cancel: &Cancel) -> Option<Hover> {
+pub fn hover(analysis: &Analysis, cursor: Span, marks: crate::impact::Marks, cancel: &Cancel) -> Option<Hover> {
     let source = analysis.workspace().source(cursor.file).ok()?;
     // Any file may be a template, but most that an editor asks about are not.
     let has_markers = || source.text.contains("${") || source.text.contains("%{");
@@ -22,7 +22,12 @@ pub fn hover(analysis: &Analysis, cursor: Span, cancel: &Cancel) -> Option<Hover
     let (span, subject) = Subject::at(&source, cursor)?;
     let mut page = Hover::new(span);
     match subject {
-        Subject::Block(site) => instances::describe(analysis, site, &mut page, cancel),
+        Subject::Block(site) => {
+            instances::describe(analysis, site, &mut page, cancel);
+            if site.dynamic.is_none() {
+                marks.describe(analysis, site.top.header(), &mut page);
+            }
+        }
         Subject::Value(asked) => values::describe(analysis, asked, &mut page, cancel),
         Subject::Written { entry, expr } => written::describe(analysis, &source, entry, expr, &mut page, cancel),
     }

@@ -43,14 +43,14 @@ impl Hover {
     }
 
     /// Adds a sentence, unless it has been said.
-    pub(super) fn say(&mut self, sentence: impl Into<String>) {
+    pub(crate) fn say(&mut self, sentence: impl Into<String>) {
         let sentence = sentence.into();
         if !self.sections.iter().any(|section| matches!(section, Section::Sentence(said) if *said == sentence)) {
             self.sections.push(Section::Sentence(sentence));
         }
     }
 
-    pub(super) fn show(&mut self, code: impl Into<String>) {
+    pub(crate) fn show(&mut self, code: impl Into<String>) {
         self.sections.push(Section::Code(code.into()));
     }
 

@@ -24,6 +24,8 @@ pub struct Node {
     pub remark: Option<String>,
     /// The block's header.
     pub span: Span,
+    /// What the edits since the last commit do to it.
+    pub change: Option<tfeach_plan::impact::Action>,
     pub children: Vec<Node>,
 }
 
@@ -186,14 +188,22 @@ fn nodes_of(instances: &Instances, by_module: &ByModule, module: &Address) -> Ve
     let mut nodes: Vec<Node> = used.into_iter().map(node).collect();
     if let Some(span) = unused.first().map(|(_, block)| block.header()) {
         let children = unused.into_iter().map(node).collect();
-        nodes.push(Node { kind: NodeKind::Unused, label: "no instances".into(), remark: None, span, children });
+        nodes.push(Node {
+            kind: NodeKind::Unused,
+            label: "no instances".into(),
+            remark: None,
+            span,
+            change: None,
+            children,
+        });
     }
     nodes
 }
 
 fn node_of(instances: &Instances, by_module: &ByModule, address: &Address, block: &Block) -> Node {
     let (label, span) = (printable(&address.name()), block.header());
-    let mut node = Node { kind: NodeKind::Block(address.kind()), label, remark: None, span, children: Vec::new() };
+    let mut node =
+        Node { kind: NodeKind::Block(address.kind()), label, remark: None, span, change: None, children: Vec::new() };
     if let Some(cause) = block.unseen() {
         let remark = Some(printable(&format!("not expanded: {}", instances.reason(&cause))));
         return Node { kind: NodeKind::Unexpanded, remark, ..node };
@@ -201,7 +211,14 @@ fn node_of(instances: &Instances, by_module: &ByModule, address: &Address, block
     for instance in block.instances(address) {
         let children = nodes_of(instances, by_module, &instance);
         let Some(key) = instance.key() else { return Node { children, ..node } };
-        node.children.push(Node { kind: NodeKind::Instance, label: key.to_string(), remark: None, span, children });
+        node.children.push(Node {
+            kind: NodeKind::Instance,
+            label: key.to_string(),
+            remark: None,
+            span,
+            change: None,
+            children,
+        });
     }
     if !node.children.is_empty() {
         node.remark = Some(counted(node.children.len(), "instance", "instances"));

@@ -11,7 +11,12 @@ fn each_rule_finds_its_own_example_and_passes_the_repair() {
         let page = rule.explanation();
         let examples = Example::all(&page);
         assert!(!examples.is_empty(), "{} needs an example", rule.name);
-        for Example { before, after, .. } in examples {
+        for Example { before, after, verdict } in examples {
+            if verdict == "loses" {
+                let (before, after) = (Project::new(&before), Project::new(&after));
+                assert!(after.impact_since(before).findings(&after.analysis).iter().any(|it| it.rule == *rule));
+                continue;
+            }
             let (before, after) = (Project::new(&before), Project::new(&after));
             let is_found = |project: &Project| project.findings().iter().any(|finding| finding.rule == *rule);
             assert!(is_found(&before), "the example of {} gives:\n{}", rule.name, before.describe(&before.findings()));

@@ -8,6 +8,7 @@ mod environments;
 mod eval;
 mod explain;
 mod fetch;
+mod impact;
 mod inputs;
 mod instances;
 mod location;
@@ -36,6 +37,8 @@ struct Arguments {
 enum Command {
     /// Report what will fail, and why
     Check(check::Arguments),
+    /// Say what the edits since a commit will create, change and destroy
+    Impact(impact::Arguments),
     /// List the instances that a module would plan
     Instances(instances::Arguments),
     /// List what is evaluated, from which files, and the loose ends
@@ -77,6 +80,7 @@ fn dispatch(command: Command) -> Result<Status> {
     crate::thread_pool().build_global()?;
     match command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Impact(arguments) => impact::run(&arguments),
         Command::Instances(arguments) => instances::run(&arguments),
         Command::Environments(arguments) => environments::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),

@@ -23,12 +23,25 @@ pub(super) fn files(disk: &Disk, directory: &Path, scope: Scope) -> Vec<PathBuf>
     // A folder that the user asks for is searched even if it is ignored.
     let spares_directory = |rules: &Gitignore| !rules.matched_path_or_any_parents(directory, true).is_ignore();
     let inherited: Vec<Gitignore> = above.filter_map(|it| rules_in(disk, it)).filter(spares_directory).collect();
-    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), scope, Place::AskedFor)
+    walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), Goal::Terraform(scope), Place::AskedFor)
 }
 
-fn is_skipped_folder(name: &str, scope: Scope) -> bool {
+/// Every file that git tracks or would offer to add, but for those of submodules.
+pub fn unignored(root: &Path, git_directory: &Path) -> Vec<PathBuf> {
+    let disk = Disk::new(root, vec![git_directory.join("info/exclude")]);
+    let rules = [rules_from(&disk, &disk.named[0], root), Some(GitignoreBuilder::new(root).build_global().0)];
+    walk(&disk, root, &rules.iter().flatten().collect::<Vec<_>>(), Goal::Unignored, Place::AskedFor)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    Terraform(Scope),
+    Unignored,
+}
+
+fn is_skipped_folder(name: &str, goal: Goal) -> bool {
     let holds_copies = matches!(name, ".git" | ".terraform" | ".terragrunt-cache" | "node_modules");
-    holds_copies || scope == Scope::Shown && name.starts_with('.')
+    holds_copies || goal == Goal::Terraform(Scope::Shown) && name.starts_with('.')
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +53,7 @@ enum Place {
 }
 
 /// `inherited` has the nearest rules first.
-fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, place: Place) -> Vec<PathBuf> {
+fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], goal: Goal, place: Place) -> Vec<PathBuf> {
     let is_asked_for = place == Place::AskedFor;
     let entries = if place == Place::Afar { super::entries_of(directory) } else { disk.read_directory(directory) };
     let entries = entries.unwrap_or_default();
@@ -57,23 +70,26 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, p
     let holds = |name| entries.iter().any(|(path, _)| name_of(path) == name);
     let is_worktree =
         || holds(".git") && disk.read(&directory.join(".git")).is_ok_and(|it| tfeach_eval::paths::names_worktree(&it));
-    if !is_asked_for && (holds(CACHE_MARKER) || is_worktree()) {
+    if !is_asked_for && (holds(CACHE_MARKER) || is_worktree() || goal == Goal::Unignored && holds(".git")) {
         return Vec::new();
     }
     let own = holds(IGNORE_FILE).then(|| rules_in(disk, directory)).flatten();
     let rules: Vec<&Gitignore> = own.iter().chain(inherited.iter().copied()).collect();
     let is_ignored = |path: &Path, is_directory| {
         let mut verdicts = rules.iter().map(|rules| rules.matched(path, is_directory));
-        scope == Scope::Shown && verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        goal != Goal::Terraform(Scope::Everything)
+            && verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     };
     let mut found = Vec::new();
     let mut folders = Vec::new();
     // A link to a folder is not followed, so a loop of links ends here.
     for (path, kind) in entries {
         if kind.is_dir() {
-            if !is_skipped_folder(name_of(&path), scope) && !disk.downloads.are_in(&path) && !is_ignored(&path, true) {
+            if !is_skipped_folder(name_of(&path), goal) && !disk.downloads.are_in(&path) && !is_ignored(&path, true) {
                 folders.push(path);
             }
+        } else if goal == Goal::Unignored {
+            found.extend(Some(path).filter(|it| !is_ignored(it, false) && name_of(it) != ".git"));
         } else if let Some(kind) = FileKind::of(&path) {
             // Values files are ignored because they are private, not because they are unused.
             if kind == FileKind::Values || !is_ignored(&path, false) {
@@ -81,12 +97,16 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], scope: Scope, p
             }
         }
     }
-    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, scope, below)));
+    found.par_extend(folders.par_iter().flat_map_iter(|folder| walk(disk, folder, &rules, goal, below)));
     found
 }
 
 fn rules_in(disk: &Disk, directory: &Path) -> Option<Gitignore> {
-    let bytes = disk.read(&directory.join(IGNORE_FILE)).ok()?;
+    rules_from(disk, &directory.join(IGNORE_FILE), directory)
+}
+
+fn rules_from(disk: &Disk, file: &Path, directory: &Path) -> Option<Gitignore> {
+    let bytes = disk.read(file).ok()?;
     let mut builder = GitignoreBuilder::new(directory);
     for line in String::from_utf8_lossy(&bytes).trim_start_matches(BYTE_ORDER_MARK).lines() {
         // Git passes over a pattern that is not valid.

@@ -13,7 +13,7 @@ use tfeach_eval::Scope;
 use tfeach_eval::paths::resolve_missing;
 use tfeach_eval::{DATA_DIRECTORY, Entry, Host, MAX_FILE_BYTES, ReadError};
 
-pub use discover::CACHE_MARKER;
+pub use discover::{CACHE_MARKER, unignored};
 use downloads::Downloads;
 
 /// Something that is about to be read.

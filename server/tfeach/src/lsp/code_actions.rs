@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use tfeach_check::Finding;
+use tfeach_check::rules::avoidable_loss;
 use tfeach_eval::Cancel;
 use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
@@ -47,11 +48,20 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
     // editor shows here.
     let early = view.analysis.check_at(selection, cancel).filter(|early| named.is_empty() || early.iter().any(is_here));
     let mut findings = early.or_else(|| view.analysis.check_files(&[selection.file], cancel))?;
+    let has_losses = view
+        .impact
+        .at_hand(view.analysis, cancel)
+        .is_some_and(|it| it.report.shown().any(|it| !it.impact.pairs.is_empty()));
+    let compared = has_losses.then(|| view.impact.compare(view.analysis, cancel).ok()).flatten();
+    findings.extend(compared.iter().flat_map(|it| it.findings(view.analysis)));
     findings.retain(|finding| view.snapshot.settings.shows(finding) && (is_here(finding) || is_related(finding)));
     findings.sort_by_key(|finding| !is_here(finding));
     findings.truncate(MOST_FINDINGS);
-    let fixes: Vec<Vec<Fix>> =
-        findings.par_iter().map(|finding| tfeach_rewrite::fixes(view.analysis, finding, cancel)).collect();
+    let fixes_of = |finding: &Finding| match compared.as_ref().filter(|_| finding.rule == &avoidable_loss::RULE) {
+        Some(compared) => Vec::from_iter(compared.fix(view.analysis, finding, cancel)),
+        None => tfeach_rewrite::fixes(view.analysis, finding, cancel),
+    };
+    let fixes: Vec<Vec<Fix>> = findings.par_iter().map(fixes_of).collect();
     let mut actions: Vec<CodeAction> = Vec::new();
     for (finding, fixes) in findings.iter().zip(fixes) {
         // An editor takes a linked diagnostic to be in the document that it asked about.

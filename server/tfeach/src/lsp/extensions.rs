@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tfeach_eval::paths::path_of;
 use tfeach_eval::{BlockKind, Cancel};
+use tfeach_ide::impact::Marks;
 use tfeach_ide::{InstanceTree, Node, NodeKind, Rendering};
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::{TextDocumentPositionParams, Uri};
@@ -67,13 +68,13 @@ pub fn instances(snapshot: &Snapshot, params: InstancesParams, cancel: &Cancel) 
     let InstanceTree { root, environment, label } = chosen.or(trees.first())?;
     let instances = tfeach_ide::instances_of(view.analysis, file, *root, environment, cancel)?;
     let labels: Vec<&String> = trees.iter().map(|tree| &tree.label).collect();
-    Some(
-        json!({ "trees": labels, "tree": label, "totals": instances.totals(), "nodes": nodes(view, &instances.tree()) }),
-    )
+    let (compared, mut tree) = (view.impact.at_hand(view.analysis, cancel), instances.tree());
+    Marks(compared.as_ref().map(|it| &it.report)).mark_tree(*root, environment, &mut tree);
+    Some(json!({ "trees": labels, "tree": label, "totals": instances.totals(), "nodes": nodes(view, &tree) }))
 }
 
 fn nodes(view: View, all: &[Node]) -> Vec<Value> {
-    let node = |Node { kind, label, remark, span, children }: &Node| {
+    let node = |Node { kind, label, remark, span, change, children }: &Node| {
         let kind = match kind {
             NodeKind::Block(BlockKind::Managed) => "resource",
             NodeKind::Block(BlockKind::Data) => "data",
@@ -83,7 +84,12 @@ fn nodes(view: View, all: &[Node]) -> Vec<Value> {
             NodeKind::Unused => "unused",
         };
         let (location, children) = (view.location(*span), nodes(view, children));
-        json!({ "kind": kind, "label": label, "remark": remark, "location": location, "children": children })
+        let mut node =
+            json!({ "kind": kind, "label": label, "remark": remark, "location": location, "children": children });
+        if let Some(action) = change {
+            node["change"] = tfeach_check::impact::word(*action).into();
+        }
+        node
     };
     let rest = all.len().saturating_sub(MOST_CHILDREN);
     let more = (rest > 0).then(|| json!({ "kind": "instance", "label": format!("… {rest} more"), "children": [] }));

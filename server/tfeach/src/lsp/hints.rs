@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::FileKind;
 use tfeach_ide::Hint;
+use tfeach_ide::impact::Marks;
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{InlayHint, InlayHintParams};
@@ -28,7 +29,11 @@ pub fn answer(snapshot: &Snapshot, params: InlayHintParams, cancel: &Cancel) -> 
         padding_right: None,
         data: None,
     };
-    Some(tfeach_ide::hints(view.analysis, view.span(file, params.range)?, cancel).into_iter().map(hint).collect())
+    let compared = view.impact.at_hand(view.analysis, cancel);
+    let marks = Marks(compared.as_ref().map(|it| &it.report));
+    Some(
+        tfeach_ide::hints(view.analysis, view.span(file, params.range)?, marks, cancel).into_iter().map(hint).collect(),
+    )
 }
 
 /// What things were like when the editor was last told of a change.
@@ -46,7 +51,9 @@ impl Refresher {
         let touched: Vec<&Path> = snapshot.open.iter().filter(is_touched).map(|(path, _)| path.as_path()).collect();
         let mut hinted = snapshot.open.keys().filter(|path| FileKind::of(path) == Some(FileKind::Config));
         // An editor asks again by itself about the file that is being edited.
-        let is_stale = hinted.any(|path| touched != [path.as_path()] || self.settings != snapshot.settings);
+        let is_behind = snapshot.projects.iter().any(|it| it.impact.was_late());
+        let is_stale =
+            hinted.any(|path| touched != [path.as_path()] || self.settings != snapshot.settings || is_behind);
         *self = Refresher { settings: snapshot.settings.clone(), open: snapshot.open.clone() };
         let (client, editor) = (client.clone(), snapshot.editor);
         runtime.spawn(async move {

@@ -1,13 +1,15 @@
 //! `textDocument/hover`.
 
 use tfeach_eval::Cancel;
+use tfeach_ide::impact::Marks;
 use tower_lsp_server::ls_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 
 use super::snapshot::Snapshot;
 
 pub fn answer(snapshot: &Snapshot, params: HoverParams, cancel: &Cancel) -> Option<Hover> {
     let (view, cursor) = snapshot.cursor(&params.text_document_position_params)?;
-    let hover = tfeach_ide::hover(view.analysis, cursor, cancel)?;
+    let compared = view.impact.at_hand(view.analysis, cancel);
+    let hover = tfeach_ide::hover(view.analysis, cursor, Marks(compared.as_ref().map(|it| &it.report)), cancel)?;
     let content = match snapshot.editor.reads_markdown {
         true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown() },
         false => MarkupContent { kind: MarkupKind::PlainText, value: hover.plain_text() },

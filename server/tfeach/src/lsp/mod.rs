@@ -15,6 +15,7 @@ mod extensions;
 mod formatting;
 mod hints;
 mod hover;
+mod impact;
 mod input;
 mod navigation;
 mod outline;

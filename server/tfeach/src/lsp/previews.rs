@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, name_of, path_of};
+use tfeach_ide::impact::Page;
 use tfeach_ide::{InstanceTree, Rendering};
 use tfeach_syntax::Span;
 use tower_lsp_server::Client;
@@ -37,6 +38,10 @@ pub enum Preview {
         uri: Uri,
         root: Uri,
         environment: String,
+    },
+    /// What the edits since the last commit do, in the project that has this file.
+    Impact {
+        uri: Uri,
     },
 }
 
@@ -73,6 +78,10 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
         offers.extend(
             tfeach_ide::instance_trees(view.analysis, place.file, MOST_ACTIONS, cancel).into_iter().filter_map(tree),
         );
+    }
+    if view.impact.at_hand(view.analysis, cancel).is_some_and(|it| it.report.shown().next().is_some()) {
+        offers
+            .push(("Show the impact of the edits since the last commit".into(), Preview::Impact { uri: uri.clone() }));
     }
     let action = |(title, preview): (String, Preview)| CodeAction {
         command: Some(Command::new(title.clone(), OPEN.into(), serde_json::to_value(preview).ok().map(|it| vec![it]))),
@@ -112,6 +121,14 @@ fn write(snapshot: &Snapshot, preview: Preview, cancel: &Cancel) -> Option<Docum
                 .filter_map(section)
                 .collect();
             Some(Document { name: "renderings.txt".into(), text })
+        }
+        Preview::Impact { uri } => {
+            let (View { analysis, impact, .. }, _) = snapshot.find(&uri)?;
+            let text = match impact.compare(analysis, cancel) {
+                Ok(it) => Page::of(&[(&it.base, analysis, &it.report)], analysis.workspace().root()).text(),
+                Err(error) => format!("The impact is not known: {error:#}.\n"),
+            };
+            Some(Document { name: "impact.txt".into(), text })
         }
         Preview::Instances { uri, root, environment } => {
             let ((view, file), (_, root)) = snapshot.find(&uri).zip(snapshot.find(&root))?;

@@ -25,6 +25,7 @@ pub struct Folder {
 pub struct Project {
     pub analysis: Arc<Analysis>,
     pub directories: Vec<PathBuf>,
+    pub impact: super::impact::Tracker,
 }
 
 impl Folder {

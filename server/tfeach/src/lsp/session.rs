@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use tfeach_check::Analysis;
 use tfeach_eval::{Cancel, Change, Workspace};
@@ -14,6 +15,8 @@ use super::settings::Settings;
 use super::snapshot::Snapshot;
 use super::watcher::Watcher;
 use crate::disk::Disk;
+
+const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Session {
     pub editor: Editor,
@@ -35,6 +38,7 @@ struct State {
     is_arranged: bool,
     /// Stops the worker's current job. While it is set, the worker has another to start.
     superseded: Cancel,
+    commits_read_at: Option<Instant>,
 }
 
 impl Session {
@@ -46,9 +50,26 @@ impl Session {
         self.change(|state| state.changed_buffers.insert(path));
     }
 
+    /// The watcher calls this every second or so, even with no paths.
     pub fn disk_changed(&self, paths: Vec<PathBuf>) {
+        self.follow_commits();
         if !paths.is_empty() {
             self.change(|state| state.changed_on_disk.extend(paths));
+        }
+    }
+
+    /// Watching `.git` would cost a watch for each folder of references, so `HEAD` is read now and then.
+    fn follow_commits(&self) {
+        let projects = {
+            let mut state = self.state();
+            if state.commits_read_at.is_some_and(|it| it.elapsed() < COMMIT_INTERVAL) {
+                return;
+            }
+            state.commits_read_at = Some(Instant::now());
+            state.projects.clone()
+        };
+        if projects.iter().filter(|it| it.impact.has_new_commit(&it.analysis)).count() > 0 {
+            self.change(|state| state.projects.iter_mut().for_each(|it| it.impact = it.impact.advanced(false)));
         }
     }
 
@@ -115,9 +136,11 @@ impl Session {
             let own: Vec<Change> = changes.iter().filter(is_own).cloned().collect();
             if !own.is_empty() {
                 project.analysis = Arc::new(project.analysis.changed(&own));
+                project.impact = project.impact.advanced(own.iter().all(|it| matches!(it, Change::Text(..))));
             }
             if *project.analysis.inputs() != inputs {
                 project.analysis = Arc::new(project.analysis.with_inputs(inputs.clone()));
+                project.impact = project.impact.advanced(false);
             }
         }
         state.projects = if is_arranged { projects } else { self.arrange(state, &projects) };
@@ -144,7 +167,7 @@ impl Session {
                     Analysis::new(workspace, directories.clone(), state.settings.inputs())
                 }
             };
-            Project { analysis: Arc::new(analysis), directories }
+            Project { analysis: Arc::new(analysis), directories, impact: Default::default() }
         };
         let open = state.open.iter().filter(|(_, it)| !projects::is_in_folder(&state.folders, &it.uri));
         let open = open.map(|(path, _)| path.as_path());

@@ -36,11 +36,12 @@ pub struct Snapshot {
 pub struct View<'a> {
     pub snapshot: &'a Snapshot,
     pub analysis: &'a Analysis,
+    pub impact: &'a super::impact::Tracker,
 }
 
 impl Snapshot {
     pub fn view<'a>(&'a self, project: &'a Project) -> View<'a> {
-        View { snapshot: self, analysis: &project.analysis }
+        View { snapshot: self, analysis: &project.analysis, impact: &project.impact }
     }
 
     /// The file that a request is about, in its project.

@@ -28,6 +28,8 @@ struct Worker {
     client: Client,
     runtime: Handle,
     showing: Showing,
+    /// The warnings of the latest comparison with the last commit.
+    losses: ByFile,
     /// The roots that have been analysed in full.
     analysed: HashSet<PathBuf>,
     /// The editor shows progress until this is dropped.
@@ -37,7 +39,8 @@ struct Worker {
 /// The worker has a pool to itself, so that the work of a request never queues behind it.
 pub fn start(session: Arc<Session>, client: Client) -> Result<(), rayon::ThreadPoolBuildError> {
     let runtime = Handle::current();
-    let mut worker = Worker { client, runtime, showing: Showing::default(), analysed: HashSet::new(), progress: None };
+    let (showing, losses, analysed, progress) = Default::default();
+    let mut worker = Worker { client, runtime, showing, losses, analysed, progress };
     let pool = Arc::new(crate::thread_pool().build()?);
     pool.clone().spawn(move || {
         let _alive = pool;
@@ -69,7 +72,8 @@ impl Worker {
         for stage in [Analysis::check_edited, Analysis::check_first] {
             let Some(findings) = stage(view.analysis, id_of(path), superseded) else { continue };
             let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
-            let diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
+            let mut diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
+            diagnostics.extend(self.losses.get(path.as_path()).into_iter().flatten().cloned());
             if self.showing.revision(path).is_none() || self.showing.differs(path, &diagnostics) {
                 self.publish(snapshot, path.as_path().into(), diagnostics, superseded)?;
             }
@@ -95,6 +99,28 @@ impl Worker {
             }
         }
         self.analysed = snapshot.projects.iter().map(|project| project.root().into()).collect();
+        // Findings do not wait for a long comparison. Until it is done, the losses of the one before are shown.
+        if !snapshot.projects.iter().all(|it| it.impact.is_quick(&it.analysis)) {
+            self.publish_with_losses(snapshot, found.clone(), superseded)?;
+        }
+        let mut losses = ByFile::new();
+        for project in &snapshot.projects {
+            let compared = project.impact.compare(&project.analysis, superseded);
+            for finding in compared.iter().flat_map(|it| it.findings(&project.analysis)) {
+                losses
+                    .entry(path_of(finding.span.file))
+                    .or_default()
+                    .push(diagnostic(snapshot.view(project), &finding));
+            }
+        }
+        if !superseded.is_cancelled() {
+            self.losses = losses;
+        }
+        self.publish_with_losses(snapshot, found, superseded)
+    }
+
+    fn publish_with_losses(&mut self, snapshot: &Snapshot, mut found: ByFile, superseded: &Cancel) -> Option<()> {
+        self.losses.iter().for_each(|(path, own)| found.entry(path.clone()).or_default().extend(own.iter().cloned()));
         for path in self.showing.files(snapshot, &found) {
             let diagnostics = found.remove(&path).unwrap_or_default();
             self.publish(snapshot, path, diagnostics, superseded)?;

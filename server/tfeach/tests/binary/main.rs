@@ -4,6 +4,7 @@
 mod support;
 
 mod cli {
+    mod changes;
     mod check;
     mod ci;
     mod completions;

@@ -81,3 +81,10 @@ impl Headline {
         project
     }
 }
+
+/// A case of `tests/changes`: a repository whose commit has `before`, and whose files are those of `after`.
+pub fn edited(case: &str) -> Project {
+    let (before, after) = (Project::copy_of(&format!("{case}/before")), Project::copy_of(&format!("{case}/after")));
+    std::fs::rename(before.commit().path(".git"), after.path(".git")).unwrap();
+    after
+}

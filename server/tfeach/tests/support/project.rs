@@ -79,6 +79,27 @@ impl Project {
         command
     }
 
+    /// Commits all that is there, in a new repository if there is none.
+    pub fn commit(&self) -> &Project {
+        self.git(&["init", "--quiet", "--initial-branch=main"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--allow-empty", "--message=edit"]);
+        self
+    }
+
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = Command::new("git");
+        git.envs([("GIT_CONFIG_GLOBAL", ""), ("GIT_CONFIG_NOSYSTEM", "1")]).current_dir(&self.root);
+        let output =
+            Output::of(git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments), "");
+        assert_eq!(output.status, 0, "{output:?}");
+    }
+
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        assert!(self.read(name).contains(old), "`{name}` lacks `{old}`");
+        self.write(name, self.read(name).replace(old, new));
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Output {
         Output::of(&mut self.command(arguments), "")
     }

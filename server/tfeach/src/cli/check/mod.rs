@@ -102,15 +102,22 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     Ok(if failures == 0 { Status::Clean } else { Status::Problems })
 }
 
+/// Prints another command's findings as SARIF, or else as GitHub's annotations.
+pub(super) fn print_for_ci(findings: Vec<(&Analysis, Finding)>, is_sarif: bool) -> Result<bool> {
+    let working_directory = working_directory()?;
+    let repository = findings.first().map_or(working_directory.clone(), |(it, _)| it.workspace().root().into());
+    let entries =
+        findings.into_iter().map(|(analysis, finding)| Entry::new(analysis, finding, &working_directory)).collect();
+    let report = Report { targets: &[], entries, hidden_hints: 0, working_directory, repository };
+    if is_sarif { output::print_json(&sarif::render(&report)) } else { output::print(&github::render(&report)) }
+}
+
 impl<'a> Report<'a> {
     fn of(targets: &'a [Target], with_hints: bool) -> Result<Report<'a>> {
         let working_directory = working_directory()?;
         let entries_of = |target: &'a Target| {
             let (analysis, here) = (&target.analysis, &working_directory);
-            target.findings().into_iter().map(move |finding| {
-                let location = Location::of(finding.span, analysis.workspace(), here);
-                Entry { analysis, message: finding.message.to_string(), finding, location, fixes: Vec::new() }
-            })
+            target.findings().into_iter().map(move |finding| Entry::new(analysis, finding, here))
         };
         let mut entries: Vec<Entry> = targets.iter().flat_map(entries_of).collect();
         // Targets can share modules.
@@ -182,7 +189,12 @@ fn repository(targets: &[Target], here: &Path) -> PathBuf {
     }
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    fn new(analysis: &'a Analysis, finding: Finding, here: &Path) -> Entry<'a> {
+        let location = Location::of(finding.span, analysis.workspace(), here);
+        Entry { analysis, message: finding.message.to_string(), finding, location, fixes: Vec::new() }
+    }
+
     fn fix_lines(&self) -> impl Iterator<Item = String> {
         self.fixes.iter().map(|fix| format!("{}: {}", fix_label(fix), fix.title))
     }

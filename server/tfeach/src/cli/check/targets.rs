@@ -42,6 +42,17 @@ pub fn of(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
 
 /// The same, leaving out the file of `--state` if it is not one.
 pub fn with_any_state(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
+    let targets = perhaps_empty(paths, inputs)?;
+    if targets.iter().all(|target| target.analysis.layout().modules.is_empty()) {
+        // A hook names whichever files were changed, and those may have nothing to do with Terraform.
+        ensure!(targets.iter().all(|target| target.files.is_some()), "found no Terraform configuration to check");
+        output::tell("warning", "found no Terraform configuration to check");
+    }
+    Ok(targets)
+}
+
+/// The same, where it is no mistake to find no configuration.
+pub fn perhaps_empty(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
     let here = working_directory()?;
     let mut groups: BTreeMap<(PathBuf, bool), Vec<PathBuf>> = BTreeMap::new();
     for given in paths {
@@ -95,11 +106,6 @@ fn require_inputs_used(targets: &[Target], inputs: &Inputs, here: &Path) -> Resu
     {
         let file = relative(&path_of(state.file), here);
         output::tell("warning", &format!("`{file}` has no object of any root module here, so it is not used"));
-    }
-    if analyses().all(|analysis| analysis.layout().modules.is_empty()) {
-        // A hook names whichever files were changed, and those may have nothing to do with Terraform.
-        ensure!(targets.iter().all(|target| target.files.is_some()), "found no Terraform configuration to check");
-        output::tell("warning", "found no Terraform configuration to check");
     }
     Ok(())
 }

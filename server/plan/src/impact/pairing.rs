@@ -1,0 +1,377 @@
+//! Which object that would be lost is which new instance, so that a move would keep it.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfeach_eval::providers::{Replacement, Schema};
+use tfeach_eval::{Address, BlockKind, InstanceKey, Item};
+use tfeach_syntax::Str;
+use tfeach_values::{Trace, Value, hash};
+
+use super::arguments::{Comparison, text_of};
+use super::planner::repetition;
+use super::{Action, Change, Difference, Doubt, Impact, Prior};
+use crate::{Body, Plan};
+
+/// Among more instances of a type than this, only those that share something rare are compared.
+const FEW: usize = 24;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pair {
+    /// Where the declared moves leave the object.
+    pub from: Address,
+    pub to: Address,
+    /// Its arguments are equal, and nothing else could be meant.
+    pub is_certain: bool,
+    /// It has another index under `count`, which no `moved` block can mend.
+    pub is_shift: bool,
+}
+
+/// A lost object or a new instance.
+struct End<'a> {
+    address: &'a Address,
+    /// In its own plan.
+    own: &'a Address,
+    body: Cow<'a, Body>,
+    /// Each key on the way to it, with the element that it was made for.
+    keys: Vec<(&'a InstanceKey, Option<&'a Value>)>,
+}
+
+/// What speaks for a pair, with the weightiest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Evidence {
+    is_equal: bool,
+    /// They have the same keys, or were made for the same element.
+    is_same_entry: bool,
+    has_same_label: bool,
+    /// Something that read the one now reads the other, or another block's key has changed in the same way.
+    is_witnessed: bool,
+    /// Equal arguments that no other object of the type has.
+    identifying: usize,
+    differences: Reverse<usize>,
+    /// From 0 to 1000.
+    spelling: usize,
+}
+
+/// A key that is gone, and the one that would take its place.
+type Rekeying<'a> = (&'a InstanceKey, &'a InstanceKey);
+
+struct Candidate<'a> {
+    from: &'a Address,
+    to: &'a Address,
+    evidence: Evidence,
+    /// Absent if nothing but the keys of two different things would be shared.
+    rekeying: Option<Rekeying<'a>>,
+    may_be_certain: bool,
+}
+
+struct Pairing<'a> {
+    prior: &'a Prior,
+    impact: &'a Impact,
+    /// What a reader read before, and what it reads now.
+    readings: FxHashSet<(&'a Address, &'a Address)>,
+    rekeyings: FxHashSet<Rekeying<'a>>,
+    /// Keys whose objects have different names: one leaves, and the other joins.
+    strangers: FxHashSet<Rekeying<'a>>,
+}
+
+/// The next pairs. Certain ones come first, since moving them may make more so.
+pub(super) fn renames(prior: &Prior, impact: &Impact, earlier: &[Pair]) -> Vec<Pair> {
+    let mut pairing = Pairing::new(prior, impact, earlier);
+    let mut candidates = Vec::new();
+    for (lost, new) in by_type(impact.changes.iter()).into_values() {
+        candidates.extend(pairing.candidates(&lost, &new));
+    }
+    candidates
+        .retain(|it| it.evidence.identifying > 0 || it.rekeying.is_none_or(|it| !pairing.strangers.contains(&it)));
+    let mut pairs = best(candidates);
+    if pairs.iter().any(|it| it.is_certain) {
+        pairs.retain(|it| it.is_certain);
+    }
+    // What is equal only if a guess is right is a guess too.
+    let follows_guess = earlier.iter().any(|it| !it.is_certain);
+    pairs.into_iter().map(|it| Pair { is_certain: it.is_certain && !follows_guess, ..it }).collect()
+}
+
+/// Whether anything is left to pair.
+pub(super) fn has_more(impact: &Impact, pairs: &[Pair]) -> bool {
+    let paired: FxHashSet<&Address> = pairs.iter().flat_map(|it| [&it.from, &it.to]).collect();
+    let rest = by_type(impact.changes.iter().filter(|it| !paired.contains(&it.address)));
+    rest.values().any(|(lost, new)| !lost.is_empty() && !new.is_empty())
+}
+
+/// The objects that are lost only because their elements have other indexes.
+pub(super) fn shifts(prior: &Prior, impact: &Impact) -> Vec<Pair> {
+    let mut blocks: BTreeMap<Address, (Vec<&Change>, Vec<&Change>)> = BTreeMap::new();
+    for change in impact.changes.iter().filter(|it| it.is_of_instance() && it.previous.is_none()) {
+        let mut block = change.address.clone();
+        block.steps.iter_mut().for_each(|step| drop(step.key.take_if(|key| matches!(key, InstanceKey::Index(_)))));
+        if block != change.address {
+            let (lost, new) = blocks.entry(block).or_default();
+            lost.extend(change.is_loss().then_some(change));
+            new.extend(matches!(change.action, Action::Create | Action::Replace | Action::Update).then_some(change));
+        }
+    }
+    let mut pairing = Pairing::new(prior, impact, &[]);
+    let mut candidates: Vec<Candidate> =
+        blocks.values().flat_map(|(lost, new)| pairing.candidates(lost, new)).collect();
+    candidates.retain(|it| it.from != it.to && (it.evidence.is_same_entry || it.evidence.is_equal));
+    best(candidates).into_iter().map(|it| Pair { is_shift: true, ..it }).collect()
+}
+
+/// What is lost and what is new, of each type of resource.
+fn by_type<'a>(changes: impl Iterator<Item = &'a Change>) -> BTreeMap<Str, (Vec<&'a Change>, Vec<&'a Change>)> {
+    let mut types: BTreeMap<Str, (Vec<_>, Vec<_>)> = BTreeMap::new();
+    for change in changes.filter(|it| matches!(it.action, Action::Destroy | Action::Create)) {
+        let (lost, new) = types.entry(change.address.name().split('.').next().unwrap_or_default().into()).or_default();
+        if change.action == Action::Destroy { lost } else { new }.push(change);
+    }
+    types
+}
+
+/// Takes the candidates from the best down, each end once.
+fn best(mut candidates: Vec<Candidate>) -> Vec<Pair> {
+    candidates.sort_by_key(|it| (Reverse(it.evidence), it.from, it.to));
+    let standing = |it: &Candidate| (it.evidence.is_equal, it.evidence.is_same_entry, it.evidence.has_same_label);
+    let mut rivals: FxHashMap<_, usize> = FxHashMap::default();
+    for candidate in &candidates {
+        *rivals.entry((true, candidate.from, standing(candidate))).or_default() += 1;
+        *rivals.entry((false, candidate.to, standing(candidate))).or_default() += 1;
+    }
+    let (mut taken, mut pairs) = (FxHashSet::default(), Vec::new());
+    for candidate in &candidates {
+        let ends = [(true, candidate.from), (false, candidate.to)];
+        let is_alone = ends.iter().all(|(side, end)| rivals[&(*side, *end, standing(candidate))] == 1);
+        // Of two that are alike but for their arguments, neither is clearly the best.
+        let is_tied = |other: &Candidate| {
+            other.evidence == candidate.evidence && (other.from == candidate.from) != (other.to == candidate.to)
+        };
+        if ends.iter().any(|end| taken.contains(end))
+            || !is_alone && !candidate.evidence.is_equal && candidates.iter().any(is_tied)
+        {
+            continue;
+        }
+        taken.extend(ends);
+        let (from, to) = (candidate.from.clone(), candidate.to.clone());
+        pairs.push(Pair { from, to, is_certain: candidate.may_be_certain && is_alone, is_shift: false });
+    }
+    pairs
+}
+
+impl<'a> Pairing<'a> {
+    fn new(prior: &'a Prior, impact: &'a Impact, earlier: &'a [Pair]) -> Pairing<'a> {
+        let source = |value: &Option<Value>, all: &'a [Address]| all.get(Trace::of(value.as_ref()?).object? as usize);
+        let reading = |it: &Difference| source(&it.before, &prior.objects).zip(source(&it.after, &impact.objects));
+        let readings = impact.changes.iter().flat_map(|it| &it.differences).filter_map(reading).collect();
+        let keys = |address: &'a Address| address.steps.iter().filter_map(|it| it.key.as_ref()).collect::<Vec<_>>();
+        let rekeyings = earlier.iter().filter_map(|it| rekeying(&keys(&it.from), &keys(&it.to))).collect();
+        Pairing { prior, impact, readings, rekeyings, strangers: FxHashSet::default() }
+    }
+
+    /// All of them are of one type.
+    fn candidates(&mut self, lost: &[&'a Change], new: &[&'a Change]) -> Vec<Candidate<'a>> {
+        let (prior, plan) = (self.prior, &self.impact.plan);
+        let Some(first) = new.first().filter(|_| !lost.is_empty()) else { return Vec::new() };
+        let schema = schema_of(plan, &first.address);
+        let old_end =
+            |it: &&'a Change| End::new(it, it.old_address(), prior.body(it.old_address(), schema), &prior.plan);
+        let olds: Vec<End> = lost.iter().map(old_end).collect();
+        let news: Vec<End> =
+            new.iter().map(|it| End::new(it, &it.address, Cow::Borrowed(plan.body(&it.address)), plan)).collect();
+        let mut holders: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+        for (position, end) in news.iter().enumerate() {
+            end.features().into_iter().for_each(|feature| holders.entry(feature).or_default().push(position));
+        }
+        let census = self.census(&first.address, schema);
+        let mut candidates = Vec::new();
+        for (old, change) in olds.iter().zip(lost) {
+            let rare = old.features().into_iter().filter_map(|it| holders.get(&it)).filter(|it| it.len() <= FEW);
+            let mut positions: Vec<usize> =
+                rare.flatten().copied().chain(0..if news.len() <= FEW { news.len() } else { 0 }).collect();
+            positions.sort_unstable();
+            positions.dedup();
+            // A stand-in goes only with a stand-in.
+            let is_stand_in = |it: &Change| matches!(it.doubt, Some(Doubt::Instances(_)));
+            for position in positions.into_iter().filter(|it| is_stand_in(new[*it]) == is_stand_in(change)) {
+                candidates.extend(self.candidate(old, &news[position], &census));
+            }
+        }
+        candidates
+    }
+
+    /// How many of the objects of this one's type have each argument, and how many there are.
+    fn census(&self, like: &Address, schema: Option<&Schema>) -> (FxHashMap<u64, usize>, usize) {
+        let name = like.name();
+        let start = &name[..=name.find('.').unwrap_or_default()];
+        let (mut counts, mut total) = (FxHashMap::default(), 0);
+        for address in self.prior.addresses.iter().filter(|it| it.name().starts_with(start)) {
+            total += 1;
+            self.prior
+                .body(address, schema)
+                .arguments
+                .iter()
+                .for_each(|it| *counts.entry(feature(it)).or_default() += 1);
+        }
+        (counts, total)
+    }
+
+    fn candidate(
+        &mut self,
+        old: &End<'a>,
+        new: &End<'a>,
+        census: &(FxHashMap<u64, usize>, usize),
+    ) -> Option<Candidate<'a>> {
+        let plan = &self.impact.plan;
+        let block = plan.blocks.get(&new.address.block())?;
+        let schema = schema_of(plan, new.address).map(|it| &it.body);
+        let mut comparison = Comparison::new(block.module.block(block.item), self.prior.state.is_some());
+        let differences = comparison.of(&old.body, &new.body, schema);
+        let [old_keys, new_keys] = [old, new].map(|end| end.keys.iter().map(|it| it.0).collect::<Vec<_>>());
+        let rekeying = rekeying(&old_keys, &new_keys);
+        let is_respelled = rekeying.is_some_and(|(old, new)| matches!((old, new), (InstanceKey::Key(old), InstanceKey::Key(new)) if is_respelling(old, new)));
+        let follows_key = |it: &Difference| rekeying.is_some_and(|keys| follows(it, keys));
+        let names_another = |it: &Difference| {
+            let is_required = schema.and_then(|schema| schema.attribute(&it.path)).is_some_and(|it| it.required);
+            let texts = it.before.as_ref().and_then(text_of).zip(it.after.as_ref().and_then(text_of));
+            let is_renamed =
+                it.path == "name" && texts.is_some_and(|(old, new)| rekeying.is_some() || !is_respelling(&old, &new));
+            is_renamed
+                || it.path == "source" && new.address.kind() == BlockKind::Module && rekeying.is_some()
+                || follows_key(it) && (is_required || it.replacement == Replacement::Always)
+        };
+        if differences.iter().any(names_another) {
+            self.strangers.extend(rekeying.filter(|_| old.address.name() == new.address.name()));
+            return None;
+        }
+        if differences.iter().any(|it| it.is_certain && it.replacement == Replacement::Always) {
+            return None;
+        }
+        let equal = || new.body.arguments.iter().filter(|(name, _)| differences.iter().all(|it| it.name() != *name));
+        let (counts, total) = census;
+        let identifying =
+            equal().filter(|it| counts.get(&feature(*it)) == Some(&1) && (*total > 1 || it.0 == "name")).count();
+        let elements = compare_elements(old, new, rekeying);
+        let evidence = Evidence {
+            is_equal: differences.is_empty() && repetition(&self.prior.plan, old.own) == repetition(plan, new.own),
+            is_same_entry: elements == Some(true) || rekeying.is_none() && !new_keys.is_empty() && old_keys == new_keys,
+            has_same_label: old.address.name() == new.address.name(),
+            is_witnessed: self.readings.contains(&(old.own, new.own))
+                || rekeying.is_some_and(|it| self.rekeyings.contains(&it)),
+            identifying,
+            differences: Reverse(differences.len()),
+            spelling: (strsim::sorensen_dice(&old.address.to_string(), &new.address.to_string()) * 1000.0) as usize,
+        };
+        let is_known_by_more = identifying > 0 || is_respelled;
+        let is_plausible = match rekeying {
+            Some(_) if is_known_by_more => true,
+            Some(_) if differences.iter().any(follows_key) => false,
+            Some(_) => elements.unwrap_or(evidence.is_equal),
+            None => {
+                let is_mostly_equal = equal().count() > differences.len()
+                    && differences.iter().all(|it| it.replacement == Replacement::Never);
+                let labels = [old, new]
+                    .map(|end| end.address.name().split_once('.').map(|it| it.1.to_string()).unwrap_or_default());
+                evidence.is_equal
+                    || evidence.is_witnessed
+                    || identifying > 0
+                    || is_mostly_equal
+                    || is_respelling(&labels[0], &labels[1])
+            }
+        };
+        let may_be_certain = evidence.is_equal && (rekeying.is_none() || is_known_by_more || elements == Some(true));
+        let rekeying = rekeying.filter(|_| !(is_respelled && elements == Some(true)));
+        is_plausible.then_some(Candidate { from: old.address, to: new.address, evidence, rekeying, may_be_certain })
+    }
+}
+
+impl<'a> End<'a> {
+    fn new(change: &'a Change, own: &'a Address, body: Cow<'a, Body>, plan: &'a Plan) -> End<'a> {
+        let key = |(position, step): (usize, &'a tfeach_eval::AddressStep)| {
+            let key = step.key.as_ref()?;
+            Some((key, plan.blocks.get(&own.prefix(position + 1).block()).and_then(|block| block.element(key))))
+        };
+        End { address: &change.address, own, body, keys: own.steps.iter().enumerate().filter_map(key).collect() }
+    }
+
+    /// What it may share with its other end.
+    fn features(&self) -> Vec<u64> {
+        let mut features: Vec<u64> = self.body.arguments.iter().map(feature).collect();
+        features.extend([self.body.trace().digest, hash(self.address.name())]);
+        features.push(hash(self.keys.iter().map(|(key, _)| letters(&key.to_string())).collect::<Vec<_>>()));
+        for (key, element) in &self.keys {
+            features
+                .extend([hash(letters(&key.to_string()))].into_iter().chain(element.map(|it| Trace::of(it).digest)));
+        }
+        features
+    }
+}
+
+fn feature((name, value): (&Str, &Value)) -> u64 {
+    hash((name, Trace::of(value).digest))
+}
+
+fn schema_of<'a>(plan: &'a Plan, address: &Address) -> Option<&'a Schema> {
+    let block = plan.blocks.get(&address.block())?;
+    let Item::Resource(position) = block.item else { return None };
+    block.module.schema(&block.module.resources[position]).map(|it| &**it)
+}
+
+fn rekeying<'a>(old: &[&'a InstanceKey], new: &[&'a InstanceKey]) -> Option<Rekeying<'a>> {
+    if old.len() == new.len() {
+        return old.iter().zip(new).find(|(old, new)| old != new).map(|(old, new)| (*old, *new));
+    }
+    old.iter().find(|key| !new.contains(key)).copied().zip(new.iter().find(|key| !old.contains(key)).copied())
+}
+
+/// Whether two keys were made for the same element. Nothing if that is not known, or if each is its own element.
+fn compare_elements(old: &End, new: &End, rekeying: Option<Rekeying>) -> Option<bool> {
+    let (old_key, new_key) = rekeying?;
+    let [before, after] = [(old, old_key), (new, new_key)].map(|(end, key)| end.keys.iter().find(|it| it.0 == key)?.1);
+    let is_key = |value: &Value, key: &InstanceKey| text_of(value).is_some_and(|it| InstanceKey::Key(it) == *key);
+    let holds_key = |value: &Value, key| is_key(value, key) || value.parts().any(|part| is_key(part, key));
+    let (before, after) = before.zip(after)?;
+    let is_equal = Trace::of(before).digest == Trace::of(after).digest;
+    match (old_key, new_key) {
+        (InstanceKey::Key(_), InstanceKey::Key(_)) if is_key(before, old_key) && is_key(after, new_key) => None,
+        // An empty object or a flag says nothing of whose it is.
+        (InstanceKey::Key(_), InstanceKey::Key(_))
+            if is_equal && before.parts().next().is_none() && before.as_str().is_none() =>
+        {
+            None
+        }
+        (InstanceKey::Key(_), InstanceKey::Key(_)) => Some(is_equal),
+        _ => Some(is_equal || holds_key(before, new_key) || holds_key(after, old_key)),
+    }
+}
+
+/// Whether the argument spells out the old key before, and the new one after.
+fn follows(difference: &Difference, (old, new): Rekeying) -> bool {
+    fn spells(value: &Value, key: &str) -> bool {
+        let start = value.as_unknown().map(|it| &it.prefix);
+        value.as_str().or(start).is_some_and(|it| it.contains(key)) || value.parts().any(|it| spells(it, key))
+    }
+    let has = |value: &Option<Value>, key: &InstanceKey| match (value, key) {
+        (Some(value), InstanceKey::Key(key)) => spells(value, key),
+        _ => false,
+    };
+    has(&difference.before, old) && has(&difference.after, new)
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether one is the other with other separators, with more around it, or written out, as `images` is for `img`.
+fn is_respelling(one: &str, other: &str) -> bool {
+    let mut both = [letters(one), letters(other)];
+    both.sort_by_key(String::len);
+    let [short, long] = both;
+    let mut rest = long.chars();
+    let is_abbreviation =
+        short.chars().next() == long.chars().next() && short.chars().all(|it| rest.any(|other| other == it));
+    let [short_digits, long_digits] = [&short, &long].map(|it| it.matches(char::is_numeric).collect::<String>());
+    let has_same_number = short_digits.is_empty() || short_digits == long_digits;
+    short == long || short.len() > 2 && has_same_number && (long.contains(&short) || is_abbreviation)
+}

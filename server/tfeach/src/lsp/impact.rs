@@ -1,0 +1,143 @@
+//! The comparison of a project with its last commit.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use gix::ObjectId;
+use tfeach_check::impact::{Base, Report};
+use tfeach_check::{Analysis, Finding};
+use tfeach_eval::{Assume, Cancel};
+use tfeach_rewrite::{ASSUMING_DEFAULTS, Effect, Fix, FixLevel, keep};
+
+use crate::git::Repository;
+
+/// Up to these sizes a comparison is quick enough to wait for.
+const FEW_SCENARIOS: usize = 16;
+const FEW_OBJECTS: usize = 2_000;
+
+/// One for each snapshot of a project.
+#[derive(Clone, Default)]
+pub struct Tracker {
+    own: Arc<OnceLock<Arc<Compared>>>,
+    /// Shared until the disk changes.
+    base: Arc<Mutex<Option<(ObjectId, Arc<Base>)>>>,
+    shared: Arc<Mutex<History>>,
+}
+
+#[derive(Default)]
+struct History {
+    repository: Option<Repository>,
+    /// What `HEAD` was when it was last read.
+    commit: Option<ObjectId>,
+    latest: Option<Arc<Compared>>,
+    was_late: bool,
+}
+
+pub struct Compared {
+    pub base: Arc<Base>,
+    pub report: Report,
+}
+
+impl Tracker {
+    /// That of the next snapshot. The base stays only if nothing but a buffer has changed.
+    pub fn advanced(&self, keeps_base: bool) -> Tracker {
+        let base = if keeps_base { self.base.clone() } else { Arc::default() };
+        Tracker { own: Arc::default(), base, shared: self.shared.clone() }
+    }
+
+    /// Whether a commit or a checkout has come since the last look.
+    pub fn has_new_commit(&self, analysis: &Analysis) -> bool {
+        let known = locked(&self.shared).commit;
+        self.head(analysis).ok().map(|(_, commit)| commit) != known
+    }
+
+    fn head(&self, analysis: &Analysis) -> anyhow::Result<(Repository, ObjectId)> {
+        let mut history = locked(&self.shared);
+        history.commit = None;
+        let repository = match history.repository.take() {
+            Some(repository) => repository,
+            None => Repository::open(analysis.workspace().root())?,
+        };
+        let commit = repository.commit(None)?;
+        (history.repository, history.commit) = (Some(repository.clone()), Some(commit));
+        Ok((repository, commit))
+    }
+
+    /// Fails where there is nothing to compare with, and if it is cancelled.
+    pub fn compare(&self, analysis: &Analysis, cancel: &Cancel) -> anyhow::Result<Arc<Compared>> {
+        if let Some(compared) = self.own.get() {
+            return Ok(compared.clone());
+        }
+        let (repository, commit) = self.head(analysis).inspect_err(|_| locked(&self.shared).latest = None)?;
+        let known = locked(&self.base).clone().filter(|(of, _)| *of == commit);
+        let base = match known {
+            Some((_, base)) => base,
+            None => Arc::new(repository.base(commit, analysis)?),
+        };
+        *locked(&self.base) = Some((commit, base.clone()));
+        let report = Report::of(&base, analysis, cancel).ok_or_else(|| anyhow::anyhow!("it was cancelled"))?;
+        let compared = self.own.get_or_init(|| Arc::new(Compared { base, report }));
+        locked(&self.shared).latest = Some(compared.clone());
+        Ok(compared.clone())
+    }
+
+    pub fn is_quick(&self, analysis: &Analysis) -> bool {
+        let size = |it: &Compared| it.report.environments.iter().map(|it| it.prior.addresses.len()).sum::<usize>();
+        let latest = locked(&self.shared).latest.clone();
+        self.own.get().is_some()
+            || analysis.layout().scenarios.len() <= FEW_SCENARIOS && latest.is_none_or(|it| size(&it) <= FEW_OBJECTS)
+    }
+
+    /// For what an editor shows: this snapshot's comparison if it is quick, and else the latest.
+    pub fn at_hand(&self, analysis: &Analysis, cancel: &Cancel) -> Option<Arc<Compared>> {
+        if self.is_quick(analysis) {
+            return self.compare(analysis, cancel).ok();
+        }
+        let mut history = locked(&self.shared);
+        history.was_late = history.commit.is_some();
+        history.latest.clone()
+    }
+
+    /// Whether an earlier comparison has stood in for a newer one since this was last asked.
+    pub fn was_late(&self) -> bool {
+        std::mem::take(&mut locked(&self.shared).was_late)
+    }
+}
+
+impl Compared {
+    /// A file that is gone can show none.
+    pub fn findings(&self, analysis: &Analysis) -> Vec<Finding> {
+        let mut findings = self.report.findings(analysis);
+        findings.retain(|it| analysis.workspace().source(it.span.file).is_ok());
+        findings
+    }
+
+    /// The fix of one of [`Compared::findings`].
+    pub fn fix(&self, analysis: &Analysis, finding: &Finding, cancel: &Cancel) -> Option<Fix> {
+        let mut pairs = Vec::new();
+        for environment in self.report.shown() {
+            let groups = environment.groups.iter().filter(|it| it.place.span == finding.span);
+            let members: HashSet<_> = groups.flat_map(|it| environment.members(it)).map(|it| &it.address).collect();
+            pairs.extend(
+                environment.impact.pairs.iter().filter(|it| members.contains(&it.from)).map(|it| (environment, it)),
+            );
+        }
+        let attempt = |assume, ending: &str, effect| {
+            let kept = keep::instances(&self.base, analysis.assuming(assume), &pairs, FixLevel::Preferred, cancel);
+            let title = format!("{}{ending}", keep::TITLE);
+            (!kept.edits.is_empty()).then(|| Fix {
+                title,
+                effect,
+                fixer: None,
+                edits: kept.edits,
+                unwritten: Vec::new(),
+            })
+        };
+        attempt(Assume::Nothing, "", Effect::Moves)
+            .or_else(|| attempt(Assume::Defaults, ASSUMING_DEFAULTS, Effect::AssumedMoves))
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
