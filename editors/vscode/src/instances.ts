@@ -14,6 +14,17 @@ const ICONS: Record<InstanceNode['kind'], string> = {
   unused: 'circle-slash',
 };
 
+/** The icon and its colour, for an instance that the edits since the last commit change. */
+const MARKS: Record<NonNullable<InstanceNode['change']>, [string, string]> = {
+  create: ['diff-added', 'charts.green'],
+  update: ['diff-modified', 'charts.yellow'],
+  replace: ['warning', 'charts.red'],
+  destroy: ['diff-removed', 'charts.red'],
+  move: ['diff-renamed', 'charts.blue'],
+  forget: ['diff-ignored', 'charts.blue'],
+  import: ['diff-added', 'charts.blue'],
+};
+
 /** A longer list starts folded, so that it does not push its neighbours out of sight. */
 const MOST_UNFOLDED = 8;
 
@@ -63,6 +74,11 @@ export class InstancesView implements vscode.TreeDataProvider<Row>, vscode.Dispo
     item.id = id;
     item.iconPath = new vscode.ThemeIcon(ICONS[node.kind]);
     item.description = node.kind === 'unused' ? node.children.map((it) => it.label).join(', ') : (node.remark ?? undefined);
+    if (node.change) {
+      const [icon, colour] = MARKS[node.change];
+      item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
+      item.description = node.change;
+    }
     item.tooltip = item.description ? `${node.label}: ${item.description}` : node.label;
     if (node.location && node.kind !== 'unused') {
       const { start, end } = node.location.range;

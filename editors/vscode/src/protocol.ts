@@ -17,6 +17,7 @@ export interface InstanceNode {
   kind: 'resource' | 'data' | 'module' | 'instance' | 'unexpanded' | 'unused';
   label: string;
   remark?: string | null;
+  change?: 'create' | 'update' | 'replace' | 'destroy' | 'move' | 'forget' | 'import';
   location?: Location | null;
   children: InstanceNode[];
 }
