@@ -207,10 +207,8 @@ fn compare(
     let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
     // A state has its objects under their old addresses, so it would tell of them on one side only.
     let plain = |it: &Scenario| Arc::new(Scenario { state: None, ..it.clone() });
-    let (was, is) = match compared.is_of_rename() {
-        true => (plain(scenario), plain(&counterpart(draft, scenario))),
-        false => (scenario.clone(), scenario.clone()),
-    };
+    let was = plain(scenario);
+    let is = if compared.is_of_rename() { plain(&counterpart(draft, scenario)) } else { was.clone() };
     let (before, mut after) =
         (Plan::of(old, &was, Detail::Arguments, cancel), Plan::of(new, &is, Detail::Arguments, cancel));
     for (_, from, to) in unwritten.iter().filter(|(own, ..)| is_same_deployment(own, scenario)) {
@@ -234,13 +232,53 @@ fn compare(
     diff(&before, &after).iter().filter(|it| !is_waived(it)).try_for_each(|it| judge(it, false))?;
     // Any two unknowns pass for equal, so the values are compared again with some made up for them.
     for truth in [true, false].into_iter().filter(|_| !matches!(compared, Compared::KnownObjects | Compared::Renamed)) {
-        let before = Plan::invented(old, &was, truth, &after.moves, cancel);
-        let after = Plan { moves: after.moves.clone(), ..Plan::invented(new, &is, truth, &Moves::default(), cancel) };
-        for change in diff(&before, &after).iter().filter(|it| matches!(it.action, Action::Update(_))) {
+        let mut made_up = Plan::invented(old, &was, truth, &after.moves, cancel);
+        let mut edited =
+            Plan { moves: after.moves.clone(), ..Plan::invented(new, &is, truth, &Moves::default(), cancel) };
+        if pair_made_up(&before, &made_up, &mut edited)? {
+            made_up = Plan::invented(old, &was, truth, &edited.moves, cancel);
+        }
+        for change in diff(&made_up, &edited).iter().filter(|it| matches!(it.action, Action::Update(_))) {
             judge(change, true).map_err(|found| found + " with values that are not known yet")?;
         }
     }
     Ok(outputs)
+}
+
+/// Made-up instances have no `moved` blocks, so where a `count` or the keys change, each moves to the one that is given
+/// the same. Returns whether any does.
+fn pair_made_up(real: &Plan, before: &Plan, after: &mut Plan) -> Result<bool, Reason> {
+    let mut has_moved = false;
+    for (own, old) in
+        before.blocks.iter().filter(|(own, _)| real.blocks.get(own).is_none_or(|it| it.unexpanded().is_some()))
+    {
+        let address = after.moves.destination(own.clone());
+        let Some(new) = after.blocks.get(&address).filter(|new| new.expansion.count() == old.expansion.count()) else {
+            continue;
+        };
+        let mut free = new.expansion.keys();
+        let gone: Vec<_> = old.expansion.keys().into_iter().filter(|key| !free.contains(key)).collect();
+        for key in gone {
+            let is_alike = |other: &Option<InstanceKey>| match (old.bodies.get(&key), new.bodies.get(other)) {
+                (Some(old), Some(new)) => is_same_body(old, new),
+                (old, new) => old.is_none() && new.is_none(),
+            };
+            let position = free.iter().position(is_alike);
+            let position =
+                position.ok_or_else(|| format!("`{address}` would change with values that are not known yet"))?;
+            after.moves.add(address.clone().with_key(key), address.clone().with_key(free.remove(position)));
+            has_moved = true;
+        }
+    }
+    Ok(has_moved)
+}
+
+fn is_same_body(old: &tfeach_plan::Body, new: &tfeach_plan::Body) -> bool {
+    let nested = || old.blocks.values().flatten().zip(new.blocks.values().flatten());
+    old.arguments.keys().eq(new.arguments.keys())
+        && old.arguments.values().zip(new.arguments.values()).all(|(old, new)| tfeach_plan::is_same(old, new))
+        && old.blocks.values().map(Vec::len).eq(new.blocks.values().map(Vec::len))
+        && nested().all(|(old, new)| is_same_body(old, new))
 }
 
 /// A scenario holds the names that values files set and the values in `tfeach.toml`, which a rename may change.

@@ -1,13 +1,17 @@
-//! Turns `count = length(list)` into a `for_each` whose keys name the elements.
+//! Turns a `count` into a `for_each` whose keys name the elements that it counts, or else their positions.
 
 use tfeach_check::secrets::Secrets;
 use tfeach_eval::module::Counted;
 
 use super::keys::{self, Element};
 use crate::prelude::*;
-use crate::rekey::{is_counted, read_instances};
+use crate::rekey::{is_counted, read_instances_or};
 
 const TITLE: &str = "Convert count to for_each";
+/// What `--key` takes for the positions.
+const POSITION: &str = "count.index";
+/// A greater `count` is not written out as a list.
+const MOST_LISTED: usize = 8;
 
 pub(crate) static REFACTORING: Refactoring = Refactoring {
     name: "count-to-for-each",
@@ -21,51 +25,93 @@ pub(crate) static REFACTORING: Refactoring = Refactoring {
 struct Conversion<'a> {
     site: &'a Site<'a>,
     count: &'a Attribute,
+    /// For a plain number, that number stands in the collection's place.
     counted: Counted<'a>,
     /// The collection, as code that a step can follow.
     collection: String,
     kind: Kind,
     key: Key,
     has_string_keys: bool,
+    by_position: bool,
     moves: KeyMoves,
 }
 
-fn counted<'a>(site: &'a Site) -> Result<(&'a Attribute, Counted<'a>), Reason> {
+/// The last is whether the `count` is a plain number.
+fn counted<'a>(site: &'a Site) -> Result<(&'a Attribute, Counted<'a>, bool), Reason> {
     let count = site.block().body.attribute("count").filter(|_| site.has_instances());
     let count = count.ok_or_else(|| format!("`{}` has no `count`", site.address()))?;
-    let counted = site.module.counted(&count.value);
-    Ok((count, counted.ok_or("the `count` is not the `length()` of a collection, so nothing names the instances")?))
+    let number = count.value.unquoted();
+    match site.module.counted(number) {
+        Some(counted) => Ok((count, counted, false)),
+        None if switch_of(site.module.followed(number)).is_some() => {
+            Err("the `count` only switches the block on or off".into())
+        }
+        None => Ok((count, Counted { collection: number, condition: None }, true)),
+    }
 }
 
 fn propose(site: &Site, wanted: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
-    let (count, counted) = counted(site)?;
-    let kind = std::cell::Cell::new(Kind::Sequence);
+    let (count, counted, is_number) = counted(site)?;
+    if is_number && wanted.is_some_and(|it| it != POSITION) {
+        return Err("the `count` is not the `length()` of a collection, so nothing names the instances".into());
+    }
+    let (kind, by_position) = (std::cell::Cell::new(Kind::Sequence), is_number || wanted == Some(POSITION));
     let marks = if gives_passwords(site, counted.collection) { Marks::MASKED } else { Marks::empty() };
+    let at_position = |old: Option<InstanceKey>| match old {
+        Some(InstanceKey::Index(position)) => Some(Element { old, value: Value::number(position) }),
+        _ => None,
+    };
+    let collection_in = |frame: &Frame| frame.peek(counted.collection).inspect(|it| kind.set(it.kind()));
+    let stored = |frame: &Frame| {
+        let is_map = collection_in(frame)?.kind() == Kind::Mapping;
+        let is_list = |it: &Expr| {
+            it.without_calls(&["keys", "tolist"]).is_same(counted.collection)
+                && is_map == it.argument_of("keys").is_some()
+        };
+        let all =
+            keys::stored(site, frame, &|it| it.as_pick().is_some_and(|(of, at)| is_count_index(at) && is_list(of)))?;
+        let element = |it: Element| {
+            if by_position { at_position(it.old) } else { Some(Element { value: it.value.marked(marks), ..it }) }
+        };
+        all.into_iter().map(element).collect()
+    };
     let read = |expansion: &Expansion, frame: &Frame| {
-        if expansion.count() == Some(0) {
+        if expansion.count().is_none_or(|count| count == 0) {
             return Ok(Vec::new());
         }
-        let collection = frame.peek(counted.collection).ok_or("the collection cannot be evaluated")?;
-        kind.set(collection.kind());
-        if collection.as_unknown().is_some() && site.analysis.inputs().assume == Assume::NoState {
-            return Ok(vec![Element { old: None, value: shape::element(&collection).marked(marks) }]);
+        let collection = collection_in(frame).ok_or("the collection cannot be evaluated")?;
+        if by_position {
+            return Ok(expansion.keys().into_iter().filter_map(at_position).collect());
         }
-        elements(&collection.marked(marks))
+        let from_state = collection.parts().any(|it| !it.is_known()).then(|| stored(frame)).flatten();
+        from_state.map_or_else(|| elements(&collection.marked(marks)), Ok)
     };
-    let all = read_instances(site.analysis, (&site.module, site.item), Effort::Complete, site.cancel, read)?;
-    let first = keys::first_element(&all, &site.address())?;
-    let key = wanted.map_or_else(|| best_key(site, &all, first), |names| Ok(keys::parse(names)))?;
-    let moves = keys::moves_to(&Secrets::complete(site.analysis), &all, &key)?;
+    let all = read_instances_or(site.analysis, (&site.module, site.item), Effort::Complete, site.cancel, read, stored)?;
+    let sample = keys::stand_in(site, counted.collection, &all)?.inspect(|it| kind.set(it.kind()));
+    let stand_in =
+        sample.as_ref().map(|it| if it.kind() == Kind::Mapping { Value::string("") } else { keys::any_element(it) });
+    let first = stand_in.as_ref().or(keys::elements(&all).next()).ok_or("the collection cannot be evaluated")?;
+    let with_way_on = |reason| format!("{reason}. `--key {POSITION}` keeps the positions as keys");
+    let key = match wanted {
+        _ if by_position => Key::element(),
+        Some(names) => keys::parse(names),
+        None => best_key(site, &all, first, sample.as_ref()).map_err(with_way_on)?,
+    };
+    let moves = keys::moves_to(&Secrets::complete(site.analysis), &all, &key).map_err(with_way_on)?;
     let conversion = Conversion {
         site,
         count,
         counted,
         collection: write::code(site.workspace(), counted.collection, Precedence::Term),
-        kind: kind.get(),
-        has_string_keys: keys::are_strings(&all, &key),
+        kind: if is_number { Kind::Number } else { kind.get() },
+        has_string_keys: keys::are_strings(&all, &key) && stand_in.iter().all(|it| keys::is_string(it, &key)),
+        by_position,
         key,
         moves: KeyMoves::of(site.analysis, &site.module, site.item, &moves)?,
     };
+    if by_position && !matches!(conversion.kind, Kind::Number | Kind::Sequence) {
+        return Err("only the elements of a list have positions".into());
+    }
     let shared = conversion.edits()?;
     let rewrite = |for_each: String| {
         let argument = place::replace_keeping_comments(&site.source, count.span(), &format!("for_each = {for_each}"));
@@ -94,14 +140,15 @@ fn elements(collection: &Value) -> Result<Vec<Element>, Reason> {
 }
 
 /// Where no key fits the data, the one that the names suggest is returned, to be refused with the reason.
-fn best_key(site: &Site, all: &[Seen<Vec<Element>>], first: &Value) -> Result<Key, Reason> {
+fn best_key(site: &Site, all: &[Seen<Vec<Element>>], first: &Value, sample: Option<&Value>) -> Result<Key, Reason> {
     let is_record = first.as_unknown().is_some_and(|it| it.as_record().is_some());
     let has_parts = is_record || first.kind().is_collection();
     if !has_parts || first.is_secret() {
         return Ok(Key::element());
     }
     let best = keys::choices(site, all).into_iter().next().or_else(|| keys::chooser(site).by_name(first));
-    best.ok_or_else(|| format!("each element is {}, with no attribute that could name it", describe::a_value(first)))
+    best.or_else(|| keys::for_stand_in(site, sample?))
+        .ok_or_else(|| format!("each element is {}, with no attribute that could name it", describe::a_value(first)))
 }
 
 impl Conversion<'_> {
@@ -110,8 +157,20 @@ impl Conversion<'_> {
         let (workspace, counted) = (self.site.workspace(), &self.counted);
         let collection = write::code(workspace, counted.collection, Precedence::Or);
         let mut names = Names::at(&self.site.source, self.count.value.span);
-        let item = names.element_of(counted.collection);
+        let item = self.element_name(&mut names);
         let (clause, key) = match self.kind {
+            Kind::Number => {
+                let count = tfeach_eval::constant(counted.collection).ok().and_then(|it| it.as_number()?.to_usize());
+                let listed =
+                    count.filter(|it| *it <= MOST_LISTED).map(|count| (0..count).map(|it| format!("\"{it}\"")));
+                let listed = listed.map(|keys| keys.collect::<Vec<_>>().join(", "));
+                let keys = listed.unwrap_or_else(|| format!("for {item} in {} : tostring({item})", self.ordered()));
+                return vec![format!("toset([{keys}])")];
+            }
+            _ if self.by_position => {
+                let key = names.fresh(&["index"]);
+                (format!("{key}, {item}"), key)
+            }
             Kind::Mapping => {
                 let key = names.fresh(&["key"]);
                 (format!("{key}, {item}"), key)
@@ -121,7 +180,7 @@ impl Conversion<'_> {
         let keyed = |filter: &str| format!("{{ for {clause} in {collection} : {key} => {item}{filter} }}");
         let plain = match self.kind {
             Kind::Mapping => self.guarded(&collection, "{}"),
-            _ if !self.key.is_element() || !self.has_string_keys => self.guarded(&keyed(""), "{}"),
+            _ if !self.key.is_element() || !self.has_string_keys || self.by_position => self.guarded(&keyed(""), "{}"),
             _ => format!("toset({})", self.guarded(&collection, "[]")),
         };
         let filter = counted.condition.map(|(condition, wanted)| match wanted {
@@ -129,6 +188,16 @@ impl Conversion<'_> {
             false => format!(" if !{}", write::code(workspace, condition, Precedence::Unary)),
         });
         [plain].into_iter().chain(filter.as_deref().map(keyed)).collect()
+    }
+
+    /// `rule` for `var.public_inbound_acl_rules`, since the loop says it three times.
+    fn element_name(&self, names: &mut Names) -> String {
+        let noun = names::element_noun(self.counted.collection).unwrap_or_else(|| "item".into());
+        match noun.rsplit_once('_') {
+            _ if self.kind == Kind::Number => names.fresh(&["index"]),
+            Some((start, last)) if start.contains('_') => names.fresh(&[last, &noun]),
+            _ => names.fresh(&[&noun, &format!("{noun}_item")]),
+        }
     }
 
     /// `code` where there are instances, and `otherwise` where there are none.
@@ -143,7 +212,8 @@ impl Conversion<'_> {
         // In an address, a number would be taken for a position.
         let imported_key = |for_each: &Expr, key: &Expr| {
             let is_parallel = self.kind == Kind::Sequence && for_each.is_same(self.counted.collection);
-            (is_parallel && is_each(key, "key") && self.has_string_keys).then(|| self.key_of("each.value"))
+            (is_parallel && is_each(key, "key") && self.has_string_keys && !self.by_position)
+                .then(|| self.key_of("each.value"))
         };
         let rekey = Rekey { moves: Some(&self.moves), imported_key: &imported_key, ..self.site.rekey() };
         rekey.edits(|used| Vec::from_iter(self.own_use(used)), |used| Some(self.reader(used)))
@@ -155,6 +225,10 @@ impl Conversion<'_> {
 
     /// What goes before and after a position to make it that instance's key.
     fn around_position(&self) -> (String, String) {
+        // Terraform turns a number into the key that spells it.
+        if self.by_position {
+            return Default::default();
+        }
         if self.key.parts.len() > 1 {
             return (format!("{}[", keys::list_code(&self.ordered(), &self.key)), "]".into());
         }
@@ -164,6 +238,8 @@ impl Conversion<'_> {
     /// A list, in the old order, of what the keys are taken from.
     fn ordered(&self) -> String {
         match self.kind {
+            Kind::Number => format!("range({})", self.site.workspace().text(self.counted.collection.span)),
+            _ if self.by_position => format!("range(length({}))", self.collection),
             Kind::Mapping => format!("keys({})", self.collection),
             Kind::Set => format!("tolist({})", self.collection),
             _ => self.collection.clone(),
@@ -187,9 +263,32 @@ impl Conversion<'_> {
             if let Some(name) = name {
                 return Some(Edit::replace(parent.span, name));
             }
+            // `var.nodes.*.name[count.index]` is the element's name.
+            if let Some(splat) =
+                list.as_splat().filter(|it| self.kind == Kind::Sequence && it.source.is_same(collection))
+            {
+                let steps = self.site.workspace().text(splat.each.root().span.at_end().to(list.span));
+                return Some(Edit::replace(parent.span, format!("each.value{steps}")));
+            }
         }
+        if self.by_position {
+            let is_converted =
+                |it: &Expr| it.as_template().is_some_and(|it| !it.passes_through) || it.as_index().is_some();
+            let is_converted = used.around(index).parent_of(index.span).is_some_and(is_converted);
+            return Some(Edit::replace(index.span, if is_converted { "each.key" } else { "tonumber(each.key)" }));
+        }
+        Some(Edit::replace(index.span, self.own_position()))
+    }
+
+    /// What `count.index` was.
+    fn own_position(&self) -> String {
         let key = if self.has_string_keys { "each.key".into() } else { self.key_of("each.value") };
-        Some(Edit::replace(index.span, format!("index({}, {key})", keys::list_code(&self.ordered(), &self.key))))
+        format!("index({}, {key})", keys::list_code(&self.ordered(), &self.key))
+    }
+
+    /// Whether a block that was converted earlier, to the same keys, works out its own position here.
+    fn is_converted_index(&self, position: &Expr) -> bool {
+        self.site.workspace().text(position.span) == self.own_position() && self.has_string_keys
     }
 
     fn reader(&self, reader: &Use) -> Vec<Edit> {
@@ -219,9 +318,12 @@ impl Conversion<'_> {
     fn index(&self, step: &Expr) -> Vec<Edit> {
         let Some(position) = step.index_key() else { return Vec::new() };
         let written = InstanceKey::written(position);
-        let is_fixed = matches!(self.site.item, Item::Call(_)) || self.counted.collection.root().as_name().is_none();
+        let is_fixed = self.by_position
+            || matches!(self.site.item, Item::Call(_))
+            || self.counted.collection.root().as_name().is_none();
         let (open, close) = self.around_position();
         match (&written, self.moves.destination(written.as_ref()).filter(|_| is_fixed)) {
+            _ if self.is_converted_index(position) => vec![Edit::replace(position.span, "each.key")],
             (_, Some(key)) => vec![replace_step(step, write::key_step(Some(key)))],
             (Some(InstanceKey::Index(at)), _) => vec![replace_step(step, format!("[{open}{at}{close}]"))],
             _ => write::wrap(position, &open, &close).into(),
@@ -234,18 +336,27 @@ impl Conversion<'_> {
         let head = reader.expr.span.to(head);
         let is_parallel = self.counts_instances(reader.user)
             || self.count_of(reader.user).is_some_and(|count| count.is_same(&self.count.value));
-        let is_own_index = |position: &Expr| is_parallel && is_count_index(position);
-        let picks_own = |it: &&Expr| it.as_pick().is_some_and(|(of, at)| of.span == list.span && is_own_index(at));
-        if let Some(pick) = reader.around(list).parent_of(list.span).filter(picks_own) {
-            let (open, close) = self.around_position();
-            let instance = format!("{address}[{open}count.index{close}]");
+        // `element()` wraps around, which only a position of its own rules out.
+        let is_in_range = |pick: &Expr, at: &Expr| match is_count_index(at) {
+            true => is_parallel || pick.as_index().is_some(),
+            false => self.is_converted_index(at) || at.is_literal_key() && pick.as_index().is_some(),
+        };
+        if let Some(pick) = reader.around(list).parent_of(list.span)
+            && let Some((_, at)) = pick.as_pick().filter(|(of, at)| of.span == list.span && is_in_range(pick, at))
+        {
+            let ((open, close), position) = (self.around_position(), self.site.workspace().text(at.span));
+            let key = if self.is_converted_index(at) { "each.key".into() } else { format!("{open}{position}{close}") };
+            let instance = format!("{address}[{key}]");
             let rest = list.span.at_end().to(pick.span);
             return vec![Edit::replace(pick.span.to(head), instance), Edit::delete(rest)];
         }
         let mut names = Names::at(&self.site.source, self.count.value.span);
         names.avoid(&reader.attribute.value);
-        let noun = crate::edit::names::element_noun(self.counted.collection).filter(|_| self.kind != Kind::Mapping);
-        let item = names.fresh(&[noun.as_deref().unwrap_or("key"), "item"]);
+        let item = match self.kind {
+            _ if self.by_position => names.fresh(&["index"]),
+            Kind::Mapping => names.fresh(&["key", "item"]),
+            _ => self.element_name(&mut names),
+        };
         let source = match self.guarded(&self.ordered(), "[]") {
             guarded if self.counted.condition.is_some() => format!("({guarded})"),
             plain => plain,

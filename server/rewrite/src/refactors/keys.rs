@@ -3,7 +3,7 @@
 use tfeach_check::secrets::Secrets;
 
 use crate::prelude::*;
-use crate::rekey::KeyMove;
+use crate::rekey::{KeyMove, needs_blocks, written_key};
 
 /// The menu of actions has room for this many keys. `--key` takes any.
 pub(super) const OFFERS: usize = 3;
@@ -94,14 +94,62 @@ pub(super) fn elements(all: &[Seen<Vec<Element>>]) -> impl Iterator<Item = &Valu
 
 /// Whether every key is a string before it is converted to one.
 pub(super) fn are_strings(all: &[Seen<Vec<Element>>], key: &Key) -> bool {
-    let [path] = &key.parts[..] else { return true };
-    elements(all).all(|value| keys::part(value, path).is_some_and(|it| it.kind() == Kind::String))
+    elements(all).all(|element| is_string(element, key))
 }
 
-/// With no instance to go by, no moves would be written for those that exist where tfeach cannot see.
-pub(super) fn first_element<'a>(all: &'a [Seen<Vec<Element>>], address: &str) -> Result<&'a Value, Reason> {
-    let advice = "give the real inputs with `--var-file`";
-    elements(all)
-        .next()
-        .ok_or_else(|| format!("`{address}` has no instance in any scenario, so its keys are not known; {advice}"))
+pub(super) fn is_string(element: &Value, key: &Key) -> bool {
+    let [path] = &key.parts[..] else { return true };
+    keys::part(element, path).is_some_and(|it| it.kind() == Kind::String)
+}
+
+/// Where no instance is in sight and none needs a move, the collection as it is anywhere stands for the elements.
+pub(super) fn stand_in(site: &Site, collection: &Expr, all: &[Seen<Vec<Element>>]) -> Result<Option<Value>, Reason> {
+    if elements(all).next().is_some() {
+        return Ok(None);
+    }
+    // No moves would be written for the instances that exist where tfeach cannot see.
+    if needs_blocks(site.analysis, &site.module, site.item) {
+        return Err(format!(
+            "`{}` has no instance in any scenario, so its keys are not known; give the real inputs with `--var-file`, \
+             or use `--no-moves` if nothing is deployed",
+            site.address()
+        ));
+    }
+    let mut values = site.analysis.probe(collection.span, site.cancel).read_all(|reached| Some(reached.value.clone()));
+    values.sort_by_key(|value| value.parts().next().is_none() && (value.is_known() || value.kind() == Kind::Any));
+    Ok(Some(values.into_iter().next().ok_or("the collection cannot be evaluated")?))
+}
+
+pub(super) fn any_element(collection: &Value) -> Value {
+    collection.parts().next().cloned().unwrap_or_else(|| shape::element(collection))
+}
+
+/// The key that the names suggest for such a collection, or else its data.
+pub(super) fn for_stand_in(site: &Site, collection: &Value) -> Option<Key> {
+    let by_data = || chooser(site).for_groups(&[collection.parts().cloned().collect()], None).into_iter().next();
+    chooser(site).by_name(&any_element(collection)).or_else(by_data)
+}
+
+/// The elements as the scenario's state has them, as far as arguments hold them or their attributes unchanged.
+pub(super) fn stored(site: &Site, frame: &Frame, is_element: &dyn Fn(&Expr) -> bool) -> Option<Vec<Element>> {
+    let (state, block) = (frame.workspace().state(frame.scenario()?.state?).ok()?, frame.address());
+    let mut holders = Vec::new();
+    for argument in &site.block().body.attributes {
+        let value = argument.value.unquoted();
+        let attribute = value.base().filter(|it| is_element(it)).and_then(|_| written_key(value));
+        match attribute {
+            Some(InstanceKey::Key(name)) => holders.push((&argument.name.name, Some(name))),
+            _ if is_element(value) => holders.push((&argument.name.name, None)),
+            _ => {}
+        }
+    }
+    let element = |(address, object): (&Address, &tfeach_eval::Object)| {
+        let attributes = object.attributes(None, |name| holders.iter().any(|it| it.0 == name));
+        let held = |argument: &Str| Some(attributes.iter().find(|it| it.0 == *argument)?.1.clone());
+        let fields = holders.iter().filter_map(|(argument, name)| Some((name.clone()?, held(argument)?)));
+        let whole = holders.iter().filter(|it| it.1.is_none()).find_map(|it| held(it.0));
+        Element { old: address.key().cloned(), value: whole.unwrap_or_else(|| Value::object(fields.collect())) }
+    };
+    let own = state.objects.range(&block..).take_while(|(address, _)| address.block() == block);
+    Some(own.map(element).collect::<Vec<_>>()).filter(|all| !all.is_empty())
 }

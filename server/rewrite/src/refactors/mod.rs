@@ -6,10 +6,12 @@
 mod comments;
 pub(crate) mod count_to_for_each;
 mod extract_local;
+mod fold;
 mod infer_type;
 mod keys;
 pub(crate) mod rekey;
 mod rename;
+mod repeat;
 mod site;
 mod template_to_hcl;
 mod to_dynamic;
@@ -27,6 +29,9 @@ use crate::rekey::UnwrittenMove;
 static REFACTORINGS: &[&Refactoring] = &[
     &count_to_for_each::REFACTORING,
     &rekey::REFACTORING,
+    &repeat::WITH_COUNT,
+    &repeat::WITH_FOR_EACH,
+    &fold::REFACTORING,
     &extract_local::REFACTORING,
     &to_dynamic::REFACTORING,
     &infer_type::REFACTORING,
@@ -109,12 +114,14 @@ pub fn has_unseen_inputs(analysis: &Analysis, place: Span, cancel: &Cancel) -> b
 impl Refactoring {
     /// Whether the assumption can make a difference to it.
     pub fn may_assume(&self, assume: Assume) -> bool {
+        let changes_keys = [count_to_for_each::REFACTORING.name, rekey::REFACTORING.name].contains(&self.name);
         match assume {
             Assume::Nothing => true,
-            Assume::Defaults => self.takes_key || self.name == infer_type::REFACTORING.name,
-            Assume::NoState => self.takes_key,
+            Assume::Defaults => changes_keys || self.name == infer_type::REFACTORING.name,
+            Assume::NoState => changes_keys,
         }
     }
+
     fn rewrites(&self, site: &Site, key: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
         site.require_whole()?;
         (self.propose)(site, key)

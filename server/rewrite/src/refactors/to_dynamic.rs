@@ -48,25 +48,14 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
         return Err(format!("a `dynamic` block stands among the `{kind}` blocks, so their order would change"));
     }
     let iterator = Names::at(&site.source, site.block().span()).fresh(&[kind, &format!("{kind}_item")]);
-    let mut table = Table { site, iterator: &iterator, rows: vec![Vec::new(); blocks.len()] };
+    let mut table = Table::new(site, &iterator, blocks.len());
     let content = table.content(&blocks, "")?;
-    let comments = site.source.comments();
     let extent = |block: &Block| place::with_comments_above(&site.source, block.span());
-    let element = |(block, row): (&&Block, &Vec<(String, String)>)| {
-        let object = write::object(row.iter().map(|(name, code)| (name.as_str(), code.as_str())), ONE_LINE);
-        let inside = comments.iter().filter(|it| extent(block).contains(**it)).map(|it| site.source.slice(*it));
-        let lost = inside.filter(|comment| !object.contains(comment) && !content.contains(comment));
-        format!("{}{object},\n", lost.map(|comment| format!("{}\n", comment.trim_end())).collect::<String>())
-    };
-    let elements: String = blocks.iter().zip(&table.rows).map(element).collect();
+    let elements = table.elements(&blocks, &content, |_, object| format!("{object},"));
     let renaming = if *kind == iterator { String::new() } else { format!("iterator = {iterator}\n") };
     let text = format!("dynamic \"{kind}\" {{\nfor_each = [\n{elements}]\n{renaming}\ncontent {{\n{content}}}\n}}");
 
-    let removal = |block: &&Block| {
-        let own = extent(block);
-        let start = site.source.text[..own.start as usize].trim_end().len();
-        Edit::delete(Span { start: start as u32, ..own })
-    };
+    let removal = |block: &&Block| table.removal(extent(block));
     let edits = [Edit::replace(extent(blocks[0]), text)].into_iter().chain(blocks[1..].iter().map(removal)).collect();
     Ok(vec![Rewrite::new(title(&blocks), edits)])
 }
@@ -80,15 +69,46 @@ fn has_dynamic_within(parent: &Block, kind: &str, span: Span) -> bool {
 }
 
 /// The arguments that differ: a row for each block.
-struct Table<'a> {
+pub(super) struct Table<'a> {
     site: &'a Site<'a>,
     iterator: &'a str,
     rows: Vec<Vec<(String, String)>>,
+    /// The code of each row's key, if the rows are a map.
+    pub keys: Vec<String>,
 }
 
-impl Table<'_> {
+impl<'a> Table<'a> {
+    pub fn new(site: &'a Site<'a>, iterator: &'a str, rows: usize) -> Table<'a> {
+        Table { site, iterator, rows: vec![Vec::new(); rows], keys: Vec::new() }
+    }
+
+    /// A line for each row, which `line` makes of its position and its object, below the comments of its block.
+    pub fn elements(&self, blocks: &[&Block], content: &str, line: impl Fn(usize, &str) -> String) -> String {
+        let (source, mut text) = (&self.site.source, String::new());
+        for (position, (block, row)) in blocks.iter().zip(&self.rows).enumerate() {
+            let object = write::object(row.iter().map(|(name, code)| (name.as_str(), code.as_str())), ONE_LINE);
+            let extent = place::with_comments_above(source, block.span());
+            let inside = source.comments().iter().filter(|it| extent.contains(**it)).map(|it| source.slice(*it));
+            let lost = inside.filter(|comment| !object.contains(comment) && !content.contains(comment));
+            text.extend(lost.map(|comment| format!("{}\n", comment.trim_end())));
+            text += &(line(position, &object) + "\n");
+        }
+        text
+    }
+
+    /// Removes a block with the blank lines above it, or below it at the top of a file.
+    pub fn removal(&self, block: Span) -> Edit {
+        let start = self.site.source.text[..block.start as usize].trim_end().len();
+        let is_first = self.site.source.text[..start].trim_start_matches('\u{feff}').is_empty();
+        if is_first {
+            place::remove(&self.site.source, block)
+        } else {
+            Edit::delete(Span { start: start as u32, ..block })
+        }
+    }
+
     /// One body for all the blocks. What differs among them goes into the rows, under names that start with `prefix`.
-    fn content(&mut self, blocks: &[&Block], prefix: &str) -> Result<String, Reason> {
+    pub fn content(&mut self, blocks: &[&Block], prefix: &str) -> Result<String, Reason> {
         let mut names: Vec<&str> = Vec::new();
         for attribute in blocks.iter().flat_map(|block| &block.body.attributes) {
             let name = attribute.name.name.as_str();
@@ -117,6 +137,9 @@ impl Table<'_> {
             blocks.iter().map(|block| block.body.value(name).map_or("null".into(), code)).collect();
         if codes.iter().all(|code| *code == codes[0]) {
             return format!("{name} = {}\n", codes[0].trim_end());
+        }
+        if codes == self.keys {
+            return format!("{name} = {}.key\n", self.iterator);
         }
         let mut field = format!("{prefix}{name}");
         while self.rows[0].iter().any(|(taken, _)| *taken == field) {

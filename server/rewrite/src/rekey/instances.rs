@@ -34,6 +34,13 @@ impl<T> Seen<T> {
         with_doubt(self.doubt.as_deref(), reason)
     }
 
+    /// Whether the other is the same deployment with its inputs in doubt, and so says what is live if it says anything.
+    pub fn is_overruled_by(&self, other: &Seen<T>) -> bool {
+        let (own, doubted) = (&self.scenario, &other.scenario);
+        let is_same = (own.root, &own.name, &self.block) == (doubted.root, &doubted.name, &other.block);
+        is_same && self.is_in_sight() && !other.is_in_sight() && doubted.state.is_some()
+    }
+
     pub fn is_in_sight(&self) -> bool {
         self.doubt.is_none()
     }
@@ -50,10 +57,22 @@ fn with_doubt(doubt: Option<&Doubt>, reason: Reason) -> Reason {
 /// Fails where they are not known, since a guess could cost a live resource. With `Effort::Quick` it reads a sample.
 pub fn read_instances<T>(
     analysis: &Analysis,
+    block: (&Module, Item),
+    effort: Effort,
+    cancel: &Cancel,
+    read: impl Fn(&Expansion, &Frame) -> Result<T, Reason>,
+) -> Result<Vec<Seen<T>>, Reason> {
+    read_instances_or(analysis, block, effort, cancel, read, |_| None)
+}
+
+/// The same, but where the instances are not known, `stored` may tell them from a state.
+pub fn read_instances_or<T>(
+    analysis: &Analysis,
     (module, item): (&Module, Item),
     effort: Effort,
     cancel: &Cancel,
     read: impl Fn(&Expansion, &Frame) -> Result<T, Reason>,
+    stored: impl Fn(&Frame) -> Option<T>,
 ) -> Result<Vec<Seen<T>>, Reason> {
     let probe = analysis.probe(module.header(item), cancel).in_deployments().unfocused();
     let mut scenarios: Vec<_> = probe.scenarios.iter().map(|it| (it.clone(), None)).collect();
@@ -70,8 +89,10 @@ pub fn read_instances<T>(
             let Event::Expanded { expansion, .. } = event else { return None };
             // Each Terragrunt unit has the block in a module of its own.
             let is_own = frame.item().is_some_and(|it| frame.module().header(it) == module.header(item));
+            let stored = (is_own && expansion.count().is_none()).then(|| stored(frame)).flatten();
             if let Expansion::Unknown(value) = expansion
                 && needs_keys
+                && stored.is_none()
                 && (is_own || probe.leads_here(frame.module(), frame.item()?))
             {
                 return Some(Err(unknown_instances(&frame.address(), &place, value, doubt.is_some())));
@@ -80,7 +101,13 @@ pub fn read_instances<T>(
             let holder =
                 if block.module().is_root() { "the root module".into() } else { format!("`{}`", block.module()) };
             let (scenario, context, doubt) = (scenario.clone(), holder + &place, doubt.clone());
-            Some(read(expansion, frame).map(|value| Seen { scenario, block, context, value, doubt }))
+            Some(stored.map_or_else(|| read(expansion, frame), Ok).map(|value| Seen {
+                scenario,
+                block,
+                context,
+                value,
+                doubt,
+            }))
         });
         all.extend(seen.into_iter().collect::<Result<Vec<_>, _>>().map_err(|it| with_doubt(doubt.as_deref(), it))?);
     }
@@ -100,7 +127,9 @@ fn unknown_instances(block: &Address, place: &str, value: &Value, is_doubt: bool
         }
         cause => cause.map(|it| describe::unexpanded(it)).unwrap_or_default(),
     };
-    format!("the instances of `{block}` are not known{place}: {why}. With nothing deployed, use `--no-moves`")
+    format!(
+        "the instances of `{block}` are not known{place}: {why}. Take the keys from `--state`, or with nothing deployed use `--no-moves`"
+    )
 }
 
 pub fn keys_in_deployments(

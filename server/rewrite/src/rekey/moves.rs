@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{step_naming, written_key};
+use tfeach_eval::AddressStep;
+
+use super::{keys_in_deployments, step_naming, written_key};
 use crate::edit::write::key_step;
 use crate::prelude::*;
 
@@ -28,17 +30,21 @@ impl KeyMoves {
         item: Item,
         all: &[Seen<Vec<KeyMove>>],
     ) -> Result<KeyMoves, Reason> {
-        if needs_blocks(analysis, module, item) {
-            return Ok(KeyMoves { agreed: agreed(all)?, unwritten: Vec::new() });
-        }
+        let is_overruled = |seen: &&Seen<Vec<KeyMove>>| all.iter().any(|other| seen.is_overruled_by(other));
+        let (overruled, live): (Vec<_>, Vec<_>) = all.iter().partition(is_overruled);
+        // The guard still compares what the defaults plan, under the moves that those would need.
+        let needs_blocks = needs_blocks(analysis, module, item);
         let mut unwritten = Vec::new();
-        for Seen { scenario, block, value, .. } in all {
+        for Seen { scenario, block, value, .. } in if needs_blocks { &overruled } else { &live } {
             let instance = |key: Option<InstanceKey>| block.clone().with_key(key);
             unwritten.extend(
                 value.iter().map(|(old, new)| (scenario.clone(), instance(old.clone()), instance(Some(new.clone())))),
             );
         }
-        Ok(KeyMoves { agreed: agreed(all).unwrap_or_default(), unwritten })
+        Ok(KeyMoves {
+            agreed: if needs_blocks { agreed(&live)? } else { agreed(&live).unwrap_or_default() },
+            unwritten,
+        })
     }
 
     /// The new key, if it is the same everywhere.
@@ -104,12 +110,27 @@ pub(crate) fn moved_blocks(
     Ok(place::add_block_after(&source, last.ok_or("the block is nested in another")?, &blocks.join("\n\n")))
 }
 
+/// The moves of a whole block to another name, or to one instance of that, in each deployment.
+pub(crate) fn unwritten_moves(
+    analysis: &Analysis,
+    block: (&Module, Item),
+    (name, key): (&str, Option<InstanceKey>),
+    cancel: &Cancel,
+) -> Result<Vec<UnwrittenMove>, Reason> {
+    let move_of = |seen: Seen<_>| {
+        let step = AddressStep { kind: seen.block.kind(), name: name.into(), key: key.clone() };
+        let to = Address { steps: [seen.block.module().steps, vec![step]].concat() };
+        (seen.scenario, seen.block, to)
+    };
+    Ok(keys_in_deployments(analysis, block, cancel)?.into_iter().map(move_of).collect())
+}
+
 pub(crate) fn needs_blocks(analysis: &Analysis, module: &Module, item: Item) -> bool {
     module.has_state(item) && analysis.inputs().assume != Assume::NoState
 }
 
 /// The moves that suit all callers and environments.
-fn agreed(all: &[Seen<Vec<KeyMove>>]) -> Result<BTreeMap<Option<InstanceKey>, InstanceKey>, Reason> {
+fn agreed(all: &[&Seen<Vec<KeyMove>>]) -> Result<BTreeMap<Option<InstanceKey>, InstanceKey>, Reason> {
     const CLASH: &str = "callers or environments need different moves";
     const BY_HAND: &str = "`--state-mv` prints the moves of each";
     let (mut forward, mut back) = (BTreeMap::new(), BTreeMap::new());

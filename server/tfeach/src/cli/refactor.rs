@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Any line of the block
     #[arg(value_name = "FILE:LINE")]
     place: String,
-    /// The attribute whose values become the instance keys, in place of the best one
+    /// The attribute whose values become the instance keys, or `count.index`. For repeat-with-for-each, the key itself
     #[arg(long, value_name = "ATTRIBUTE")]
     key: Option<String>,
     #[command(flatten)]
@@ -51,7 +51,7 @@ pub struct Options {
 }
 
 fn listing() -> String {
-    refactors::all().iter().map(|it| format!("  {:<19}{}\n", it.name, it.summary)).collect()
+    refactors::all().iter().map(|it| format!("  {:<22}{}\n", it.name, it.summary)).collect()
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
@@ -100,7 +100,10 @@ impl Options {
             output::print(&format!("{}: changed {files}.\n", output::printable(&fix.title)))?;
         }
         if self.state_mv {
-            output::tell("warning", "until you move the instances in every state, a plan will destroy them");
+            output::tell(
+                "warning",
+                "until you move the instances in every state, those out of sight too, a plan will destroy them",
+            );
             output::print(&super::state_mv::script(&fix.unwritten, &super::working_directory()?))?;
         }
         Ok(Status::Clean)

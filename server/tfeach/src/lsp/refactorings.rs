@@ -75,6 +75,8 @@ pub fn actions(view: View, selection: Span, params: &CodeActionParams, cancel: &
                     break;
                 }
                 Err(reason) if editor.shows_disabled_actions && assume == Assume::Nothing => {
+                    // Editors show the reason only on hover, if at all.
+                    action.title = format!("{title} (refused: {})", reason.split(". ").next().unwrap_or_default());
                     action.disabled = Some(CodeActionDisabled { reason });
                     actions.push(action);
                 }

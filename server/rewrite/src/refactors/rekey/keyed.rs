@@ -68,6 +68,18 @@ impl<'a> Keyed<'a> {
         rounds.into_iter().collect()
     }
 
+    /// The same from a state, which does not tell the collection's own keys.
+    pub fn stored_rounds(&self, frame: &Frame) -> Option<Vec<Round>> {
+        let stored = keys::stored(self.site, frame, &|it| is_each(it, "value")).filter(|_| self.yields_element())?;
+        let collection = frame.peek(self.collection).filter(|it| it.kind().is_collection())?;
+        let round = |element| Round {
+            element,
+            kinds: (collection.kind(), Kind::String),
+            own_key: access::any_entry(&collection).0,
+        };
+        Some(stored.into_iter().map(round).collect())
+    }
+
     /// Whether `each.value` is the collection's element.
     pub fn yields_element(&self) -> bool {
         self.written.is_none_or(|(_, it, _)| it.keeps_elements())

@@ -7,7 +7,7 @@ use tfeach_check::secrets::Secrets;
 use self::keyed::{Keyed, Round};
 use super::keys::{self, Element};
 use crate::prelude::*;
-use crate::rekey::{KeyMove, is_counted, read_instances, written_key};
+use crate::rekey::{KeyMove, is_counted, read_instances_or, written_key};
 
 pub(crate) static REFACTORING: Refactoring = Refactoring {
     name: "rekey",
@@ -24,6 +24,8 @@ struct Data<'a> {
     keyed: Keyed<'a>,
     elements: Vec<Seen<Vec<Element>>>,
     own_keys: Vec<Seen<Vec<Element>>>,
+    /// Set if no instance is in sight.
+    stand_in: Option<Value>,
     kind: Kind,
     had_string_keys: bool,
     secrets: Secrets,
@@ -48,21 +50,31 @@ impl<'a> Data<'a> {
     fn of(site: &'a Site, effort: Effort) -> Result<Data<'a>, Reason> {
         let keyed = Keyed::of(site)?;
         let read = |expansion: &Expansion, frame: &Frame| keyed.rounds(expansion, frame);
-        let all = read_instances(site.analysis, (&site.module, site.item), effort, site.cancel, read)?;
+        let stored = |frame: &Frame| keyed.stored_rounds(frame);
+        let all = read_instances_or(site.analysis, (&site.module, site.item), effort, site.cancel, read, stored)?;
         let taking = |value_of: fn(&Round) -> &tfeach_values::Value| -> Vec<_> {
             let element = |round: &Round| Element { old: round.element.old.clone(), value: value_of(round).clone() };
             all.iter().map(|seen| seen.with(seen.value.iter().map(element).collect())).collect()
         };
         let (elements, own_keys) = (taking(|round| &round.element.value), taking(|round| &round.own_key));
-        keys::first_element(&elements, &site.address())?;
+        let stand_in = keys::stand_in(site, keyed.collection, &elements)?;
         let kinds = || all.iter().flat_map(|seen| &seen.value).map(|round| round.kinds);
-        let kind = kinds().next().map_or(Kind::Any, |(collection, _)| collection);
+        let kind = kinds().map(|(collection, _)| collection).chain(stand_in.as_ref().map(Value::kind)).next();
         let had_string_keys = kinds().all(|(_, key)| key == Kind::String);
         let secrets = match effort {
             Effort::Complete => Secrets::complete(site.analysis),
             Effort::Quick => Secrets::of(site.analysis, Vec::new()),
         };
-        Ok(Data { site, keyed, elements, own_keys, kind, had_string_keys, secrets })
+        Ok(Data {
+            site,
+            keyed,
+            elements,
+            own_keys,
+            stand_in,
+            kind: kind.unwrap_or(Kind::Any),
+            had_string_keys,
+            secrets,
+        })
     }
 
     /// Where each element is its key, the keys are a map's own, or the elements of a list or set.
@@ -84,6 +96,7 @@ impl<'a> Data<'a> {
         let moves = keys::moves_to(&self.secrets, all.iter().filter(|seen| counts(seen)), key)?;
         match moves.iter().flat_map(|seen| &seen.value).all(|(old, new)| old.as_ref() == Some(new)) {
             // Keys that only happen to equal the map's own are still worth replacing.
+            true if self.stand_in.is_some() => Ok(moves),
             true if !takes_own_keys || self.keyed.has_own_keys() => Err("the instances have those keys already".into()),
             _ => Ok(moves),
         }
@@ -91,6 +104,10 @@ impl<'a> Data<'a> {
 
     /// The best first.
     fn choices(&self) -> Vec<Key> {
+        if let Some(collection) = &self.stand_in {
+            let own = Some(Key::element()).filter(|_| self.kind == Kind::Mapping && !self.keyed.has_own_keys());
+            return own.into_iter().chain(keys::for_stand_in(self.site, collection)).collect();
+        }
         let has_several = self.elements.iter().any(|seen| seen.value.len() > 1);
         let is_apt = |key: &Key| match &key.parts[..] {
             // Every attribute of a lone element is unique, which is no sign that it names anything.

@@ -7,7 +7,7 @@ use crate::engine::require_same_plans;
 use crate::prelude::*;
 use crate::refactors::site::require_readable;
 use crate::refactors::{drafted, place_of};
-use crate::rekey::{UnwrittenMove, keys_in_deployments, moved_blocks, needs_blocks};
+use crate::rekey::{UnwrittenMove, moved_blocks, needs_blocks, unwritten_moves};
 
 /// A `module` block gives these a meaning of its own.
 const NO_VARIABLES: [&str; 8] =
@@ -135,11 +135,7 @@ impl Renaming<'_> {
         let (analysis, old) = (self.analysis, module.address(item));
         let new = self.renamed(&old);
         if !needs_blocks(analysis, module, item) {
-            for seen in keys_in_deployments(analysis, (module, item), self.cancel)? {
-                let mut to = seen.block.clone();
-                to.steps.last_mut().into_iter().for_each(|step| step.name = new.as_str().into());
-                unwritten.push((seen.scenario, seen.block, to));
-            }
+            unwritten.extend(unwritten_moves(analysis, (module, item), (&new, None), self.cancel)?);
             return Ok(Vec::new());
         }
         // Terraform rejects a move away from an address that is declared, and two moves to one address.

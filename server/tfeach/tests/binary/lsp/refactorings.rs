@@ -38,6 +38,7 @@ fn a_refusal_is_shown_only_to_an_editor_that_can_show_it() {
     let mut client = capable_client(&project);
     client.open("main.tf");
     assert!(actions(&mut client, INVOKED)[0]["disabled"]["reason"].as_str().unwrap().starts_with("keys repeat"));
+    assert!(actions(&mut client, INVOKED)[0]["title"].as_str().unwrap().contains("(refused: keys repeat"));
     let mut plain = Client::start(&project);
     plain.open("main.tf");
     assert!(actions(&mut plain, INVOKED).is_empty());
