@@ -24,7 +24,7 @@ try {
   const program = join(stage, 'server', target.startsWith('win32') ? 'tfeach.exe' : 'tfeach');
   cpSync(given(server), program, { dereference: true });
   chmodSync(program, 0o755);
-  const copied = ['README.md', 'language-configuration.json', 'syntaxes'];
+  const copied = ['README.md', 'language-configuration.json', 'terraform-configuration.json', 'syntaxes'];
   copied.forEach((name) => cpSync(name, join(stage, name), { recursive: true }));
   cpSync('../../LICENSE', join(stage, 'LICENSE'));
   const files = [...copied, 'LICENSE', 'dist', 'server'];

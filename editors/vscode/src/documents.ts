@@ -10,6 +10,7 @@ import { filesRead } from './protocol';
 export const SELECTOR = [
   '**/*.{tf,tofu,tfvars,tftpl}',
   '**/*.{tf,tofu,tfvars}.json',
+  '**/*.{tftest,tofutest}.hcl',
   '**/terragrunt.hcl',
   '**/terragrunt.stack.hcl',
   '**/tfeach.toml',
@@ -54,6 +55,7 @@ export class ReadFiles {
       didClose: true,
       hover: offered.hoverProvider,
       completion: offered.completionProvider,
+      signatureHelp: offered.signatureHelpProvider,
       definition: offered.definitionProvider,
       references: offered.referencesProvider,
       documentHighlight: offered.documentHighlightProvider,

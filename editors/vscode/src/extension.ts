@@ -3,8 +3,9 @@ import * as vscode from 'vscode';
 import { isTerraform } from './documents';
 import { pickEnvironment, selectEnvironment, showEnvironment } from './environment';
 import { InstancesView } from './instances';
+import { highlightUnclaimed } from './neighbours';
 import { Previews } from './preview';
-import type { RenderingId } from './protocol';
+import type { Rendering } from './protocol';
 import { Server } from './server';
 
 let running: Server | undefined;
@@ -26,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
         return typeof argument === 'string' ? selectEnvironment(argument) : pickEnvironment(server);
       }
       const isTemplate = (argument as { of?: string } | undefined)?.of === 'template';
-      return isTemplate ? previews.open(argument as RenderingId) : next(command, args);
+      return isTemplate ? previews.open(argument as Rendering) : next(command, args);
     },
   });
   const previews = new Previews(server);
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     previews,
     instances,
     showEnvironment(server),
+    highlightUnclaimed(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
   );
   running = server;

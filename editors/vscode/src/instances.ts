@@ -74,6 +74,11 @@ export class InstancesView implements vscode.TreeDataProvider<Row>, vscode.Dispo
     item.id = id;
     item.iconPath = new vscode.ThemeIcon(ICONS[node.kind]);
     item.description = node.kind === 'unused' ? node.children.map((it) => it.label).join(', ') : (node.remark ?? undefined);
+    // A narrow view cuts off the end of a row, so the number of instances goes first.
+    const count = /^(\d+) instances?$/.exec(node.remark ?? '')?.[1];
+    if (count) {
+      [item.label, item.description] = [`${count} × ${node.label}`, undefined];
+    }
     if (node.change) {
       const [icon, colour] = MARKS[node.change];
       item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
@@ -91,18 +96,9 @@ export class InstancesView implements vscode.TreeDataProvider<Row>, vscode.Dispo
   private async load(): Promise<void> {
     // Any other editor, such as a preview, leaves the last module on show.
     const document = vscode.window.activeTextEditor?.document;
-    const active = document && this.server.knows(document) ? document.uri.toString() : undefined;
-    for (const uri of this.view.visible ? new Set([active, this.uri]) : []) {
-      const found = uri && (await this.server.ask((client) => client.sendRequest(instances, { uri, tree: this.wantedTree })));
-      if (found) {
-        this.uri = uri;
-        return this.show(found);
-      }
-    }
-    if (this.view.visible) {
-      this.show(undefined);
-    } else {
-      this.uri = active ?? this.uri;
+    const uri = (this.uri = document && this.server.knows(document) ? document.uri.toString() : this.uri);
+    if (uri && this.view.visible) {
+      this.show((await this.server.ask((client) => client.sendRequest(instances, { uri, tree: this.wantedTree }))) ?? undefined);
     }
   }
 
@@ -111,7 +107,7 @@ export class InstancesView implements vscode.TreeDataProvider<Row>, vscode.Dispo
       return;
     }
     this.shown = found;
-    this.view.description = found?.tree;
+    this.view.description = [found?.module, found?.tree].filter(Boolean).join(' · ');
     this.view.message = found?.totals;
     void vscode.commands.executeCommand('setContext', 'tfeach.hasSeveralTrees', (found?.trees.length ?? 0) > 1);
     this.changed.fire();

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 
 import * as vscode from 'vscode';
 
-import { render, type RenderingId, renderings } from './protocol';
+import { render, type Rendering, type RenderingId, renderings } from './protocol';
 import type { Server } from './server';
 
 const SCHEME = 'tfeach-preview';
@@ -60,11 +60,12 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
     }
   }
 
-  async open({ uri, id }: RenderingId): Promise<void> {
+  async open({ uri, id, label }: Rendering): Promise<void> {
     // Without the template's own ending, the name gives the result its language.
     const name = posix.basename(vscode.Uri.parse(uri).path).replace(/\.(tftpl|tpl|tmpl)$/, '');
     const query = Buffer.from(JSON.stringify({ uri, id })).toString('base64url');
-    const preview = vscode.Uri.from({ scheme: SCHEME, path: `Preview ${name}`, query });
+    // A tab shows only what follows the last slash, so a look-alike stands for any in the instance's key.
+    const preview = vscode.Uri.from({ scheme: SCHEME, path: `${label.replace(/[/\\]/g, '∕')} · ${name}`, query });
     await vscode.window.showTextDocument(preview, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
   }
 }

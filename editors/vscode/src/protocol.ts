@@ -23,6 +23,8 @@ export interface InstanceNode {
 }
 
 export interface Instances {
+  /** The module's folder. */
+  module: string;
   /** The roots and environments in which the module is used. */
   trees: string[];
   tree: string;

@@ -9,6 +9,7 @@ import {
 } from 'vscode-languageclient/node';
 
 import { isTerraform, ReadFiles, SELECTOR } from './documents';
+import { hasEverydayFeatures } from './neighbours';
 import { explainFailure, findProgram, type Program, versionOf } from './program';
 import { analysed } from './protocol';
 
@@ -39,8 +40,9 @@ export class Server {
       this.log,
       this.changed,
       vscode.workspace.onDidOpenTextDocument(() => this.adoptFiles()),
+      vscode.extensions.onDidChange(() => this.offersWrongFeatures && void this.restart()),
       vscode.workspace.onDidChangeConfiguration((event) => {
-        if (event.affectsConfiguration('tfeach.path')) {
+        if (event.affectsConfiguration('tfeach.path') || this.offersWrongFeatures) {
           void this.restart();
         } else if (event.affectsConfiguration('tfeach')) {
           void this.ask((client) => client.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() }));
@@ -51,6 +53,12 @@ export class Server {
 
   get isRunning(): boolean {
     return this.current?.state === State.Running;
+  }
+
+  /** Features are agreed at the start. A second formatter would make VS Code ask which to use, even if it did nothing. */
+  private get offersWrongFeatures(): boolean {
+    const offered = this.current?.initializeResult?.capabilities;
+    return offered !== undefined && Boolean(offered.documentFormattingProvider) !== hasEverydayFeatures();
   }
 
   knows(document: vscode.TextDocument): boolean {
@@ -120,5 +128,6 @@ export class Server {
 
 function settings(): object {
   const section = vscode.workspace.getConfiguration('tfeach');
-  return { tfeach: { environment: section.get('environment', ''), syntaxErrors: section.get('syntaxErrors', true) } };
+  const [environment, syntaxErrors] = [section.get('environment', ''), section.get('syntaxErrors', true)];
+  return { tfeach: { environment, syntaxErrors, everydayFeatures: hasEverydayFeatures() } };
 }

@@ -40,6 +40,7 @@ resource "terraform_data" "debug" {
 }
 `,
   'typing/main.tf': 'locals {\n  all_zones = ["a"]\n}\n\nresource "aws_ebs_volume" "disk" {\n\n}\n',
+  'daily/main.tf': 'variable "region" {}\noutput "a" {\nvalue=var\n}\n',
   'web/envs/dev.tfvars': 'sites = { shop = { ports = [8080] } }\n',
   'web/envs/prod.tfvars': 'sites = { shop = { ports = [80, 443] }, blog = { ports = [80] } }\n',
   'web/site.yaml.tftpl': 'name: ${upper(name)}\nlisten:\n%{ for port in ports ~}\n  - ${port}\n%{ endfor ~}\n',
@@ -94,7 +95,8 @@ check('the tree follows the module and the environment, and leads to the source'
   const { page } = editor;
   const row = (text: string) => page.getByRole('tree', { name: 'Instances' }).getByRole('treeitem').filter({ hasText: text });
   await editor.open('disks/main.tf:1:1');
-  await editor.until(() => editor.run('Focus on Instances View'), row('terraform_data.volume'));
+  await editor.until(() => editor.run('Focus on Instances View'), row('4 × terraform_data.volume'));
+  await page.locator('.pane-header', { hasText: 'Instances' }).getByText('disks').waitFor();
   await editor.open('web/main.tf:2:1');
   await row('["shop"]').waitFor();
   await editor.until(async () => {
@@ -124,6 +126,7 @@ check('a template is highlighted, and its preview follows typing', async () => {
   await editor.open('web/site.yaml.tftpl:6:1');
   await page.keyboard.insertText('count: ${length(ports)}\n');
   await editor.line('count: 2').waitFor();
+  await page.locator('.tab', { hasText: '["shop"] in prod · site.yaml' }).waitFor();
   await editor.screenshot('preview');
   await page.keyboard.insertText('all: ${[name]}');
   await errors().first().waitFor();
@@ -134,7 +137,7 @@ check('Enter after `false` starts a new line', async () => {
   const { keyboard } = editor.page;
   await editor.open('typing/main.tf:6:1');
   await keyboard.type('  encrypted = f', { delay: 50 });
-  await editor.page.locator('.suggest-widget.visible', { hasText: 'for local.all_zones' }).waitFor();
+  await editor.page.locator('.suggest-widget.visible', { hasText: 'false' }).waitFor();
   await keyboard.type('alse', { delay: 50 });
   await keyboard.press('Enter');
   await editor.until(
@@ -144,11 +147,47 @@ check('Enter after `false` starts a new line', async () => {
   assert.match(editor.read('typing/main.tf'), /encrypted = false\n/);
 });
 
+check('with no other extension, a file is highlighted, completed, renamed in and formatted', async () => {
+  const { page } = editor;
+  const saves = (text: string) => editor.until(() => page.keyboard.press('Control+S'), () => editor.read('daily/main.tf').includes(text));
+  await editor.open('daily/main.tf:3:10');
+  await editor.status('Terraform (tfeach)').waitFor();
+  await editor.line('output').locator('span > span:not(.mtk1)', { hasText: /^output$/ }).waitFor();
+  await page.keyboard.type('.');
+  await page.locator('.suggest-widget.visible', { hasText: 'region' }).waitFor();
+  await page.keyboard.press('Enter');
+  await saves('value=var.region');
+  await editor.open('daily/main.tf:1:12');
+  await editor.until(() => page.keyboard.press('F2'), page.locator('.rename-box input:focus'));
+  await page.keyboard.type('zone');
+  await page.keyboard.press('Enter');
+  await saves('var.zone');
+  await editor.until(() => editor.run('Format Document'), editor.line('value = var.zone'));
+  await saves('value = ');
+  assert.equal(editor.read('daily/main.tf'), 'variable "zone" {}\noutput "a" {\n  value = var.zone\n}\n');
+});
+
 check('the server restarts, and its log says so', async () => {
   const starts = editor.page.locator('.view-line', { hasText: 'Starting tfeach' });
   await editor.until(() => editor.run('tfeach: Show Log'), starts);
   await editor.until(() => editor.run('tfeach: Restart Server'), starts.nth(1));
   await editor.status('prod').waitFor();
+});
+
+check('an extension that claims the files and has a server gets them, and the everyday features', async () => {
+  const { page } = editor;
+  // Only a manifest stands in for HashiCorp's extension.
+  await editor.install({
+    publisher: 'hashicorp',
+    name: 'terraform',
+    contributes: { languages: [{ id: 'terraform', aliases: ['Claimed'], extensions: ['.tf'] }] },
+  });
+  editor.write('daily/late.tf', 'locals {\n  a = each.key\n}\n');
+  await editor.open('daily/late.tf:2:3');
+  await editor.status('Claimed').waitFor();
+  await errors().first().waitFor();
+  await editor.until(() => page.keyboard.press('Control+Shift+I'), page.getByText("There is no formatter for 'terraform' files"));
+  await page.keyboard.press('Escape');
 });
 
 check('a missing server is explained', async () => {

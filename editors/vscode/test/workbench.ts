@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 
+import { createVSIX } from '@vscode/vsce';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 
 /** Only a failure takes this long. */
@@ -35,6 +36,8 @@ function required(name: string): string {
 export class Workbench {
   private readonly scratch = mkdtempSync(join(tmpdir(), 'tfeach-vscode-'));
   readonly project = join(this.scratch, 'project');
+  private readonly env = { ...process.env, EXTENSIONS_GALLERY: '{}', XDG_CONFIG_HOME: this.scratch, XDG_DATA_HOME: this.scratch };
+  private readonly folders = ['--user-data-dir', join(this.scratch, 'data'), '--extensions-dir', join(this.scratch, 'extensions')];
   private server?: ChildProcess;
   private browser?: Browser;
   page!: Page;
@@ -53,8 +56,7 @@ export class Workbench {
   async start(): Promise<void> {
     this.write('../data/User/settings.json', JSON.stringify(USER_SETTINGS));
     this.write('../data/Machine/settings.json', '{}');
-    const env = { ...process.env, EXTENSIONS_GALLERY: '{}', XDG_CONFIG_HOME: this.scratch, XDG_DATA_HOME: this.scratch };
-    const folders = ['--user-data-dir', join(this.scratch, 'data'), '--extensions-dir', join(this.scratch, 'extensions')];
+    const { env, folders } = this;
     execFileSync('code-server', [...folders, '--install-extension', required('TFEACH_VSIX')], { env });
     const options = '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy';
     const server = spawn('code-server', [...folders, ...options.split(' ')], { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
@@ -68,6 +70,15 @@ export class Workbench {
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 800 } });
     this.page.setDefaultTimeout(DEADLINE);
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.project)}`);
+  }
+
+  /** Adds an extension that has nothing but a manifest, and reloads the window. */
+  async install(manifest: object): Promise<void> {
+    const [cwd, packagePath] = [join(this.scratch, 'other'), join(this.scratch, 'other.vsix')];
+    this.write('../other/package.json', JSON.stringify({ version: '1.0.0', engines: { vscode: '^1.91.0' }, files: ['package.json'], ...manifest }));
+    await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+    execFileSync('code-server', [...this.folders, '--install-extension', packagePath], { env: this.env });
+    await this.page.reload();
   }
 
   async stop(): Promise<void> {

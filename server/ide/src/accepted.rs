@@ -2,7 +2,7 @@
 
 use tfeach_eval::language::{BlockType, FILE};
 use tfeach_eval::module::Resource;
-use tfeach_eval::providers::{BlockSchema, Mode, Schema};
+use tfeach_eval::providers::{BlockSchema, Mode};
 
 use crate::prelude::*;
 
@@ -34,8 +34,11 @@ pub(crate) fn resource_of<'m, 'b>(
 /// The provider's schema for the innermost of these blocks. For a `dynamic` block, that is the schema of its content.
 pub(crate) fn schema_of<'m>(home: &'m Module, blocks: &[&Block]) -> Option<&'m BlockSchema> {
     let (resource, nested) = resource_of(home, blocks)?;
-    let Schema { body, .. } = &**home.schema(resource)?;
-    let (mut schema, mut is_in_dynamic) = (body, false);
+    nested_schema(&home.schema(resource)?.body, nested)
+}
+
+pub(crate) fn nested_schema<'s>(mut schema: &'s BlockSchema, nested: &[&Block]) -> Option<&'s BlockSchema> {
+    let mut is_in_dynamic = false;
     for block in nested {
         let is_dynamic = block.kind.name == "dynamic";
         if !std::mem::replace(&mut is_in_dynamic, is_dynamic) {

@@ -24,7 +24,13 @@ pub fn definition(analysis: &Analysis, at: Span, cancel: &Cancel) -> Vec<Span> {
 }
 
 /// The variable that a module argument or an entry of a values file sets, or the module of a `source`.
-fn input_at(analysis: &Analysis, source: &Source, around: &Surroundings, at: Span, cancel: &Cancel) -> Option<Span> {
+pub(crate) fn input_at(
+    analysis: &Analysis,
+    source: &Source,
+    around: &Surroundings,
+    at: Span,
+    cancel: &Cancel,
+) -> Option<Span> {
     let entry = around.attribute?;
     let is_source = entry.name.name == "source";
     let is_key = around.expressions.windows(2).last().and_then(|pair| key_at(pair[0], at)).is_some();
@@ -84,7 +90,7 @@ fn step_at(
 }
 
 /// The output that `module.a.x` or `module.a[key].x` reads.
-fn output_named(analysis: &Analysis, home: &Module, attr: &Attr, cancel: &Cancel) -> Option<Span> {
+pub(crate) fn output_named(analysis: &Analysis, home: &Module, attr: &Attr, cancel: &Cancel) -> Option<Span> {
     let call = if let ExprKind::Index(index) = &attr.base.kind { &index.base } else { &attr.base };
     let item = home.item_named(call).filter(|item| matches!(item, Item::Call(_)))?;
     Some(callee(analysis, home.block(item), cancel)?.outputs.get(&attr.name.name)?.header())

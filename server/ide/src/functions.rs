@@ -48,6 +48,13 @@ impl Function {
     pub(crate) fn only_in(&self) -> Option<Dialect> {
         lookup(self.name).is_some_and(|it| it.only_in_opentofu).then_some(Dialect::OpenTofu)
     }
+
+    pub(crate) fn page(&self) -> String {
+        match self.only_in() {
+            Some(_) => format!("https://opentofu.org/docs/language/functions/{}/", self.name),
+            None => format!("https://developer.hashicorp.com/terraform/language/functions/{}", self.name),
+        }
+    }
 }
 
 /// The function between whose parentheses the cursor is, and the position of the parameter that is being given.

@@ -6,7 +6,8 @@ use crate::prelude::*;
 
 /// Further environments are left to the hover.
 const MOST_ENVIRONMENTS: usize = 4;
-const MOST_WIDTH: usize = 40;
+/// VS Code cuts the hints of a line after this many characters, wherever in a word that is.
+const MOST_WIDTH: usize = 43;
 
 pub struct Hint {
     /// An empty span.
@@ -33,8 +34,9 @@ pub fn hints(analysis: &Analysis, range: Span, marks: Marks, cancel: &Cancel) ->
     let counter = Counter::take(&probe, &sites, &|_, _| {});
     let hint = |(position, site): (usize, &Repeated)| {
         let is_repeated = site.dynamic.is_some() || Repeat::of(site.top).is_some();
-        let count = is_repeated.then(|| label(&probe, site, counter.of(position), counter.visited.left_out > 0));
         let changes = if site.dynamic.is_none() { marks.label(analysis, site.top.header()) } else { String::new() };
+        let room = MOST_WIDTH.saturating_sub(changes.chars().count());
+        let count = is_repeated.then(|| label(&probe, site, counter.of(position), counter.visited.left_out > 0, room));
         let label = (count.flatten().unwrap_or_default() + &changes).trim_start().to_string();
         (!label.is_empty()).then(|| Hint { at: place(site, &source), label })
     };
@@ -62,7 +64,7 @@ fn place(site: &Repeated, source: &Source) -> Span {
     }
 }
 
-fn label(probe: &Probe, site: &Repeated, mut counts: Counts, has_more: bool) -> Option<String> {
+fn label(probe: &Probe, site: &Repeated, mut counts: Counts, has_more: bool, room: usize) -> Option<String> {
     let is_named = |scenario: &Option<&Scenario>| scenario.is_some_and(|it| !it.name.is_empty());
     if counts.iter().any(|(scenario, _)| is_named(scenario)) {
         counts.retain(|(scenario, count)| is_named(scenario) || count.doubt.is_none());
@@ -77,15 +79,25 @@ fn label(probe: &Probe, site: &Repeated, mut counts: Counts, has_more: bool) -> 
     if scenario.is_none() {
         return Some(format!("{} each", counted(known.total, one, many)));
     }
-    let (text, is_cut) = match counts.iter().all(|(_, count)| count.known() == known.known()) {
-        true => (counted(known.total, one, many), false),
-        false => by_environment(probe, &counts),
+    let finished = |text: String, is_cut: bool| {
+        format!("{text}{}{}", if is_repeated { " in all" } else { "" }, if has_more || is_cut { " · …" } else { "" })
     };
-    Some(format!("{text}{}{}", if is_repeated { " in all" } else { "" }, if has_more || is_cut { " · …" } else { "" }))
+    if counts.iter().all(|(_, count)| count.known() == known.known()) {
+        return Some(finished(counted(known.total, one, many), false));
+    }
+    let listed = |shown: usize| finished(by_environment(probe, &counts, shown), shown < counts.len());
+    let fitting = (2..=MOST_ENVIRONMENTS.min(counts.len())).rev().map(listed).find(|it| it.chars().count() <= room);
+    fitting.or_else(|| {
+        // The names are too long, and are left to the hover.
+        let totals = || counts.iter().filter_map(|(_, count)| count.known());
+        let (least, most) = (totals().min()?, totals().max()?);
+        let range = if least < most { format!("{least} to {most} {many}") } else { counted(most, one, many) };
+        Some(finished(range, totals().count() < counts.len()))
+    })
 }
 
-/// Such as `dev 2 · prod 6`, and whether any are left out.
-fn by_environment(probe: &Probe, counts: &Counts) -> (String, bool) {
+/// Such as `dev 2 · prod 6`, for this many environments.
+fn by_environment(probe: &Probe, counts: &Counts, shown: usize) -> String {
     let part = |(position, (scenario, count)): (usize, &(Option<&Scenario>, &Count))| {
         let name = scenario.map(|it| scenario_name(probe, it)).unwrap_or_default();
         (position, format!("{name} {}", count.known().map_or("?".into(), |total| total.to_string())))
@@ -98,12 +110,7 @@ fn by_environment(probe: &Probe, counts: &Counts) -> (String, bool) {
             counts[..*position].iter().any(|(_, other)| other.holders > 0 && other.known() == count.known());
         (count.doubt.is_some() || count.holders == 0, is_repeat)
     });
-    let mut width = 0;
-    let fitting = parts.iter().take(MOST_ENVIRONMENTS).take_while(|(_, text)| {
-        width += text.chars().count();
-        width <= MOST_WIDTH
-    });
-    parts.truncate(fitting.count().max(2));
+    parts.truncate(shown);
     parts.sort();
-    (parts.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" · "), parts.len() < counts.len())
+    parts.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" · ")
 }

@@ -20,6 +20,6 @@ pub use definition::definition;
 pub use environments::{Environment, environments};
 pub use functions::{Function, call_at};
 pub use hints::{Hint, hints};
-pub use hover::{Hover, hover};
+pub use hover::{Hover, documentation, hover};
 pub use outline::*;
 pub use preview::*;

@@ -1,11 +1,13 @@
 //! What to show for the code under the pointer.
 
+mod documentation;
 mod instances;
 mod page;
 mod subject;
 mod values;
 mod written;
 
+pub use documentation::documentation;
 pub use page::Hover;
 use subject::Subject;
 

@@ -12,6 +12,10 @@ enum Section {
     /// Users' text is in it only through [`code`].
     Sentence(String),
     Code(String),
+    /// Text in which nothing is Markdown.
+    Quote(String),
+    /// The address of some documentation.
+    Link(String),
 }
 
 impl Hover {
@@ -20,22 +24,30 @@ impl Hover {
     }
 
     pub fn markdown(&self) -> String {
-        self.joined(|text| {
-            let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-            format!("{fence}terraform\n{text}\n{fence}")
+        self.joined(|section| match section {
+            Section::Sentence(text) => text.clone(),
+            Section::Code(text) => {
+                let fence = "`".repeat(longest_backticks(text).max(2) + 1);
+                format!("{fence}terraform\n{text}\n{fence}")
+            }
+            Section::Quote(text) => escaped(text),
+            Section::Link(url) => format!("[Documentation]({url})"),
         })
     }
 
     pub fn plain_text(&self) -> String {
-        self.joined(str::to_owned)
+        self.joined(|(Section::Sentence(text) | Section::Code(text) | Section::Quote(text) | Section::Link(text))| {
+            text.clone()
+        })
     }
 
-    fn joined(&self, block: impl Fn(&str) -> String) -> String {
-        let text = |section: &Section| match section {
-            Section::Sentence(text) => text.clone(),
-            Section::Code(text) => block(text),
-        };
+    fn joined(&self, text: fn(&Section) -> String) -> String {
         self.sections.iter().map(text).collect::<Vec<_>>().join("\n\n")
+    }
+
+    pub fn followed_by(mut self, other: Hover) -> Hover {
+        self.sections.extend(other.sections);
+        self
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -52,6 +64,15 @@ impl Hover {
 
     pub(crate) fn show(&mut self, code: impl Into<String>) {
         self.sections.push(Section::Code(code.into()));
+    }
+
+    pub(super) fn quote(&mut self, text: &str) {
+        let lines: Vec<String> = text.lines().map(|line| show::printable(line.trim())).collect();
+        self.sections.push(Section::Quote(lines.join("\n")));
+    }
+
+    pub(super) fn link(&mut self, url: String) {
+        self.sections.push(Section::Link(url));
     }
 
     pub(super) fn say_left_out(&mut self, scenarios: usize) {
@@ -81,6 +102,17 @@ pub(super) fn code(text: &str) -> String {
     let longest = longest_backticks(text);
     let (fence, padding) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     format!("{fence}{padding}{}{padding}{fence}", show::printable(text))
+}
+
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "\\`*_[]<>&#|~".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }
 
 fn longest_backticks(text: &str) -> usize {

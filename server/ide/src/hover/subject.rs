@@ -63,7 +63,7 @@ impl<'a> Subject<'a> {
 }
 
 /// The character after the cursor or, at the end of a word, the one before it.
-fn character_at(source: &Source, cursor: Span) -> Option<Span> {
+pub(super) fn character_at(source: &Source, cursor: Span) -> Option<Span> {
     let (before, after) = source.text.split_at_checked(cursor.start as usize)?;
     let width = |c: Option<char>| c.filter(|c| !c.is_whitespace()).map(char::len_utf8);
     let (start, end) = match (width(before.chars().next_back()), width(after.chars().next())) {

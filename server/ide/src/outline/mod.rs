@@ -7,6 +7,7 @@ mod roles;
 
 pub use folds::{Fold, folds};
 pub use headings::{Heading, HeadingKind, declarations, outline};
+pub(crate) use links::provider_page;
 pub use links::{LinkTarget, links};
 pub use roles::{Role, roles};
 

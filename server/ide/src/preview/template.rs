@@ -77,6 +77,12 @@ pub fn render(analysis: &Analysis, template: FileId, id: &str, cancel: &Cancel) 
             }
             Event::Reached { .. } if is_next.take() => {
                 let mut writer = Writer { secrets: &secrets, text: String::new(), rounds: 0 };
+                if let Some(error) = source.template().errors.first() {
+                    let line = source.lines().line(error.span.start as usize) + 1;
+                    writer.text = format!(
+                        "(fails: the template has a syntax error on line {line}, so what follows is a guess)\n"
+                    );
+                }
                 // Even the template's own text is part of a secret rendering.
                 match secrets.is_in_secret_template {
                     true => writer.text.push_str(SECRET),

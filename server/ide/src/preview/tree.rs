@@ -15,6 +15,8 @@ pub struct InstanceTree {
     pub environment: Str,
     /// What tells it from the others. It is empty if there are none.
     pub label: String,
+    /// The module's folder, from the top of the workspace.
+    pub module: String,
 }
 
 pub struct Node {
@@ -75,8 +77,15 @@ pub fn is_at_instances(analysis: &Analysis, place: Span) -> bool {
 /// The trees of the module that a file belongs to, or that renders it or takes its values.
 pub fn instance_trees(analysis: &Analysis, file: FileId, most: usize, cancel: &Cancel) -> Vec<InstanceTree> {
     let Some(probe) = probe_of_module(analysis, file, cancel) else { return Vec::new() };
-    let tree =
-        |it: &Scenario| InstanceTree { root: it.root, environment: it.name.clone(), label: scenario_name(&probe, it) };
+    let top = analysis.workspace().root();
+    let folder = |home: &Arc<Module>| if *home.path == *top { name_of(top).into() } else { relative(&home.path, top) };
+    let module = printable(&probe.homes.first().map(folder).unwrap_or_default());
+    let tree = |it: &Scenario| InstanceTree {
+        root: it.root,
+        environment: it.name.clone(),
+        label: scenario_name(&probe, it),
+        module: module.clone(),
+    };
     probe.scenarios.iter().take(most).map(|scenario| tree(scenario)).collect()
 }
 

@@ -1,11 +1,15 @@
 //! `textDocument/codeAction`.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use tfeach_check::Finding;
 use tfeach_check::rules::avoidable_loss;
 use tfeach_eval::Cancel;
+use tfeach_eval::paths::{path_of, relative};
 use tfeach_rewrite::Fix;
-use tfeach_syntax::Span;
+use tfeach_syntax::{FileId, Span};
+use tfeach_values::show::printable;
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
 use super::diagnostics::{SOURCE, diagnostic};
@@ -23,7 +27,10 @@ pub fn answer(snapshot: &Snapshot, params: CodeActionParams, cancel: &Cancel) ->
     }
     let mut refactorings = super::refactorings::actions(view, selection, &params, cancel);
     // The fix of a hint is a refactoring too.
-    refactorings.retain(|refactoring| actions.iter().all(|fix| fix.title != refactoring.title));
+    let is_same = |fix: &CodeAction, refactoring: &CodeAction| {
+        fix.title.strip_prefix(&refactoring.title).is_some_and(|files| files.is_empty() || files.starts_with(" ("))
+    };
+    refactorings.retain(|refactoring| !actions.iter().any(|fix| is_same(fix, refactoring)));
     actions.extend(refactorings);
     actions.extend(super::previews::actions(view, selection, &params, cancel));
     Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
@@ -75,7 +82,7 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
             }
             actions.push(CodeAction {
                 is_preferred: view.snapshot.editor.marks_preferred.then_some(rank == 0 && fix.keeps_instances()),
-                title: fix.title,
+                title: fix.title.clone() + &other_files(&fix, selection.file),
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(Vec::from_iter(linked.clone())),
                 edit: Some(edit),
@@ -84,4 +91,19 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
         }
     }
     Some(actions)
+}
+
+/// Names the files that a fix changes out of sight, for the end of its title.
+fn other_files(fix: &Fix, shown: FileId) -> String {
+    let here = path_of(shown);
+    let others = fix.edits.iter().map(|edit| edit.span.file).filter(|file| *file != shown);
+    let names: BTreeSet<String> = others.map(|file| relative(&path_of(file), here.parent().unwrap_or(&here))).collect();
+    let also = if fix.edits.iter().any(|edit| edit.span.file == shown) { "also " } else { "" };
+    let named = match &Vec::from_iter(names)[..] {
+        [] => return String::new(),
+        [only] => only.clone(),
+        [first, second] => format!("{first} and {second}"),
+        [first, rest @ ..] => format!("{first} and {} more files", rest.len()),
+    };
+    format!(" ({also}in {})", printable(&named))
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tfeach_check::{Finding, Related, Severity};
+use tfeach_eval::paths::{FileKind, path_of};
 use tower_lsp_server::ls_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, Uri,
 };
@@ -36,6 +37,25 @@ pub fn diagnostic(view: View, finding: &Finding) -> Diagnostic {
         related_information: (view.snapshot.editor.shows_related && !related.is_empty()).then_some(related),
         ..Diagnostic::default()
     }
+}
+
+/// A finding's diagnostics, each with its file. Keys that collide are marked in the data too, where they are typed.
+pub fn placed(view: View, finding: &Finding) -> Vec<(Arc<Path>, Diagnostic)> {
+    let own = diagnostic(view, finding);
+    let mut all = vec![(path_of(finding.span.file), own.clone())];
+    if !matches!(finding.rule.name, "duplicate-key" | "colliding-keys") {
+        return all;
+    }
+    let back = |location| vec![DiagnosticRelatedInformation { location, message: "the key is made here".into() }];
+    let related_information = view.location(finding.span).filter(|_| view.snapshot.editor.shows_related).map(back);
+    for span in finding.related.iter().map(|related| related.span).filter(|span| span.is_in_file()) {
+        let path = path_of(span.file);
+        if span.file != finding.span.file && matches!(FileKind::of(&path), None | Some(FileKind::Values)) {
+            let related_information = related_information.clone();
+            all.push((path, Diagnostic { range: view.range(span), related_information, ..own.clone() }));
+        }
+    }
+    all
 }
 
 /// What was last published for each file that is open or has diagnostics.

@@ -65,12 +65,14 @@ pub fn instances(snapshot: &Snapshot, params: InstancesParams, cancel: &Cancel) 
     let (view, file) = snapshot.find(&params.uri)?;
     let trees = tfeach_ide::instance_trees(view.analysis, file, MOST_TREES, cancel);
     let chosen = trees.iter().find(|tree| Some(&tree.label) == params.tree.as_ref());
-    let InstanceTree { root, environment, label } = chosen.or(trees.first())?;
+    let InstanceTree { root, environment, label, module } = chosen.or(trees.first())?;
     let instances = tfeach_ide::instances_of(view.analysis, file, *root, environment, cancel)?;
     let labels: Vec<&String> = trees.iter().map(|tree| &tree.label).collect();
     let (compared, mut tree) = (view.impact.at_hand(view.analysis, cancel), instances.tree());
     Marks(compared.as_ref().map(|it| &it.report)).mark_tree(*root, environment, &mut tree);
-    Some(json!({ "trees": labels, "tree": label, "totals": instances.totals(), "nodes": nodes(view, &tree) }))
+    Some(
+        json!({ "module": module, "trees": labels, "tree": label, "totals": instances.totals(), "nodes": nodes(view, &tree) }),
+    )
 }
 
 fn nodes(view: View, all: &[Node]) -> Vec<Value> {

@@ -31,6 +31,9 @@ pub enum Preview {
     Template {
         uri: Uri,
         id: String,
+        /// For an editor that shows the text in a tab of its own.
+        #[serde(default)]
+        label: String,
     },
     /// Each rendering of the template at a place.
     Renderings(Location),
@@ -58,7 +61,8 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
     let uri = &params.text_document.uri;
     let renderings = tfeach_ide::renderings(view.analysis, place, cancel);
     let template = |Rendering { template, id, label }: &Rendering| {
-        let preview = Preview::Template { uri: view.snapshot.uri(&path_of(*template))?, id: id.clone() };
+        let preview =
+            Preview::Template { uri: view.snapshot.uri(&path_of(*template))?, id: id.clone(), label: label.clone() };
         Some((format!("Preview the template for {label}"), preview))
     };
     let mut offers: Vec<(String, Preview)> = renderings.iter().take(MOST_ACTIONS).filter_map(template).collect();
@@ -66,7 +70,7 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
         let preview = Preview::Renderings(Location::new(uri.clone(), params.range));
         offers.push((format!("Preview the template for {} instances at once", renderings.len()), preview));
     }
-    let tree = |InstanceTree { root, environment, label }| {
+    let tree = |InstanceTree { root, environment, label, .. }| {
         let preview = Preview::Instances {
             uri: uri.clone(),
             root: view.snapshot.uri(&path_of(root))?,
@@ -100,7 +104,7 @@ pub fn document(snapshot: &Snapshot, argument: Option<serde_json::Value>, cancel
 
 fn write(snapshot: &Snapshot, preview: Preview, cancel: &Cancel) -> Option<Document> {
     match preview {
-        Preview::Template { uri, id } => {
+        Preview::Template { uri, id, .. } => {
             let (view, file) = snapshot.find(&uri)?;
             Some(Document {
                 name: rendered_name(&path_of(file)),

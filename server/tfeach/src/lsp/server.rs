@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
+use tfeach_check::occurrences::bound_name_at;
+use tfeach_check::probe::Effort;
 use tfeach_eval::Cancel;
 use tokio::runtime::Handle;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -17,7 +19,7 @@ use super::previews::{self, Shelf};
 use super::projects::Folder;
 use super::session::Session;
 use super::settings::Settings;
-use super::snapshot::Snapshot;
+use super::snapshot::{Snapshot, View};
 use super::watcher::{Watcher, Watching};
 use super::{
     code_actions, completion, environments, extensions, formatting, hints, hover, navigation, outline, rename, request,
@@ -227,11 +229,19 @@ impl LanguageServer for Server {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.answer(params, navigation::references).await
+        self.answer(params, |snapshot, params, cancel| {
+            let is_wanted = finds_name_at(snapshot, &params.text_document_position, cancel);
+            if is_wanted { navigation::references(snapshot, params, cancel) } else { None }
+        })
+        .await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.answer(params, navigation::highlights).await
+        self.answer(params, |snapshot, params, cancel| {
+            let is_wanted = finds_name_at(snapshot, &params.text_document_position_params, cancel);
+            if is_wanted { navigation::highlights(snapshot, params, cancel) } else { None }
+        })
+        .await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
@@ -272,6 +282,12 @@ impl LanguageServer for Server {
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
         self.answer(action, super::refactorings::resolve).await?
     }
+}
+
+/// Beside another server, only the names that it does not know are looked for: those of loops and templates.
+fn finds_name_at(snapshot: &Snapshot, position: &TextDocumentPositionParams, cancel: &Cancel) -> bool {
+    let is_bound = |(view, at): (View, _)| bound_name_at(view.analysis, at, Effort::Quick, cancel).is_some();
+    snapshot.settings.has_everyday_features() || snapshot.cursor(position).is_some_and(is_bound)
 }
 
 fn folders(sent: &[WorkspaceFolder]) -> Vec<Folder> {

@@ -15,7 +15,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken};
 
-use super::diagnostics::{ByFile, Showing, diagnostic};
+use super::diagnostics::{ByFile, Showing, diagnostic, placed};
 use super::hints::Refresher;
 use super::projects::Project;
 use super::session::Session;
@@ -89,7 +89,9 @@ impl Worker {
             }
             let mut own = ByFile::new();
             for finding in project.analysis.check(superseded)?.iter().filter(|it| snapshot.settings.shows(it)) {
-                own.entry(path_of(finding.span.file)).or_default().push(diagnostic(snapshot.view(project), finding));
+                for (path, diagnostic) in placed(snapshot.view(project), finding) {
+                    own.entry(path).or_default().push(diagnostic);
+                }
             }
             // Where one root lies inside another, both can report the same thing.
             for (path, mut diagnostics) in own {

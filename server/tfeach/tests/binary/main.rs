@@ -31,6 +31,7 @@ mod lsp {
     mod completion;
     mod diagnostics;
     mod disk;
+    mod documentation;
     mod everyday_completion;
     mod formatting;
     mod hints;

@@ -72,7 +72,7 @@ impl Headline {
         for left in (1..=self.faults).rev() {
             let shown = client.wait_for_diagnostics(self.file, |shown| shown.len() == left);
             let actions = client.code_actions(self.file, &shown[0]["range"], serde_json::json!({ "diagnostics": [] }));
-            let action = actions.iter().find(|action| action["title"] == self.title);
+            let action = actions.iter().find(|action| action["title"].as_str().unwrap().starts_with(self.title));
             client.apply(&action.unwrap_or_else(|| panic!("no `{}` in {actions:#?}", self.title))["edit"]);
         }
         client.expect(self.file, &[]);

@@ -20,7 +20,7 @@ function steps.repair_all(count, title)
     vim.lsp.buf.code_action({
       apply = true,
       filter = function(action)
-        return action.title == title
+        return action.title:gsub(' %(.*in .*%)$', '') == title
       end,
     })
   end

@@ -54,3 +54,13 @@ fn an_action_is_offered_at_a_related_place_and_sees_the_latest_edit() {
     client.expect("main.tf", &[]);
     client.expect(DECLARATION, &[]);
 }
+
+#[test]
+fn a_fix_names_the_file_that_it_changes_out_of_sight() {
+    let project = WRAP_IN_OBJECT.broken();
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    let shown = client.expect("main.tf", &["single-object-for-map"]);
+    let actions = client.code_actions("main.tf", &shown[0]["range"], json!({ "diagnostics": [] }));
+    assert_eq!(actions[0]["title"], format!("{} (in {DECLARATION})", WRAP_IN_OBJECT.title));
+}

@@ -140,3 +140,16 @@ fn the_environment_can_be_chosen() {
         client.wait_for_diagnostics("main.tf", |shown| shown.len() == count);
     }
 }
+
+#[test]
+fn keys_that_collide_are_marked_in_their_data_file() {
+    let main = "locals {\n  users = { for it in yamldecode(file(\"users.yaml\")) : it.name => it }\n}\n";
+    let project = Project::new(&[("main.tf", main), ("users.yaml", "- name: ann\n- name: bob\n- name: ann\n")]);
+    let mut client = Client::start(&project);
+    client.open("users.yaml");
+    let shown = client.expect("users.yaml", &["duplicate-key"; 2]);
+    assert_eq!([0, 1].map(|it| shown[it]["range"]["start"]["line"].clone()), [0, 2]);
+    assert_eq!(shown[0]["relatedInformation"][0]["location"]["uri"], project.uri("main.tf"));
+    client.replace("users.yaml", "ann", "amy");
+    client.expect("users.yaml", &[]);
+}

@@ -229,6 +229,14 @@ fn one_setting_leaves_all_this_to_another_server() {
             assert_eq!(cursor.ask("documentSymbol", json!({}))["result"], Value::Null);
         });
     }
+    for (value, expected) in [("var.reg‸ion", 0), ("[for i‸t in [] : it]", 2)] {
+        with_editor(&[DECLARED, ("main.tf", &output(value))], "\n", json!({}), |cursor| {
+            cursor
+                .client
+                .notify("workspace/didChangeConfiguration", json!({ "settings": { "everydayFeatures": false } }));
+            assert_eq!(cursor.list("documentHighlight", json!({})).len(), expected, "{value}");
+        });
+    }
     let project = crate::support::Project::new(&[]);
     for is_on in [true, false] {
         let options = json!({ "initializationOptions": { "everydayFeatures": is_on } });

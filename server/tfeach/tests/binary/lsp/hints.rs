@@ -86,6 +86,13 @@ fn many_environments_are_cut() {
 }
 
 #[test]
+fn names_that_an_editor_would_cut_are_left_out() {
+    let main = ("main.tf", "variable \"n\" {}\nresource \"x_vm\" \"a\" {\n  count = var.n\n}\n");
+    let (staging, production) = ("staging-eu-central-1.tfvars", "production-eu-central-1.tfvars");
+    assert_hints(&[(staging, "n = 2"), (production, "n = 6"), main], &["count = var.n‹2 to 6 instances›"]);
+}
+
+#[test]
 fn the_environment_is_chosen_by_setting_or_command() {
     let project = with_environments(MAIN);
     let mut client = Client::start_with(&project, json!({ "initializationOptions": { "environment": "dev" } }));

@@ -86,6 +86,17 @@ output "token" {
 }
 
 #[test]
+fn a_preview_of_a_broken_template_says_so() {
+    let project = project();
+    project.write("vm.conf", "host ${name}\n%{ for port in ports ~}\nlisten ${port}\n");
+    let mut client = Client::start(&project);
+    let action = previews(&mut client, "vm.conf", "host").remove(0);
+    assert_eq!(action["command"]["arguments"][0]["label"], "terraform_data.vm[\"web\"] in dev");
+    let text = opened(&mut client, &action).1;
+    assert!(text.starts_with("(fails: the template has a syntax error on line 2,"), "{text}");
+}
+
+#[test]
 fn previews_are_private_and_go_when_the_server_does() {
     let project = project();
     let mut client = Client::start(&project);
