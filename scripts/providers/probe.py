@@ -253,21 +253,27 @@ class Probe:
         for depth in sorted({len(it.path) for it in group if it.nesting}):
             outer = [it for it in group if it.nesting and len(it.path) < depth]
             blocks = [it for it in group if it.nesting and len(it.path) == depth]
-            present = filled(self.sparse(outer + blocks), 1)
-            absent = {it: present[it] for it in without(list(present), {it for it in blocks if not it.required})}
-            added, removed = self.plan(absent, present), self.plan(present, absent)
-            if not added or not removed:
-                continue
-            for block in blocks:
-                for outcome in (added, removed):
-                    if block in outcome.changed:
-                        self.seen[block].update(self.verdicts(outcome, block))
-                if block.required and block.is_block:
-                    # It was never absent, so only its arguments tell what one more would do.
-                    self.seen[block] = {False, any(self.seen[it] == {True} for it in block.below())}
-                elif block.is_block and block in added.changed and block not in removed.changed:
-                    self.facts[block]["is_kept"] = True
-                self.tried.add(block)
+            self.toggle_blocks(outer, blocks)
+
+    def toggle_blocks(self, outer: list[Node], blocks: list[Node]) -> None:
+        present = filled(self.sparse(outer + blocks), 1)
+        absent = {it: present[it] for it in without(list(present), {it for it in blocks if not it.required})}
+        added, removed = self.plan(absent, present), self.plan(present, absent)
+        if not added or not removed:
+            # One block that the provider refuses need not cost the others their verdicts.
+            for half in halves(blocks) if len(blocks) > 1 else []:
+                self.toggle_blocks(outer, half)
+            return
+        for block in blocks:
+            for outcome in (added, removed):
+                if block in outcome.changed:
+                    self.seen[block].update(self.verdicts(outcome, block))
+            if block.required and block.is_block:
+                # It was never absent, so only its arguments tell what one more would do.
+                self.seen[block] = {False, any(self.seen[it] == {True} for it in block.below())}
+            elif block.is_block and block in added.changed and block not in removed.changed:
+                self.facts[block]["is_kept"] = True
+            self.tried.add(block)
 
     def find_defaults(self, group: list[Node]) -> None:
         """A default is what the provider plans for a new object, whatever else is set."""

@@ -252,16 +252,18 @@ fn may_be_null(value: &Value, is_after: bool) -> Likeness {
 
 /// A state has the provider's defaults and spellings, so not all that differs from it is a change.
 fn likeness_to_stored(old: Option<&Value>, new: Option<&Value>, attribute: Option<&AttributeSchema>) -> Likeness {
+    // Such as `true`, `5` or `"STANDARD"`, as opposed to a text of the user's own.
+    let is_setting = |value: &Value| value.as_str().is_none_or(|it| !it.contains(char::is_lowercase));
     let is_hash = |text: &str| text.len() >= 40 && text.bytes().all(|it| it.is_ascii_hexdigit());
     match (old, new) {
         (Some(only), None) | (None, Some(only)) if only.is_known() && is_empty(only) => {
             let has_default = attribute.is_some_and(|it| it.behavior.default.is_some());
             if has_default && new.is_none() { Likeness::Different } else { Likeness::Same }
         }
-        (Some(_), None) => match attribute {
+        (Some(old), None) => match attribute {
             // Only a primitive has a default, and the table may lack it.
             Some(it) if it.behavior.default.is_some() || !it.ty.is_primitive() && !it.computed => Likeness::Different,
-            Some(it) if it.ty == Type::Bool && it.behavior.presence == Replacement::Never => Likeness::Same,
+            Some(it) if is_setting(old) && it.behavior.presence == Replacement::Never => Likeness::Same,
             Some(it) if !it.computed => Likeness::Unsure,
             _ => Likeness::Same,
         },

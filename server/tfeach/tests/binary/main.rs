@@ -13,6 +13,7 @@ mod cli {
     mod explain;
     mod faults;
     mod fix;
+    mod impact;
     mod inputs;
     mod installed;
     mod instances;
@@ -36,6 +37,7 @@ mod lsp {
     mod formatting;
     mod hints;
     mod hover;
+    mod impact;
     mod lifecycle;
     mod marker;
     mod navigation;

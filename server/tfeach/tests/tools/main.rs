@@ -11,6 +11,7 @@ mod formatting;
 mod founding;
 mod generated;
 mod helix;
+mod impact;
 mod lsp;
 mod neovim;
 mod refactorings;
