@@ -157,7 +157,11 @@ impl Frame<'_> {
         }
         expansion.unwrap_or_else(|problem| {
             let failed = self.fail(Fault::Repeat { repeat, value: &value, problem });
-            Expansion::Unknown(if problem == RepeatProblem::Pending { value } else { failed })
+            Expansion::Unknown(if problem == RepeatProblem::Pending {
+                value
+            } else {
+                self.traced_from(&value, "refused", failed)
+            })
         })
     }
 

@@ -7,6 +7,7 @@ mod arguments;
 mod pairing;
 mod planner;
 mod prior;
+mod spelling;
 mod waiting;
 
 use std::sync::Arc;

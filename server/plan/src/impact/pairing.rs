@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_eval::providers::{Replacement, Schema};
-use tfeach_eval::{Address, BlockKind, InstanceKey, Item};
+use tfeach_eval::{Address, InstanceKey, Item};
 use tfeach_syntax::Str;
 use tfeach_values::{Trace, Value, hash};
 
 use super::arguments::{Comparison, text_of};
 use super::planner::repetition;
+use super::spelling::{is_respelling, letters, shares_most_words, spells};
 use super::{Action, Change, Difference, Doubt, Impact, Prior};
 use crate::{Body, Plan};
 
@@ -62,9 +63,15 @@ struct Candidate<'a> {
     from: &'a Address,
     to: &'a Address,
     evidence: Evidence,
-    /// Absent if nothing but the keys of two different things would be shared.
+    /// Absent if the keys are the same, or plainly those of one entry.
     rekeying: Option<Rekeying<'a>>,
     may_be_certain: bool,
+}
+
+/// Of the existing objects of one type: how many have each argument, and how many there are.
+struct Census {
+    counts: FxHashMap<u64, usize>,
+    total: usize,
 }
 
 struct Pairing<'a> {
@@ -72,6 +79,8 @@ struct Pairing<'a> {
     impact: &'a Impact,
     /// What a reader read before, and what it reads now.
     readings: FxHashSet<(&'a Address, &'a Address)>,
+    /// The pairs of earlier rounds, and how their keys change.
+    kept: FxHashSet<(&'a Address, &'a Address)>,
     rekeyings: FxHashSet<Rekeying<'a>>,
     /// Keys whose objects have different names: one leaves, and the other joins.
     strangers: FxHashSet<Rekeying<'a>>,
@@ -124,7 +133,7 @@ pub(super) fn shifts(prior: &Prior, impact: &Impact) -> Vec<Pair> {
 /// What is lost and what is new, of each type of resource.
 fn by_type<'a>(changes: impl Iterator<Item = &'a Change>) -> BTreeMap<Str, (Vec<&'a Change>, Vec<&'a Change>)> {
     let mut types: BTreeMap<Str, (Vec<_>, Vec<_>)> = BTreeMap::new();
-    for change in changes.filter(|it| matches!(it.action, Action::Destroy | Action::Create)) {
+    for change in changes.filter(|it| matches!(it.action, Action::Destroy | Action::Create | Action::Import)) {
         let (lost, new) = types.entry(change.address.name().split('.').next().unwrap_or_default().into()).or_default();
         if change.action == Action::Destroy { lost } else { new }.push(change);
     }
@@ -162,12 +171,14 @@ fn best(mut candidates: Vec<Candidate>) -> Vec<Pair> {
 
 impl<'a> Pairing<'a> {
     fn new(prior: &'a Prior, impact: &'a Impact, earlier: &'a [Pair]) -> Pairing<'a> {
-        let source = |value: &Option<Value>, all: &'a [Address]| all.get(Trace::of(value.as_ref()?).object? as usize);
-        let reading = |it: &Difference| source(&it.before, &prior.objects).zip(source(&it.after, &impact.objects));
-        let readings = impact.changes.iter().flat_map(|it| &it.differences).filter_map(reading).collect();
         let keys = |address: &'a Address| address.steps.iter().filter_map(|it| it.key.as_ref()).collect::<Vec<_>>();
         let rekeyings = earlier.iter().filter_map(|it| rekeying(&keys(&it.from), &keys(&it.to))).collect();
-        Pairing { prior, impact, readings, rekeyings, strangers: FxHashSet::default() }
+        let kept = earlier.iter().map(|it| (&it.from, &it.to)).collect();
+        let pairing =
+            Pairing { prior, impact, kept, rekeyings, readings: Default::default(), strangers: Default::default() };
+        let readings =
+            impact.changes.iter().flat_map(|it| &it.differences).filter_map(|it| pairing.reading(it)).collect();
+        Pairing { readings, ..pairing }
     }
 
     /// All of them are of one type.
@@ -201,28 +212,20 @@ impl<'a> Pairing<'a> {
         candidates
     }
 
-    /// How many of the objects of this one's type have each argument, and how many there are.
-    fn census(&self, like: &Address, schema: Option<&Schema>) -> (FxHashMap<u64, usize>, usize) {
+    fn census(&self, like: &Address, schema: Option<&Schema>) -> Census {
         let name = like.name();
         let start = &name[..=name.find('.').unwrap_or_default()];
         let (mut counts, mut total) = (FxHashMap::default(), 0);
         for address in self.prior.addresses.iter().filter(|it| it.name().starts_with(start)) {
             total += 1;
-            self.prior
-                .body(address, schema)
-                .arguments
-                .iter()
-                .for_each(|it| *counts.entry(feature(it)).or_default() += 1);
+            for argument in &self.prior.body(address, schema).arguments {
+                *counts.entry(feature(argument)).or_default() += 1;
+            }
         }
-        (counts, total)
+        Census { counts, total }
     }
 
-    fn candidate(
-        &mut self,
-        old: &End<'a>,
-        new: &End<'a>,
-        census: &(FxHashMap<u64, usize>, usize),
-    ) -> Option<Candidate<'a>> {
+    fn candidate(&mut self, old: &End<'a>, new: &End<'a>, census: &Census) -> Option<Candidate<'a>> {
         let plan = &self.impact.plan;
         let block = plan.blocks.get(&new.address.block())?;
         let schema = schema_of(plan, new.address).map(|it| &it.body);
@@ -230,59 +233,69 @@ impl<'a> Pairing<'a> {
         let differences = comparison.of(&old.body, &new.body, schema);
         let [old_keys, new_keys] = [old, new].map(|end| end.keys.iter().map(|it| it.0).collect::<Vec<_>>());
         let rekeying = rekeying(&old_keys, &new_keys);
-        let is_respelled = rekeying.is_some_and(|(old, new)| matches!((old, new), (InstanceKey::Key(old), InstanceKey::Key(new)) if is_respelling(old, new)));
-        let follows_key = |it: &Difference| rekeying.is_some_and(|keys| follows(it, keys));
+        let elements = compare_elements(old, new, rekeying);
+        let texts = rekeying.and_then(|(old, new)| key_text(old).zip(key_text(new)));
+        let is_respelled = texts.is_some_and(|(old, new)| is_respelling(old, new));
+        // The same entry under a key with most of the same words is one thing that is renamed.
+        let is_reworded = elements == Some(true) && texts.is_some_and(|(old, new)| shares_most_words(old, new));
+        let is_required = |name: &str| schema.and_then(|it| it.attribute(name)).is_some_and(|it| it.required);
+        let is_forced = |it: &Difference| it.is_certain && it.replacement == Replacement::Always;
+        let follows_key = |it: &Difference| texts.is_some_and(|keys| follows(it, keys));
         let names_another = |it: &Difference| {
-            let is_required = schema.and_then(|schema| schema.attribute(&it.path)).is_some_and(|it| it.required);
-            let texts = it.before.as_ref().and_then(text_of).zip(it.after.as_ref().and_then(text_of));
-            let is_renamed =
-                it.path == "name" && texts.is_some_and(|(old, new)| rekeying.is_some() || !is_respelling(&old, &new));
-            is_renamed
-                || it.path == "source" && new.address.kind() == BlockKind::Module && rekeying.is_some()
-                || follows_key(it) && (is_required || it.replacement == Replacement::Always)
+            let names = it.before.as_ref().and_then(text_of).zip(it.after.as_ref().and_then(text_of));
+            it.path == "name" && names.is_some_and(|(old, new)| rekeying.is_some() || !is_respelling(&old, &new))
+                || follows_key(it) && (is_required(&it.path) || it.replacement == Replacement::Always)
         };
-        if differences.iter().any(names_another) {
+        if !is_reworded && differences.iter().any(names_another) {
             self.strangers.extend(rekeying.filter(|_| old.address.name() == new.address.name()));
             return None;
         }
-        if differences.iter().any(|it| it.is_certain && it.replacement == Replacement::Always) {
+        if differences.iter().any(is_forced) {
             return None;
         }
         let equal = || new.body.arguments.iter().filter(|(name, _)| differences.iter().all(|it| it.name() != *name));
-        let (counts, total) = census;
-        let identifying =
-            equal().filter(|it| counts.get(&feature(*it)) == Some(&1) && (*total > 1 || it.0 == "name")).count();
-        let elements = compare_elements(old, new, rekeying);
+        // With no other object to compare with, an argument must say by itself which one is meant.
+        let says_which = |(name, value): (&Str, &Value)| {
+            name == "name" || rekeying.is_none() && is_required(name) && Trace::of(value).object.is_some()
+        };
+        let identifies =
+            |it: &(&Str, &Value)| census.counts.get(&feature(*it)) == Some(&1) && (census.total > 1 || says_which(*it));
+        let belongs_to_same =
+            |it: &Difference| is_required(&it.path) && self.reading(it).is_some_and(|ends| self.kept.contains(&ends));
         let evidence = Evidence {
             is_equal: differences.is_empty() && repetition(&self.prior.plan, old.own) == repetition(plan, new.own),
             is_same_entry: elements == Some(true) || rekeying.is_none() && !new_keys.is_empty() && old_keys == new_keys,
             has_same_label: old.address.name() == new.address.name(),
             is_witnessed: self.readings.contains(&(old.own, new.own))
-                || rekeying.is_some_and(|it| self.rekeyings.contains(&it)),
-            identifying,
+                || rekeying.is_some_and(|it| self.rekeyings.contains(&it))
+                || differences.iter().any(belongs_to_same),
+            identifying: equal().filter(identifies).count(),
             differences: Reverse(differences.len()),
             spelling: (strsim::sorensen_dice(&old.address.to_string(), &new.address.to_string()) * 1000.0) as usize,
         };
-        let is_known_by_more = identifying > 0 || is_respelled;
+        let is_recognised = evidence.identifying > 0 || is_respelled || is_reworded;
         let is_plausible = match rekeying {
-            Some(_) if is_known_by_more => true,
+            _ if is_recognised => true,
             Some(_) if differences.iter().any(follows_key) => false,
             Some(_) => elements.unwrap_or(evidence.is_equal),
             None => {
                 let is_mostly_equal = equal().count() > differences.len()
                     && differences.iter().all(|it| it.replacement == Replacement::Never);
-                let labels = [old, new]
-                    .map(|end| end.address.name().split_once('.').map(|it| it.1.to_string()).unwrap_or_default());
                 evidence.is_equal
                     || evidence.is_witnessed
-                    || identifying > 0
                     || is_mostly_equal
-                    || is_respelling(&labels[0], &labels[1])
+                    || is_respelling(&old.label(), &new.label())
             }
         };
-        let may_be_certain = evidence.is_equal && (rekeying.is_none() || is_known_by_more || elements == Some(true));
+        let may_be_certain = evidence.is_equal && (rekeying.is_none() || is_recognised || elements == Some(true));
         let rekeying = rekeying.filter(|_| !(is_respelled && elements == Some(true)));
         is_plausible.then_some(Candidate { from: old.address, to: new.address, evidence, rekeying, may_be_certain })
+    }
+
+    /// The objects that an argument is read from, before and after.
+    fn reading(&self, difference: &Difference) -> Option<(&'a Address, &'a Address)> {
+        let source = |value: &Option<Value>, all: &'a [Address]| all.get(Trace::of(value.as_ref()?).object? as usize);
+        source(&difference.before, &self.prior.objects).zip(source(&difference.after, &self.impact.objects))
     }
 }
 
@@ -293,6 +306,10 @@ impl<'a> End<'a> {
             Some((key, plan.blocks.get(&own.prefix(position + 1).block()).and_then(|block| block.element(key))))
         };
         End { address: &change.address, own, body, keys: own.steps.iter().enumerate().filter_map(key).collect() }
+    }
+
+    fn label(&self) -> String {
+        self.address.name().split_once('.').map(|(_, label)| label.into()).unwrap_or_default()
     }
 
     /// What it may share with its other end.
@@ -347,31 +364,11 @@ fn compare_elements(old: &End, new: &End, rekeying: Option<Rekeying>) -> Option<
 }
 
 /// Whether the argument spells out the old key before, and the new one after.
-fn follows(difference: &Difference, (old, new): Rekeying) -> bool {
-    fn spells(value: &Value, key: &str) -> bool {
-        let start = value.as_unknown().map(|it| &it.prefix);
-        value.as_str().or(start).is_some_and(|it| it.contains(key)) || value.parts().any(|it| spells(it, key))
-    }
-    let has = |value: &Option<Value>, key: &InstanceKey| match (value, key) {
-        (Some(value), InstanceKey::Key(key)) => spells(value, key),
-        _ => false,
-    };
+fn follows(difference: &Difference, (old, new): (&Str, &Str)) -> bool {
+    let has = |value: &Option<Value>, key: &Str| value.as_ref().is_some_and(|it| spells(it, key));
     has(&difference.before, old) && has(&difference.after, new)
 }
 
-fn letters(text: &str) -> String {
-    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// Whether one is the other with other separators, with more around it, or written out, as `images` is for `img`.
-fn is_respelling(one: &str, other: &str) -> bool {
-    let mut both = [letters(one), letters(other)];
-    both.sort_by_key(String::len);
-    let [short, long] = both;
-    let mut rest = long.chars();
-    let is_abbreviation =
-        short.chars().next() == long.chars().next() && short.chars().all(|it| rest.any(|other| other == it));
-    let [short_digits, long_digits] = [&short, &long].map(|it| it.matches(char::is_numeric).collect::<String>());
-    let has_same_number = short_digits.is_empty() || short_digits == long_digits;
-    short == long || short.len() > 2 && has_same_number && (long.contains(&short) || is_abbreviation)
+fn key_text(key: &InstanceKey) -> Option<&Str> {
+    if let InstanceKey::Key(text) = key { Some(text) } else { None }
 }
