@@ -25,7 +25,7 @@ fi
 
 if [[ -z ${TF_MIRROR:-} ]]; then
   packages=()
-  while read -r source version; do
+  while read -r source version _; do
     packages+=("terraform-provider-${source#*/}=$version")
   done < <(grep -E '/(archive|cloudinit|local|null|random|time|tls) ' server/eval/src/providers/bundled.txt)
   install_packages providers "${packages[@]}"
