@@ -30,7 +30,7 @@ fn a_renamed_key_is_a_warning_on_its_line_with_a_fix() {
     let shown = client.expect("services.yaml", &[LOSS]);
     assert_eq!((&shown[0]["range"]["start"]["line"], &shown[0]["severity"]), (&json!(2), &json!(2)));
     let actions = client.code_actions("services.yaml", &shown[0]["range"], json!({ "diagnostics": shown }));
-    assert_eq!(actions[0]["title"], "Keep the existing instances");
+    assert_eq!(actions[0]["title"], "Keep the existing instances (in main.tf)");
     client.apply(&actions[0]["edit"]);
     client.expect("services.yaml", &[]);
     client.save_all();
