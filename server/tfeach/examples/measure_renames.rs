@@ -114,8 +114,11 @@ fn judged(after: &Analysis, base: &Base, known: &BTreeMap<Found, usize>) -> (&'s
         return ("new finding", format!("{found:?}"));
     }
     let report = Report::of(base, after, &Cancel::default());
-    let mut changes = report.iter().flat_map(Report::shown).flat_map(|it| &it.impact.changes);
-    match changes.find(|change| change.action != Action::Move) {
+    let changes = report.iter().flat_map(Report::shown).flat_map(|it| &it.impact.changes);
+    match changes.filter(|change| change.action != Action::Move).min_by_key(|change| change.doubt.is_some()) {
+        Some(change) if change.doubt.is_some() => {
+            ("possible impact", format!("{:?} {}", change.action, change.address))
+        }
         Some(change) => ("impact", format!("{:?} {}", change.action, change.address)),
         None => ("accepted", String::new()),
     }

@@ -2,12 +2,48 @@
 
 use super::declared::toml_key;
 use super::flow::Flow;
-use super::{Named, Search, Symbol, keys_in, readers_of_part, without_quotes};
+use super::{Named, Reader, Search, Symbol, keys_in, without_quotes};
 use crate::prelude::*;
-use crate::probe::Gain;
+use crate::probe::{Effort, Gain};
 
 /// Locals are followed no further than this, which also ends a cycle.
 const MAX_LOCALS: usize = 8;
+
+/// An expression that is converted to a type with an optional attribute.
+pub struct Opaque {
+    pub span: Span,
+    ty: Type,
+    /// The attribute's key in that type.
+    key: Span,
+}
+
+impl Opaque {
+    /// Whether a value of the expression may have the attribute in a part that is not seen.
+    pub fn hides_attribute(&self, value: &Value) -> bool {
+        self.hides(&self.ty, value)
+    }
+
+    fn hides(&self, ty: &Type, value: &Value) -> bool {
+        if let Some(element) = ty.element() {
+            return elements(value).iter().any(|part| self.hides(element, part));
+        }
+        let is_open = value.as_unknown().is_some() && value.ty().as_object().is_none();
+        let hides = |attribute: &AttributeType| {
+            if attribute.origin.contains(self.key) {
+                return attribute.optional && is_open && !access::names(value).contains(&attribute.name);
+            }
+            !attribute.ty.is_primitive()
+                && access::attribute(value, &attribute.name).is_ok_and(|part| self.hides(&attribute.ty, &part))
+        };
+        ty.as_object().is_some_and(|object| object.attributes().iter().any(hides))
+    }
+}
+
+/// Of a collection that is not known, one stands for all.
+fn elements(collection: &Value) -> Vec<Value> {
+    let any = (!collection.is_known()).then(|| shape::element(collection));
+    collection.parts().cloned().chain(any).collect()
+}
 
 impl Search<'_> {
     pub(super) fn attribute_at(&self, source: &Source, span: Span) -> Option<Symbol> {
@@ -35,7 +71,7 @@ impl Search<'_> {
             return keys;
         }
         if source.kind().is_none() {
-            modules = self.analysis.layout().modules.clone();
+            modules = self.modules_reading(source.id);
         }
         let callees = modules.iter().flat_map(|it| it.calls.values().filter_map(|call| call.directory));
         let callees: FxHashSet<FileId> = callees.collect();
@@ -49,6 +85,18 @@ impl Search<'_> {
             keys.extend(own.into_iter().filter(is_set_here));
         }
         keys
+    }
+
+    /// The modules under the roots that read a data file.
+    fn modules_reading(&self, file: FileId) -> Vec<Arc<Module>> {
+        let outcomes = match self.effort {
+            Effort::Quick => self.analysis.outcomes_at_hand(),
+            Effort::Complete => self.analysis.all_outcomes(self.cancel).unwrap_or_default(),
+        };
+        let is_rendered = |outcome: &Outcome| outcome.template_calls.iter().any(|call| call.template == file);
+        let readers =
+            outcomes.iter().filter(|it| it.dependencies.contains(&Dependency::File(file)) && !is_rendered(it));
+        self.analysis.workspace().modules_from(readers.filter_map(|it| Some(it.unit.scenario()?.root)))
     }
 
     /// A value that passes from one typed variable to another makes their attributes one name.
@@ -66,10 +114,11 @@ impl Search<'_> {
                 break;
             }
         }
-        let is_ours = |value: &Value| self.key_in_type(&value.ty()).is_some_and(|it| symbol.declarations.contains(&it));
-        let mut readers = readers_of_part(self.analysis, &symbol.items, &self.name, self.cancel);
-        readers.retain(|it| it.reads(self.analysis, self.effort, self.cancel, &is_ours) == Some(true));
-        symbol.uses.extend(readers.iter().map(|it| it.span));
+        let is_ours = |_: &Reader, value: &Value| {
+            self.key_in_type(&value.ty()).is_some_and(|it| symbol.declarations.contains(&it))
+        };
+        let readers = self.readers(&symbol.items, &is_ours);
+        symbol.uses.extend(readers);
         Some(symbol)
     }
 
@@ -94,6 +143,7 @@ impl Search<'_> {
                 }
             }
             each_attribute(ty, &mut |attribute| {
+                symbol.is_optional |= attribute.optional && attribute.origin.contains(key);
                 let Some(item) = type_item(variable, attribute.origin) else { return };
                 if let Some(default) = item.as_call_of("optional").and_then(|call| call.args.get(1)) {
                     self.in_code_at(&mut symbol, &attribute.ty, default.span, 0);
@@ -117,7 +167,8 @@ impl Search<'_> {
         if !has_it {
             return;
         }
-        let (mut parts, element): (Vec<(&Type, &Expr)>, _) = (Vec::new(), ty.element());
+        let (element, choices) = (ty.element(), Type::map(ty.clone()));
+        let mut parts: Vec<(&Type, &Expr)> = Vec::new();
         match &expr.kind {
             ExprKind::Null => {}
             ExprKind::Paren(inner) => parts.push((ty, inner)),
@@ -127,6 +178,14 @@ impl Search<'_> {
                     && !call.expands_last =>
             {
                 parts.extend(call.args.iter().map(|argument| (ty, argument)));
+            }
+            // Other inputs may pick any entry of `local.stages[var.stage]`.
+            ExprKind::Index(it) if !it.key.is_literal_key() => parts.push((&choices, &it.base)),
+            ExprKind::Call(call)
+                if let ("lookup", [map, key, default]) = (call.plain_name(), &call.args[..])
+                    && !key.is_literal_key() =>
+            {
+                parts.extend([(&choices, map), (ty, default)]);
             }
             ExprKind::Tuple(items) if let Some(element) = element => parts.extend(items.iter().map(|it| (element, it))),
             ExprKind::For(it) if let Some(element) = element.filter(|_| !it.grouped) => {
@@ -143,20 +202,27 @@ impl Search<'_> {
             }
             _ => match self.analysis.layout().module_with(source.id).and_then(|home| home.definition(expr)) {
                 Some(local) if locals > 0 => self.in_code_at(symbol, ty, local.span, locals - 1),
-                _ => self.analysis.sample(expr.span, self.effort, self.cancel, &mut |reached| {
-                    self.in_value(symbol, ty, reached.value, expr.span);
-                    if reached.value.has_dynamic_type() { Gain::Something } else { Gain::Settled }
-                }),
+                _ => self.in_values_of(symbol, ty, expr.span),
             },
         }
         parts.into_iter().for_each(|(ty, part)| self.in_code(symbol, ty, source, part, locals));
     }
 
+    fn in_values_of(&self, symbol: &mut Symbol, ty: &Type, span: Span) {
+        let (opaque, mut is_opaque) = (Opaque { span, ty: ty.clone(), key: symbol.span }, false);
+        self.analysis.sample(span, self.effort, self.cancel, &mut |reached| {
+            self.in_value(symbol, ty, reached.value, span);
+            is_opaque |= opaque.hides_attribute(reached.value);
+            if reached.value.has_dynamic_type() { Gain::Something } else { Gain::Settled }
+        });
+        if is_opaque {
+            symbol.opaque.push(opaque);
+        }
+    }
+
     fn in_value(&self, symbol: &mut Symbol, ty: &Type, value: &Value, place: Span) {
         if let Some(element) = ty.element().filter(|it| !it.is_primitive()) {
-            let any = shape::element(value);
-            let parts = value.parts().chain(Some(&any).filter(|_| !value.is_known()));
-            return parts.for_each(|part| self.in_value(symbol, element, part, place));
+            return elements(value).iter().for_each(|part| self.in_value(symbol, element, part, place));
         }
         let Some(object) = ty.as_object() else { return };
         for name in access::names(value) {

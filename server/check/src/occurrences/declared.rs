@@ -2,7 +2,7 @@
 
 use tfeach_eval::{Input, WrittenStep};
 
-use super::flow::{output_of, readers_of_part};
+use super::flow::{Reader, output_of};
 use super::{Declaration, Named, Search, Symbol, is_in_name, keys_in, occurrences, without_quotes};
 use crate::prelude::*;
 use crate::probe::Gain;
@@ -13,14 +13,14 @@ pub(super) type Setting = (Span, Span);
 impl Search<'_> {
     /// Asks each declaration of this name that the place could mean whether the place is among its occurrences.
     pub(super) fn declared_at(&self, source: &Source, span: Span) -> Option<Symbol> {
-        let mut modules = self.modules_served_by(source.id);
-        if source.kind() != Some(FileKind::Values) {
-            modules.extend(self.modules_named_at(source, span, &modules));
+        let homes = self.modules_served_by(source.id);
+        let mut candidates: Vec<Declaration> = homes.iter().flat_map(|it| self.named_in(it)).collect();
+        // The readers of an output take the most work to find, and none is in its own module.
+        if source.kind() == Some(FileKind::Config) && source.around(span).attribute.is_some() {
+            candidates.retain(|(_, item)| !matches!(item, Item::Output(_)));
         }
-        let is_output = |(_, item): &Declaration| matches!(item, Item::Output(_));
-        let mut candidates: Vec<Declaration> = modules.iter().flat_map(|it| self.named_in(it)).collect();
-        // The readers of an output take the most work to find.
-        candidates.sort_by_key(is_output);
+        candidates.sort_by_key(|(_, item)| matches!(item, Item::Output(_)));
+        candidates.extend(self.modules_named_at(source, span, &homes).iter().flat_map(|it| self.named_in(it)));
         let mut found = candidates.iter().map(|it| self.declared(it));
         let mut symbol = found.find(|symbol| symbol.spans().any(|it| it == span))?;
         self.add_namesakes(&mut symbol);
@@ -112,6 +112,7 @@ impl Search<'_> {
         match item {
             Item::Variable(position) => {
                 symbol.uses.extend(self.settings_of(module, &module.variables[*position].name).iter().map(|it| it.0));
+                symbol.uses.extend(self.in_samples(module));
             }
             Item::Output(_) => self.add_output_readers(&mut symbol, module, *item),
             Item::Resource(_) | Item::Call(_) => {
@@ -144,9 +145,6 @@ impl Search<'_> {
 
     fn add_references(&self, symbol: &mut Symbol, module: &Module, address: &str) {
         self.each_argument(module, &self.name, &mut |source, top, argument| {
-            if matches!(argument.name.name.as_str(), "provider" | "providers" | "ignore_changes") && top != "locals" {
-                return;
-            }
             let found = if matches!(top, "moved" | "removed") { &mut symbol.history } else { &mut symbol.uses };
             argument.value.walk(&mut |expr| {
                 if let Some(attr) = expr.as_attr().filter(|it| it.name.name == self.name)
@@ -220,6 +218,21 @@ impl Search<'_> {
         found
     }
 
+    /// No environment loads a file such as `terraform.tfvars.example`, but the next one is copied from it.
+    fn in_samples(&self, module: &Module) -> Vec<Span> {
+        let (workspace, mut found) = (self.analysis.workspace(), Vec::new());
+        let entries = workspace.list(module.directory).unwrap_or_default();
+        let samples = entries.iter().filter(|it| it.name.contains(".tfvars") && tfeach_eval::is_sample(&it.path));
+        for source in samples.filter_map(|it| workspace.source(id_of(&it.path)).ok()) {
+            let is_set = |key: &Span| {
+                let (before, after) = (&source.text[..key.start as usize], &source.text[key.end as usize..]);
+                (before.is_empty() || before.ends_with('\n')) && after.trim_start().starts_with('=')
+            };
+            found.extend(self.in_text(&source, source.span(), &self.name).into_iter().filter(is_set));
+        }
+        found
+    }
+
     fn inputs_in(&self, file: FileId, variable: &str) -> Vec<Setting> {
         let Ok(source) = self.analysis.workspace().source(file) else { return Vec::new() };
         let Some(inputs) = source.body().tree.value("inputs") else { return Vec::new() };
@@ -249,16 +262,12 @@ impl Search<'_> {
         }
         symbol.uses.extend(self.in_dependants(module));
         let headers: Vec<Span> = calls.iter().map(|(caller, call)| caller.header(*call)).collect();
-        for reader in readers_of_part(self.analysis, &[(module.clone(), item)], &self.name, self.cancel) {
-            // What another root is given has no origin, so it is known by its names.
-            let is_ours = |value: &Value| match reader.is_of_other_root {
-                true => access::names(value).iter().collect::<FxHashSet<_>>() == module.outputs.keys().collect(),
-                false => headers.contains(&value.origin()),
-            };
-            if reader.reads(self.analysis, self.effort, self.cancel, &is_ours) == Some(true) {
-                symbol.uses.push(reader.span);
-            }
-        }
+        // What another root is given has no origin, so it is known by its names.
+        let is_ours = |reader: &Reader, value: &Value| match reader.is_of_other_root {
+            true => access::names(value).iter().collect::<FxHashSet<_>>() == module.outputs.keys().collect(),
+            false => headers.contains(&value.origin()),
+        };
+        symbol.uses.extend(self.readers(&[(module.clone(), item)], &is_ours));
     }
 
     /// An output's readers and mocks in the Terragrunt units that depend on this one.

@@ -11,6 +11,8 @@ pub struct Reader {
     base: Span,
     /// The object is the outputs of a `terraform_remote_state` or of a Terragrunt dependency.
     pub is_of_other_root: bool,
+    /// The key is an expression, as in `object[var.name]`, and so may be any name. `span` is that expression.
+    pub is_computed: bool,
 }
 
 impl Reader {
@@ -45,22 +47,22 @@ pub fn readers_of_part(analysis: &Analysis, holders: &[Declaration], name: &str,
     for (module, item) in flow.users.values() {
         let (Ok(source), within) = (workspace.source(module.span(*item).file), module.span(*item)) else { continue };
         let mut in_value = |value: &Expr| {
-            for (base, span) in steps_named(&source, value, name) {
+            for (base, reader) in steps_named(&source, value, name) {
                 // What starts at a declaration that the object does not reach is another object.
                 let start = base.steps().find_map(|step| module.item_named(step));
-                let is_plain =
-                    call_of(module, base).is_some() && source.slice(base.span.at_end().to(span)) == format!(".{name}");
+                let step = source.slice(base.span.at_end().to(reader.span));
+                let is_plain = call_of(module, base).is_some() && step == format!(".{name}");
                 if !is_plain
                     && start.is_none_or(|it| flow.carriers.iter().any(|c| (c.0, c.1) == (module.directory, it)))
                 {
-                    readers.push(Reader { span, base: base.span, is_of_other_root: false });
+                    readers.push(reader);
                 }
             }
             let calls = value.descendants().into_iter().filter(|it| it.as_call_of("templatefile").is_some());
             let templates = calls.flat_map(|call| rendered_by(analysis, call.span, Effort::Quick, cancel));
             for template in templates.filter_map(|file| workspace.source(file).ok()) {
                 let steps = steps_named(&template, &template.template().tree, name);
-                readers.extend(steps.iter().map(|it| Reader { span: it.1, base: it.0.span, is_of_other_root: false }));
+                readers.extend(steps.into_iter().map(|(_, reader)| reader));
             }
         };
         module.block(*item).body.values(&mut |value| {
@@ -70,14 +72,15 @@ pub fn readers_of_part(analysis: &Analysis, holders: &[Declaration], name: &str,
         });
     }
     if flow.leaves_root {
-        readers.extend(of_other_roots(analysis, name));
+        readers.extend(readers_in_other_roots(analysis, name));
     }
     readers.sort_by_key(|reader| reader.span);
     readers.dedup_by_key(|reader| reader.span);
     readers
 }
 
-fn of_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
+/// The places that may read a name from the outputs of another root.
+pub fn readers_in_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
     let modules = &analysis.layout().modules;
     let units = modules.iter().filter_map(|it| it.unit.as_ref()).flat_map(|unit| unit.files.iter().copied());
     let files: FxHashSet<FileId> = modules.iter().flat_map(|it| it.files()).chain(units).collect();
@@ -87,10 +90,10 @@ fn of_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
     for source in sources.filter(|it| it.text.contains(".outputs") && it.text.contains(name)) {
         let home = analysis.layout().module_with(source.id);
         source.body().tree.values(&mut |value| {
-            for (base, span) in steps_named(&source, value, name) {
+            for (base, reader) in steps_named(&source, value, name) {
                 let followed = home.map_or(base, |home| home.followed(base));
                 if followed.steps().any(is_outputs) {
-                    readers.push(Reader { span, base: base.span, is_of_other_root: true });
+                    readers.push(Reader { is_of_other_root: true, ..reader });
                 }
             }
         });
@@ -98,21 +101,27 @@ fn of_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
     readers
 }
 
-/// Each object that the name is read from, and where the name stands.
-fn steps_named<'a>(source: &Source, top: &'a Expr, name: &str) -> Vec<(&'a Expr, Span)> {
+/// Each object that the name may be read from, with the place that does.
+fn steps_named<'a>(source: &Source, top: &'a Expr, name: &str) -> Vec<(&'a Expr, Reader)> {
     let mut found = Vec::new();
     top.walk(&mut |expr| {
-        let looked_up = || match &expr.as_call_of("lookup")?.args[..] {
-            [object, key, ..] => Some((object, key.as_string()?, key.span)),
-            _ => None,
+        let mut add = |base: &'a Expr, span, is_computed| {
+            found.push((base, Reader { span, base: base.span, is_of_other_root: false, is_computed }));
         };
-        if let Some((base, _, span)) = step_of(expr).or_else(looked_up).filter(|it| it.1 == name)
-            && !matches!(
-                Target::of(expr),
-                Some(Target::Variable(_) | Target::Local(_) | Target::Module(_) | Target::Each(_))
-            )
-        {
-            found.push((base, without_quotes(source, span)));
+        let is_declared = matches!(
+            Target::of(expr),
+            Some(Target::Variable(_) | Target::Local(_) | Target::Module(_) | Target::Each(_))
+        );
+        let (base, key): (&Expr, &Expr) = match &expr.kind {
+            ExprKind::Attr(it) if it.name.name == name && !is_declared => return add(&it.base, it.name.span, false),
+            ExprKind::Index(it) if !is_declared => (&it.base, &it.key),
+            ExprKind::Call(it) if let ("lookup", [object, key, ..]) = (it.plain_name(), &it.args[..]) => (object, key),
+            _ => return,
+        };
+        if key.as_string().is_some_and(|it| it == name) {
+            add(base, without_quotes(source, key.span), false);
+        } else if !key.is_literal_key() {
+            add(base, key.span, true);
         }
     });
     found

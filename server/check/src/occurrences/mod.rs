@@ -6,9 +6,9 @@ mod flow;
 mod scoped;
 mod templates;
 
-pub use self::attributes::{key_in_data, written_key};
+pub use self::attributes::{Opaque, key_in_data, written_key};
 pub use self::declared::step_naming;
-pub use self::flow::{Reader, readers_of_part};
+pub use self::flow::{Reader, readers_in_other_roots, readers_of_part};
 pub use self::scoped::{Occurrence, occurrences, without_quotes};
 pub use self::templates::{Passed, PassedPart, bound_name_at, keys_in, rendered_by};
 use crate::prelude::*;
@@ -38,6 +38,10 @@ pub struct Symbol {
     pub history: Vec<Span>,
     /// Values that give the attribute, with no key that could be found.
     pub untraced: Vec<Span>,
+    /// Values that may give an optional attribute, and whose shape only the inputs tell.
+    pub opaque: Vec<Opaque>,
+    /// Whether it is an attribute that a value may leave out.
+    pub is_optional: bool,
     /// What declares it, or has it in its type. There are several where one file serves several modules.
     pub items: Vec<Declaration>,
     /// For a template's name: the templates that read it and the calls that render them.
@@ -47,12 +51,21 @@ pub struct Symbol {
 
 /// The name at an empty span, with all its occurrences.
 pub fn symbol_at(analysis: &Analysis, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
+    search(analysis, at, effort, None, cancel)
+}
+
+/// The same, but it may lack occurrences in other files, which spares evaluating them.
+pub fn symbol_in_file(analysis: &Analysis, at: Span, cancel: &Cancel) -> Option<Symbol> {
+    search(analysis, at, Effort::Quick, Some(at.file), cancel)
+}
+
+fn search(analysis: &Analysis, at: Span, effort: Effort, only: Option<FileId>, cancel: &Cancel) -> Option<Symbol> {
     if let Some(symbol) = bound_name_at(analysis, at, effort, cancel) {
         return Some(symbol);
     }
     let source = analysis.workspace().source(at.file).ok()?;
     let span = name_at(&source, at)?;
-    let search = Search { analysis, name: source.slice(span).into(), effort, cancel };
+    let search = Search { analysis, name: source.slice(span).into(), effort, only, cancel };
     let mut symbol = search.declared_at(&source, span).or_else(|| search.attribute_at(&source, span))?;
     symbol.span = span;
     symbol.sort();
@@ -63,7 +76,20 @@ struct Search<'a> {
     analysis: &'a Analysis,
     name: Str,
     effort: Effort,
+    /// The one file whose readers matter.
+    only: Option<FileId>,
     cancel: &'a Cancel,
+}
+
+impl Search<'_> {
+    /// The places that read the name from such an object, as these declarations give it.
+    fn readers(&self, holders: &[Declaration], is_ours: &dyn Fn(&Reader, &Value) -> bool) -> Vec<Span> {
+        let mut readers = readers_of_part(self.analysis, holders, &self.name, self.cancel);
+        readers.retain(|it| !it.is_computed && self.only.is_none_or(|file| file == it.span.file));
+        readers
+            .retain(|it| it.reads(self.analysis, self.effort, self.cancel, &|value| is_ours(it, value)) == Some(true));
+        readers.iter().map(|it| it.span).collect()
+    }
 }
 
 /// The word at a place. Any part of a block's header, or of a reference such as `var.a`, stands for its name.
@@ -93,8 +119,9 @@ pub fn is_in_name(character: char) -> bool {
 
 impl Symbol {
     fn new(kind: Named, name: &Str, span: Span) -> Symbol {
-        let (declarations, uses, history, untraced, items, templates, calls) = Default::default();
-        Symbol { kind, name: name.clone(), span, declarations, uses, history, untraced, items, templates, calls }
+        let (declarations, uses, history, untraced, opaque, items, templates, calls) = Default::default();
+        let (name, is_optional) = (name.clone(), false);
+        Symbol { kind, name, span, declarations, uses, history, untraced, opaque, is_optional, items, templates, calls }
     }
 
     pub fn spans(&self) -> impl Iterator<Item = Span> {
@@ -111,6 +138,8 @@ impl Symbol {
         self.uses.extend(other.uses);
         self.history.extend(other.history);
         self.untraced.extend(other.untraced);
+        self.opaque.extend(other.opaque);
+        self.is_optional |= other.is_optional;
         self.items.extend(other.items);
     }
 

@@ -83,7 +83,7 @@ pub(super) fn assign<'a>(
 }
 
 /// Such a file is there to be copied, or tests a module's validation.
-pub(super) fn is_sample(path: &Path) -> bool {
+pub fn is_sample(path: &Path) -> bool {
     let mut words = paths::name_of(path).split(['.', '_', '-']);
     words.any(|word| matches!(word, "invalid" | "example" | "sample" | "template"))
 }

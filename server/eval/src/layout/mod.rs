@@ -26,6 +26,7 @@ use crate::{Item, Purpose, Scope, tftest};
 
 pub use doubts::Doubt;
 pub(crate) use fit::Fit;
+pub use fit::is_sample;
 
 pub struct Layout {
     /// The modules at or below the directories, then those that they call.

@@ -53,6 +53,11 @@ pub enum Event<'a> {
         left: &'a Value,
         right: &'a Value,
     },
+    /// A collection is indexed by a key that is not known.
+    Picked {
+        expr: &'a Expr,
+        collection: &'a Value,
+    },
     /// A loop is about to run.
     Iterated {
         site: LoopSite<'a>,

@@ -136,6 +136,9 @@ impl Frame<'_> {
         let (base, key) = (self.value(&index.base), self.value(&index.key));
         self.doubt_if_unseen(&base);
         self.doubt_if_unseen(&key);
+        if !key.is_known() {
+            self.tell(Event::Picked { expr, collection: &base });
+        }
         let part = access::index(&base, &key)
             .unwrap_or_else(|error| self.fail(Fault::Access { expr, base: &base, key: &key, error }));
         self.traced_step(&base, || key, part)

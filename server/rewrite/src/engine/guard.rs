@@ -168,6 +168,7 @@ pub(crate) fn changed_outputs(
 ) -> Result<Vec<Str>, Reason> {
     let scenarios = match compared {
         Compared::Objects => deployments_and_doubts(draft),
+        Compared::KnownObjects => deployments_reached(draft),
         _ => draft.before.deployments_using(&draft.files()),
     };
     let outputs = Mutex::new(BTreeSet::new());
@@ -188,8 +189,26 @@ pub(crate) fn changed_outputs(
     found.map_or_else(|| Ok(outputs.into_inner().into_iter().flatten().collect()), Err)
 }
 
+/// Those that use an edited file and, if one of them has outputs, those that may read another root's.
+pub(crate) fn deployments_reached(draft: &Draft) -> Vec<Arc<Scenario>> {
+    let (analysis, workspace) = (draft.before, draft.before.workspace());
+    let mut reached = analysis.deployments_using(&draft.files());
+    let own: FxHashSet<FileId> = reached.iter().map(|it| it.root).collect();
+    if own.iter().all(|root| workspace.module(*root).outputs.is_empty()) {
+        return reached;
+    }
+    let reads_outputs = |module: &&Arc<Module>| {
+        module.unit.is_some() || module.resources.values().any(|it| it.block.label(0) == Some("terraform_remote_state"))
+    };
+    let readers = analysis.layout().modules.iter().filter(reads_outputs).map(|it| it.directory);
+    let readers = analysis.layout().with_callers(readers);
+    reached
+        .extend(analysis.deployments().into_iter().filter(|it| readers.contains(&it.root) && !own.contains(&it.root)));
+    reached
+}
+
 pub(crate) fn deployments_and_doubts(draft: &Draft) -> Vec<Arc<Scenario>> {
-    let (analysis, mut scenarios) = (draft.before, draft.before.deployments_using(&draft.files()));
+    let (analysis, mut scenarios) = (draft.before, deployments_reached(draft));
     let roots: FxHashSet<FileId> = scenarios.iter().map(|it| it.root).collect();
     let roots: Vec<_> = analysis.layout().modules.iter().filter(|it| roots.contains(&it.directory)).cloned().collect();
     let doubts = analysis.layout().doubts(analysis.workspace(), analysis.inputs(), &roots);

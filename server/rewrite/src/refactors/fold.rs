@@ -35,6 +35,7 @@ fn similar(site: &Site) -> Vec<Item> {
             && other.span().file == site.source.id
             && is_chosen
             && is_same_kind
+            && Repeat::of(other).is_none()
             && have_same_form(site, own, other)
     };
     let mut chosen = vec![site.item];
@@ -48,18 +49,22 @@ fn similar(site: &Site) -> Vec<Item> {
     chosen
 }
 
-/// The same arguments and nested blocks, and the same text wherever `each` cannot be read.
+/// The same arguments and nested blocks, and the same text wherever `each` cannot be read. A resource takes a null
+/// for an argument that is left out, so up to half of its arguments may be missing from the other.
 fn have_same_form(site: &Site, one: &Block, other: &Block) -> bool {
-    let has_match = |own: &Attribute| {
-        let value = other.body.value(&own.name.name);
-        value.is_some_and(|it| !FIXED.contains(&own.name.name.as_str()) || it.is_same(&own.value))
-    };
+    let all = one.body.attributes.iter().chain(&other.body.attributes);
+    let names: FxHashSet<&str> = all.map(|it| it.name.name.as_str()).collect();
+    let values = |name: &str| one.body.value(name).zip(other.body.value(name));
+    let is_same = |name: &&str| values(name).is_some_and(|(one, other)| one.is_same(other));
+    let shared = names.iter().filter(|name| values(name).is_some()).count();
+    let needed = if matches!(site.item, Item::Resource(_)) { names.len().div_ceil(2) } else { names.len() };
     let is_alike = |(one, other): (&Block, &Block)| match one.can_be_dynamic() && one.labels.is_empty() {
         true => one.kind.name == other.kind.name && have_same_form(site, one, other),
         false => site.source.slice(one.span()) == site.source.slice(other.span()),
     };
-    (one.body.attributes.len(), one.body.blocks.len()) == (other.body.attributes.len(), other.body.blocks.len())
-        && one.body.attributes.iter().all(has_match)
+    shared >= needed
+        && names.iter().filter(|name| FIXED.contains(name)).all(is_same)
+        && one.body.blocks.len() == other.body.blocks.len()
         && one.body.blocks.iter().zip(&other.body.blocks).all(is_alike)
 }
 
@@ -76,10 +81,7 @@ fn propose(site: &Site, _: Option<&str>) -> Result<Vec<Rewrite>, Reason> {
     require_single(site)?;
     let items = similar(site);
     if items.len() < 2 {
-        return Err(format!(
-            "no other block in the file has the same arguments as `{}` and is independent of it",
-            site.address()
-        ));
+        return Err(format!("no other block in the file is like `{}` and independent of it", site.address()));
     }
     let blocks: Vec<&Block> = items.iter().map(|item| &**site.module.block(*item)).collect();
     let (name, keys) = names(site, &blocks);

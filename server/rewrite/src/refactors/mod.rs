@@ -164,7 +164,7 @@ fn drafted<'a>(analysis: &'a Analysis, edits: Vec<Edit>, cancel: &'a Cancel) -> 
 }
 
 /// Such as `modules/web/main.tf:12`.
-fn place_of(analysis: &Analysis, span: Span) -> String {
+pub(crate) fn place_of(analysis: &Analysis, span: Span) -> String {
     let line = analysis.workspace().source(span.file).map_or(0, |it| it.lines().line(span.start as usize));
     format!("{}:{}", paths::relative(&paths::path_of(span.file), analysis.workspace().root()), line + 1)
 }

@@ -2,8 +2,10 @@
 
 use tfeach_check::occurrences::symbol_at;
 
+use super::place_of;
+use super::site::require_written_out;
 use crate::prelude::*;
-use crate::rekey::{moved_blocks, needs_blocks, unwritten_moves};
+use crate::rekey::{moved_blocks, needs_blocks, reversed_move, unwritten_moves};
 
 const COUNT_TITLE: &str = "Repeat this block with count";
 const FOR_EACH_TITLE: &str = "Repeat this block with for_each";
@@ -37,6 +39,9 @@ pub(super) fn require_single(site: &Site) -> Result<(), Reason> {
     match Repeat::of(site.block()) {
         _ if !site.has_instances() => Err(format!("`{}` is no resource or module call", site.address())),
         Some(repeat) => Err(format!("`{}` has `{}` already", site.address(), repeat.attribute().name.name)),
+        None if site.source.around(site.block().header()).blocks.len() > 1 => {
+            Err("the data source of a `check` cannot be repeated".into())
+        }
         None => Ok(()),
     }
 }
@@ -72,8 +77,12 @@ impl Rewrite {
         let symbol = symbol_at(site.analysis, site.module.header(item).at_start(), Effort::Complete, site.cancel);
         let symbol = symbol.filter(|it| it.items.iter().all(|(module, _)| module.path == site.module.path));
         let symbol = symbol.ok_or_else(|| format!("`{old}` is read in a file that several modules share"))?;
+        require_written_out(site.analysis, &symbol)?;
         for span in &symbol.uses {
             let Some(source) = site.workspace().source(span.file).ok().filter(|it| it.has_body()) else { continue };
+            if source.is_json() {
+                return Err(format!("`{old}` is read in JSON syntax, at {}", place_of(site.analysis, *span)));
+            }
             let around = source.around(*span);
             let parent = around.expressions.iter().nth_back(1);
             let is_listed = around.is_in_argument("depends_on") || around.is_in_argument("replace_triggered_by");
@@ -86,15 +95,23 @@ impl Rewrite {
         }
         self.compared = Compared::Renamed;
         let new = format!("{}{name}", &old[..old.len() - symbol.name.len()]);
-        if site.module.has_state(item) && !needs_blocks(site.analysis, &site.module, item) {
+        if !site.module.has_state(item) {
+            return Ok(None);
+        }
+        if !needs_blocks(site.analysis, &site.module, item) {
             self.unwritten.extend(unwritten_moves(
                 site.analysis,
                 (&site.module, item),
                 (&new, Some(key)),
                 site.cancel,
             )?);
+            return Ok(None);
         }
-        Ok(needs_blocks(site.analysis, &site.module, item).then(|| (old.to_string(), new + &step)))
+        if let Some(edits) = reversed_move(site.analysis, &site.module, &old, (&new, Some(&key)))? {
+            self.edits.extend(edits);
+            return Ok(None);
+        }
+        Ok(Some((old.to_string(), new + &step)))
     }
 
     pub(super) fn write_moves(&mut self, site: &Site, moves: &[(String, String)]) -> Result<(), Reason> {

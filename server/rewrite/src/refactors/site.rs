@@ -1,5 +1,8 @@
 //! The declaration that a refactoring is asked for.
 
+use tfeach_check::occurrences::Symbol;
+
+use super::place_of;
 use crate::prelude::*;
 
 pub(crate) struct Site<'a> {
@@ -73,4 +76,12 @@ impl<'a> Site<'a> {
 
 pub(super) fn require_readable(module: &Module) -> Result<(), Reason> {
     if module.is_damaged() { Err("the module has a syntax error or a file that cannot be read".into()) } else { Ok(()) }
+}
+
+pub(super) fn require_written_out(analysis: &Analysis, symbol: &Symbol) -> Result<(), Reason> {
+    let is_generated = |span: &Span| analysis.workspace().text(*span) != symbol.name;
+    match symbol.spans().find(is_generated).or(symbol.untraced.first().copied()) {
+        Some(span) => Err(format!("the name is computed or generated at {}", place_of(analysis, span))),
+        None => Ok(()),
+    }
 }

@@ -22,7 +22,7 @@ use crate::prelude::*;
 
 pub(crate) use self::instances::{Seen, keys_in_deployments, read_instances, read_instances_or};
 pub use self::moves::UnwrittenMove;
-pub(crate) use self::moves::{KeyMove, KeyMoves, moved_blocks, needs_blocks, unwritten_moves};
+pub(crate) use self::moves::{KeyMove, KeyMoves, moved_blocks, needs_blocks, reversed_move, unwritten_moves};
 
 /// Given the `for_each` and the computed key of an `import` in the block's own module, returns the new key. Terraform
 /// allows no function and no reference but `each` in it.

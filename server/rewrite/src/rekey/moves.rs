@@ -7,6 +7,7 @@ use tfeach_eval::AddressStep;
 use super::{keys_in_deployments, step_naming, written_key};
 use crate::edit::write::key_step;
 use crate::prelude::*;
+use crate::refactors::place_of;
 
 /// An instance's old key, which a block that is not repeated lacks, and its new one.
 pub type KeyMove = (Option<InstanceKey>, InstanceKey);
@@ -108,6 +109,46 @@ pub(crate) fn moved_blocks(
     let from_own = source.body().tree.blocks.iter().skip_while(|it| it.header() != header);
     let last = from_own.take_while(|it| it.header() == header || it.kind.name == "moved").last();
     Ok(place::add_block_after(&source, last.ok_or("the block is nested in another")?, &blocks.join("\n\n")))
+}
+
+/// Terraform rejects a move away from an address that is declared, and two moves to one address. So a block that
+/// moves `new` to `old` is turned around, by these edits, and any other that names `new` is a refusal.
+pub(crate) fn reversed_move(
+    analysis: &Analysis,
+    module: &Module,
+    old: &str,
+    (name, key): (&str, Option<&InstanceKey>),
+) -> Result<Option<Vec<Edit>>, Reason> {
+    let (workspace, new) = (analysis.workspace(), format!("{name}{}", key_step(key)));
+    let names_new = |user: &Arc<Module>, address: &Address| {
+        let mut home = user.clone();
+        for step in &address.steps {
+            if home.directory == module.directory {
+                return step.name == name && (key.is_none() || step.key.as_ref() == key);
+            }
+            let callee = step.name.strip_prefix("module.").and_then(|call| home.calls.get(call)?.directory);
+            let Some(callee) = callee else { break };
+            home = workspace.module(callee);
+        }
+        false
+    };
+    let mut edits = None;
+    for user in analysis.layout().with_callers([module.directory]).into_iter().map(|it| workspace.module(it)) {
+        for block in user.others.iter().filter(|it| matches!(it.kind.name.as_str(), "moved" | "removed")) {
+            let (from, to) = (block.body.value("from"), block.body.value("to"));
+            let address = |end: &Expr| Address::default().resolve(end, InstanceKey::written);
+            if !from.into_iter().chain(to).filter_map(address).any(|it| names_new(&user, &it)) {
+                continue;
+            }
+            let is = |end: &Expr, wanted: &str| address(end).is_some_and(|it| it.to_string() == wanted);
+            let Some((from, to)) = from.zip(to).filter(|(from, to)| is(from, &new) && is(to, old)) else {
+                let place = place_of(analysis, block.header());
+                return Err(format!("the block at {place} names `{new}`, which a state may still hold"));
+            };
+            edits = Some(vec![Edit::replace(from.span, old), Edit::replace(to.span, &new)]);
+        }
+    }
+    Ok(edits)
 }
 
 /// The moves of a whole block to another name, or to one instance of that, in each deployment.

@@ -15,6 +15,7 @@ pub struct Editor {
     pub encoding: Encoding,
     pub takes_snippets: bool,
     pub takes_versioned_edits: bool,
+    pub applies_edits: bool,
     pub resolves_edits: bool,
     pub shows_disabled_actions: bool,
     pub shows_progress: bool,
@@ -45,6 +46,7 @@ impl Editor {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             takes_snippets: completion.and_then(|it| it.completion_item.as_ref()?.snippet_support) == Some(true),
             takes_versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
+            applies_edits: workspace.and_then(|it| it.apply_edit) == Some(true),
             resolves_edits: resolved.is_some_and(|it| it.properties.iter().any(|property| property == "edit")),
             shows_disabled_actions: actions.and_then(|it| it.disabled_support) == Some(true),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
@@ -95,7 +97,7 @@ pub fn offered(editor: Editor, settings: &Settings) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![environments::SELECT.into(), previews::OPEN.into()],
+            commands: vec![environments::SELECT.into(), previews::OPEN.into(), previews::SHOW_IMPACT.into()],
             ..Default::default()
         }),
         // An editor that takes only commands could apply none of the actions.

@@ -1,6 +1,6 @@
 //! `textDocument/definition`, `textDocument/references` and `textDocument/documentHighlight`.
 
-use tfeach_check::occurrences::symbol_at;
+use tfeach_check::occurrences::{symbol_at, symbol_in_file};
 use tfeach_check::probe::Effort;
 use tfeach_eval::Cancel;
 use tower_lsp_server::ls_types::*;
@@ -30,7 +30,7 @@ pub fn highlights(
     cancel: &Cancel,
 ) -> Option<Vec<DocumentHighlight>> {
     let (view, at) = snapshot.cursor(&params.text_document_position_params)?;
-    let symbol = symbol_at(view.analysis, at, Effort::Quick, cancel)?;
+    let symbol = symbol_in_file(view.analysis, at, cancel)?;
     let declarations = symbol.declarations.iter().map(|span| (span, DocumentHighlightKind::WRITE));
     let all =
         declarations.chain(symbol.uses.iter().chain(&symbol.history).map(|span| (span, DocumentHighlightKind::READ)));

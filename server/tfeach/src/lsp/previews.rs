@@ -16,10 +16,12 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::code_actions::is_wanted;
+use super::projects::Project;
 use super::request::failure;
 use super::snapshot::{Snapshot, View};
 
 pub const OPEN: &str = "tfeach.preview";
+pub const SHOW_IMPACT: &str = "tfeach.showImpact";
 pub const KIND: CodeActionKind = CodeActionKind::new("source.preview");
 /// The most actions of each sort in one menu.
 const MOST_ACTIONS: usize = 8;
@@ -41,10 +43,6 @@ pub enum Preview {
         uri: Uri,
         root: Uri,
         environment: String,
-    },
-    /// What the edits since the last commit do, in the project that has this file.
-    Impact {
-        uri: Uri,
     },
 }
 
@@ -83,17 +81,41 @@ pub fn actions(view: View, place: Span, params: &CodeActionParams, cancel: &Canc
             tfeach_ide::instance_trees(view.analysis, place.file, MOST_ACTIONS, cancel).into_iter().filter_map(tree),
         );
     }
+    let command = |(title, preview): (String, Preview)| {
+        Command::new(title, OPEN.into(), serde_json::to_value(preview).ok().map(|it| vec![it]))
+    };
+    let mut commands: Vec<Command> = offers.into_iter().map(command).collect();
     if view.impact.at_hand(view.analysis, cancel).is_some_and(|it| it.report.shown().next().is_some()) {
-        offers
-            .push(("Show the impact of the edits since the last commit".into(), Preview::Impact { uri: uri.clone() }));
+        commands.push(Command::new(
+            "Show the impact of the edits since the last commit".into(),
+            SHOW_IMPACT.into(),
+            None,
+        ));
     }
-    let action = |(title, preview): (String, Preview)| CodeAction {
-        command: Some(Command::new(title.clone(), OPEN.into(), serde_json::to_value(preview).ok().map(|it| vec![it]))),
-        title,
+    let action = |command: Command| CodeAction {
+        title: command.title.clone(),
+        command: Some(command),
         kind: Some(KIND),
         ..CodeAction::default()
     };
-    offers.into_iter().map(action).collect()
+    commands.into_iter().map(action).collect()
+}
+
+/// What the edits since the last commit do, in each project.
+pub fn impact(snapshot: &Snapshot, cancel: &Cancel) -> Document {
+    let report = |project: &Project| {
+        let (analysis, root) = (&project.analysis, project.root());
+        let text = match project.impact.compare(analysis, cancel) {
+            Ok(it) => Page::of(&[(&it.base, analysis, &it.report)], root).text(),
+            Err(error) => format!("The impact is not known: {error:#}.\n"),
+        };
+        if snapshot.projects.len() == 1 { text } else { format!("==> {} <==\n{text}\n", root.display()) }
+    };
+    let mut text: String = snapshot.projects.iter().map(report).collect();
+    if text.is_empty() {
+        text = "No Terraform folder or file is open.\n".into();
+    }
+    Document { name: "impact.txt".into(), text }
 }
 
 pub fn document(snapshot: &Snapshot, argument: Option<serde_json::Value>, cancel: &Cancel) -> Result<Document> {
@@ -125,14 +147,6 @@ fn write(snapshot: &Snapshot, preview: Preview, cancel: &Cancel) -> Option<Docum
                 .filter_map(section)
                 .collect();
             Some(Document { name: "renderings.txt".into(), text })
-        }
-        Preview::Impact { uri } => {
-            let (View { analysis, impact, .. }, _) = snapshot.find(&uri)?;
-            let text = match impact.compare(analysis, cancel) {
-                Ok(it) => Page::of(&[(&it.base, analysis, &it.report)], analysis.workspace().root()).text(),
-                Err(error) => format!("The impact is not known: {error:#}.\n"),
-            };
-            Some(Document { name: "impact.txt".into(), text })
         }
         Preview::Instances { uri, root, environment } => {
             let ((view, file), (_, root)) = snapshot.find(&uri).zip(snapshot.find(&root))?;

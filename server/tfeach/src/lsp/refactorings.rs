@@ -87,6 +87,7 @@ pub fn actions(view: View, selection: Span, params: &CodeActionParams, cancel: &
     actions
 }
 
+/// A refused action comes back disabled and with no edit, since editors show an error here as a fault of the server.
 pub fn resolve(snapshot: &Snapshot, action: CodeAction, cancel: &Cancel) -> jsonrpc::Result<CodeAction> {
     let Some(data) = action.data.clone() else { return Ok(action) };
     let deferred: Deferred = serde_json::from_value(data).map_err(|it| Error::invalid_params(it.to_string()))?;
@@ -95,13 +96,10 @@ pub fn resolve(snapshot: &Snapshot, action: CodeAction, cancel: &Cancel) -> json
     let current = found.filter(|(view, place)| version(*view, *place) == deferred.version);
     let (view, place) = current.ok_or_else(Error::content_modified)?;
     let (assume, _) = WAYS.get(deferred.way).ok_or_else(|| Error::invalid_params("no such action"))?;
-    let edit = edit(view, refactoring, place, deferred.key.as_deref(), *assume, cancel).map_err(refusal)?;
-    Ok(CodeAction { edit: Some(edit), ..action })
-}
-
-/// An error that an editor shows to the user.
-pub fn refusal(reason: Reason) -> Error {
-    super::request::failure(format!("Refused: {reason}"))
+    Ok(match edit(view, refactoring, place, deferred.key.as_deref(), *assume, cancel) {
+        Ok(edit) => CodeAction { edit: Some(edit), ..action },
+        Err(reason) => CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action },
+    })
 }
 
 fn kind(refactoring: &Refactoring) -> CodeActionKind {

@@ -2,7 +2,9 @@
 
 use tfeach_eval::Cancel;
 use tokio::sync::Semaphore;
+use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::ls_types::MessageType;
 
 /// A burst of requests waits here, where it would otherwise start hundreds of threads.
 static THREADS: Semaphore = Semaphore::const_new(12);
@@ -12,6 +14,13 @@ const REQUEST_FAILED: i64 = -32803;
 
 pub fn failure(message: String) -> Error {
     Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.into(), data: None }
+}
+
+/// Shows a message, without waiting for the editor.
+pub fn warn(client: &Client, message: &str) {
+    // VS Code would make a link of `[text](command:…)` in a key or in a file's name.
+    let (client, message) = (client.clone(), message.replace("](", "] ("));
+    tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
 }
 
 /// Runs `work` on a thread of its own, where a panic is caught. tower-lsp drops the future when the editor

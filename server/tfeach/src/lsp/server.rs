@@ -15,7 +15,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, ClientSocket, LanguageServer, LspService};
 
 use super::capabilities::{self, Editor};
-use super::previews::{self, Shelf};
+use super::previews::{self, Document, Shelf};
 use super::projects::Folder;
 use super::session::Session;
 use super::settings::Settings;
@@ -110,9 +110,13 @@ impl Server {
 
     fn configure(&self, session: &Session, sent: &Value) {
         for complaint in session.configure(sent) {
-            let client = self.client.clone();
-            tokio::spawn(async move { client.show_message(MessageType::WARNING, complaint).await });
+            request::warn(&self.client, complaint);
         }
+    }
+
+    fn show(&self, document: &Document) -> Result<Option<Value>> {
+        let can_show = self.session.get().is_some_and(|it| it.editor.shows_documents);
+        Ok(Some(self.previews.show(document, self.client.clone(), can_show)?.as_str().into()))
     }
 
     fn watch(&self, session: Arc<Session>, watching: Watching) -> std::io::Result<()> {
@@ -249,7 +253,8 @@ impl LanguageServer for Server {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.answer(params, rename::answer).await?
+        let session = self.session.get().ok_or_else(Error::invalid_request)?;
+        rename::answer(session.clone(), self.client.clone(), params).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -266,10 +271,9 @@ impl LanguageServer for Server {
             (environments::SELECT, Some(session)) => {
                 environments::select(session.clone(), client, argument).await.map(|()| None)
             }
-            (previews::OPEN, _) => {
-                let document = self.answer(argument, previews::document).await??;
-                let can_show = self.session.get().is_some_and(|it| it.snapshot().editor.shows_documents);
-                Ok(Some(self.previews.show(&document, client, can_show)?.as_str().into()))
+            (previews::OPEN, _) => self.show(&self.answer(argument, previews::document).await??),
+            (previews::SHOW_IMPACT, _) => {
+                self.show(&self.answer((), |snapshot, (), cancel| previews::impact(snapshot, cancel)).await?)
             }
             _ => Err(Error::invalid_params("tfeach has no such command")),
         }
@@ -280,7 +284,11 @@ impl LanguageServer for Server {
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        self.answer(action, super::refactorings::resolve).await?
+        let action = self.answer(action, super::refactorings::resolve).await??;
+        if let Some(CodeActionDisabled { reason }) = &action.disabled {
+            request::warn(&self.client, &format!("Refused: {reason}"));
+        }
+        Ok(action)
     }
 }
 

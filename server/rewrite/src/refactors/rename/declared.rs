@@ -5,9 +5,9 @@ use tfeach_check::occurrences::{Named, Symbol, readers_of_part};
 use super::{Renamed, unseen};
 use crate::engine::require_same_plans;
 use crate::prelude::*;
-use crate::refactors::site::require_readable;
+use crate::refactors::site::{require_readable, require_written_out};
 use crate::refactors::{drafted, place_of};
-use crate::rekey::{UnwrittenMove, moved_blocks, needs_blocks, unwritten_moves};
+use crate::rekey::{UnwrittenMove, moved_blocks, needs_blocks, reversed_move, unwritten_moves};
 
 /// A `module` block gives these a meaning of its own.
 const NO_VARIABLES: [&str; 8] =
@@ -23,6 +23,7 @@ struct Renaming<'a> {
 pub(super) fn rename(analysis: &Analysis, symbol: &Symbol, new: &str, cancel: &Cancel) -> Result<Renamed, Reason> {
     let renaming = Renaming { analysis, symbol, new, cancel };
     renaming.require_possible()?;
+    unseen::require_seen_values(analysis, symbol, cancel)?;
     let (module, item) = &symbol.items[0];
     let mut spans: Vec<Span> = symbol.declarations.iter().chain(&symbol.uses).copied().collect();
     let is_part = symbol.kind == Named::Attribute || matches!(item, Item::Output(_));
@@ -38,7 +39,7 @@ pub(super) fn rename(analysis: &Analysis, symbol: &Symbol, new: &str, cancel: &C
     match item {
         Item::Variable(_) => notes = unseen::setters(&drafted(analysis, replacing(&spans, new), cancel)?, symbol, new)?,
         Item::Output(_) if analysis.deployments().iter().any(|it| it.root == module.directory) => {
-            notes.push("what reads the output from a state finds the new name only after the next apply".into());
+            notes.push("apply this root before you plan any that reads the output from its state".into());
         }
         Item::Call(_) => notes.push("run `terraform init` before the next plan".into()),
         _ => {}
@@ -72,15 +73,17 @@ impl Renaming<'_> {
     fn require_possible(&self) -> Result<(), Reason> {
         let Renaming { analysis, symbol, new, .. } = *self;
         let workspace = analysis.workspace();
-        let is_generated = |span: &Span| workspace.text(*span) != symbol.name;
-        if let Some(span) = symbol.spans().find(is_generated).or(symbol.untraced.first().copied()) {
-            return Err(format!("the name is computed or generated at {}", place_of(analysis, span)));
-        }
+        require_written_out(analysis, symbol)?;
         for (module, item) in &symbol.items {
             let is_interface = matches!(item, Item::Variable(_) | Item::Output(_));
             let callers = analysis.layout().callers(module.directory).iter().filter(|_| is_interface);
             require_readable(module)?;
             callers.map(|it| workspace.module(*it)).try_for_each(|caller| require_readable(&caller))?;
+            if module.has_state(*item) && symbol.declarations.iter().any(|it| module.twins.contains(&it.file)) {
+                return Err(
+                    "a `.tofu` file stands in for the block's file, and only one of them would get the move".into()
+                );
+            }
             if symbol.kind == Named::Attribute {
                 continue;
             }
@@ -118,8 +121,11 @@ impl Renaming<'_> {
         for reader in readers_of_part(draft.after(), &holders, &symbol.name, cancel) {
             let span = draft.backward(reader.span);
             match reader.reads(draft.after(), Effort::Complete, cancel, &is_renamed) {
+                Some(true) if reader.is_computed => {
+                    return Err(format!("the key at {} is computed, and may be this name", place_of(analysis, span)));
+                }
                 Some(true) => found.push(span),
-                None if !reader.is_of_other_root => {
+                None if !reader.is_computed => {
                     let (name, place) = (&symbol.name, place_of(analysis, span));
                     return Err(format!(
                         "the `{name}` at {place} is read from a value that is not known, and may be this one"
@@ -138,27 +144,9 @@ impl Renaming<'_> {
             unwritten.extend(unwritten_moves(analysis, (module, item), (&new, None), self.cancel)?);
             return Ok(Vec::new());
         }
-        // Terraform rejects a move away from an address that is declared, and two moves to one address.
-        let mut edits = Vec::new();
-        for block in module.others.iter().filter(|it| matches!(it.kind.name.as_str(), "moved" | "removed")) {
-            let end = |name| Address::default().resolve(block.body.value(name)?, InstanceKey::written);
-            let (from, to) = (end("from"), end("to"));
-            if !from.iter().chain(&to).any(|it| it.steps.first().is_some_and(|first| first.name == new)) {
-                continue;
-            }
-            let is_reverse =
-                from.is_some_and(|it| it.to_string() == new) && to.is_some_and(|it| it.to_string() == *old);
-            let (Some(from), Some(to), true) = (block.body.value("from"), block.body.value("to"), is_reverse) else {
-                return Err(format!(
-                    "the block at {} names `{new}`, which a state may still hold",
-                    place_of(analysis, block.header())
-                ));
-            };
-            edits.extend([Edit::replace(from.span, old.as_str()), Edit::replace(to.span, &new)]);
+        if let Some(edits) = reversed_move(analysis, module, &old, (&new, None))? {
+            return Ok(edits);
         }
-        if edits.is_empty() {
-            edits.push(moved_blocks(analysis, module, item, &[(old.to_string(), new)])?);
-        }
-        Ok(edits)
+        Ok(vec![moved_blocks(analysis, module, item, &[(old.to_string(), new)])?])
     }
 }

@@ -5,7 +5,7 @@ mod declared;
 mod key;
 mod unseen;
 
-use tfeach_check::occurrences::{Named, symbol_at};
+use tfeach_check::occurrences::{Named, symbol_at, symbol_in_file};
 use tfeach_syntax::{is_identifier, nfc};
 
 use crate::prelude::*;
@@ -18,7 +18,7 @@ pub struct Renamed {
 
 /// What a rename at a place would be of: its span without quotes, and its text.
 pub fn name_at(analysis: &Analysis, place: Span, cancel: &Cancel) -> Option<(Span, Str)> {
-    let symbol = symbol_at(analysis, place, Effort::Quick, cancel).map(|it| (it.span, it.name));
+    let symbol = symbol_in_file(analysis, place, cancel).map(|it| (it.span, it.name));
     symbol.or_else(|| key::at(analysis, place, cancel))
 }
 
@@ -46,6 +46,7 @@ pub fn rename(analysis: &Analysis, place: Span, new: &str, cancel: &Cancel) -> R
 impl Rewrite {
     fn renamed(self, analysis: &Analysis, mut notes: Vec<String>, cancel: &Cancel) -> Result<Renamed, Reason> {
         let (fix, outputs) = self.verify(analysis, cancel)?;
+        outputs.iter().try_for_each(|output| unseen::require_seen_readers(analysis, output, cancel))?;
         notes.extend(outputs.iter().map(|output| format!("the value of `{output}` changes")));
         Ok(Renamed { fix, notes })
     }

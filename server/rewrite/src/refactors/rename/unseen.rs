@@ -1,31 +1,102 @@
-//! What may set a root's variable under its old name, beyond the places that a rename edits.
+//! What may set a variable or an attribute under its old name, beyond the places that a rename edits.
 //!
 //! Terraform ignores such a value and takes the default, which could cost a live resource. With no default it stops.
 
-use tfeach_check::occurrences::{Named, Symbol, is_in_name};
-use tfeach_eval::paths::{id_of, relative};
+use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_other_roots};
+use tfeach_eval::paths::{id_of, name_of, path_of, relative};
 
 use crate::engine::guard::counterpart;
 use crate::prelude::*;
+use crate::refactors::place_of;
 
 /// The endings of files that may run Terraform. Those with none, such as a `Makefile`, count too.
-const SCRIPTS: [&str; 11] = ["sh", "bash", "ps1", "yml", "yaml", "mk", "env", "envrc", "toml", "groovy", "py"];
+const SCRIPTS: [&str; 12] = ["sh", "bash", "ps1", "yml", "yaml", "mk", "env", "envrc", "toml", "groovy", "py", "tf"];
 const MOST_FILES: usize = 20_000;
+const WAYS_ON: &str = "Give the inputs with `--var-file` or in tfeach.toml, or use `--no-moves` if nothing is deployed";
+
+/// A value that is converted to a type loses the attributes that the type lacks, and an optional one takes its default.
+pub(super) fn require_seen_values(analysis: &Analysis, symbol: &Symbol, cancel: &Cancel) -> Result<(), Reason> {
+    if analysis.inputs().assume == Assume::NoState {
+        return Ok(());
+    }
+    for opaque in &symbol.opaque {
+        let mut probe = analysis.probe(opaque.span, cancel);
+        // A place in a Terragrunt file has no module, and its scenarios are deployments already.
+        if !probe.homes.is_empty() {
+            probe = probe.in_deployments();
+        }
+        let is_unseen = |event: &Event, frame: &Frame| match event {
+            Event::Reached { value, .. } => opaque.hides_attribute(value).then_some(()),
+            Event::Expanded { block, expansion: Expansion::Unknown(_) } => {
+                (block.span().contains(opaque.span) || probe.leads_here(frame.module(), frame.item()?)).then_some(())
+            }
+            _ => None,
+        };
+        let hides = |scenario: &Arc<Scenario>| !probe.events(Pass::Scenario(scenario.clone()), is_unseen).is_empty();
+        let (name, place) = (&symbol.name, place_of(analysis, opaque.span));
+        let reason = format!("the value at {place} may have `{name}` out of sight, which Terraform would ignore");
+        if probe.scenarios.iter().any(hides) {
+            return Err(format!("{reason}. {WAYS_ON}"));
+        }
+        if let Some(doubt) = probe.doubts().iter().find(|it| hides(&it.scenario)) {
+            return Err(crate::engine::doubt::refusal(doubt, &reason));
+        }
+    }
+    Ok(())
+}
+
+/// Another root may take its keys from an output whose value changes, through a state that tfeach cannot follow.
+pub(super) fn require_seen_readers(analysis: &Analysis, output: &str, cancel: &Cancel) -> Result<(), Reason> {
+    let readers = readers_in_other_roots(analysis, output.trim_start_matches("output."));
+    let is_unseen = |it: &&Reader| it.reads(analysis, Effort::Complete, cancel, &|_| true).is_none();
+    match readers.iter().filter(|_| analysis.inputs().assume != Assume::NoState).find(is_unseen) {
+        Some(reader) => {
+            Err(format!("the value of `{output}` would change, and {} may read it", place_of(analysis, reader.span)))
+        }
+        None => Ok(()),
+    }
+}
 
 /// Refuses where the old name would be ignored in silence, and otherwise returns notes.
 pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<String>, Reason> {
     let (analysis, workspace, mut notes) = (draft.before, draft.before.workspace(), Vec::new());
+    let has_terragrunt =
+        workspace.discover(workspace.root()).iter().any(|it| FileKind::of(it) == Some(FileKind::Terragrunt));
     for (module, item) in &symbol.items {
         let Item::Variable(position) = item else { continue };
         let (variable, is_attribute) = (&module.variables[*position], symbol.kind == Named::Attribute);
         let deployments: Vec<_> = analysis.deployments().into_iter().filter(|it| it.root == module.directory).collect();
         let doubts = analysis.layout().doubts(workspace, analysis.inputs(), std::slice::from_ref(module));
-        let mut signs =
-            doubts.into_iter().filter(|it| it.scenario.unseen.contains(&variable.name)).filter_map(|it| it.loose_end);
-        let mut sign = signs.next();
-        if sign.is_none() && !deployments.is_empty() {
-            sign = script_setting(workspace, &variable.name);
+        let loose =
+            doubts.into_iter().filter(|it| it.loose_end.is_some() && it.scenario.unseen.contains(&variable.name));
+        // A call that is not followed keeps the version that it pins, or fails. Terragrunt's inputs would be ignored.
+        let (callers, others): (Vec<_>, Vec<_>) = loose.partition(|it| it.scenario.driven && !has_terragrunt);
+        notes.extend(
+            callers.into_iter().filter_map(|it| it.loose_end).map(|it| format!("{it}, and may need the new name")),
+        );
+        let mut sign = others.into_iter().find_map(|it| it.loose_end);
+        if let Some(unit) = module.unit.as_ref().filter(|unit| unit.inputs.is_none()) {
+            let file = relative(&path_of(unit.file), workspace.root());
+            sign.get_or_insert(format!("`{file}` has inputs that are out of sight"));
         }
+        if sign.is_none() && !deployments.is_empty() {
+            sign = script_setting(workspace, module, &variable.name);
+        }
+        if let Some(sign) =
+            (!is_attribute && !deployments.is_empty()).then(|| script_setting(workspace, module, new)).flatten()
+        {
+            return Err(format!("{sign} already, which the variable would take"));
+        }
+        let (address, has_default) = (module.address(*item), variable.declared().default.is_some());
+        let is_unset = deployments.iter().any(|it| !it.is_set(workspace, &variable.name));
+        let may_be_live = analysis.inputs().assume != Assume::NoState;
+        if symbol.is_optional && is_unset && !has_default && may_be_live {
+            let name = &symbol.name;
+            return Err(format!(
+                "`{address}` is set out of sight, and Terraform would ignore `{name}` there. {WAYS_ON}"
+            ));
+        }
+        let is_ignored = if is_attribute { symbol.is_optional } else { has_default };
         for scenario in deployments.iter().filter(|_| !is_attribute) {
             let is_set = counterpart(draft, scenario).is_set(draft.after().workspace(), &new.into());
             if is_set != scenario.is_set(workspace, &variable.name) {
@@ -34,15 +105,13 @@ pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<S
             }
         }
         match sign {
-            Some(sign) if is_attribute || variable.declared().default.is_some() => {
+            Some(sign) if is_ignored && may_be_live => {
                 return Err(format!("{sign}, and Terraform would ignore the old name there. Change that first"));
             }
-            Some(sign) => notes.push(format!("{sign}, and needs the new name")),
-            None if deployments.iter().any(|it| !it.is_set(workspace, &variable.name)) => {
-                notes.push(format!(
-                    "whatever sets `{}` from outside the repository needs the new name",
-                    module.address(*item)
-                ));
+            Some(sign) => notes.push(format!("{sign}, and may need the new name")),
+            None if is_unset => {
+                let risk = if is_ignored { ", or Terraform takes the default in silence" } else { "" };
+                notes.push(format!("whatever sets `{address}` from outside the repository needs the new name{risk}"));
             }
             None => {}
         }
@@ -51,29 +120,56 @@ pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<S
     Ok(notes)
 }
 
-/// The first script or pipeline that has `TF_VAR_name` or `-var name=`.
-fn script_setting(workspace: &Workspace, name: &str) -> Option<String> {
-    let sets = |text: &str| {
-        text.match_indices(name).any(|(at, _)| {
-            let (before, after) = (&text[..at], &text[at + name.len()..]);
-            let is_flag = before.trim_end_matches([' ', '=', '"', '\'']).ends_with("-var") && after.starts_with('=');
-            is_flag || before.ends_with("TF_VAR_") && !after.starts_with(is_in_name)
-        })
+/// The first file that has `TF_VAR_name` or `-var name=`, that gives it to a workspace of HCP Terraform, or that sets
+/// it and may be a script's `-var-file`.
+fn script_setting(workspace: &Workspace, root: &Module, name: &str) -> Option<String> {
+    let files = all_files(workspace);
+    let ending = |file: FileId| name_of(&path_of(file)).rsplit_once('.').map(|(_, ending)| ending.to_string());
+    let text =
+        |file: FileId| workspace.bytes(file).map(|it| String::from_utf8_lossy(&it).into_owned()).unwrap_or_default();
+    let sign = |file: FileId| format!("`{}` sets `{name}`", relative(&path_of(file), workspace.root()));
+    let mut passed = FxHashSet::default();
+    for file in files.iter().copied().filter(|it| ending(*it).is_none_or(|it| SCRIPTS.contains(&it.as_str()))) {
+        let text = text(file);
+        let is_workspace_variable = text.contains("\"tfe_variable\"") && text.contains(&format!("\"{name}\""));
+        if (is_workspace_variable || passes(&text, name)) && root.files().all(|own| own != file) {
+            return Some(sign(file));
+        }
+        let paths =
+            text.split("-var-file").skip(1).filter_map(|it| it.trim_start_matches('=').split_whitespace().next());
+        passed.extend(
+            paths.filter_map(|it| Some(it.trim_end_matches(['"', '\'', ',', ']']).rsplit_once('.')?.1.to_string())),
+        );
+    }
+    let is_entry = |line: &str| {
+        let rest = line.trim_start().trim_start_matches('"').strip_prefix(name);
+        rest.is_some_and(|it| it.trim_start().starts_with('=') || it.starts_with("\":"))
     };
-    let (mut waiting, mut seen) = (vec![id_of(workspace.root())], FxHashSet::default());
+    // A file with Terraform's own ending is an environment or a loose end.
+    let is_passed =
+        |file: &FileId| FileKind::of(&path_of(*file)).is_none() && ending(*file).is_some_and(|it| passed.contains(&it));
+    files.into_iter().filter(is_passed).find(|file| text(*file).lines().any(is_entry)).map(sign)
+}
+
+fn passes(script: &str, name: &str) -> bool {
+    script.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&script[..at], &script[at + name.len()..]);
+        let is_flag = before.trim_end_matches([' ', '=', '"', '\'']).ends_with("-var") && after.starts_with('=');
+        is_flag || before.ends_with("TF_VAR_") && !after.starts_with(is_in_name)
+    })
+}
+
+fn all_files(workspace: &Workspace) -> Vec<FileId> {
+    let (mut waiting, mut seen, mut files) = (vec![id_of(workspace.root())], FxHashSet::default(), Vec::new());
     while let Some(folder) = waiting.pop().filter(|_| seen.len() < MOST_FILES) {
         for entry in workspace.list(folder).unwrap_or_default().iter().filter(|it| seen.insert(id_of(&it.path))) {
-            let file = id_of(&entry.path);
-            if entry.is_directory {
-                let is_foreign =
-                    matches!(entry.name.as_str(), ".git" | "node_modules") || entry.name.starts_with(".terra");
-                waiting.extend((!is_foreign).then_some(file));
-            } else if entry.name.rsplit_once('.').is_none_or(|(_, ending)| SCRIPTS.contains(&ending))
-                && workspace.bytes(file).is_ok_and(|bytes| sets(&String::from_utf8_lossy(&bytes)))
-            {
-                return Some(format!("`{}` sets `{name}`", relative(&entry.path, workspace.root())));
+            let is_foreign = matches!(entry.name.as_str(), ".git" | "node_modules") || entry.name.starts_with(".terra");
+            if !entry.is_directory {
+                files.push(id_of(&entry.path));
+            } else if !is_foreign {
+                waiting.push(id_of(&entry.path));
             }
         }
     }
-    None
+    files
 }

@@ -107,3 +107,13 @@ fn state_mv_prints_the_move_of_a_renamed_block() {
     assert!(output.stdout.contains("terraform state mv 'terraform_data.a' 'terraform_data.b'"), "{output:?}");
     assert_eq!(project.read("main.tf"), "resource \"terraform_data\" \"b\" {}\n");
 }
+
+#[test]
+fn a_key_of_two_units_gets_one_move() {
+    let main =
+        "variable \"m\" {\n  type = map(number)\n}\nresource \"terraform_data\" \"a\" {\n  for_each = var.m\n}\n";
+    let unit = "terraform {\n  source = \"../m\"\n}\ninputs = { m = { web = 1 } }\n";
+    let files = [("m/main.tf", main), ("a/terragrunt.hcl", unit), ("b/terragrunt.hcl", unit)];
+    let after = read_after(&files, &["a/terragrunt.hcl:4:18", "www"]);
+    assert_eq!((after[0].matches("moved").count(), &after[2]), (1, &unit.replace("web", "www")));
+}

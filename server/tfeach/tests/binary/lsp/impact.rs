@@ -52,9 +52,7 @@ fn a_loss_that_is_meant_is_only_shown() {
     let tree = client.request("tfeach/instances", json!({ "uri": project.uri("main.tf") }));
     let marks: Vec<&Value> = tree["nodes"][0]["children"].as_array().unwrap().iter().map(|it| &it["change"]).collect();
     assert_eq!(json!(marks), json!(["replace", null, "destroy"]));
-    let argument = json!({ "of": "impact", "uri": project.uri("main.tf") });
-    let report =
-        client.request("workspace/executeCommand", json!({ "command": "tfeach.preview", "arguments": [argument] }));
+    let report = client.request("workspace/executeCommand", json!({ "command": "tfeach.showImpact" }));
     let report = std::fs::read_to_string(report.as_str().unwrap().trim_start_matches("file://")).unwrap();
     assert!(report.starts_with("removing `\"web\"` from `local.services`"), "{report}");
 }

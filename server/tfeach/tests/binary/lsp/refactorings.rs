@@ -86,3 +86,49 @@ fn an_action_that_assumes_the_defaults_says_so() {
     assert!(without_moves["title"].as_str().unwrap().contains("no moved blocks"));
     assert!(without_moves["edit"].is_object() && !without_moves["edit"].to_string().contains("moved"));
 }
+
+fn warning(client: &mut Client) -> Value {
+    client.wait_for_message(|message| message["method"] == "window/showMessage")["params"]["message"].take()
+}
+
+#[test]
+fn a_refusal_after_the_pick_is_a_message_and_no_error() {
+    let project = Project::new(&[("main.tf", &COUNTED.replace("\"ann\", \"bob\"", "\"[a](b)\", \"[a](b)\""))]);
+    let mut client = capable_client(&project);
+    client.open("main.tf");
+    let action = actions(&mut client, AUTOMATIC).remove(0);
+    assert_eq!(client.request("codeAction/resolve", action)["edit"], Value::Null);
+    let message = warning(&mut client).to_string();
+    assert!(message.contains("Refused: keys repeat") && message.contains("[a] (b)"), "{message}");
+}
+
+#[test]
+fn a_rename_tells_its_notes() {
+    let project = Project::new(&[("main.tf", "output \"o\" {\n  value = { web = 1 }\n}\n")]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    let position = client.range_of("main.tf", "web")["start"].take();
+    let params = json!({ "textDocument": { "uri": project.uri("main.tf") }, "position": position, "newName": "www" });
+    assert!(client.request("textDocument/rename", params).is_object());
+    assert_eq!(warning(&mut client), "With this rename, note: the value of `output.o` changes.");
+}
+
+#[test]
+fn a_rename_that_needs_the_defaults_asks_before_it_assumes_them() {
+    let text =
+        "variable \"m\" {\n  default = { web = 1 }\n}\nresource \"terraform_data\" \"a\" {\n  for_each = var.m\n}\n";
+    let project = Project::new(&[("main.tf", text)]);
+    let mut client = Client::start_with(&project, json!({ "capabilities": { "workspace": { "applyEdit": true } } }));
+    client.replies = false;
+    client.open("main.tf");
+    let position = client.range_of("main.tf", "web")["start"].take();
+    let params = json!({ "textDocument": { "uri": project.uri("main.tf") }, "position": position, "newName": "www" });
+    let id = client.ask("textDocument/rename", params);
+    assert!(client.reply_to(id)["error"]["message"].as_str().unwrap().contains("a default may not be the live value"));
+    let question = client.wait_for_message(|message| message["method"] == "window/showMessageRequest");
+    client.send(json!({ "id": question["id"], "result": question["params"]["actions"][0] }));
+    let request = client.wait_for_message(|message| message["method"] == "workspace/applyEdit");
+    client.apply(&request["params"]["edit"]);
+    client.save_all();
+    assert!(project.read("main.tf").contains("to   = terraform_data.a[\"www\"]"));
+}

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use self::reach::Reached;
 use self::written::Literal;
 use super::Renamed;
-use crate::engine::guard::deployments_and_doubts;
+use crate::engine::guard::{counterpart, deployments_and_doubts, deployments_reached};
 use crate::prelude::*;
 use crate::refactors::site::require_readable;
 use crate::refactors::{drafted, place_of};
@@ -177,8 +177,8 @@ impl<'a> Renaming<'a> {
             };
             edits.borrow_mut().extend(edit.map(|edit| Edit { span: draft.backward(edit.span), ..edit }));
         };
-        for scenario in after.deployments_using(&draft.files()) {
-            after.observe(&scenario, self.cancel, &observe);
+        for scenario in deployments_reached(draft) {
+            after.observe(&Arc::new(counterpart(draft, &scenario)), self.cancel, &observe);
         }
         edits.take()
     }
@@ -187,20 +187,32 @@ impl<'a> Renaming<'a> {
     fn require_no_unseen_use(&self) -> Result<(), Reason> {
         let (draft, found) = (self.draft()?, std::cell::OnceCell::new());
         let is_new = |it: &Value| it.as_str().is_some_and(|text| text == self.new);
+        let has_new = |collection: &Value| {
+            access::entries(collection).is_some_and(|mut it| it.any(|(key, value)| is_new(&key) || is_new(&value)))
+        };
         let observe = |event: &Event, _: &Frame| {
-            if let Event::Called { expr, call, args: [collection, key, ..], .. } = event
-                && matches!(call.plain_name(), "lookup" | "contains" | "index")
-                && !key.is_known()
-                && access::entries(collection)
-                    .is_some_and(|mut it| it.any(|(key, value)| is_new(&key) || is_new(&value)))
-            {
+            let (expr, may_ask) = match event {
+                Event::Called { expr, call, args: [collection, key, ..], .. } => {
+                    let searches = matches!(call.plain_name(), "lookup" | "contains" | "index");
+                    (
+                        expr,
+                        searches && (!key.is_known() && has_new(collection) || !collection.is_known() && is_new(key)),
+                    )
+                }
+                Event::Picked { expr, collection } => (expr, has_new(collection)),
+                Event::Compared { expr, left, right } => {
+                    (expr, is_new(left) && !right.is_known() || is_new(right) && !left.is_known())
+                }
+                _ => return,
+            };
+            if may_ask {
                 _ = found.set(draft.backward(expr.span));
             }
         };
         deployments_and_doubts(&draft).iter().for_each(|it| draft.after().observe(it, self.cancel, &observe));
         let refusal = |span| {
             format!(
-                "the call at {} may ask for the old key, with a value that is not known",
+                "the code at {} may ask for the old key, with a value that is not known",
                 place_of(self.analysis, span)
             )
         };
@@ -220,7 +232,10 @@ impl<'a> Renaming<'a> {
                 Rekey { moves: Some(&moves), imported_key: &as_written, ..Rekey::new(self.analysis, &module, *item) };
             for edit in rekey.readers(|_| Some(Vec::new()))? {
                 if edit.span.range().is_empty() {
-                    blocks.push(edit);
+                    // Each Terragrunt unit has the block in a module of its own.
+                    if !blocks.contains(&edit) {
+                        blocks.push(edit);
+                    }
                 } else if workspace.text(edit.span) != edit.text {
                     self.add(edit);
                 }

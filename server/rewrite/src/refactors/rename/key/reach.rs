@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tfeach_plan::{Block, is_same};
 
+use crate::engine::guard::deployments_reached;
 use crate::prelude::*;
 
 /// The keys that change, for each block by its module and its place there.
@@ -12,7 +13,7 @@ pub(super) type Reached = BTreeMap<(FileId, Item), BTreeMap<InstanceKey, Instanc
 
 pub(super) fn of(draft: &Draft, old: &str, new: &str) -> Result<Reached, Reason> {
     let mut reached = Reached::new();
-    for scenario in &draft.before.deployments_using(&draft.files()) {
+    for scenario in &deployments_reached(draft) {
         let [before, after] =
             [draft.before, draft.after()].map(|it| Plan::of(it.workspace(), scenario, Detail::Inputs, draft.cancel));
         // A module call comes before its blocks, so its moves are known by the time that they are matched.
