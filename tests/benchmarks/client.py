@@ -30,6 +30,9 @@ class Client:
         self.inbox: queue.Queue[tuple[float, bytes]] = queue.Queue()
         self.last_id = 0
         self.version = 0
+        # The diagnostics of each file, and when any last changed.
+        self.showing: dict[str, list[Json]] = {}
+        self.last_change = 0.0
         threading.Thread(target=self._read, daemon=True).start()
         resolves = {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}
         parameters = {
@@ -66,6 +69,10 @@ class Client:
         message = json.loads(body)
         if "id" in message and "method" in message:
             self._send({"id": message["id"], "result": None})
+        if message.get("method") == "textDocument/publishDiagnostics":
+            uri, diagnostics = message["params"]["uri"], message["params"]["diagnostics"] or []
+            if self.showing.get(uri, []) != diagnostics:
+                self.showing[uri], self.last_change = diagnostics, arrived
         return arrived, message
 
     def notify(self, method: str, parameters: Json) -> float:

@@ -2,6 +2,7 @@
 """Times tfeach beside its peers, and prints Markdown tables. See docs/performance.md. Linux only."""
 
 import argparse
+import itertools
 import os
 import queue
 import random
@@ -11,11 +12,12 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import edits as far
 import projects
 from client import Client, Json
 
@@ -49,6 +51,10 @@ def table(title: str, *columns: str) -> None:
 
 def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:,.1f} ms" if seconds < 0.1 else f"{seconds * 1000:,.0f} ms"
+
+
+def percentile(times: Sequence[float]) -> float:
+    return statistics.quantiles(times, n=20, method="inclusive")[-1]
 
 
 def run(command: list[str], folder: Path, repeats: int = 5) -> tuple[float, float]:
@@ -116,6 +122,21 @@ def edits(bench: Bench) -> None:
                         raise
                     cells.append("no answer" if client.process.poll() is None else "crashed")
         row(file.relative_to(repository.parent), f"{lines:,}", *cells)
+
+
+def far_edits(bench: Bench) -> None:
+    title = "An edit whose fault shows in another file, and only with a root's inputs"
+    table(title, "Repository", "Edits", "Median", "95th percentile", "95th percentile until complete")
+    for repository in bench.repositories:
+        times: list[tuple[float, float]] = []
+        with closing(Client(bench.servers["tfeach"], repository)) as client:
+            for site in itertools.islice(far.sites(repository, list(repository.rglob("*.tf"))), 40):
+                if len(times) < 40:
+                    times += far.time_site(client, site)
+        if len(times) > 1:
+            shown, complete = zip(*times, strict=True)
+            figures = statistics.median(shown), percentile(shown), percentile(complete)
+            row(repository.name, len(times), *map(milliseconds, figures))
 
 
 def other_edits(bench: Bench) -> None:
@@ -238,7 +259,7 @@ def growth(bench: Bench) -> None:
         row(title, *cells, *(f"{after / before:.1f}x" for before, after in zip(small, large, strict=True)))
 
 
-PARTS = {part.__name__: part for part in (check, edits, other_edits, start, memory, requests, growth)}
+PARTS = {part.__name__: part for part in (check, edits, far_edits, other_edits, start, memory, requests, growth)}
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ use crate::findings::finding::Finding;
 use crate::findings::merge::merge;
 use crate::gaps::{self, Gap};
 use crate::prelude::*;
+use crate::recheck::Overtaken;
 use crate::secrets::SecretLines;
 use crate::unit::UnitKey;
 
@@ -32,7 +33,9 @@ pub struct Analysis {
     secrets: OnceLock<SecretLines>,
     outcomes: Cache<UnitKey, Arc<Outcome>>,
     /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
-    overtaken: Cache<UnitKey, Arc<Outcome>>,
+    overtaken: Cache<UnitKey, Overtaken>,
+    /// The files that have changed since the oldest of those was made.
+    edited: Vec<FileId>,
     /// Whether this snapshot or an earlier one finished a full check.
     has_been_checked: Arc<AtomicBool>,
 }
@@ -57,6 +60,7 @@ impl Analysis {
             secrets,
             outcomes,
             overtaken,
+            edited: Vec::new(),
             has_been_checked,
         }
     }
@@ -94,10 +98,14 @@ impl Analysis {
         let earlier_layout = self.layout.get().or(self.earlier_layout.as_ref()).cloned();
         let (workspace, stale) = advance(&self.workspace);
         let overtaken = overtaken.into_retained(|key, _| outcomes.get(key).is_none());
+        let mut edited = Vec::from_iter(stale.files());
+        if !overtaken.is_empty() {
+            edited.extend(self.edited.iter().filter(|file| !stale.has(Dependency::File(**file))));
+        }
         let outcomes = outcomes.into_retained(|key, outcome| {
             let is_stale = stale.affects(&outcome.dependencies);
             if is_stale {
-                overtaken.keep(key.clone(), outcome.clone());
+                overtaken.keep(key.clone(), Overtaken { outcome: outcome.clone(), workspace: self.workspace.clone() });
             }
             !is_stale
         });
@@ -107,7 +115,7 @@ impl Analysis {
             self.protected.get().and_then(|it| it.layout.get()).or(self.earlier_protected_layout.as_ref());
         let earlier_protected_layout = of_protected.filter(|_| stale.keeps_layout()).cloned();
         let has_been_checked = self.has_been_checked.clone();
-        Analysis { earlier_layout, earlier_protected_layout, outcomes, overtaken, has_been_checked, ..fresh }
+        Analysis { earlier_layout, earlier_protected_layout, outcomes, overtaken, edited, has_been_checked, ..fresh }
     }
 
     pub fn with_inputs(&self, inputs: Inputs) -> Analysis {
@@ -201,20 +209,24 @@ impl Analysis {
     }
 
     /// The outcomes that edits have overtaken, and that nothing has replaced yet.
-    pub(crate) fn overtaken_outcomes(&self) -> Vec<Arc<Outcome>> {
+    pub(crate) fn overtaken(&self) -> Vec<Overtaken> {
         let mut overtaken = Vec::new();
-        self.overtaken.for_each(|_, outcome| overtaken.push(outcome.clone()));
-        overtaken.retain(|outcome| self.outcomes.get(&outcome.unit.key()).is_none());
+        self.overtaken.for_each(|_, it| overtaken.push(it.clone()));
+        overtaken.retain(|it| self.outcomes.get(&it.outcome.unit.key()).is_none());
         overtaken
+    }
+
+    pub(crate) fn edited_files(&self) -> &[FileId] {
+        &self.edited
     }
 
     /// Visits the outcomes of earlier checks, and says of each whether it is still current.
     pub fn each_outcome(&self, mut visit: impl FnMut(&Outcome, bool)) {
         self.outcomes.for_each(|_, outcome| visit(outcome, true));
-        self.overtaken.for_each(|_, outcome| visit(outcome, false));
+        self.overtaken.for_each(|_, it| visit(&it.outcome, false));
     }
 
-    fn units(&self) -> Vec<Unit> {
+    pub(crate) fn units(&self) -> Vec<Unit> {
         let layout = self.layout();
         let scenarios = layout.scenarios.iter().cloned().map(Unit::Scenario);
         let templates = layout.templates.iter().copied().map(Unit::Template);

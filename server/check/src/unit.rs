@@ -86,12 +86,18 @@ impl Unit {
 
     /// Returns nothing if cancelled.
     pub fn run(&self, workspace: &Workspace, cancel: &Cancel) -> Option<Outcome> {
-        self.run_guarded(workspace, cancel, &|run| run.evaluate_all())
+        self.run_guarded(workspace, cancel, &|run| run.evaluate_all(), None)
     }
 
     /// A panic costs the findings of this unit alone, and leaves one that says so.
-    fn run_guarded(&self, workspace: &Workspace, cancel: &Cancel, walk: &dyn Fn(&Run)) -> Option<Outcome> {
-        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk, None, None))).unwrap_or_else(|_| {
+    pub(crate) fn run_guarded(
+        &self,
+        workspace: &Workspace,
+        cancel: &Cancel,
+        walk: &dyn Fn(&Run),
+        part: Option<&Part>,
+    ) -> Option<Outcome> {
+        catch_unwind(AssertUnwindSafe(|| self.run_part(workspace, cancel, walk, None, part))).unwrap_or_else(|_| {
             let files: Vec<FileId> = match self {
                 Unit::Open(module) => module.files().collect(),
                 Unit::Scenario(scenario) => workspace.module(scenario.root).files().chain(scenario.files()).collect(),
@@ -189,7 +195,7 @@ impl Unit {
     fn read(&self, workspace: &Workspace, part: Option<&Part>) -> Vec<crate::Finding> {
         let mut findings = Vec::new();
         let mut read_file = |file: FileId, role: Role, is_certain: bool| {
-            if part.is_some_and(|part| part.file != file) {
+            if part.is_some_and(|part| !(part.reads)(file)) {
                 return;
             }
             let start = findings.len();
@@ -238,7 +244,7 @@ mod tests {
         let file = |name: &str| [Change::Text(root.join(name), "locals {}\n".into())];
         let (workspace, _) = Workspace::new(Arc::new(EmptyHost), &root).changed(&file("main.tf"));
         let unit = Unit::Open(workspace.module(id_of(&root)));
-        let outcome = unit.run_guarded(&workspace, &Cancel::default(), &|_| panic!("a fault in a rule")).unwrap();
+        let outcome = unit.run_guarded(&workspace, &Cancel::default(), &|_| panic!("a fault in a rule"), None).unwrap();
         let [only] = &outcome.findings[..] else { panic!("there is not one finding") };
         assert!(
             only.finding.title().contains("internal error") && only.finding.span.file == id_of(&root.join("main.tf"))

@@ -48,6 +48,11 @@ impl Stale {
         self.everything || self.dependencies.contains(&dependency)
     }
 
+    /// Those whose text may differ.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.dependencies.iter().filter_map(|it| if let Dependency::File(file) = it { Some(*file) } else { None })
+    }
+
     pub fn affects(&self, dependencies: &Dependencies) -> bool {
         self.everything || !self.dependencies.is_disjoint(dependencies) || dependencies.contains(&Dependency::Anything)
     }
@@ -68,6 +73,10 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
 
     pub fn get(&self, key: &K) -> Option<V> {
         self.entries().get(key).cloned()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries().is_empty()
     }
 
     /// Stores the value unless another thread was first, and returns what is stored.

@@ -49,6 +49,13 @@ impl Origin {
     pub fn new(pass: Pass, module: &Module, item: Item) -> Origin {
         Origin { pass, module: module.directory, item, address: module.address(item) }
     }
+
+    /// The same declaration in a later snapshot.
+    pub fn item_in(&self, workspace: &Workspace) -> Option<Item> {
+        let module = workspace.module(self.module);
+        let is_same = |item: &Item| module.address(*item) == self.address;
+        module.items().find(|item| *item == self.item).filter(is_same).or_else(|| module.items().find(is_same))
+    }
 }
 
 #[derive(Clone, PartialEq)]

@@ -19,6 +19,11 @@ struct Merged {
 
 /// One finding for each cause, with the settings applied, in order of file and place.
 pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
+    merge_hiding(analysis, outcomes, outcomes.iter().flat_map(|outcome| &outcome.secrets).copied().collect())
+}
+
+/// The same, given all the places where secret values were written.
+pub(crate) fn merge_hiding(analysis: &Analysis, outcomes: &[Arc<Outcome>], secrets: Vec<Span>) -> Vec<Finding> {
     let workspace = analysis.workspace();
     let mut sightings: Vec<(&Sighting, &Outcome)> = Vec::new();
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
@@ -65,8 +70,7 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Finding> {
         }
     }
     if !merged.is_empty() {
-        let secrets =
-            Secrets::of(analysis, outcomes.iter().flat_map(|outcome| outcome.secrets.iter().copied()).collect());
+        let secrets = Secrets::of(analysis, secrets);
         merged.iter_mut().for_each(|it| secrets.hide_in(&mut it.finding));
     }
     let finished = merged.into_iter().map(Merged::finish);

@@ -81,7 +81,8 @@ pub(crate) enum Role<'a> {
 
 /// What to read of a module, when it is not all of it.
 pub struct Part<'a> {
-    pub file: FileId,
+    /// Whether to run the rules that read one file.
+    pub reads: &'a (dyn Fn(FileId) -> bool + Sync),
     pub wanted: &'a (dyn Fn(&Module, Item) -> bool + Sync),
     /// Whether to run the rules that read the whole module at once.
     pub whole_module: bool,

@@ -7,6 +7,7 @@ mod loading;
 mod messages;
 mod patterns;
 mod providers;
+mod recheck;
 mod resources;
 mod reuse;
 mod severity;

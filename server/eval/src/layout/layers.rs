@@ -28,6 +28,8 @@ struct Layer {
     path: Arc<Path>,
     /// The root's variables that it sets.
     names: BTreeSet<Str>,
+    /// For a common file, the folder whose files are laid over it.
+    scope: Option<PathBuf>,
 }
 
 /// The layers of a stack, and the path that names it.
@@ -45,7 +47,8 @@ pub(super) fn stacks(workspace: &Workspace, root: &Module, plain: &Scenario, pai
         let source = workspace.source(pairing.file).ok();
         let names = source.iter().flat_map(|it| it.assignments()).map(|it| it.name.name.clone());
         let names = names.filter(|name| root.variables.contains_key(name)).collect();
-        Layer { pairing: *pairing, path: path_of(pairing.file), names }
+        let path = path_of(pairing.file);
+        Layer { pairing: *pairing, scope: scope_of(&path).map(Path::to_path_buf), path, names }
     };
     let mut all: Vec<Layer> = pairings.iter().map(layer).collect();
     all.sort_by(|a, b| a.path.cmp(&b.path));
@@ -78,16 +81,24 @@ impl Layer {
     }
 
     fn stem(&self) -> &str {
-        name_of(&self.path).split('.').next().unwrap_or_default()
+        stem_of(&self.path)
     }
 
-    /// For a common file, the folder whose files are laid over it.
     fn scope(&self) -> Option<&Path> {
-        if COMMON.contains(&name_of(self.folder())) {
-            return self.folder().parent();
-        }
-        COMMON.contains(&self.stem()).then(|| self.folder())
+        self.scope.as_deref()
     }
+}
+
+fn scope_of(file: &Path) -> Option<&Path> {
+    let folder = file.parent()?;
+    if COMMON.contains(&name_of(folder)) {
+        return folder.parent();
+    }
+    COMMON.contains(&stem_of(file)).then_some(folder)
+}
+
+fn stem_of(file: &Path) -> &str {
+    name_of(file).split('.').next().unwrap_or_default()
 }
 
 fn sets(stack: &[&Layer], name: &Str) -> bool {

@@ -140,7 +140,8 @@ impl Module {
                 }
             }
             ("module", [name]) => {
-                let call = ModuleCall { name: name.clone(), block, directory: None, source: None };
+                let call =
+                    ModuleCall { name: name.clone(), block, directory: None, source: None, remote: Default::default() };
                 add(&mut self.calls, name.clone(), call, repeats, |it| it.block.header());
             }
             (word @ ("resource" | "data" | "ephemeral"), [kind, name]) => {

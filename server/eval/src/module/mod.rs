@@ -17,6 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfeach_syntax::{Attribute, Block, Expr, FileId, Span, Str};
 
 use crate::host::ReadError;
+use crate::installed::Remote;
 use crate::providers::{Mode, Pins};
 use crate::settings::{Dialect, Settings};
 use crate::source::{BlockRef, Source};
@@ -103,6 +104,7 @@ pub struct ModuleCall {
     pub directory: Option<FileId>,
     /// Absent unless it is made of constants and locals.
     source: Option<Str>,
+    remote: OnceLock<Option<Remote>>,
 }
 
 /// How a block is repeated.
@@ -147,11 +149,18 @@ impl ModuleCall {
 
     /// The arguments that set the module's variables.
     pub fn arguments(&self) -> impl Iterator<Item = &Attribute> {
-        let is_meta =
-            |name: &str| matches!(name, "source" | "version" | "count" | "for_each" | "providers" | "depends_on");
         let escaped = self.block.body.blocks_of("_").flat_map(|block| &block.body.attributes);
-        self.block.body.attributes.iter().filter(move |attribute| !is_meta(&attribute.name.name)).chain(escaped)
+        self.block.body.attributes.iter().filter(|it| !is_call_meta_argument(&it.name.name)).chain(escaped)
     }
+
+    pub fn argument(&self, name: &str) -> Option<&Attribute> {
+        let plain = self.block.body.attribute(name).filter(|_| !is_call_meta_argument(name));
+        plain.or_else(|| self.block.body.blocks_of("_").find_map(|block| block.body.attribute(name)))
+    }
+}
+
+fn is_call_meta_argument(name: &str) -> bool {
+    matches!(name, "source" | "version" | "count" | "for_each" | "providers" | "depends_on")
 }
 
 #[derive(Hash)]
@@ -200,8 +209,8 @@ impl Module {
     }
 
     /// What a call downloads. A `version` that cannot be read rules nothing out.
-    pub(crate) fn remote(&self, call: &ModuleCall) -> Option<crate::installed::Remote> {
-        crate::installed::Remote::parse(call.source()?, self.version_of(call).flatten().as_deref())
+    pub(crate) fn remote<'a>(&self, call: &'a ModuleCall) -> Option<&'a Remote> {
+        call.remote.get_or_init(|| Remote::parse(call.source()?, self.version_of(call).flatten().as_deref())).as_ref()
     }
 
     /// Whether an object with this origin holds the outputs of one of the module's calls.

@@ -171,8 +171,14 @@ impl<'a> Frame<'a> {
 
     /// Evaluates the items that `wanted` picks in this instance of the module.
     pub fn evaluate_items(&self, wanted: &dyn Fn(&Module, Item) -> bool) {
-        let items = self.module().items().take_while(|_| !self.run.cancel.is_cancelled());
-        items.filter(|item| wanted(self.module(), *item)).for_each(|item| self.run.complete(self.instance, item));
+        let items = self.module().items().filter(|item| wanted(self.module(), *item));
+        items.for_each(|item| self.evaluate_item(item));
+    }
+
+    pub fn evaluate_item(&self, item: Item) {
+        if !self.run.cancel.is_cancelled() {
+            self.run.complete(self.instance, item);
+        }
     }
 
     /// The value that a reference to an item has in this instance of the module.

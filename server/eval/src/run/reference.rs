@@ -175,7 +175,7 @@ impl<'a> Frame<'a> {
                 Some(visit(&peeking(self.instance, item), self.module().locals[position].value()))
             }
             (Target::Variable(name), Some(_)) => self.in_caller(|frame, call| {
-                let argument = call.arguments().find(|argument| argument.name.name == name.name)?;
+                let argument = call.argument(&name.name)?;
                 Some(visit(&frame.heeding(Heed::Peek), &argument.value))
             })?,
             _ => None,

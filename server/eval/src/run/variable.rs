@@ -28,7 +28,7 @@ impl Frame<'_> {
     pub(super) fn variable(&self, variable: &Variable) -> Value {
         let declared = variable.declared();
         let Some(scenario) = self.scenario() else { return declared.unseen.clone() };
-        let from_call = self.in_caller(|frame, call| match call.arguments().find(|it| it.name.name == variable.name) {
+        let from_call = self.in_caller(|frame, call| match call.argument(&variable.name) {
             Some(argument) => {
                 let value = frame.value(&argument.value);
                 frame.tell(Event::Set { name: &variable.name, value: &value });

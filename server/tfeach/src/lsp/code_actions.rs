@@ -53,7 +53,8 @@ fn quick_fixes(view: View, selection: Span, params: &CodeActionParams, cancel: &
     let is_related = |finding: &Finding| finding.related.iter().any(|related| related.span.touches(selection));
     // While a module's many callers are still being checked, they are waited for only to find a diagnostic that the
     // editor shows here.
-    let early = view.analysis.check_at(selection, cancel).filter(|early| named.is_empty() || early.iter().any(is_here));
+    let early = if view.analysis.is_quick() { None } else { view.analysis.check_at(selection, cancel) };
+    let early = early.filter(|early| named.is_empty() || early.iter().any(is_here));
     let mut findings = early.or_else(|| view.analysis.check_files(&[selection.file], cancel))?;
     let has_losses = view
         .impact

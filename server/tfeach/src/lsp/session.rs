@@ -100,6 +100,11 @@ impl Session {
         (self.catch_up(&mut state), state.superseded.clone())
     }
 
+    /// Waits this long, or until the next change.
+    pub fn pause(&self, longest: std::time::Duration) {
+        drop(self.has_work.wait_timeout_while(self.state(), longest, |state| !state.superseded.is_cancelled()));
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use rayon::prelude::*;
-use tfeach_check::Analysis;
+use tfeach_check::Finding;
 use tfeach_eval::Cancel;
 use tfeach_eval::paths::{FileKind, id_of, path_of};
 use tokio::runtime::Handle;
@@ -23,6 +24,8 @@ use super::snapshot::Snapshot;
 
 /// With fewer files than this, the first analysis is over before anyone could read about it.
 const FILES_WORTH_PROGRESS: usize = 200;
+/// Once all that reads an edit is checked, the full check waits this long, and so leaves the cores to whoever is typing.
+const PAUSE: Duration = Duration::from_millis(200);
 
 struct Worker {
     client: Client,
@@ -48,7 +51,10 @@ pub fn start(session: Arc<Session>, client: Client) -> Result<(), rayon::ThreadP
         loop {
             let job = AssertUnwindSafe(|| {
                 let (snapshot, superseded) = session.next_job();
-                worker.publish_early(&snapshot, &superseded);
+                worker.publish_edited(&snapshot, &superseded);
+                if worker.publish_readers(&snapshot, &superseded).is_some() {
+                    session.pause(PAUSE);
+                }
                 if worker.publish_all(&snapshot, &superseded).is_some() {
                     refresher.refresh(&snapshot, &worker.client, &worker.runtime);
                 }
@@ -64,47 +70,60 @@ pub fn start(session: Arc<Session>, client: Client) -> Result<(), rayon::ThreadP
 }
 
 impl Worker {
-    /// Answers for the file that was touched last from what was edited, then from its own module, ahead of everything that calls it.
-    fn publish_early(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
+    /// Answers for the file that was touched last, from what was edited alone.
+    fn publish_edited(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
         let (path, document) = snapshot.open.iter().max_by_key(|(_, document)| document.revision)?;
         let published = self.showing.revision(path);
-        let view = snapshot.view_of(path).filter(|_| published != Some(document.revision))?;
-        for stage in [Analysis::check_edited, Analysis::check_first] {
-            let Some(findings) = stage(view.analysis, id_of(path), superseded) else { continue };
-            let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
-            let mut diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
-            diagnostics.extend(self.losses.get(path.as_path()).into_iter().flatten().cloned());
-            if self.showing.revision(path).is_none() || self.showing.differs(path, &diagnostics) {
-                self.publish(snapshot, path.as_path().into(), diagnostics, superseded)?;
-            }
+        let view = snapshot.view_of(path)?;
+        if published == Some(document.revision) || view.analysis.is_quick() {
+            return None;
+        }
+        let findings = view.analysis.check_edited(id_of(path), superseded)?;
+        let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
+        let mut diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
+        diagnostics.extend(self.losses.get(path.as_path()).into_iter().flatten().cloned());
+        if published.is_none() || self.showing.differs(path, &diagnostics) {
+            self.publish(snapshot, path.as_path().into(), diagnostics, superseded)?;
+        }
+        Some(())
+    }
+
+    /// Answers for all files, from what reads the edit.
+    fn publish_readers(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
+        let projects = &snapshot.projects;
+        if projects.iter().any(|it| self.is_new(it)) || projects.iter().all(|it| it.analysis.is_quick()) {
+            return None;
+        }
+        let found = diagnostics(snapshot, |project| project.analysis.check_readers(superseded))?;
+        self.publish_with_losses(snapshot, found.clone(), superseded)?;
+        if snapshot.projects.iter().all(|it| it.impact.is_quick(&it.analysis)) {
+            self.compare(snapshot, superseded);
+            self.publish_with_losses(snapshot, found, superseded)?;
         }
         Some(())
     }
 
     fn publish_all(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
-        let mut found = ByFile::new();
         for project in &snapshot.projects {
-            if !self.analysed.contains(project.root()) {
+            if self.is_new(project) {
                 self.load(snapshot, project, superseded)?;
             }
-            let mut own = ByFile::new();
-            for finding in project.analysis.check(superseded)?.iter().filter(|it| snapshot.settings.shows(it)) {
-                for (path, diagnostic) in placed(snapshot.view(project), finding) {
-                    own.entry(path).or_default().push(diagnostic);
-                }
-            }
-            // Where one root lies inside another, both can report the same thing.
-            for (path, mut diagnostics) in own {
-                let known = found.entry(path).or_default();
-                diagnostics.retain(|diagnostic| !known.contains(diagnostic));
-                known.extend(diagnostics);
-            }
         }
+        let found = diagnostics(snapshot, |project| project.analysis.check(superseded))?;
         self.analysed = snapshot.projects.iter().map(|project| project.root().into()).collect();
         // Findings do not wait for a long comparison. Until it is done, the losses of the one before are shown.
         if !snapshot.projects.iter().all(|it| it.impact.is_quick(&it.analysis)) {
             self.publish_with_losses(snapshot, found.clone(), superseded)?;
         }
+        self.compare(snapshot, superseded);
+        self.publish_with_losses(snapshot, found, superseded)
+    }
+
+    fn is_new(&self, project: &Project) -> bool {
+        !self.analysed.contains(project.root())
+    }
+
+    fn compare(&mut self, snapshot: &Snapshot, superseded: &Cancel) {
         let mut losses = ByFile::new();
         for project in &snapshot.projects {
             let compared = project.impact.compare(&project.analysis, superseded);
@@ -118,7 +137,6 @@ impl Worker {
         if !superseded.is_cancelled() {
             self.losses = losses;
         }
-        self.publish_with_losses(snapshot, found, superseded)
     }
 
     fn publish_with_losses(&mut self, snapshot: &Snapshot, mut found: ByFile, superseded: &Cancel) -> Option<()> {
@@ -176,4 +194,23 @@ impl Worker {
         }
         Some(())
     }
+}
+
+fn diagnostics(snapshot: &Snapshot, check: impl Fn(&Project) -> Option<Vec<Finding>>) -> Option<ByFile> {
+    let mut found = ByFile::new();
+    for project in &snapshot.projects {
+        let mut own = ByFile::new();
+        for finding in check(project)?.iter().filter(|it| snapshot.settings.shows(it)) {
+            for (path, diagnostic) in placed(snapshot.view(project), finding) {
+                own.entry(path).or_default().push(diagnostic);
+            }
+        }
+        // Where one root lies inside another, both can report the same thing.
+        for (path, mut diagnostics) in own {
+            let known = found.entry(path).or_default();
+            diagnostics.retain(|diagnostic| !known.contains(diagnostic));
+            known.extend(diagnostics);
+        }
+    }
+    Some(found)
 }

@@ -23,15 +23,37 @@ pub struct Link {
 
 /// One shortest cycle through each group of declarations that wait for one another. Each starts in `module`.
 pub fn cycles(workspace: &Workspace, module: &Module) -> Vec<Vec<Link>> {
-    // Taking each call as a whole is cheap and misses nothing, so called modules are read only where that finds a cycle.
-    let mut coarse = Graph::new(workspace, module, None);
-    let items = module.items().filter(|item| !matches!(item, Item::Output(_) | Item::Other(_)));
-    coarse.explore(items.map(|item| if let Item::Call(call) = item { Part::Whole(call) } else { Part::Item(item) }));
-    let mut suspects: Vec<Part> = coarse.knots().iter().flatten().map(|index| coarse.graph[*index].part).collect();
+    let mut suspects = Vec::new();
+    for item in in_circles(module) {
+        let Item::Call(call) = item else {
+            suspects.push(Part::Item(item));
+            continue;
+        };
+        suspects.extend([Part::Whole(call), Part::Expansion(call)]);
+        suspects.extend((0..module.calls[call].block.body.attributes.len()).map(|it| Part::Argument(call, it)));
+    }
     suspects.sort();
-    let mut fine = Graph::new(workspace, module, Some(suspects.iter().copied().collect()));
+    let mut fine = Graph::new(workspace, module, suspects.iter().copied().collect());
     fine.explore(suspects.into_iter());
-    fine.knots().iter().filter_map(|knot| fine.shortest_cycle(knot)).collect()
+    knots(&fine.graph).iter().filter_map(|knot| fine.shortest_cycle(knot)).collect()
+}
+
+/// Taking each call as a whole is cheap and misses nothing, so called modules are read only where that finds a cycle.
+fn in_circles(module: &Module) -> Vec<Item> {
+    // In order, so an item's node is found by a search.
+    let items: Vec<Item> = module.items().collect();
+    let node = |item: &Item| items.binary_search(item).unwrap_or_default() as u32;
+    let edges = items.iter().flat_map(|item| module.users(*item).iter().map(move |user| (item, user)));
+    let graph: DiGraph<(), ()> = DiGraph::from_edges(edges.map(|(item, user)| (node(item), node(user))));
+    knots(&graph).iter().flatten().map(|index| items[index.index()]).collect()
+}
+
+/// The groups in which every node waits for every other.
+fn knots<N, E>(graph: &DiGraph<N, E>) -> Vec<Vec<NodeIndex>> {
+    // Of the library's two algorithms, this is the one that does not recurse.
+    let mut groups = petgraph::algo::kosaraju_scc(graph);
+    groups.retain(|group| group.len() > 1 || group.iter().any(|it| graph.contains_edge(*it, *it)));
+    groups
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,8 +83,8 @@ struct Scope {
 
 struct Graph<'a> {
     workspace: &'a Workspace,
-    /// The parts of the first scope to keep to. Without them, calls are not entered.
-    suspects: Option<FxHashSet<Part>>,
+    /// The parts of the first scope to keep to.
+    suspects: FxHashSet<Part>,
     scopes: Vec<Scope>,
     entered: FxHashMap<(usize, usize), Option<usize>>,
     graph: DiGraph<Node, Span>,
@@ -70,7 +92,7 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn new(workspace: &'a Workspace, module: &Module, suspects: Option<FxHashSet<Part>>) -> Graph<'a> {
+    fn new(workspace: &'a Workspace, module: &Module, suspects: FxHashSet<Part>) -> Graph<'a> {
         let scopes = vec![Scope { module: workspace.module(module.directory), caller: None }];
         let (entered, graph, indices) = Default::default();
         Graph { workspace, suspects, scopes, entered, graph, indices }
@@ -88,7 +110,7 @@ impl<'a> Graph<'a> {
         while next < self.graph.node_count() {
             let from = NodeIndex::new(next);
             for (node, span) in self.awaited(self.graph[from]) {
-                if node.scope > 0 || self.suspects.as_ref().is_none_or(|it| it.contains(&node.part)) {
+                if node.scope > 0 || self.suspects.contains(&node.part) {
                     let to = self.index(node);
                     self.graph.add_edge(from, to, span);
                 }
@@ -105,9 +127,7 @@ impl<'a> Graph<'a> {
         if let Some(known) = self.entered.get(&(scope, call)) {
             return *known;
         }
-        let has_room = self.suspects.is_some()
-            && self.scopes.len() < MAX_SCOPES
-            && self.callers(scope).count() < limits::MODULE_DEPTH;
+        let has_room = self.scopes.len() < MAX_SCOPES && self.callers(scope).count() < limits::MODULE_DEPTH;
         let directory = self.scopes[scope].module.calls[call].directory.filter(|_| has_room);
         let inner = directory.map(|it| self.workspace.module(it)).filter(|it| it.exists()).map(|module| {
             self.scopes.push(Scope { module, caller: Some((scope, call)) });
@@ -182,7 +202,7 @@ impl<'a> Graph<'a> {
         } else {
             used.step
         };
-        let Some(output) = step.and_then(|it| it.as_attr()).filter(|_| self.suspects.is_some()) else {
+        let Some(output) = step.and_then(|it| it.as_attr()) else {
             return Some(Node { scope, part: Part::Whole(call) });
         };
         let inner = self.enter(scope, call);
@@ -194,14 +214,6 @@ impl<'a> Graph<'a> {
                 None => Node { scope, part: Part::Expansion(call) },
             },
         )
-    }
-
-    /// The groups in which every node waits for every other.
-    fn knots(&self) -> Vec<Vec<NodeIndex>> {
-        // Of the library's two algorithms, this is the one that does not recurse.
-        let mut groups = petgraph::algo::kosaraju_scc(&self.graph);
-        groups.retain(|group| group.len() > 1 || group.iter().any(|it| self.graph.contains_edge(*it, *it)));
-        groups
     }
 
     /// A knot that lies wholly in a called module is left to that module's own check.

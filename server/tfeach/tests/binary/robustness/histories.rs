@@ -171,7 +171,7 @@ fn the_next_snapshot_finds_what_a_fresh_one_does() {
             analysis = analysis.changed(&changes);
             // An analysis that is overtaken early leaves its caches part filled.
             if history.random.u8(..5) == 0 {
-                analysis.check_first(analysis.workspace().resolve(&project.path("live/main.tf")), &Cancel::default());
+                analysis.check_edited(analysis.workspace().resolve(&project.path("live/main.tf")), &Cancel::default());
             } else {
                 assert_eq!(findings(&analysis), findings(&history.fresh()), "seed {seed}: {:#?}", history.steps);
             }

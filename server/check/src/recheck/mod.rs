@@ -1,0 +1,208 @@
+//! Findings ahead of a full check, from evaluating only what an edit touches, or what reads that.
+//!
+//! Such an answer may lack a new finding, but it holds nothing stale: whatever had a finding is evaluated again. It is
+//! never kept, so a full check must follow.
+
+mod affected;
+mod edits;
+
+use rayon::prelude::*;
+
+pub use self::affected::Affected;
+use self::edits::Edit;
+pub(crate) use self::edits::Overtaken;
+use crate::findings::merge::merge_hiding;
+use crate::prelude::*;
+use crate::rules::Part;
+
+/// Below this many evaluation steps, a full check is about as quick as an early answer.
+const QUICK_STEPS: u64 = 6_000;
+/// The same for a workspace that has not been checked yet, in files.
+const QUICK_FILES: usize = 60;
+/// An answer about one file runs no more scenarios than this, apart from those that had findings in the file.
+const EARLY_SCENARIOS: usize = 2;
+
+/// The outcomes that edits have overtaken, in order, and those edits.
+struct Recheck<'a> {
+    analysis: &'a Analysis,
+    stale: Vec<(Overtaken, Arc<[Edit]>)>,
+    cancel: &'a Cancel,
+}
+
+impl Analysis {
+    /// Whether a full check has so little to do that no early answer is worth giving.
+    pub fn is_quick(&self) -> bool {
+        let steps: u64 = self.overtaken().iter().map(|it| it.outcome.steps).sum();
+        steps < QUICK_STEPS && (self.has_been_checked() || self.count_files() <= QUICK_FILES)
+    }
+
+    /// The findings in a file that its edited declarations show. Before any check, or for a file that is no
+    /// configuration, they are those of its own module or of a few of its users.
+    pub fn check_edited(&self, file: FileId, cancel: &Cancel) -> Option<Vec<Finding>> {
+        let recheck = Recheck::of(self, cancel);
+        let edited = recheck.edits().filter(|edit| edit.after.file == file).map(|edit| edit.after).reduce(Span::to);
+        let mut findings = recheck.in_file(file, edited)?;
+        findings.retain(|finding| finding.span.file == file);
+        Some(findings)
+    }
+
+    /// At least the findings at a place that the declarations there show, and those that are known already.
+    pub fn check_at(&self, place: Span, cancel: &Cancel) -> Option<Vec<Finding>> {
+        Recheck::of(self, cancel).in_file(place.file, Some(place))
+    }
+
+    /// All findings, from evaluating what reads the edits in every environment. Returns nothing unless the edits are
+    /// to configuration, since references do not tell who reads another file.
+    pub fn check_readers(&self, cancel: &Cancel) -> Option<Vec<Finding>> {
+        let recheck = Recheck::of(self, cancel);
+        let (workspace, layout) = (self.workspace(), self.layout());
+        let mut edited = Vec::new();
+        for (overtaken, edits) in recheck.snapshots() {
+            for edit in edits {
+                layout.module_with(edit.after.file)?;
+                for new in layout.modules_with(edit.after.file) {
+                    let items = edit.declarations(&new.renewed(&overtaken.workspace), new);
+                    edited.extend(items.into_iter().map(|item| (new.directory, item)));
+                }
+            }
+        }
+        let stale: FxHashMap<_, &Outcome> = recheck.outcomes().map(|it| (it.unit.key(), it)).collect();
+        let (again, others): (Vec<Unit>, Vec<Unit>) =
+            self.units().into_iter().partition(|unit| stale.contains_key(&unit.key()));
+        let again: Vec<_> = again.into_iter().map(|unit| (stale.get(&unit.key()).copied(), unit)).collect();
+        let mut outcomes = recheck.run(&again, Affected::by(workspace, layout, edited), None)?;
+        outcomes.extend(self.outcomes_of(&others, cancel)?);
+        Some(recheck.merged(outcomes, None))
+    }
+}
+
+impl<'a> Recheck<'a> {
+    fn of(analysis: &'a Analysis, cancel: &'a Cancel) -> Recheck<'a> {
+        let mut overtaken = analysis.overtaken();
+        overtaken.sort_by_cached_key(|it| it.outcome.unit.order());
+        let (files, since) = (analysis.edited_files(), Cache::default());
+        let with_edits = |it: Overtaken| {
+            let edit = |file: &FileId| Edit::between(&it.workspace, analysis.workspace(), *file);
+            let edits = since.get_or(&Arc::as_ptr(&it.workspace), || files.iter().filter_map(edit).collect());
+            (it, edits)
+        };
+        Recheck { analysis, stale: overtaken.into_iter().map(with_edits).collect(), cancel }
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.stale.iter().map(|(it, _)| &*it.outcome)
+    }
+
+    /// One outcome of each earlier snapshot.
+    fn snapshots(&self) -> impl Iterator<Item = (&Overtaken, &[Edit])> {
+        let mut seen = FxHashSet::default();
+        let firsts = self.stale.iter().filter(move |(it, _)| seen.insert(Arc::as_ptr(&it.workspace)));
+        firsts.map(|(it, edits)| (it, &edits[..]))
+    }
+
+    fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.snapshots().flat_map(|(_, edits)| edits)
+    }
+
+    /// The findings that have any place in the file. With a place in configuration, only its declarations are new.
+    fn in_file(&self, file: FileId, place: Option<Span>) -> Option<Vec<Finding>> {
+        let (workspace, path) = (self.analysis.workspace(), path_of(file));
+        let home = path.parent().map(id_of).filter(|_| FileKind::of(&path) == Some(FileKind::Config));
+        let units = self.nearest(file, home);
+        let mut outcomes = match home.zip(place) {
+            Some((home, place)) => {
+                let module = workspace.module(home);
+                let items = module.items().filter(|item| module.touches(*item, place));
+                self.run(&units, Affected::only(items.map(|item| (home, item))), Some(file))?
+            }
+            None => self.analysis.outcomes_of(&Vec::from_iter(units.into_iter().map(|it| it.1)), self.cancel)?,
+        };
+        let keys: FxHashSet<_> = outcomes.iter().map(|outcome| outcome.unit.key()).collect();
+        outcomes.extend(self.analysis.outcomes_at_hand().into_iter().filter(|it| !keys.contains(&it.unit.key())));
+        Some(self.merged(outcomes, Some(file)))
+    }
+
+    /// The file's own module, a few of its scenarios, and enough others that none of its findings flickers.
+    fn nearest(&self, file: FileId, home: Option<FileId>) -> Vec<(Option<&Outcome>, Unit)> {
+        let workspace = self.analysis.workspace();
+        let is_home = |unit: &Unit| matches!(unit, Unit::Open(module) if Some(module.directory) == home);
+        let (mut units, mut scenarios, mut covered) = (Vec::new(), 0, FxHashSet::default());
+        for outcome in self.outcomes() {
+            let shown = || outcome.findings.iter().map(|it| it.finding.span).filter(|span| span.file == file);
+            let is_own = outcome.unit.scenario().is_some_and(|it| home.is_none_or(|home| it.root == home));
+            let shows_more = shown().any(|span| !covered.contains(&span));
+            if is_home(&outcome.unit) || shows_more || is_own && scenarios < EARLY_SCENARIOS {
+                covered.extend(shown());
+                scenarios += usize::from(is_own);
+                units.push((Some(outcome), outcome.unit.renewed(workspace)));
+            }
+        }
+        if !units.iter().any(|(_, unit)| is_home(unit))
+            && !self.analysis.outcomes_at_hand().iter().any(|it| is_home(&it.unit))
+        {
+            units.extend(home.map(|home| (None, Unit::Open(workspace.module(home)))));
+        }
+        units
+    }
+
+    /// Evaluates in each unit what is affected, and what had a finding there: in this file, or in any.
+    fn run(
+        &self,
+        units: &[(Option<&Outcome>, Unit)],
+        affected: Affected,
+        file: Option<FileId>,
+    ) -> Option<Vec<Arc<Outcome>>> {
+        let (workspace, layout) = (self.analysis.workspace(), self.analysis.layout());
+        let edited: Vec<FileId> = self.edits().map(|edit| edit.after.file).collect();
+        let evaluate_affected = affected.walk(layout);
+        let run = |(earlier, unit): &(Option<&Outcome>, Unit)| {
+            let mut earlier: Vec<&Finding> = earlier.iter().flat_map(|it| &it.findings).map(|it| &it.finding).collect();
+            earlier.retain(|finding| file.is_none_or(|file| finding.span.file == file));
+            let origins = earlier.iter().filter_map(|finding| finding.origin.as_ref());
+            let faulty = Affected::only(origins.filter_map(|it| Some((it.module, it.item_in(workspace)?))));
+            let part = Part {
+                reads: &|own| match file {
+                    Some(file) => own == file,
+                    None => edited.contains(&own) || earlier.iter().any(|finding| finding.span.file == own),
+                },
+                wanted: &|module, item| affected.covers(module, item) || faulty.covers(module, item),
+                whole_module: file.is_none() || earlier.iter().any(|finding| finding.is_of_whole_module),
+            };
+            let walk = |run: &Run| {
+                evaluate_affected(run);
+                if !earlier.is_empty() {
+                    faulty.walk(layout)(run);
+                }
+            };
+            unit.run_guarded(workspace, self.cancel, &walk, Some(&part))
+        };
+        let mut outcomes: Vec<Outcome> = units.par_iter().map(run).collect::<Option<_>>()?;
+        for outcome in &mut outcomes {
+            outcome.findings.retain(|it| !it.finding.unless_expanded.is_some_and(|block| self.was_expanded(block)));
+        }
+        Some(outcomes.into_iter().map(Arc::new).collect())
+    }
+
+    fn was_expanded(&self, block: Span) -> bool {
+        self.stale.iter().any(|(it, edits)| {
+            it.outcome.coverage.has_seen(edits.iter().fold(block, |span, edit| edit.reversed().moved(span)))
+        })
+    }
+
+    /// What makes a value secret may lie in code that was not evaluated again.
+    fn merged(&self, mut outcomes: Vec<Arc<Outcome>>, file: Option<FileId>) -> Vec<Finding> {
+        let mut secrets: Vec<Span> = outcomes.iter().flat_map(|it| &it.secrets).copied().collect();
+        for (it, edits) in &self.stale {
+            let moved = |span: &Span| edits.iter().fold(*span, |span, edit| edit.moved(span));
+            secrets.extend(it.outcome.secrets.iter().map(moved));
+        }
+        if let Some(file) = file {
+            outcomes.retain(|outcome| outcome.findings.iter().any(|it| has_place_in(&it.finding, file)));
+        }
+        merge_hiding(self.analysis, &outcomes, secrets)
+    }
+}
+
+fn has_place_in(finding: &Finding, file: FileId) -> bool {
+    finding.span.file == file || finding.site.file == file || finding.related.iter().any(|it| it.span.file == file)
+}

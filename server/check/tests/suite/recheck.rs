@@ -1,0 +1,83 @@
+//! Evaluating only what reads an edit must give what a full check does.
+
+use tfeach_check::{Analysis, Finding};
+use tfeach_eval::paths::id_of;
+use tfeach_eval::{Cancel, Change};
+use tfeach_fixtures::{Fixture, Project, cases, root};
+
+fn edited(project: &Project, files: &[(String, String)]) -> Analysis {
+    project.findings();
+    let changes: Vec<Change> = files.iter().map(|(name, text)| Change::Text(root().join(name), text.into())).collect();
+    project.analysis.changed(&changes)
+}
+
+/// The early answer and the full one, after replacing text in one file.
+fn answers(fixture: &str, file: &str, old: &str, new: &str) -> (Vec<Finding>, Vec<Finding>) {
+    let project = Project::new(fixture);
+    let text = project.analysis.workspace().source(id_of(&root().join(file))).unwrap().text.to_string();
+    let analysis = edited(&project, &[(file.into(), text.replacen(old, new, 1))]);
+    (analysis.check_readers(&Cancel::default()).unwrap(), analysis.check(&Cancel::default()).unwrap())
+}
+
+#[test]
+fn breaking_and_mending_each_case() {
+    let (fixed, mut compared, mut differing) = (cases(&["fixed"]), 0, Vec::new());
+    for broken in cases(&["broken", "silent"]) {
+        let folder = |case: &Fixture| case.name.split('/').next().map(String::from);
+        let Some(fixed) = fixed.iter().find(|it| folder(it) == folder(&broken)) else { continue };
+        if !fixed.files.iter().map(|it| &it.0).eq(broken.files.iter().map(|it| &it.0)) {
+            continue;
+        }
+        for (from, to) in [(fixed, &broken), (&broken, fixed)] {
+            let analysis = edited(&Project::of_files(&from.files), &to.files);
+            let Some(early) = analysis.check_readers(&Cancel::default()) else { continue };
+            compared += 1;
+            let full = analysis.check(&Cancel::default()).unwrap();
+            if early != full {
+                differing.push(format!("{}: {early:#?} against {full:#?}", to.name));
+            }
+        }
+    }
+    assert!(compared > 200 && differing.is_empty(), "of {compared}:\n{}", differing.join("\n"));
+}
+
+const THROUGH_MODULES: &str = r#"locals {
+  key = "web"
+}
+module "a" {
+  source = "./pass"
+  key    = local.key
+}
+module "b" {
+  source = "./read"
+  key    = module.a.key
+}
+--- pass/main.tf
+variable "key" {}
+output "key" {
+  value = var.key
+}
+--- read/main.tf
+variable "key" {}
+output "size" {
+  value = { web = 1 }[var.key]
+}
+"#;
+
+#[test]
+fn an_edit_is_followed_into_and_out_of_modules() {
+    for (file, old, new) in [("main.tf", "\"web\"", "\"db\""), ("pass/main.tf", "= var.key", "= upper(var.key)")] {
+        let (early, full) = answers(THROUGH_MODULES, file, old, new);
+        assert_eq!(Vec::from_iter(early.iter().map(|it| it.rule.name)), ["missing-key"]);
+        assert_eq!(early, full);
+    }
+}
+
+#[test]
+fn a_secret_stays_hidden_where_an_edit_moves_it() {
+    let fixture = "locals {\n  word = \"ZQXS3CR3T\"\n  size = { a = 1 }[local.word]\n}\n\
+                   output \"o\" {\n  value = local.word\n  sensitive = true\n}\n";
+    let (early, full) = answers(fixture, "main.tf", "locals", "# A comment.\n\nlocals");
+    assert!(early.len() == 1 && !early[0].message.to_string().contains("ZQXS3CR3T"));
+    assert_eq!(early, full);
+}
