@@ -27,5 +27,7 @@
   description: The same check, with the tfeach that is on PATH.
   language: system
   entry: tfeach check
+  # A file's name may start with `-`. Whoever sets `args` should end them with this too.
+  args: ["--"]
   types: [text]
   require_serial: true

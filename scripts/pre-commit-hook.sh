@@ -22,4 +22,12 @@ fi
 if [[ ${1:-} == --impact ]]; then
   exec "$installed/bin/tfeach" impact "${@:2}"
 fi
-exec "$installed/bin/tfeach" check "$@"
+# pre-commit puts the files after the user's flags, and a file's name may start with `-`.
+arguments=()
+for argument in "$@"; do
+  if [[ $argument == -* && -f ./$argument ]]; then
+    argument=./$argument
+  fi
+  arguments+=("$argument")
+done
+exec "$installed/bin/tfeach" check ${arguments[@]+"${arguments[@]}"}

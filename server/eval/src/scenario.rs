@@ -103,6 +103,8 @@ pub struct Inputs {
     pub state: Option<GivenState>,
     /// `TF_CLI_ARGS` passes variables that tfeach does not read.
     pub has_cli_arguments: bool,
+    /// The findings in a baseline are kept.
+    pub shows_accepted: bool,
     pub assume: Assume,
     pub scope: Scope,
 }

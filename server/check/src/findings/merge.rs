@@ -2,6 +2,7 @@
 
 use tfeach_eval::Scope;
 
+use super::baseline;
 use super::finding::{Finding, Severity};
 use super::suppression::configured;
 use crate::findings::collector::{Sighting, cause_key};
@@ -79,6 +80,10 @@ pub(crate) fn merge_hiding(analysis: &Analysis, outcomes: &[Arc<Outcome>], secre
         if analysis.inputs().scope == Scope::Everything { finished.collect() } else { configured(analysis, finished) };
     findings.sort_by_cached_key(|it| (path_of(it.span.file), it.span.start, it.span.end, it.rule.name));
     rules::limit::thin_out_lines(workspace, &mut findings);
+    if analysis.inputs().scope == Scope::Shown && !analysis.inputs().shows_accepted {
+        let mut baselines = baseline::Configured::default();
+        findings.retain(|finding| !baselines.take(workspace, finding));
+    }
     findings
 }
 

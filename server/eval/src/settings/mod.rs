@@ -33,6 +33,7 @@ pub struct Settings {
     /// The values files and folders that it names. Only whether they are there matters.
     pub(crate) named: Dependencies,
     pub dialect: Option<Dialect>,
+    pub baseline: Option<FileId>,
     pub providers: Providers,
     pub rules: Vec<RuleSetting>,
     /// By root.
@@ -73,6 +74,7 @@ pub enum Level {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Written {
     dialect: Option<Dialect>,
+    baseline: Option<String>,
     exclude: Vec<Spanned<String>>,
     provider_schemas: Vec<Spanned<String>>,
     rules: BTreeMap<Spanned<String>, Level>,
@@ -96,6 +98,7 @@ impl Settings {
 
     fn adopt(&mut self, workspace: &Workspace, written: Written) {
         self.dialect = written.dialect;
+        self.baseline = written.baseline.map(|path| workspace.resolve(&self.directory.join(path)));
         let mut exclude = GlobSetBuilder::new();
         for pattern in written.exclude {
             let trimmed = pattern.get_ref().trim_start_matches("./").trim_end_matches('/');

@@ -4,6 +4,7 @@
 mod support;
 
 mod cli {
+    mod baseline;
     mod changes;
     mod check;
     mod ci;

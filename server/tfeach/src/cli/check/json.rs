@@ -1,10 +1,12 @@
 //! `--format json`.
 
+use anyhow::Result;
 use serde::Serialize;
 use tfeach_check::{Related, Severity};
 
-use super::{Entry, Report};
+use super::{Arguments, Entry, Report, Unchecked};
 use crate::cli::location::Location;
+use crate::cli::output;
 
 #[derive(Serialize)]
 struct JsonFinding<'a> {
@@ -31,8 +33,25 @@ struct JsonFix<'a> {
     safe: bool,
 }
 
-pub(super) fn render(report: &Report) -> impl Serialize {
-    report.entries.iter().map(|entry| finding(report, entry)).collect::<Vec<_>>()
+/// What was not checked is in the list only on request, since its readers take an empty list for a clean result.
+pub(super) fn print(report: &Report, arguments: &Arguments) -> Result<bool> {
+    let mut all: Vec<JsonFinding> = report.entries.iter().map(|entry| finding(report, entry)).collect();
+    for Unchecked { line, location } in &report.unchecked {
+        if !arguments.fail_on_unchecked && !arguments.hints {
+            output::tell("note", &format!("not fully checked: {line}"));
+            continue;
+        }
+        let severity = if arguments.fail_on_unchecked { "warning" } else { "hint" };
+        all.push(JsonFinding {
+            rule: "unchecked",
+            severity,
+            message: line,
+            location,
+            related: Vec::new(),
+            fixes: Vec::new(),
+        });
+    }
+    output::print_json(&all)
 }
 
 fn finding<'a>(report: &Report, entry: &'a Entry) -> JsonFinding<'a> {

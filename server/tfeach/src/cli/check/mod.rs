@@ -1,5 +1,6 @@
 //! `tfeach check`: [`targets`] says what to check, a [`Report`] holds what was found, and each format renders one.
 
+mod baseline;
 mod fix;
 mod github;
 mod json;
@@ -17,12 +18,13 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use tfeach_check::{Analysis, Finding, Severity};
-use tfeach_eval::Cancel;
 use tfeach_eval::paths::path_of;
+use tfeach_eval::{Cancel, Inputs};
 use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 
 use self::targets::Target;
+use self::unchecked::Unchecked;
 use super::inputs::InputArguments;
 use super::location::Location;
 use super::{keep_until_exit, output, progress, working_directory};
@@ -39,9 +41,14 @@ pub struct Arguments {
     /// The least severe finding that gives exit status 1
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
     fail_on: FailOn,
+    /// Also give exit status 1 if anything could not be checked
+    #[arg(long)]
+    fail_on_unchecked: bool,
     /// Also show hints: code that works, but could be sturdier
     #[arg(long)]
     hints: bool,
+    #[command(flatten)]
+    baseline: baseline::Arguments,
     #[command(flatten)]
     fix: fix::Arguments,
     #[command(flatten)]
@@ -67,6 +74,9 @@ struct Report<'a> {
     /// In the order of their files and lines.
     entries: Vec<Entry<'a>>,
     hidden_hints: usize,
+    /// How many findings a baseline has taken out.
+    accepted: usize,
+    unchecked: Vec<Unchecked>,
     working_directory: PathBuf,
     repository: PathBuf,
 }
@@ -80,26 +90,29 @@ struct Entry<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let mut targets = targets::with_any_state(&arguments.paths, &arguments.inputs.read()?)?;
+    // A flag may name another baseline, and the summary counts what is in it, so it is applied here.
+    let inputs = Inputs { shows_accepted: true, ..arguments.inputs.read()? };
+    let mut targets = targets::with_any_state(&arguments.paths, &inputs)?;
     // The rest is still checked with a bad state, but nothing is edited.
     let has_state = targets.iter().try_for_each(|target| super::inputs::require_state(&target.analysis));
     if has_state.is_ok() {
         fix::run(&arguments.fix, &mut targets, matches!(arguments.format, Format::Text))?;
     }
-    let report = keep_until_exit(Report::of(keep_until_exit::<Vec<Target>>(targets), arguments.hints)?);
+    let report = keep_until_exit(Report::of(keep_until_exit::<Vec<Target>>(targets), arguments)?);
     match arguments.format {
         _ if arguments.fix.diff => true,
         Format::Text => output::print(&text::render(report, output::wants_colour()))?,
-        Format::Json => output::print_json(&json::render(report))?,
+        Format::Json => json::print(report, arguments)?,
         Format::Sarif => output::print_json(&sarif::render(report))?,
-        Format::Github => output::print(&github::render(report))?,
+        Format::Github => output::print(&(github::render(report) + &github::summary(report)))?,
     };
     has_state?;
     let failures = match arguments.fail_on {
         FailOn::Error => report.count(Severity::Error),
         FailOn::Warning => report.count(Severity::Error) + report.count(Severity::Warning),
     };
-    Ok(if failures == 0 { Status::Clean } else { Status::Problems })
+    let is_checked = report.unchecked.is_empty() || !arguments.fail_on_unchecked;
+    Ok(if failures == 0 && is_checked { Status::Clean } else { Status::Problems })
 }
 
 /// Prints another command's findings as SARIF, or else as GitHub's annotations.
@@ -108,12 +121,20 @@ pub(super) fn print_for_ci(findings: Vec<(&Analysis, Finding)>, is_sarif: bool) 
     let repository = findings.first().map_or(working_directory.clone(), |(it, _)| it.workspace().root().into());
     let entries =
         findings.into_iter().map(|(analysis, finding)| Entry::new(analysis, finding, &working_directory)).collect();
-    let report = Report { targets: &[], entries, hidden_hints: 0, working_directory, repository };
+    let report = Report {
+        targets: &[],
+        entries,
+        hidden_hints: 0,
+        accepted: 0,
+        unchecked: Vec::new(),
+        working_directory,
+        repository,
+    };
     if is_sarif { output::print_json(&sarif::render(&report)) } else { output::print(&github::render(&report)) }
 }
 
 impl<'a> Report<'a> {
-    fn of(targets: &'a [Target], with_hints: bool) -> Result<Report<'a>> {
+    fn of(targets: &'a [Target], arguments: &Arguments) -> Result<Report<'a>> {
         let working_directory = working_directory()?;
         let entries_of = |target: &'a Target| {
             let (analysis, here) = (&target.analysis, &working_directory);
@@ -123,11 +144,14 @@ impl<'a> Report<'a> {
         // Targets can share modules.
         entries.sort_by(|a, b| a.identity().cmp(&b.identity()));
         entries.dedup_by(|a, b| a.identity() == b.identity());
+        let all = entries.len();
+        baseline::apply(&arguments.baseline, &mut entries)?;
         let found = entries.len();
-        entries.retain(|entry| with_hints || entry.finding.severity != Severity::Hint);
+        entries.retain(|entry| arguments.hints || entry.finding.severity != Severity::Hint);
         add_fixes(&mut entries);
         let repository = repository(targets, &working_directory);
-        Ok(Report { targets, hidden_hints: found - entries.len(), entries, working_directory, repository })
+        let (hidden_hints, unchecked) = (found - entries.len(), unchecked::all(targets, &working_directory));
+        Ok(Report { targets, entries, hidden_hints, accepted: all - found, unchecked, working_directory, repository })
     }
 
     fn count(&self, severity: Severity) -> usize {

@@ -6,12 +6,12 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tfeach_check::{Rule, Severity};
+use tfeach_check::{Related, Rule, Severity};
 use tfeach_eval::paths::{FileKind, id_of, path_of};
 use tfeach_syntax::Span;
 use tower_lsp_server::ls_types::Uri;
 
-use super::{Entry, Report, unchecked};
+use super::{Entry, Report};
 use crate::cli::location::Location;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -26,22 +26,29 @@ pub(super) fn render(report: &Report) -> Value {
         let hash = identity_hash(report, entry);
         let occurrence = earlier.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
         let related = finding.related.iter().enumerate().map(|(id, related)| {
-            json!({ "id": id, "message": message(&related.message.to_string()), "physicalLocation": place(report, entry, related.span) })
+            json!({ "id": id + 1, "message": message(&related.message.to_string()), "physicalLocation": place(report, entry, related.span) })
         });
         let lines: Vec<String> = [entry.message.clone()].into_iter().chain(entry.fix_lines()).collect();
+        // GitHub shows a related place only where the message links to it.
+        let link = |(id, related): (usize, &Related)| {
+            format!("\n[{}]({})", without_links(&related.message.to_string()), id + 1)
+        };
+        let links: String = finding.related.iter().enumerate().map(link).collect();
+        let fingerprint = format!("{hash}:{occurrence}");
         json!({
             "ruleId": finding.rule.name,
             "ruleIndex": rules.keys().position(|name| *name == finding.rule.name),
             "level": level(finding.severity),
-            "message": message(&lines.join("\n")),
+            "message": { "text": escaped(&lines.join("\n")) + &links },
             "locations": [{ "physicalLocation": place(report, entry, finding.span) }],
             "relatedLocations": related.collect::<Vec<_>>(),
-            "partialFingerprints": { "tfeachFinding/v1": format!("{hash}:{occurrence}") },
+            // GitHub reads only the first of these.
+            "partialFingerprints": { "primaryLocationLineHash": fingerprint, "tfeachFinding/v1": fingerprint },
         })
     };
     let results: Vec<Value> = report.entries.iter().map(result).collect();
-    let notification = |line: String| json!({ "level": "note", "message": message(&format!("Not checked: {line}.")) });
-    let notifications: Vec<Value> = unchecked::lines(report.targets).into_iter().map(notification).collect();
+    let notification = |line: &str| json!({ "level": "note", "message": message(&format!("Not checked: {line}.")) });
+    let notifications: Vec<Value> = report.unchecked.iter().map(|it| notification(&it.line)).collect();
     let rules: Vec<Value> = rules.into_values().map(descriptor).collect();
     json!({
         "$schema": SCHEMA,
@@ -84,8 +91,11 @@ fn message(text: &str) -> Value {
 /// In SARIF, `{0}` is a placeholder and `[text](target)` a link. Brackets that can make no link stay as they are,
 /// so that an address such as `a.b[0]` reads well in every viewer.
 fn escaped(text: &str) -> String {
-    let text = with_doubled_braces(text);
-    if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }
+    if text.contains("](") { without_links(text) } else { with_doubled_braces(text) }
+}
+
+fn without_links(text: &str) -> String {
+    with_doubled_braces(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
 }
 
 fn with_doubled_braces(text: &str) -> String {

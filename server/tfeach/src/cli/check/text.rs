@@ -5,7 +5,7 @@ use tfeach_check::Severity;
 use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 
-use super::{Entry, Report, fix_label, unchecked};
+use super::{Entry, Report, fix_label};
 use crate::cli::output::{counted, printable};
 use crate::place::Visible;
 
@@ -22,7 +22,7 @@ pub(super) fn render(report: &Report, colour: bool) -> String {
 }
 
 fn gaps(report: &Report) -> String {
-    let lines: String = unchecked::lines(report.targets).iter().map(|it| format!("  {}\n", printable(it))).collect();
+    let lines: String = report.unchecked.iter().map(|it| format!("  {}\n", printable(&it.line))).collect();
     if lines.is_empty() { lines } else { format!("Not fully checked:\n{lines}") }
 }
 
@@ -76,7 +76,7 @@ fn excerpt(report: &Report, entry: &Entry, span: Span, label: Option<String>) ->
     Some(snippet.path(printable(&report.locate(entry, span).file)).annotation(annotation).into())
 }
 
-fn summary(report: &Report) -> String {
+pub(super) fn summary(report: &Report) -> String {
     let (mut modules, mut files) = (0, 0);
     for target in report.targets {
         match &target.files {
@@ -93,6 +93,7 @@ fn summary(report: &Report) -> String {
         .map(|(severity, noun)| (report.count(severity), noun));
     let found: Vec<String> = counts.iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(*count, noun)).collect();
     let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
+    let found = if report.accepted == 0 { found } else { format!("{found}, and {} in the baseline", report.accepted) };
     match report.hidden_hints {
         0 => format!("Checked {checked}: {found}.\n"),
         hidden => format!("Checked {checked}: {found}. Add --hints to see {}.\n", counted(hidden, "hint")),

@@ -1,23 +1,38 @@
 //! What could not be checked, and what would settle it.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use tfeach_check::{Gap, GapKind, describe};
+use tfeach_eval::paths::path_of;
 
 use super::targets::Target;
+use crate::cli::location::Location;
 use crate::cli::output::counted;
 
 /// A line names this many things, and counts the rest.
 const NAMED: usize = 3;
 
-/// One for each kind of gap.
-pub(super) fn lines(targets: &[Target]) -> Vec<String> {
+/// All the gaps of one kind.
+pub(super) struct Unchecked {
+    pub line: String,
+    /// That of the first.
+    pub location: Location,
+}
+
+pub(super) fn all(targets: &[Target], working_directory: &Path) -> Vec<Unchecked> {
     let mut gaps: Vec<Gap> = targets.iter().flat_map(Target::gaps).collect();
     // Targets can share modules.
     let mut places = HashSet::new();
     gaps.retain(|gap| places.insert((gap.kind, gap.span)));
     gaps.sort_by_key(|gap| gap.kind);
-    gaps.chunk_by(|a, b| a.kind == b.kind).map(line).collect()
+    let of_kind = |gaps: &[Gap]| {
+        let mut workspaces = targets.iter().map(|target| target.analysis.workspace());
+        let workspace = workspaces.find(|it| path_of(gaps[0].span.file).starts_with(it.root()));
+        let workspace = workspace.unwrap_or(targets[0].analysis.workspace());
+        Unchecked { line: line(gaps), location: Location::of(gaps[0].span, workspace, working_directory) }
+    };
+    gaps.chunk_by(|a, b| a.kind == b.kind).map(of_kind).collect()
 }
 
 fn line(gaps: &[Gap]) -> String {

@@ -26,6 +26,10 @@ fn sarif_has_the_rule_its_help_and_the_related_places() {
     assert!(result["message"]["text"].as_str().unwrap().contains(WRAP_IN_OBJECT.title), "{result}");
     let related = &result["relatedLocations"][0]["physicalLocation"];
     assert_eq!(related["artifactLocation"]["uri"], "modules/cluster/variables.tf");
+    // GitHub reads only this fingerprint, and shows only the related places that the message links to.
+    assert!(result["partialFingerprints"]["primaryLocationLineHash"].is_string(), "{result}");
+    let link = format!("]({})", result["relatedLocations"][0]["id"]);
+    assert!(result["message"]["text"].as_str().unwrap().contains(&link), "{result}");
 }
 
 #[test]
@@ -68,7 +72,10 @@ fn an_annotation_is_one_escaped_line_with_a_path_from_the_repository() {
     let module = NEEDS_WEB.replace("\"web\"]", "\"100%\\n::error::\"]");
     let project = Project::new(&[(".git/HEAD", ""), ("a,b%/main.tf", &module), ("a,b%/terraform.tfvars", "sizes={}")]);
     let output = run_in(&project, "a,b%", &["check", "--format", "github"]);
-    assert_eq!((output.status, output.stdout.lines().count()), (1, 1), "{output:?}");
+    assert_eq!((output.status, output.stdout.lines().count()), (1, 2), "{output:?}");
+    assert!(
+        output.stdout.contains("::a,b%25/main.tf:5: ") && output.stdout.ends_with("\nChecked 1 module: 1 error.\n")
+    );
     for part in [" file=a%2Cb%25/main.tf,line=5,endLine=5,col=", ",title=tfeach%3A missing-key::", "100%25", "%0A"] {
         assert!(output.stdout.contains(part), "no `{part}` in {output:?}");
     }
@@ -102,4 +109,18 @@ fn the_files_of_a_commit_bring_their_readers_and_no_others() {
         let files = project.faulty_files(&[changed, "README.md"]);
         assert!(files.len() == 2 && files.iter().all(|file| file.starts_with("app/")), "{files:?}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_hook_takes_a_file_whose_name_starts_with_a_dash() {
+    let project = Project::new(&[("-x", ""), ("-y.tf", FAULTY), ("../clone/.tools/hook/bin/other", "")]);
+    let script = "scripts/pre-commit-hook.sh";
+    project.write(&format!("../clone/{script}"), std::fs::read(crate::support::repository().join(script)).unwrap());
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_tfeach"), project.path("../clone/.tools/hook/bin/tfeach")).unwrap();
+    let mut hook = std::process::Command::new("bash");
+    hook.arg(project.path(&format!("../clone/{script}"))).args(["--fail-on", "error", "-x", "-y.tf"]);
+    let output = Output::of(hook.current_dir(&project.root), "");
+    assert!(output.status == 1 && output.stdout.contains(FAULT), "{output:?}");
+    assert_eq!(project.run(&["check", "--", "-x", "-y.tf"]).status, 1);
 }

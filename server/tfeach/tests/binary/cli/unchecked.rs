@@ -76,3 +76,16 @@ resource "random_pet" "c" {}
     let line = "2 resources of a provider or version that is not bundled (`hashicorp/aws` and `fastly/fastly`)";
     assert!(output.stdout.contains(line), "{}", output.stdout);
 }
+
+#[test]
+fn every_format_tells_of_a_gap_and_a_flag_fails_on_it() {
+    let project = Project::new(&[("main.tf", OVER_NAMES)]);
+    for format in ["text", "json", "sarif", "github"] {
+        let lenient = project.run(&["check", "--format", format]);
+        assert!(lenient.status == 0 && (lenient.stdout + &lenient.stderr).contains("var.names"), "{format}");
+        let strict = project.run(&["check", "--format", format, "--fail-on-unchecked"]);
+        assert!(strict.status == 1 && strict.stdout.contains("var.names"), "{strict:?}");
+    }
+    assert_eq!(project.findings(&["--fail-on-unchecked"])[0]["rule"], "unchecked");
+    assert_eq!(project.run(&["check", "--fail-on-unchecked", "--var", "names=[]"]).status, 0);
+}
