@@ -83,6 +83,12 @@ impl Analysis {
         filled::<Arc<Layout>>(&self.layout, || Arc::new(renewed().unwrap_or_else(fresh)))
     }
 
+    /// A layout of all the workspace, whichever directories and environment are checked.
+    pub(crate) fn whole_layout(&self) -> &Layout {
+        let is_whole = self.directories.iter().any(|it| it == self.workspace.root());
+        if is_whole && self.inputs.environment.is_none() { self.layout() } else { self.protected().layout() }
+    }
+
     pub(crate) fn secrets(&self) -> &SecretLines {
         filled(&self.secrets, || SecretLines::of(self))
     }

@@ -3,6 +3,8 @@
 use tfeach_eval::paths::relative;
 
 use crate::prelude::*;
+use crate::rules::support::addresses::Presence;
+use crate::rules::{move_target, undeclared_reference};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gap {
@@ -31,6 +33,8 @@ pub enum GapKind {
     Other,
     /// A resource whose provider has no table for its version.
     Provider,
+    /// A reference to a name that is not declared, in a module that may gain files.
+    Undeclared,
     /// A values file that no environment loads.
     UnusedValues,
 }
@@ -64,6 +68,12 @@ impl Coverage {
                     Expansion::Single => {}
                     Expansion::Unknown(value) => self.note(span, || unexpanded(span, value)),
                     _ => self.note(span, || None),
+                }
+            }
+            // A move's target counts as seen once an environment may have it.
+            Event::Moved { block } if frame.module_address().is_root() => {
+                if let Some((to, Presence::Declared(_) | Presence::Unknown)) = move_target::destination(block, frame) {
+                    self.note(to.span, || None);
                 }
             }
             Event::Iterated { site: LoopSite::Dynamic { block, .. }, collection } => {
@@ -147,6 +157,23 @@ pub fn unused_values(analysis: &Analysis) -> Vec<Gap> {
     analysis.layout().unused_values(workspace).into_iter().map(gap).collect()
 }
 
+/// The references that give no finding, since a file that declares them may be added.
+fn undeclared(workspace: &Workspace, outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for outcome in outcomes {
+        let Unit::Open(module) = &outcome.unit else { continue };
+        let findings = outcome.findings.iter().map(|it| &it.finding);
+        let places: Vec<Span> =
+            findings.filter(|it| it.rule == &undeclared_reference::RULE).map(|it| it.span).collect();
+        if !places.is_empty() && workspace.may_gain_configuration(module.directory) {
+            let subject = |span| Some(workspace.text(span).split_whitespace().collect::<String>().into());
+            let gap = |span| Gap { kind: GapKind::Undeclared, span, subject: subject(span), origin: Span::NONE };
+            gaps.extend(places.into_iter().map(gap));
+        }
+    }
+    gaps
+}
+
 /// In order of kind and place. What one environment of a root leaves open, another may settle.
 pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
     let places = || {
@@ -155,6 +182,7 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
     };
     let seen: FxHashSet<(FileId, Span)> = places().filter(|(_, gap)| gap.is_none()).map(|(key, _)| key).collect();
     let mut gaps: Vec<Gap> = places().filter(|(key, _)| !seen.contains(key)).filter_map(|it| it.1.clone()).collect();
+    gaps.extend(undeclared(analysis.workspace(), outcomes));
     gaps.sort_by_cached_key(|gap| (gap.kind, path_of(gap.span.file), gap.span.start, gap.subject.clone()));
     gaps.dedup_by_key(|gap| (gap.kind, gap.span));
     let secrets = Secrets::of(analysis, outcomes.iter().flat_map(|it| it.secrets.iter().copied()).collect());

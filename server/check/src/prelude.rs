@@ -33,7 +33,7 @@ pub(crate) use crate::keys::{Chooser, Key};
 pub(crate) use crate::rules::support::comparison::has_fixed_type;
 pub(crate) use crate::rules::support::data::Miss;
 pub(crate) use crate::rules::support::missing_file::{MissingFile, exists};
-pub(crate) use crate::rules::support::nested::{self, Nested};
+pub(crate) use crate::rules::support::nested::{self, Fit, Nested};
 pub(crate) use crate::rules::support::reads::{Read, has_attribute};
 pub(crate) use crate::rules::support::rendered::{self, DECODED_HERE, Harm, MAX_FINDINGS, Undecodable};
 pub(crate) use crate::rules::support::repeats::ForEach;

@@ -31,7 +31,7 @@ pub struct Outcome {
     pub template_calls: Vec<TemplateCall>,
     /// Where secret values were written.
     pub secrets: Vec<Span>,
-    /// The conditions of `validation` and `precondition` blocks that are false. They give no finding.
+    /// The conditions of `validation` and `precondition` blocks that are false, even where that is only a hint.
     pub unmet: Vec<Span>,
     pub coverage: Coverage,
     pub steps: u64,

@@ -123,6 +123,7 @@ impl<'a> WrittenStep<'a> {
             let (kind, start) = match word(first)?.as_str() {
                 "module" => (BlockKind::Module, "module".into()),
                 "data" => (BlockKind::Data, eco_format!("data.{}", word(rest.pop()?)?)),
+                "resource" => (BlockKind::Managed, word(rest.pop()?)?.clone()),
                 resource_type => (BlockKind::Managed, resource_type.into()),
             };
             let reference = rest.pop()?;

@@ -130,7 +130,8 @@ const ESCAPE: BlockType = block("_", &[], &[]).open().single();
 const CONNECTION: BlockType = block("connection", &[], &[]).open().single();
 
 const fn resource(name: &'static str) -> BlockType {
-    block(name, &["type", "name"], &[COUNT, FOR_EACH, USES_PROVIDER, DEPENDS_ON]).open()
+    let arguments = &[COUNT, FOR_EACH, USES_PROVIDER, DEPENDS_ON];
+    BlockType { reserved: &["locals"], ..block(name, &["type", "name"], arguments).open() }
 }
 
 const DATA: BlockType = resource("data").with(&[READ_LIFECYCLE, ESCAPE]);

@@ -59,6 +59,10 @@ pub fn allows_at_least(constraints: &[&str], (major, minor): (u64, u64)) -> bool
     allowed(constraints, Subject::Terraform, [major, minor, 0], NEWEST).is_some()
 }
 
+pub fn is_constraint(text: &str) -> bool {
+    text.split(',').all(|term| parse_term(term, Subject::Terraform).is_some())
+}
+
 /// Whether a module's `version` allows this one. A prerelease has to be asked for by name.
 pub fn allows_module(constraint: &str, version: &str) -> bool {
     let exact = constraint.trim_start_matches(['=', ' ', 'v']).trim_end();

@@ -7,6 +7,7 @@ use super::suppression::Ignores;
 use crate::findings::proof::follows_from_types;
 use crate::gaps::Coverage;
 use crate::prelude::*;
+use crate::rules::support::language::are_defaults_replaced;
 use crate::unit::TemplateCall;
 use crate::{rules, secrets};
 
@@ -151,6 +152,10 @@ impl<'a> Collector<'a> {
             return self.limit(what, fault, frame);
         }
         let needs_proof = frame.scenario().is_none() && !follows_from_types(fault, frame);
+        // A block that may have no instance may exist only to fail.
+        if matches!(fault, Fault::Unmet { .. }) && frame.reach() != Reach::Certain {
+            return;
+        }
         if frame.reach() == Reach::Possible && (needs_proof || frame.scenario().is_some()) {
             return;
         }
@@ -241,6 +246,7 @@ impl<'a> Collector<'a> {
         for sighting in sightings.iter_mut().filter(|it| is_unproven(it)) {
             sighting.finding.severity = sighting.finding.severity.min(Severity::Warning);
         }
+        let has_unproven = sightings.iter().any(is_unproven);
         let mut make_hints = |is_in_doubt: &dyn Fn(&Sighting) -> bool, vary: fn(Run) -> Run, why: &'static str| {
             let may_be_moot = |it: &Sighting| is_unproven(it) && it.finding.origin.is_some() && is_in_doubt(it);
             let standing = met_again(&sightings, &may_be_moot, vary);
@@ -249,8 +255,12 @@ impl<'a> Collector<'a> {
             }
         };
         if let Pass::Scenario(scenario) = &self.pass {
-            if scenario.is_supplied_elsewhere(workspace) {
-                make_hints(&|it| !it.is_of_iteration, |run| run.trusting(Trust::Assumed), ONLY_WITH_PLACEHOLDERS);
+            if scenario.files().next().is_none() && scenario.kind != Purpose::Test && has_unproven {
+                let is_supplied = are_defaults_replaced(workspace, scenario);
+                // An author may give an empty default and a check that demands a value.
+                let is_demand = |it: &Sighting| it.finding.rule == &rules::failed_condition::RULE;
+                let is_in_doubt = |it: &Sighting| is_demand(it) || is_supplied && !it.is_of_iteration;
+                make_hints(&is_in_doubt, |run| run.trusting(Trust::Assumed), ONLY_WITH_PLACEHOLDERS);
             } else if scenario.kind != Purpose::Deployment && scenario.picked().next().is_some() {
                 let is_in_code = |it: &Sighting| scenario.picked().all(|file| file != it.finding.span.file);
                 make_hints(&is_in_code, |run| run.trusting(Trust::Given), ONLY_WITH_SAMPLE);

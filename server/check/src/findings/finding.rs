@@ -1,3 +1,4 @@
+use super::absence::Absence;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +29,8 @@ pub struct Finding {
     pub reads_given: bool,
     /// It is read from the text for want of this block's keys, and goes if any scenario knows them.
     pub(crate) unless_expanded: Option<Span>,
+    /// It holds only if this is not merely out of sight.
+    pub(crate) absence: Option<Absence>,
     /// The secret text that it is about, which nothing may quote.
     pub secrets: Vec<Span>,
     /// A rule that reads the whole module at once found it.
@@ -80,6 +83,7 @@ impl Finding {
             needs_no_inputs: false,
             reads_given: false,
             unless_expanded: None,
+            absence: None,
             is_of_whole_module: false,
             origin: None,
             cause: Cause::Code,
@@ -129,6 +133,27 @@ impl Finding {
 
     pub(crate) fn unless_expanded(self, header: Span) -> Finding {
         Finding { unless_expanded: Some(header), ..self }
+    }
+
+    /// For a finding about something that the module does not declare.
+    pub(crate) fn unless_added_to(self, module: &Module) -> Finding {
+        self.if_absent(Absence::Declaration(module.directory))
+    }
+
+    /// For a finding about a path that the module names, and at which there is nothing.
+    pub(crate) fn unless_made(self, path: FileId, module: &Module) -> Finding {
+        self.if_absent(Absence::Path { path, reader: module.directory })
+    }
+
+    /// For a finding that holds only if this is not merely out of sight.
+    pub(crate) fn if_absent(self, absence: Absence) -> Finding {
+        Finding { absence: Some(absence), ..self }
+    }
+
+    /// Adds the name that was likely meant, which is to replace what the finding is shown at.
+    pub(crate) fn suggesting(self, meant: Option<impl AsRef<str>>) -> Finding {
+        let Some(meant) = meant.as_ref().map(AsRef::as_ref) else { return self };
+        self.help(message!("Did you mean `{meant}`?")).caused_by(Cause::Misspelt(meant.into()))
     }
 
     pub(crate) fn caused_by(self, cause: Cause) -> Finding {

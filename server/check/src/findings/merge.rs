@@ -2,6 +2,7 @@
 
 use tfeach_eval::Scope;
 
+use super::absence::Absences;
 use super::baseline;
 use super::finding::{Finding, Severity};
 use super::suppression::configured;
@@ -30,7 +31,7 @@ pub(crate) fn merge_hiding(analysis: &Analysis, outcomes: &[Arc<Outcome>], secre
     outcomes.iter().for_each(|outcome| sightings.extend(outcome.findings.iter().map(|it| (it, &**outcome))));
     let is_expanded = |block: Span| outcomes.iter().any(|outcome| outcome.coverage.has_seen(block));
     sightings.retain(|(it, _)| !it.finding.unless_expanded.is_some_and(is_expanded));
-    sightings.retain(|(it, _)| !rules::misspelt_reference::may_be_generated(analysis, &it.finding));
+    let mut absences = Absences::among(analysis, outcomes);
     // What the text shows speaks for a fault at the same site, and a scenario's real values for the open pass.
     let is_hint = |it: &Sighting| it.finding.severity == Severity::Hint;
     sightings.sort_by_cached_key(|(it, outcome)| (it.evidence, is_hint(it), outcome.unit.order()));
@@ -38,7 +39,7 @@ pub(crate) fn merge_hiding(analysis: &Analysis, outcomes: &[Arc<Outcome>], secre
     let mut positions: FxHashMap<(Span, &str), usize> = FxHashMap::default();
     let mut limits = FxHashSet::default();
     for (sighting, outcome) in sightings {
-        let finding = &sighting.finding;
+        let Some(finding) = &absences.judged(&sighting.finding) else { continue };
         // Each pass runs out at a place of its own.
         let is_limit = finding.rule == &rules::limit::RULE && !finding.span.range().is_empty();
         if is_limit && !limits.insert((path_of(finding.span.file).parent().map(Path::to_owned), finding.title())) {

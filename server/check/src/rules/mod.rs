@@ -25,6 +25,8 @@ enum Check {
     Settings(fn(&Settings, &mut Vec<Finding>)),
     /// Once for each Terragrunt unit.
     Terragrunt(fn(&Workspace, &tfeach_eval::terragrunt::Unit, &Scenario, &mut Vec<Finding>)),
+    /// Once for each environment that Terraform itself runs.
+    Environment(fn(&Workspace, &Scenario, &mut Vec<Finding>)),
     /// Once for each module.
     Module(fn(&Workspace, &Module, &mut Vec<Finding>)),
     /// Once for each block, nested or not, whose body parsed in full.
@@ -41,12 +43,16 @@ enum Topic<'a> {
     /// Every function that reads one file goes by `file`.
     Call(&'a str),
     Caught,
+    TriedNull,
     Compared,
     Iterated,
     Assigned,
     Expanded,
     Rendering,
     Imported,
+    Moved,
+    /// An output's value, or any other argument of that name.
+    Output,
     Unrecognised,
 }
 
@@ -59,12 +65,15 @@ impl<'a> Topic<'a> {
             },
             Event::Unrecognised { .. } => Topic::Unrecognised,
             Event::Caught(_) => Topic::Caught,
+            Event::TriedNull { .. } => Topic::TriedNull,
             Event::Compared { .. } => Topic::Compared,
             Event::Iterated { .. } => Topic::Iterated,
             Event::Assigned { .. } => Topic::Assigned,
             Event::Expanded { .. } => Topic::Expanded,
             Event::Rendering { .. } => Topic::Rendering,
             Event::Imported { .. } => Topic::Imported,
+            Event::Moved { .. } => Topic::Moved,
+            Event::Set { name: "value", .. } => Topic::Output,
             _ => return None,
         })
     }
@@ -152,6 +161,8 @@ rules! {
         import_id,
         import_with_count,
         ambiguous_move,
+        invalid_move,
+        move_target,
         computed_reference,
         destroy_provisioner_reference,
         repeated_module_provider,
@@ -228,6 +239,26 @@ rules! {
         variable_type,
         argument_type,
     ],
+    /// References and calls.
+    references: [
+        undeclared_reference,
+        invalid_reference,
+        undeclared_provider,
+        unknown_function,
+        missing_module,
+        module_argument,
+    ],
+    /// Blocks and their arguments.
+    structure: [
+        unknown_argument,
+        missing_argument,
+        too_many_blocks,
+        unknown_resource_type,
+        invalid_block,
+        invalid_meta_argument,
+    ],
+    /// What the values of an environment must meet.
+    conditions: [failed_condition, sensitive_output, ephemeral_output],
     /// Syntax.
     syntax: [for_brackets, second_for_clause, too_many_loop_variables],
     /// Code that plans and does not do what it says.
@@ -237,6 +268,8 @@ rules! {
         misspelt_variable,
         misspelt_optional_attribute,
         always_falls_back,
+        null_despite_try,
+        encoded_twice,
         attribute_dropped_by_type,
         comparison_of_different_types,
         comparison_with_empty_literal,
@@ -254,6 +287,7 @@ rules! {
 }
 
 mod collections;
+mod conditions;
 mod data_files;
 mod edits;
 pub mod example;
@@ -265,6 +299,8 @@ mod iterators;
 mod keys;
 mod misleading;
 mod pending;
+mod references;
+mod structure;
 pub mod support;
 mod syntax;
 mod templates;
@@ -348,7 +384,9 @@ pub(crate) fn check_settings(settings: &Settings, findings: &mut Vec<Finding>) {
 }
 
 pub(crate) fn check_unit(workspace: &Workspace, scenario: &Scenario, findings: &mut Vec<Finding>) {
-    let Some(unit) = workspace.unit(scenario.root).filter(|_| scenario.is_unit()) else { return };
+    let Some(unit) = workspace.unit(scenario.root).filter(|_| scenario.is_unit()) else {
+        return checks!(Environment).for_each(|check| check(workspace, scenario, findings));
+    };
     let module = workspace.module(scenario.root);
     let generated = unit.generated_files().filter(|file| module.files().any(|own| own == *file));
     for source in unit.files.iter().copied().chain(generated).filter_map(|file| workspace.source(file).ok()) {
@@ -356,6 +394,10 @@ pub(crate) fn check_unit(workspace: &Workspace, scenario: &Scenario, findings: &
         findings.extend(errors.map(|it| if unit.assumes(source.id) { it.into_warning() } else { it }));
     }
     checks!(Terragrunt).for_each(|check| check(workspace, &unit, scenario, findings));
+}
+
+fn check_reference(used: &Use, site: &Site) -> Option<Finding> {
+    checks!(Reference).find_map(|check| check(used, site))
 }
 
 pub(crate) fn check_module(workspace: &Workspace, module: &Module, part: Option<&Part>, findings: &mut Vec<Finding>) {
@@ -372,7 +414,7 @@ pub(crate) fn check_module(workspace: &Workspace, module: &Module, part: Option<
         // Terraform does not look into a provider that nothing uses.
         let is_lazy = module.block(item).kind.name == "provider";
         module.uses(item, &mut |used| {
-            let finding = checks!(Reference).find_map(|check| check(used, &site));
+            let finding = check_reference(used, &site);
             // It becomes an error if evaluation is sure to get there.
             findings.extend(
                 finding.map(|finding| if is_lazy || used.is_generated() { finding.into_warning() } else { finding }),

@@ -32,7 +32,7 @@ fn a_move_is_fixed_and_has_one_start_and_one_end() {
     }
     assert_found(&moving(&[("[0]", "[\"x\"]"), ("[1]", "[\"x\"]")]), &["ambiguous-move main.tf:5"]);
     assert_found(&moving(&[("[0]", "[\"x\"]"), (".0", "[\"x\"]")]), &[]);
-    assert_found(&moving(&[("_old", ""), ("[0]", "")]), &[]);
+    assert_found(&moving(&[("_old", ""), ("[0]", "")]), &["move-target main.tf:7"]);
 }
 
 #[test]

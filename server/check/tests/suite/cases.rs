@@ -85,3 +85,17 @@ fn outputs_are_those_that_terraform_plans() {
         })
     });
 }
+
+#[test]
+fn each_module_that_terraform_refuses_has_one_finding() {
+    let mut wrong = String::new();
+    for (verdict, files) in tfeach_fixtures::loader_cases() {
+        let project = Project::of_files(&files);
+        let problems = project.problems();
+        let expected = verdict.rsplit(' ').next().filter(|it| *it != "plans");
+        if !problems.iter().map(|it| it.rule.name).eq(expected) {
+            wrong += &format!("=== {verdict}\n{}{}\n", tfeach_fixtures::joined(&files), project.describe(&problems));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}

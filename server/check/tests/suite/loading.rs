@@ -97,6 +97,9 @@ resource "terraform_data" "a" {
 #[test]
 fn blocks_that_make_no_instances_are_passed_over() {
     let fixture = r#"
+terraform {
+  required_version = ">= 1.99"
+}
 from_a_newer_release "x" {
   anything = goes.here
 }

@@ -1,5 +1,6 @@
 //! Tests on small projects held in memory. They are one binary because linking is slow.
 
+mod absence;
 mod addresses;
 mod cases;
 mod configuration;

@@ -1,10 +1,17 @@
 //! Which provider table applies, and what is checked with it.
 
+use tfeach_check::Severity;
 use tfeach_eval::Change;
 use tfeach_fixtures::{Project, assert_found, root};
 
 /// `address_space` is a list in azurerm 3 and a set in 4.
-const INDEXES_SPACE: &str = r#"resource "azurerm_virtual_network" "v" {}
+const INDEXES_SPACE: &str = r#"resource "azurerm_virtual_network" "v" {
+  name                = "v"
+  location            = "westeurope"
+  resource_group_name = "net"
+  address_space       = split(",", var.ranges)
+}
+variable "ranges" { default = "10.0.0.0/16" }
 output "first" { value = azurerm_virtual_network.v.address_space[0] }
 output "space" { value = azurerm_virtual_network.v.address_space }
 "#;
@@ -102,8 +109,22 @@ resource "aws_security_group" "b" {
 #[test]
 fn an_attribute_is_missing_only_from_the_very_release_in_use() {
     let reading = |constraint| {
-        let code = "resource \"azurerm_subnet\" \"s\" {}\noutput \"o\" { value = azurerm_subnet.s.quantum_zone }\n";
+        let code = "data \"azurerm_client_config\" \"s\" {}\noutput \"o\" { value = data.azurerm_client_config.s.quantum_zone }\n";
         count_problems(&format!("{code}{}", requiring(constraint)))
     };
     assert_eq!([">= 4", "4.70.0", "4.74.0"].map(reading), [0, 0, 1]);
+}
+
+#[test]
+fn arguments_count_as_far_as_the_table_is_the_users() {
+    let severities = |body: &str| {
+        [">= 3", "~> 4.80", "~> 4.0", "4.70.0", "4.74.0"].map(|constraint| {
+            let code = format!("resource \"azurerm_resource_group\" \"g\" {{\nname = \"g\"\n{body}\n}}\n");
+            Project::new(&(code + &requiring(constraint))).findings().first().map(|it| it.severity)
+        })
+    };
+    let [hint, warning, error] = [Severity::Hint, Severity::Warning, Severity::Error].map(Some);
+    assert_eq!(severities(""), [hint, hint, warning, warning, error]);
+    assert_eq!(severities("location = \"a\"\nquantum_zone = 1"), [None, None, None, warning, error]);
+    assert_eq!(severities("location = \"a\"\nmanagd_by = 1"), [warning, warning, warning, warning, error]);
 }

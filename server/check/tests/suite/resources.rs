@@ -65,12 +65,12 @@ fn a_provisioner_has_no_blocks_to_generate() {
 }
 
 #[test]
-fn a_dynamic_label_counts_only_if_it_is_a_slip() {
+fn a_dynamic_label_is_a_slip_or_unknown() {
     let fixture = |label: &str| {
         format!("data \"cloudinit_config\" \"c\" {{\ndynamic \"{label}\" {{\nfor_each = [1]\ncontent {{}}\n}}\n}}\n")
     };
     assert_found(&fixture("parts"), &["misnamed-block main.tf:2"]);
-    assert_found(&fixture("of_a_later_release"), &[]);
+    assert_found(&fixture("attachment"), &["unknown-argument main.tf:2"]);
 }
 
 #[test]

@@ -109,6 +109,9 @@ resource "terraform_data" "a" {
   for_each = yamldecode(file("${path.module}/generated.yaml")).things
   input    = [each.value.x, module.away.y[0], var.elsewhere.z, local.generated[1], provider::acme::f(1).w]
 }
+--- .gitignore
+not-checked-out/
+generated.tf
 "#;
     assert_severities(fixture, &[]);
 }
@@ -140,7 +143,12 @@ resource "terraform_data" "a" {
 
 #[test]
 fn an_empty_default_is_a_placeholder_where_inputs_must_come_from_elsewhere() {
-    let needs_input = format!("variable \"name\" {{}}\n{FIRST_ZONE}");
+    let unrelated = format!("variable \"name\" {{}}\n{FIRST_ZONE}");
+    assert_severities(&unrelated, &[Warning]);
+    assert_severities(&format!("--- modules/a/main.tf\n{unrelated}"), &[]);
+    assert_severities(&format!("{FIRST_ZONE}--- schema.yaml\nvariables:\n  zones:\n    required: true\n"), &[]);
+    let needs_input = format!("{unrelated}resource \"aws_vpc\" \"a\" {{}}\n");
+    assert_severities(&format!("{needs_input}provider \"aws\" {{ region = \"a\" }}\n"), &[Warning]);
     assert_severities(&needs_input, &[]);
     let project = Project::new(&needs_input);
     assert!(

@@ -131,8 +131,8 @@ fn a_key_with_steps_needs_parentheses_unless_a_step_is_computed() {
 #[test]
 fn only_a_function_that_is_nearly_known_is_misspelt() {
     assert_resource("list(string)", "count = lenght(var.v)", &["misspelt-function main.tf:2"]);
-    assert_resource("list(string)", "count = brandnew(var.v)", &[]);
-    assert_resource("list(string)", "count = provider::a::lenght(var.v)", &[]);
+    assert_resource("list(string)", "count = brandnew(var.v)", &["unknown-function main.tf:2"]);
+    assert_resource("list(string)", "count = provider::a::lenght(var.v)", &["unknown-function main.tf:2"]);
 }
 
 #[test]
@@ -153,7 +153,11 @@ output "o" {
 fn a_provisioner_takes_only_its_own_types() {
     let running = |arguments: &str| format!("provisioner \"local-exec\" {{\n{arguments}\n}}");
     assert_resource("list(string)", &running("command = var.v"), &["collection-for-single-value main.tf:3"]);
-    assert_resource("list(string)", &running("environment = { HOSTS = var.v }"), &["argument-type main.tf:3"]);
+    assert_resource(
+        "list(string)",
+        &running("environment = { HOSTS = var.v }\ncommand = \"x\""),
+        &["argument-type main.tf:3"],
+    );
     let sound = "command = var.v[0]\ninterpreter = var.v\nenvironment = { COUNT = length(var.v), NONE = null }";
     assert_resource("list(string)", &running(sound), &[]);
 }
@@ -178,5 +182,5 @@ fn a_dynamic_block_is_known_by_its_content() {
     };
     assert_found(&fixture("content = scripts.value"), &["misnamed-block main.tf:2"]);
     assert_found(&fixture("part {\ncontent = scripts.value\n}"), &["misnamed-block main.tf:2"]);
-    assert_found(&fixture("novelty = scripts.value"), &[]);
+    assert_found(&fixture("novelty = scripts.value"), &["unknown-argument main.tf:2"]);
 }

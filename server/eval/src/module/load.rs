@@ -29,6 +29,8 @@ impl Module {
             sources: Vec::new(),
             unreadable: Vec::new(),
             twins: Vec::new(),
+            overrides: Vec::new(),
+            orphans: Vec::new(),
             settings: workspace.settings(directory),
             dialect: None,
             variables: Table::default(),
@@ -78,8 +80,12 @@ impl Module {
             let id = id_of(&file.path);
             match workspace.source(id) {
                 Ok(source) => {
-                    if overrides::is_override(&file.name) { &mut overriding } else { &mut blocks }
-                        .extend(source.blocks());
+                    if overrides::is_override(&file.name) {
+                        self.overrides.push(id);
+                        overriding.extend(source.blocks());
+                    } else {
+                        blocks.extend(source.blocks());
+                    }
                     self.sources.push(source);
                 }
                 Err(error) => self.unreadable.push((id, error)),
@@ -91,7 +97,14 @@ impl Module {
         // An overriding `locals` or `terraform` block merges by name, so nothing in it is a repeat.
         for block in unmatched {
             for attribute in block.body.attributes.iter().filter(|_| block.kind.name == "locals") {
-                self.locals.shift_remove(&attribute.name.name);
+                if self.locals.shift_remove(&attribute.name.name).is_none() {
+                    self.orphans.push(attribute.name.span);
+                }
+            }
+            let is_aliased = block.kind.name == "provider" && block.body.attribute("alias").is_some();
+            if is_aliased || matches!(block.kind.name.as_str(), "variable" | "output" | "module" | "resource" | "data")
+            {
+                self.orphans.push(block.header());
             }
             self.declare(block);
         }
@@ -176,12 +189,17 @@ impl Module {
         self.has_backend |= block.body.blocks.iter().any(|it| matches!(it.kind.name.as_str(), "backend" | "cloud"));
         for Attribute { name, value } in block.body.blocks_of("required_providers").flat_map(|it| &it.body.attributes) {
             let requirement = self.requirements.entry(name.name.clone()).or_default();
+            requirement.is_listed = true;
             requirement.versions.extend(value.as_string().cloned());
             let ExprKind::Object(items) = &value.kind else { continue };
             for item in items {
                 match item.key.as_string().map(Str::as_str) {
                     Some("source") => requirement.source = item.value.as_string().cloned(),
                     Some("version") => requirement.versions.extend(item.value.as_string().cloned()),
+                    Some("configuration_aliases") => {
+                        let aliases = item.value.as_tuple().into_iter().flatten().filter_map(Expr::as_attr);
+                        requirement.aliases.extend(aliases.map(|it| it.name.clone()));
+                    }
                     _ => {}
                 }
             }

@@ -1,5 +1,6 @@
 //! A module: the declarations in one directory.
 
+mod additions;
 mod load;
 mod overrides;
 mod providers;
@@ -22,6 +23,7 @@ use crate::providers::{Mode, Pins};
 use crate::settings::{Dialect, Settings};
 use crate::source::{BlockRef, Source};
 
+pub use overrides::generated_kind;
 pub use sema::{Counted, Link, cycles, is_count_index, is_each, iterator_reads, switch_of, when_destroy};
 pub use uses::{Target, Use, dynamic_iterator};
 pub use variable::{DeclarationProblem, Declared, Variable};
@@ -40,6 +42,10 @@ pub struct Module {
     pub unreadable: Vec<(FileId, ReadError)>,
     /// The files that only the other of Terraform and OpenTofu reads.
     pub twins: Vec<FileId>,
+    /// Those of its files whose blocks are merged into the others'.
+    pub overrides: Vec<FileId>,
+    /// What those override, and no other file declares.
+    pub orphans: Vec<Span>,
     pub settings: Arc<Settings>,
     /// `None` where it cannot be told.
     pub dialect: Option<Dialect>,
@@ -59,7 +65,7 @@ pub struct Module {
     /// Those, narrowed by its own constraints.
     pub pins: Pins,
     fetched: Arc<crate::providers::Fetched>,
-    requirements: Table<Str, providers::Requirement>,
+    pub requirements: Table<Str, providers::Requirement>,
     /// For each declaration, those that refer to it.
     users: OnceLock<FxHashMap<Item, Vec<Item>>>,
 }
@@ -179,7 +185,7 @@ impl Module {
     }
 
     /// Whether it has nothing but variables, as a folder that others link to does.
-    pub(crate) fn only_declares(&self) -> bool {
+    pub fn only_declares(&self) -> bool {
         self.resources.is_empty() && self.calls.is_empty() && self.outputs.is_empty() && self.locals.is_empty()
     }
 
@@ -190,6 +196,16 @@ impl Module {
     /// Whether a declaration may have been lost to a syntax error or an unreadable file.
     pub fn is_damaged(&self) -> bool {
         !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
+    }
+
+    /// The top-level blocks as they are written, in override files too.
+    pub fn written_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.sources.iter().flat_map(|source| &source.body().tree.blocks)
+    }
+
+    /// Its `provider`, `import`, `check`, `action`, `moved` or `removed` blocks.
+    pub fn others_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a BlockRef> {
+        self.others.iter().filter(move |block| block.kind.name == kind)
     }
 
     /// Each `required_version`.

@@ -48,6 +48,7 @@ fn merge(base: &mut Body, over: &Body) {
     }
 }
 
-fn generated_kind(block: &Block) -> &str {
+/// The type of the blocks that it stands for, which for a `dynamic` block is its label.
+pub fn generated_kind(block: &Block) -> &str {
     block.label(0).filter(|_| block.kind.name == "dynamic").unwrap_or(&block.kind.name)
 }

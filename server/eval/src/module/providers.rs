@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use tfeach_syntax::Str;
+use tfeach_syntax::{Ident, Str};
 
 use super::{Module, Resource};
 use crate::Workspace;
 use crate::providers::{Pins, Provider, Schema};
 
-/// An entry of `required_providers`.
+/// What `required_providers` and the `provider` blocks say of one name.
 #[derive(Default)]
-pub(super) struct Requirement {
+pub struct Requirement {
+    /// It is in `required_providers`.
+    pub is_listed: bool,
+    /// Its `configuration_aliases`.
+    pub aliases: Vec<Ident>,
     pub source: Option<Str>,
     pub versions: Vec<Str>,
 }
@@ -54,7 +58,7 @@ impl Module {
 
     /// The pins, narrowed by the module's own constraints.
     pub(crate) fn constrained(&self, mut pins: Pins) -> Pins {
-        for (name, Requirement { source, versions }) in &self.requirements {
+        for (name, Requirement { source, versions, .. }) in &self.requirements {
             pins.require(source.as_ref().unwrap_or(name), &versions.iter().map(Str::as_str).collect::<Vec<_>>());
         }
         pins

@@ -168,7 +168,7 @@ impl<'a> Walker<'a, '_> {
             (_, Some("provisioner")) => !matches!(name, "when" | "on_failure"),
             ("output", None) => name != "type",
             ("import", None) => !matches!(name, "to" | "provider"),
-            ("module", None) => name != "providers",
+            ("module", None) => !matches!(name, "provider" | "providers"),
             (_, None) => name != "provider",
             _ => true,
         }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::data_lines;
+use super::{BlockSchema, data_lines};
 
 /// The facts about one managed resource type: for each, the attributes that it is true of.
 #[derive(Debug, Default)]
@@ -23,6 +23,19 @@ impl Facts {
             names.extend(attributes.split(' '));
         }
         facts
+    }
+}
+
+/// Adds the bounds on nested blocks that the provider checks in its code.
+pub(super) fn bound_blocks(type_name: &str, body: &mut BlockSchema) {
+    for (fact, _, names) in lines().filter(|(_, pattern, _)| matches(pattern, type_name)) {
+        for block in body.blocks.iter_mut().filter(|block| names.split(' ').any(|name| block.name == name)) {
+            match fact {
+                "single" => block.max_items = 1,
+                "required" => block.min_items = 1,
+                _ => {}
+            }
+        }
     }
 }
 

@@ -104,6 +104,12 @@ impl Provider {
         releases.into_iter().find_map(|it| it.schema(mode, type_name))
     }
 
+    /// The type's schema in each bundled major version that may be in use.
+    pub fn allowed_schemas(&self, mode: Mode, type_name: &str) -> Vec<Arc<Schema>> {
+        let allowed = Release::all_of(&self.source).filter(|it| it.major().intersection(self.versions).is_some());
+        allowed.filter_map(|it| it.schema(mode, type_name)).collect()
+    }
+
     /// Sorted. Empty if there is no table.
     pub fn type_names(&self, mode: Mode) -> Vec<Str> {
         match self.release {
@@ -125,6 +131,16 @@ impl Provider {
         self.release.is_some_and(|it| it.source == self.source && self.versions == Range::only(it.number))
     }
 
+    /// Whether it is one of the small providers that need no settings, such as `random`.
+    pub fn is_utility(&self) -> bool {
+        self.release.is_some_and(|it| it.is_stable)
+    }
+
+    /// Whether the bundled release may be the one in use.
+    pub fn allows_bundled(&self) -> bool {
+        self.release.is_some_and(|it| Range::only(it.number).intersection(self.versions).is_some())
+    }
+
     /// Whether the one in use may have types and arguments that the bundled release is too old for.
     pub fn may_be_newer(&self) -> bool {
         self.release.is_none_or(|it| it.source != self.source || self.versions.until > Range::only(it.number).until)
@@ -133,7 +149,7 @@ impl Provider {
     /// Whether the bundled release can be taken to list every attribute of the one in use.
     pub fn lists_all_attributes(&self) -> bool {
         let is_fetched_exactly = self.release.is_none() && self.versions == Range::only(self.versions.from);
-        self.is_exact() || is_fetched_exactly || self.release.is_some_and(|it| it.is_stable)
+        self.is_exact() || is_fetched_exactly || self.is_utility()
     }
 }
 

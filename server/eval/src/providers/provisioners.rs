@@ -7,14 +7,23 @@ use tfeach_values::Type;
 
 use super::{AttributeSchema, BlockSchema};
 
-/// The schema of a `provisioner` or `connection` block. It lists the arguments that are often given a collection.
+/// The schema of a `provisioner` or `connection` block. The latter lists only the arguments that are often given a collection.
 pub fn provisioner_schema(block: &Block) -> Option<&'static BlockSchema> {
     static SCHEMAS: LazyLock<[(&str, BlockSchema); 4]> = LazyLock::new(|| {
         let (text, list, map) = (|| Type::String, Type::list_of_strings, || Type::map(Type::String));
         [
             ("connection", schema([("bastion_host", text()), ("host", text()), ("user", text())])),
             ("file", schema([("content", text()), ("destination", text()), ("source", text())])),
-            ("local-exec", schema([("command", text()), ("environment", map()), ("interpreter", list())])),
+            (
+                "local-exec",
+                schema([
+                    ("command", text()),
+                    ("environment", map()),
+                    ("interpreter", list()),
+                    ("quiet", Type::Bool),
+                    ("working_dir", text()),
+                ]),
+            ),
             ("remote-exec", schema([("inline", list()), ("script", text()), ("scripts", list())])),
         ]
     });

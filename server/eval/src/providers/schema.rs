@@ -93,7 +93,8 @@ pub enum Nesting {
 }
 
 impl Schema {
-    pub(super) fn new(authority: Authority, mode: Mode, type_name: &str, body: BlockSchema) -> Schema {
+    pub(super) fn new(authority: Authority, mode: Mode, type_name: &str, mut body: BlockSchema) -> Schema {
+        super::facts::bound_blocks(type_name, &mut body);
         let facts = if mode == Mode::Managed { Facts::of(type_name) } else { Facts::default() };
         Schema { authority, body, facts, unset: ByTiming::default() }
     }

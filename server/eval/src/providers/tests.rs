@@ -200,9 +200,14 @@ fn facts_add_to_schemas() {
 #[test]
 fn every_fact_names_a_real_attribute() {
     for (fact, pattern, attributes) in facts::lines() {
-        assert!(["object", "planned", "not-null"].contains(&fact), "{fact}");
+        assert!(["object", "planned", "not-null", "single", "required"].contains(&fact), "{fact}");
         for name in attributes.split(' ').filter(|_| !pattern.ends_with('*')) {
-            assert!(bundled(Mode::Managed, pattern).body.attribute(name).is_some(), "{pattern}.{name}");
+            let body = &bundled(Mode::Managed, pattern).body;
+            let is_of_block = matches!(fact, "single" | "required");
+            assert!(
+                if is_of_block { body.block(name).is_some() } else { body.attribute(name).is_some() },
+                "{pattern}.{name}"
+            );
         }
     }
 }

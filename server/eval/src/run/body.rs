@@ -51,31 +51,27 @@ impl Frame<'_> {
         }
         for block in body.blocks.iter().filter(|it| self.needs(it.span(), body.span)) {
             match block.kind.name.as_str() {
-                "lifecycle" => self.conditions(&block.body),
-                // These run during apply, if at all.
+                "lifecycle" => self.conditions(&block.body, "precondition"),
+                // These run during apply, if at all. Before that, only validation looks at them.
                 "provisioner" | "connection" => {
                     let described = provisioner_schema(block).map(|schema| (schema, Some(Authority::BuiltIn)));
-                    self.perhaps(|it| {
+                    let reach = if self.run.is_open() { Reach::Validated } else { Reach::Possible };
+                    self.reached(reach).aside(|it| {
                         it.nested_body(&block.kind.name, &block.body, described, &mut Arguments::default())
-                    })
+                    });
                 }
                 _ => self.nested_block(block, described, arguments),
             }
         }
     }
 
-    /// Evaluates the `validation`, `precondition`, `postcondition` and `assert` blocks in a body.
-    pub(super) fn conditions(&self, body: &Body) {
-        for block in &body.blocks {
-            let frame = match block.kind.name.as_str() {
-                "validation" | "precondition" => *self,
-                "postcondition" | "assert" => self.reached(Reach::Possible),
-                _ => continue,
-            };
+    /// Evaluates the `validation`, `precondition`, `postcondition` or `assert` blocks in a body.
+    pub(super) fn conditions(&self, body: &Body, kind: &str) {
+        for block in body.blocks_of(kind) {
             if let Some(condition) = block.body.value("condition")
-                && frame.condition(condition).as_bool() == Some(false)
+                && self.condition(condition).as_bool() == Some(false)
             {
-                frame.fail(Fault::Unmet { block, condition });
+                self.fail(Fault::Unmet { block, condition });
             }
             if let Some(message) =
                 block.body.value("error_message").filter(|it| self.run.is_open() || self.has_focus_in(it.span))

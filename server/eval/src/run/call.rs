@@ -222,6 +222,9 @@ impl Frame<'_> {
                 self.heeding(Heed::Discard).aside(|frame| frame.value(unused));
             }
             if is_sure && candidates.is_empty() {
+                if position == 0 && value.is_null() {
+                    self.tell(Event::TriedNull { expr, call });
+                }
                 return known_or_pending(value);
             }
             candidates.push(value);

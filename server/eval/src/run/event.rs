@@ -42,6 +42,11 @@ pub enum Event<'a> {
         args: &'a [Value],
         result: &'a Value,
     },
+    /// The first argument of this `try` works, and is null.
+    TriedNull {
+        expr: &'a Expr,
+        call: &'a Call,
+    },
     /// A function that tfeach does not know is called. Its result is unseen.
     Unrecognised {
         expr: &'a Expr,

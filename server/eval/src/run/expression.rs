@@ -216,10 +216,13 @@ impl Frame<'_> {
         // Terraform evaluates both branches, since the result has the type that they share.
         let branch = |expr: &Expr, when: bool| match condition.as_bool() {
             Some(truth) if truth == when => (self.value(expr), false),
-            None if !condition.is_pending() => (self.perhaps(|frame| frame.value(expr)), false),
+            None if !condition.is_pending() => (without_type_of_missing_file(self.perhaps(|it| it.value(expr))), false),
             _ => {
                 let (value, tally) = self.heeding(Heed::Discard).aside(|frame| frame.value(expr));
-                (value, tally.doubts > 0 && !self.run.is_validation())
+                // A splat over known elements gives a list, even if it fails for them.
+                let stays_list =
+                    expr.as_splat().is_some() && value.as_items().is_some_and(|it| it.iter().all(Value::is_untyped));
+                (without_type_of_missing_file(value), tally.doubts > 0 && !self.run.is_validation() && !stays_list)
             }
         };
         let (then, then_may_fail) = branch(&conditional.then, true);
@@ -323,5 +326,13 @@ impl Frame<'_> {
             Err(OperatorError::Limit) => self.stop_at(expr.span, Number::LIMITS),
             Err(error) => self.fail_as(ty, Fault::Operator { expr, operands, error }),
         }
+    }
+}
+
+/// In `fileexists(path) ? file(path) : []`, the call fails if the file is not there, and then has no type.
+fn without_type_of_missing_file(value: Value) -> Value {
+    match value.as_unknown().filter(|it| it.cause.reason == Reason::File) {
+        Some(unknown) => Value::from(unknown.related(Type::Dynamic)).part_of(&value),
+        None => value,
     }
 }

@@ -19,6 +19,8 @@ pub struct Frame<'a> {
     pub(super) instance: &'a Rc<Instance>,
     pub(super) item: Option<Item>,
     pub(super) repetition: Option<&'a Repetition>,
+    /// `self`, in a postcondition.
+    pub(super) own: Option<&'a Value>,
     pub(super) bindings: Option<&'a Binding<'a>>,
     pub(super) reach: Reach,
     pub(super) heed: Heed,
@@ -82,7 +84,16 @@ pub enum Binder<'a> {
 
 impl<'a> Run<'a> {
     pub(super) fn frame(&'a self, instance: &'a Rc<Instance>, item: Option<Item>) -> Frame<'a> {
-        Frame { run: self, instance, item, repetition: None, bindings: None, reach: Reach::Certain, heed: Heed::Report }
+        Frame {
+            run: self,
+            instance,
+            item,
+            repetition: None,
+            own: None,
+            bindings: None,
+            reach: Reach::Certain,
+            heed: Heed::Report,
+        }
     }
 }
 

@@ -175,7 +175,7 @@ impl Run<'_> {
         self.with_fresh_budget(|| match item {
             Item::Variable(position) => {
                 self.value_of(instance, item);
-                frame.conditions(&instance.module.variables[position].block.body);
+                frame.conditions(&instance.module.variables[position].block.body, "validation");
             }
             Item::Call(_) if frame.is_traced_whole(item) => drop(self.value_of(instance, item)),
             Item::Call(position) => frame.module_arguments(position),

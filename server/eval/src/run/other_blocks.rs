@@ -11,7 +11,7 @@ use crate::module::Repeat;
 impl Frame<'_> {
     pub(super) fn other_block(&self, block: &Block) {
         match block.kind.name.as_str() {
-            "check" => self.conditions(&block.body),
+            "check" => self.reached(Reach::Possible).conditions(&block.body, "assert"),
             "import" => self.import(block),
             "moved" | "removed" => self.tell(super::Event::Moved { block }),
             "provider" | "action" => {

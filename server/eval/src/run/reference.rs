@@ -34,6 +34,7 @@ impl<'a> Frame<'a> {
             return match (name.as_str(), self.repetition) {
                 ("each", Some(it)) if let Some(value) = &it.value => entry(&it.key, value),
                 ("count", Some(it)) if it.value.is_none() => Value::object(vec![("index".into(), it.key.clone())]),
+                ("self", _) if let Some(own) = self.own => own.clone(),
                 ("self" | "caller", _) => self.unseen(Reason::Provider, name.clone(), expr.span),
                 _ => self.unseen(Reason::Undeclared, name.clone(), expr.span),
             };

@@ -125,6 +125,9 @@ impl ResourceBody<'_> {
             Mode::Data | Mode::Ephemeral => Timing::ReadDuringPlan,
         };
         let mut fields = arguments.values;
+        if self.resource.kind == "template_file" && self.resource.mode == Mode::Data {
+            frame.check_template_names(&self.resource.block.body);
+        }
         let read_with = if self.resource.is_read_from_repository() { fields.clone() } else { Vec::new() };
         // The instance is kept until the run ends.
         frame.run.charge(8 + fields.len());
@@ -146,6 +149,18 @@ impl ResourceBody<'_> {
             let known = frame.known_attributes(self.resource, self.schema, &read_with, &fields);
             fields.extend(known);
         }
+        let instance = self.identified(frame, fields, timing);
+        // A data source that waits for the apply is checked then.
+        let reach = if matches!(timing, Timing::ReadAfterApply) || !exists { Reach::Possible } else { Reach::Certain };
+        let own = Some(&instance).filter(|_| !frame.run.is_validation());
+        let body = &self.resource.block.body;
+        for lifecycle in body.blocks_of("lifecycle").filter(|it| frame.needs(it.span(), body.span)) {
+            Frame { own, ..frame.reached(reach) }.conditions(&lifecycle.body, "postcondition");
+        }
+        instance
+    }
+
+    fn identified(&self, frame: &Frame, mut fields: Vec<Field>, timing: Timing) -> Value {
         let Some(identity) = frame.identity() else { return frame.told_apart(self.record(fields, timing)) };
         fields.extend(identity.attributes);
         self.record(fields, timing).traced(identity.trace)

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use tfeach_syntax::{Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm, normalized};
+use tfeach_syntax::{
+    Body, Expr, FileId, ForDirective, IfDirective, Part, Span, Str, Template, TemplateForm, normalized,
+};
 use tfeach_values::functions::{CallError, CallProblem, FileError};
 use tfeach_values::{Kind, Marks, Piece, Reason, Shape, Text, Type, Unknown, Value, access};
 
@@ -222,6 +224,20 @@ impl Frame<'_> {
         self.render_call(call, args, || {
             self.shared_rendering(&source, &args[1], || self.render_with(call, &parsed.tree, &args[1]))
         })
+    }
+
+    /// The `template_file` data source renders with old functions of its own, so only the names are checked.
+    pub(super) fn check_template_names(&self, data: &Body) -> Option<()> {
+        let call = self.module().followed(data.value("template")?);
+        let source = self.read_source(self.peek(call.argument_of("file")?)?.as_str()?).ok()?;
+        let variables = &data.value("vars").map_or(Some(Value::object(Vec::new())), |it| self.peek(it))?;
+        let template = Some(source.template()).filter(|it| it.errors.is_empty() && variables.as_fields().is_some())?;
+        template.tree.free_names(&mut |name, expr| {
+            if access::attribute(variables, name).is_err() {
+                self.aside(|frame| frame.fail(Fault::TemplateName { name, expr, call, variables }));
+            }
+        });
+        Some(())
     }
 
     pub(super) fn template_string(&self, call: &Expr, args: &[Value]) -> Result<Value, CallError> {

@@ -5,12 +5,13 @@ use tfeach_values::convert::{assign, mismatch_of_elements};
 use tfeach_values::operators::are_interchangeable;
 use tfeach_values::{Marks, Reason, Trace, Type, Unknown, Value};
 
-use super::{Event, Fault, Frame};
+use super::{ArgumentRule, Event, Fault, Frame};
 use crate::Trust;
 use crate::constant::constant;
 use crate::facts::Fact;
 use crate::module::{Declared, Variable};
 use crate::paths::FileKind;
+use crate::providers::Authority;
 use crate::scenario::Scenario;
 
 /// A lighter value is converted again sooner than it is remembered.
@@ -121,12 +122,16 @@ impl Frame<'_> {
     }
 
     pub(super) fn output(&self, block: &Block) -> Value {
-        let Some(expr) = block.body.value("value") else { return self.failed(Type::Dynamic, block.header()) };
-        self.conditions(&block.body);
+        let Some(attribute) = block.body.attribute("value") else { return self.failed(Type::Dynamic, block.header()) };
+        let expr = &attribute.value;
+        self.conditions(&block.body, "precondition");
         let mut value = self.value(expr);
         if block.body.attribute("type").is_some() {
             let declared = Declared::read(block);
-            value = assign(&value, &declared.ty).unwrap_or_else(|_| self.failed(Type::Dynamic, expr.span));
+            value = assign(&value, &declared.ty).unwrap_or_else(|mismatch| {
+                let rule = ArgumentRule::Schema(Authority::BuiltIn);
+                self.fail(Fault::Argument { attribute, value: &value, mismatch: &mismatch, rule })
+            });
         }
         let is_set =
             |flag| block.body.value(flag).is_some_and(|it| constant(it).ok().and_then(|it| it.as_bool()) == Some(true));

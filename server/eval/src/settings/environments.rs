@@ -38,7 +38,7 @@ pub(super) struct WrittenEnvironment {
 }
 
 impl Settings {
-    pub(crate) fn environments_of(&self, root: FileId) -> impl Iterator<Item = &Environment> {
+    pub fn environments_of(&self, root: FileId) -> impl Iterator<Item = &Environment> {
         self.environments.get(&root).into_iter().flatten()
     }
 

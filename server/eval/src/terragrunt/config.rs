@@ -131,6 +131,11 @@ impl<'a> Config<'a> {
 
     fn read_include(&self, block: &Block) -> Option<File> {
         let settings = self.attributes(&self.own, &block.body);
+        let lacks_path = block.body.attribute("path").is_none() && !block.body.damaged;
+        if lacks_path || field(&settings, "path").is_some_and(|it| it.is_known() && it.as_str().is_none()) {
+            let message = "an `include` needs a `path`, which is a string".into();
+            self.session.mistakes.borrow_mut().push(Mistake { span: block.header(), message, is_certain: lacks_path });
+        }
         let path = self.own.folder.join(text(&settings, "path")?.as_str()).clean();
         let (span, shown) = (block.body.value("path")?.span, self.session.shown(&path));
         let note = |message, is_certain| self.session.mistakes.borrow_mut().push(Mistake { span, message, is_certain });

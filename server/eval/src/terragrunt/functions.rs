@@ -42,6 +42,9 @@ pub(super) fn call(config: &Config, file: &File, expr: &Expr, name: &str, args: 
         "find_in_parent_folders" | "read_terragrunt_config" | "read_tfvars_file"
             if first.is_none() && !args.is_empty() =>
         {
+            if args[0].is_known() {
+                return Some(Err(CallError::wrong_kind(0, "the name of a file")));
+            }
             return Some(Ok(Unknown::from_operands(Type::Dynamic, args).into()));
         }
         "find_in_parent_folders" => {

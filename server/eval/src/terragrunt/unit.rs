@@ -23,7 +23,7 @@ pub struct Unit {
     pub place: Span,
     /// The configuration files that it reads, its own among them.
     pub files: Vec<FileId>,
-    pub(crate) includes: Vec<FileId>,
+    pub includes: Vec<FileId>,
     /// As evaluated. Absent if the unit runs the files of its own folder.
     pub source: Option<Value>,
     /// The folder that the source names, if it is at hand.

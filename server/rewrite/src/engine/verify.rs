@@ -141,7 +141,7 @@ fn spared_callers(draft: &Draft) -> Vec<FileId> {
 }
 
 fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {
-    // The author's own checks are not reported, yet a fix must not be what makes one fail.
+    // A false check may be only a hint, yet a fix must not be what makes one fail.
     let unmet = |span: &Span| {
         Finding::error(&evaluation_failure::RULE, *span, "a `validation` or `precondition` is false").failing_at(*span)
     };
@@ -222,6 +222,12 @@ impl<'a> Comparison<'a> {
         if is_passable || self.was_there(unit, &finding) {
             return Ok(Verdict::Whole);
         }
+        // What a malformed `dynamic` block lacks shows only once it has its `content`.
+        if finding.rule == &rules::missing_argument::RULE
+            && self.target.is_some_and(|it| it.rule == &rules::malformed_dynamic::RULE)
+        {
+            return Ok(Verdict::Part(finding.into()));
+        }
         let repaired = self.target.map(|target| draft.forward_with_edges(target.site));
         if is_target || draft.wrote(finding.site) || repaired.is_some_and(|it| it.contains(finding.site)) {
             return Err(Refusal::StillFails(finding.into()));
@@ -279,7 +285,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// A name that is not declared gives no finding, since it may be in a file that tfeach cannot see. So the edits must
+/// A name that is not declared gives no finding where it may be in a file that tfeach cannot see. So the edits must
 /// be kept from bringing one in, or from taking away a declaration that is in use.
 fn check_references(draft: &Draft, module: &Module) -> Result<(), Refusal> {
     let edited = draft.files();

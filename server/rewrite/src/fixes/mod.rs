@@ -120,9 +120,11 @@ fixes! {
         reshape_value,
         change_type,
         write_plain_value,
+        add_declaration,
+        correct_form,
     ],
     syntax: [enclose_lines, nest_for_clauses, parallel_lists, index_lists],
-    misleading: [compare_alike, pad_numbers, remove_conversion],
+    misleading: [compare_alike, default_for_null, pad_numbers, remove_conversion],
 }
 
 mod data_files;

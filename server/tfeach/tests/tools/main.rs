@@ -12,6 +12,7 @@ mod founding;
 mod generated;
 mod helix;
 mod impact;
+mod loader;
 mod lsp;
 mod neovim;
 mod refactorings;

@@ -41,7 +41,7 @@ fn of_fault(fault: &Fault, frame: &Frame) -> Option<Finding> {
         Fault::Spread { expr, value } => {
             (message!("`...` expands a list or set, but {} is {}", subject(expr), describe::value(value)), Some(value))
         }
-        // The author's own checks are meant to fail until the inputs are right.
+        // `failed-condition` reports those that count.
         Fault::Unmet { .. } => return None,
         Fault::Interpolation { expr, value } => (
             message!("{} cannot be put into text, because it is {}", subject(expr), describe::value(value)),

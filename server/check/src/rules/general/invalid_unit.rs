@@ -27,12 +27,35 @@ rule! {
     Terragrunt(check),
 }
 
+const COMMON: [&str; 10] = [
+    "dependencies",
+    "dependency",
+    "exclude",
+    "feature",
+    "generate",
+    "include",
+    "inputs",
+    "locals",
+    "remote_state",
+    "terraform",
+];
+
 fn check(workspace: &Workspace, unit: &Unit, _: &Scenario, findings: &mut Vec<Finding>) {
     for mistake in &unit.mistakes {
         let finding = if mistake.is_certain { Finding::error } else { Finding::warning };
         findings.push(finding(&RULE, mistake.span, message!("{}", show::printable(&mistake.message))));
     }
     findings.extend(call_out_of_copy(workspace, unit));
+    for source in [unit.file].iter().chain(&unit.includes).filter_map(|file| workspace.source(*file).ok()) {
+        let body = &source.body().tree;
+        let names = body.attributes.iter().map(|it| &it.name).chain(body.blocks.iter().map(|it| &it.kind));
+        // Terragrunt has more, and gains new ones often, so only a slip for a common one counts.
+        for name in names.filter(|it| !COMMON.contains(&it.name.as_str())) {
+            let Some(meant) = nearest(&name.name, COMMON) else { continue };
+            let finding = Finding::warning(&RULE, name.span, message!("Terragrunt has no `{}`", name.name));
+            findings.push(finding.suggesting(Some(meant)));
+        }
+    }
     let module = workspace.module(unit.folder);
     if unit.is_whole
         && unit.has_module()

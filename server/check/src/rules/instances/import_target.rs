@@ -1,12 +1,13 @@
 use tfeach_eval::WrittenStep;
 
 use crate::prelude::*;
+use crate::rules::support::language::may_have_lost_declaration;
 
 rule! {
     /// An `import` block names an instance that the configuration does not make.
     ///
     /// The target needs a string key for each `for_each` on the way to it, a number for each `count`, and no other. A target
-    /// that is not declared at all is not reported, since `plan -generate-config-out` writes it.
+    /// that is not declared at all is a warning, since `plan -generate-config-out` can write it.
     ///
     /// ```diff fails
     ///  import {
@@ -40,8 +41,23 @@ pub(crate) fn in_import(finding: Finding, block: &Block, frame: &Frame) -> Findi
 fn of_target(frame: &Frame, target: &Expr) -> Option<Finding> {
     let mut module: Arc<Module> = frame.module().clone();
     for step in WrittenStep::all(target)? {
-        let item = step.item_in(&module).filter(|item| !module.block(*item).body.damaged)?;
+        if !module.exists() || may_have_lost_declaration(&module) {
+            return None;
+        }
+        let Some(item) = step.item_in(&module) else {
+            let finding = Finding::warning(&RULE, step.reference.span, message!("`{}` is not declared", step.name));
+            return Some(finding.help("Declare it, or plan with `-generate-config-out`.").unless_added_to(&module));
+        };
         let (reference, keyed) = (step.reference, step.indexed);
+        let names_nothing = |part: &&Expr| match Target::of(part) {
+            Some(Target::Each(name)) => !matches!(name.name.as_str(), "key" | "value"),
+            Some(target @ (Target::Variable(_) | Target::Local(_))) => frame.module().resolve(&target).is_none(),
+            _ => false,
+        };
+        if let Some(part) = keyed.and_then(|it| it.index_key()?.descendants().into_iter().find(names_nothing)) {
+            let message = message!("the key reads `{}`, which does not exist", frame.workspace().text(part.span));
+            return Some(Finding::error(&RULE, part.span, message).unless_added_to(frame.module()));
+        }
         let key = keyed.and_then(|step| frame.peek(step.index_key()?));
         let problem = wrong_form(Repeat::of(module.block(item)), keyed.is_some(), key.as_ref())
             .or_else(|| no_instance(frame, reference, keyed?, key.as_ref()?));

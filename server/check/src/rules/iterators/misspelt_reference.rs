@@ -1,9 +1,10 @@
 use crate::prelude::*;
+use crate::rules::support::language::may_have_lost_declaration;
 
 rule! {
     /// A reference names nothing in the module, and something with almost that name is declared.
     ///
-    /// A name that is simply not declared is not reported, since it may be in a file that is generated or ignored.
+    /// It is a warning where there is a sign that the module has files that are generated or git-ignored.
     ///
     /// ```diff fails
     ///  locals {
@@ -43,28 +44,18 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         _ => None,
     };
     // `local.a = var.a` and the like are no hint that the declaration meant itself.
-    let meant = meant.filter(|meant| *meant != site.item && !module.is_damaged())?;
+    let meant = meant.filter(|meant| *meant != site.item && !may_have_lost_declaration(module))?;
     let (written, address) = (site.workspace.text(used.expr.span), module.address(meant));
     let message = message!(
         "`{}` is not declared in this module, but `{address}` is",
         written.split_whitespace().collect::<String>()
     );
     Some(
-        Finding::warning(&RULE, used.expr.span, message)
+        Finding::error(&RULE, used.expr.span, message)
+            .unless_added_to(module)
             .caused_by(Cause::Misspelt(address.clone()))
             .related(module.header(meant), message!("`{address}` is declared here")),
     )
-}
-
-/// Whether this is a finding of the rule, about a name that a Terragrunt unit may add to the module.
-pub(crate) fn may_be_generated(analysis: &Analysis, finding: &Finding) -> bool {
-    if finding.rule != &RULE {
-        return false;
-    }
-    let Ok(source) = analysis.workspace().source(finding.span.file) else { return false };
-    let Some(target) = source.expression_at(finding.span).and_then(Target::of) else { return false };
-    let mut modules = analysis.layout().modules_with(source.id);
-    modules.any(|it| it.unit.as_ref().is_some_and(|unit| !unit.is_whole || it.resolve(&target).is_some()))
 }
 
 fn near<'a>(written: &str, names: impl Iterator<Item = &'a Str>) -> Option<&'a Str> {

@@ -25,8 +25,8 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         }
         _ => return None,
     };
-    // A resource that is not declared may be in a generated file, and its type has an underscore.
-    let may_be_resource = root.contains('_') && attribute.is_some_and(|it| it != "value");
+    // `undeclared-reference` reports a resource, whose type has an underscore.
+    let may_be_resource = root.contains('_') && root != "for_each" && attribute.is_some_and(|it| it != "value");
     if may_be_resource && attribute != Some("key") || site.module.is_damaged() || is_in_plain_loop(used) {
         return None;
     }

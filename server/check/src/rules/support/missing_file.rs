@@ -21,6 +21,10 @@ impl<'a> MissingFile<'a> {
         is_missing.then_some(MissingFile { call: expr, argument: call.args.first()?, path })
     }
 
+    pub fn is_template(&self) -> bool {
+        self.call.as_call_of("templatefile").is_some()
+    }
+
     /// `other` is the file that was meant.
     pub fn report(&self, rule: &'static Rule, other: &str, frame: &Frame) -> Finding {
         let message = message!("there is no file {}, but there is {}", shown(self.path, frame), shown(other, frame));

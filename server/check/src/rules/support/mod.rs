@@ -1,7 +1,9 @@
 //! What several rules share.
 
+pub(crate) mod addresses;
 pub(crate) mod comparison;
 pub(crate) mod data;
+pub(crate) mod language;
 pub(crate) mod map_as_object;
 pub(crate) mod missing_file;
 pub(crate) mod nested;

@@ -1,5 +1,7 @@
 //! A walk over the blocks of a module as they are written, with what the provider's schema says of each.
 
+use tfeach_eval::language::{BlockType, FILE};
+use tfeach_eval::module::{Resource, generated_kind};
 use tfeach_eval::providers::Authority;
 
 use crate::prelude::*;
@@ -10,9 +12,42 @@ pub(crate) struct Nested<'a> {
     pub block: &'a Block,
     /// Absent at the top of a file.
     pub parent: Option<&'a Nested<'a>>,
+    /// What the language says of the block, if it is one of its own.
+    pub language: Option<&'static BlockType>,
+    /// The resource that it declares or lies in.
+    pub resource: Option<&'a Resource>,
     /// Of the block's own body. A `dynamic` block and its `content` have that of the block they generate.
     pub schema: Option<&'a BlockSchema>,
-    authority: Option<Authority>,
+}
+
+/// How well a provider's table describes the release in use.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Fit {
+    /// The release may be of another major version.
+    Loose,
+    /// It may be newer, with more arguments.
+    SameMajor,
+    /// It has nothing that the table lacks.
+    Complete,
+    Exact,
+}
+
+impl Fit {
+    pub fn of(module: &Module, resource: &Resource) -> Fit {
+        let provider = module.provider(resource);
+        let is_bundled = module.schema(resource).is_none_or(|it| it.authority == Authority::Bundled);
+        let (from, until) = (provider.versions.from, provider.versions.until);
+        let is_one_major = until <= [from[0] + 1, 0, 0];
+        if !is_bundled || provider.is_exact() {
+            Fit::Exact
+        } else if provider.lists_all_attributes() || is_one_major && !provider.may_be_newer() {
+            Fit::Complete
+        } else if is_one_major {
+            Fit::SameMajor
+        } else {
+            Fit::Loose
+        }
+    }
 }
 
 impl<'a> Nested<'a> {
@@ -51,16 +86,48 @@ impl<'a> Nested<'a> {
         if self.parent.is_some_and(|parent| parent.outwards().any(is_off)) { finding.into_warning() } else { finding }
     }
 
+    pub fn fit(&self) -> Fit {
+        self.resource.map_or(Fit::Loose, |resource| Fit::of(self.module, resource))
+    }
+
     /// For a finding that rests on the schema.
     pub fn by_schema(&self, finding: Finding) -> Finding {
-        if self.authority == Some(Authority::Bundled) { finding.into_warning() } else { self.if_read(finding) }
+        if self.fit() == Fit::Exact { self.if_read(finding) } else { finding.into_warning() }
+    }
+
+    /// Whether it is the `content` of a `dynamic` block, and holds another of that label. That has a rule of its own.
+    pub fn has_inner_loop(&self) -> bool {
+        let outer = self.parent.filter(|it| it.kind() == "dynamic");
+        outer.is_some_and(|outer| self.block.body.blocks_of("dynamic").any(|it| it.label(0) == outer.block.label(0)))
+    }
+
+    /// In JSON, a provider's blocks look like arguments.
+    pub fn is_json(&self) -> bool {
+        self.module.sources.iter().any(|it| it.id == self.block.kind.span.file && it.is_json())
+    }
+
+    /// The body as Terraform reads it, which for a resource is with its overrides.
+    pub fn merged_body(&self) -> &'a Body {
+        self.resource.filter(|_| self.is_resource()).map_or(&self.block.body, |it| &it.block.body)
+    }
+
+    /// The type of block that the body describes, for a message.
+    pub fn subject(&self) -> Message {
+        match (self.resource, self.parent) {
+            (Some(resource), _) if self.is_resource() => message!("`{}`", resource.kind.escape_debug()),
+            (_, Some(parent)) if parent.kind() == "dynamic" => {
+                message!("the `{}` block", generated_kind(parent.block).escape_debug())
+            }
+            _ => message!("the `{}` block", self.kind().escape_debug()),
+        }
     }
 }
 
 /// Visits every block whose body parsed in full, parents first.
 pub(crate) fn walk(module: &Module, visit: &mut dyn FnMut(&Nested)) {
-    for block in module.sources.iter().flat_map(|source| &source.body().tree.blocks) {
-        enter(Nested { module, block, parent: None, schema: None, authority: None }, visit);
+    for block in module.written_blocks() {
+        let language = FILE.block(&block.kind.name);
+        enter(Nested { module, block, parent: None, language, resource: None, schema: None }, visit);
     }
 }
 
@@ -70,39 +137,29 @@ fn enter(mut nested: Nested, visit: &mut dyn FnMut(&Nested)) {
         return;
     }
     if let (true, Some(mode), [kind, name]) = (nested.is_resource(), mode(nested.block), nested.block.labels.as_slice())
-        && (!nested.block.body.blocks.is_empty() || lists_of_objects(nested.block).next().is_some())
         && let Some(Item::Resource(position)) = module.resolve(&Target::Resource { mode, kind: &kind.name, name })
-        && let Some(schema) = module.schema(&module.resources[position])
     {
-        (nested.schema, nested.authority) = (Some(&schema.body), Some(schema.authority));
+        nested.resource = Some(&module.resources[position]);
+        nested.schema = module.schema(&module.resources[position]).map(|schema| &schema.body);
     }
     visit(&nested);
     for block in nested.block.body.blocks.iter().filter(|it| !is_overridden(&nested, it)) {
-        let generated = block.label(0).filter(|_| block.kind.name == "dynamic").unwrap_or(&block.kind.name);
+        let language = nested.language.and_then(|it| it.block(&block.kind.name));
         let schema = match nested.kind() {
             "dynamic" => nested.schema.filter(|_| block.kind.name == "content"),
-            _ => nested.schema.and_then(|schema| Some(&*schema.block(generated)?.body)),
+            _ if language.is_some() => None,
+            _ => nested.schema.and_then(|schema| Some(&*schema.block(generated_kind(block))?.body)),
         };
-        enter(Nested { module, block, parent: Some(&nested), schema, authority: nested.authority }, visit);
+        enter(Nested { block, parent: Some(&nested), language, schema, ..nested }, visit);
     }
 }
 
 /// Terraform never reads a nested block that an override file replaces.
 fn is_overridden(parent: &Nested, block: &Block) -> bool {
-    let (true, Some(mode), [kind, name]) = (parent.is_resource(), mode(parent.block), parent.block.labels.as_slice())
-    else {
-        return false;
-    };
-    let has_override =
-        parent.module.sources.iter().any(|it| tfeach_eval::paths::name_of(&it.path).contains("override"));
-    let Some(item) = parent.module.resolve(&Target::Resource { mode, kind: &kind.name, name }).filter(|_| has_override)
-    else {
-        return false;
-    };
-    let merged = parent.module.block(item);
-    merged.header() == parent.block.header()
+    !parent.module.overrides.is_empty()
         && block.kind.name != "lifecycle"
-        && merged.body.blocks.iter().all(|it| it.span() != block.span())
+        && parent.merged_body().span == parent.block.body.span
+        && parent.merged_body().blocks.iter().all(|it| it.span() != block.span())
 }
 
 /// The arguments that are written as a list of objects, in brackets or with a `for`.

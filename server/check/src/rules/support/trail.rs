@@ -83,7 +83,7 @@ pub(crate) fn with_cause_of_null(mut finding: Finding, frame: &Frame, expr: &Exp
 }
 
 /// If this reads a null `optional()` attribute: its declaration, and where the object without it was written.
-fn left_null<'a>(frame: &Frame<'a>, expr: &Expr) -> Option<(&'a AttributeType, Span)> {
+pub(crate) fn left_null<'a>(frame: &Frame<'a>, expr: &Expr) -> Option<(&'a AttributeType, Span)> {
     let attr = expr.as_attr().filter(|_| frame.peek(expr).is_some_and(|value| value.is_null()))?;
     let owner = frame.peek(&attr.base)?;
     let ty = owner.ty();

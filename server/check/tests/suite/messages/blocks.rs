@@ -55,13 +55,15 @@ fn iterators_are_checked_inside_try_and_without_instances() {
 }
 
 #[test]
-fn an_undeclared_name_is_reported_only_beside_a_near_one() {
+fn an_undeclared_name_points_at_a_near_one() {
     let declared = block("locals", "subnets = []") + &block("data \"aws_ami\" \"base\"", "");
-    only(&(declared.clone() + &output("local.subents")), "misspelt-reference", Warning, "local.subents")
+    only(&(declared.clone() + &output("local.subents")), "misspelt-reference", Error, "local.subents")
         .points_at(&["subnets"]);
-    only(&(declared.clone() + &output("aws_ami.base.id")), "misspelt-reference", Warning, "aws_ami.base")
+    only(&(declared.clone() + &output("aws_ami.base.id")), "misspelt-reference", Error, "aws_ami.base")
         .says("`data.aws_ami.base`");
-    clean(&(declared + &output("[local.generated, var.injected, aws_kms_key.key.arn]")));
+    let ignored = "--- .gitignore\ngenerated.tf\n";
+    only(&(declared.clone() + &output("local.subents") + ignored), "misspelt-reference", Warning, "local.subents");
+    clean(&(declared + &output("[local.generated, var.injected, aws_kms_key.key.arn]") + ignored));
 }
 
 fn parts(body: &str) -> String {
@@ -161,7 +163,7 @@ fn an_import_needs_a_key_for_each_repeated_step() {
     let target = r#"module.m["a"].terraform_data.b["0"]"#;
     only(&import(target), "import-target", Error, target).says("string key");
     clean(&import(r#"module.m["a"].terraform_data.b[0]"#));
-    clean(&import("terraform_data.to_be_generated"));
+    only(&import("terraform_data.new"), "import-target", Warning, "terraform_data.new").says("-generate-config-out");
 }
 
 #[test]

@@ -14,18 +14,28 @@ fix! {
     ///  }
     /// ```
     [misspelt_reference, misspelt_function, misspelt_variable, misspelt_optional_attribute] => Several(of_name),
-[missing_attribute, missing_key, always_falls_back] => Several(of_read),
-[iterator_out_of_scope] => One(of_for_each),
+    [unknown_argument, module_argument, invalid_reference, undeclared_provider, missing_module] => Several(of_name),
+    [unknown_resource_type, invalid_block, invalid_meta_argument, invalid_unit, move_target] => Several(of_name),
+    [undeclared_reference] => One(of_renamed),
+    [missing_attribute, missing_key, always_falls_back] => Several(of_read),
+    [iterator_out_of_scope] => One(of_for_each),
 }
 
 fn using(span: Span, name: &str, code: String) -> Candidate {
-    Candidate::new(message!("Change to `{}`", name.escape_debug()), [Edit::replace(span, code)])
+    Candidate::new(message!("Change to `{}`", show::printable(name)), [Edit::replace(span, code)])
 }
 
 fn of_for_each(cx: &Context) -> Option<Candidate> {
     let mut names = cx.block()?.body.attributes.iter().map(|it| &it.name);
     let slip = names.find(|it| it.name != "for_each" && nearest(&it.name, ["for_each"]).is_some())?;
     Some(using(slip.span, "for_each", "for_each".into()).then_fixing(&rules::for_each_list::RULE))
+}
+
+/// The finding's related places are the other references to the name.
+fn of_renamed(cx: &Context) -> Option<Candidate> {
+    let Cause::Misspelt(meant) = &cx.finding.cause else { return None };
+    let places = cx.finding.related.iter().map(|it| it.span).chain([cx.finding.span]);
+    Some(Candidate::new(message!("Change to `{meant}`"), places.map(|span| Edit::replace(span, meant.as_str()))))
 }
 
 fn of_name(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {

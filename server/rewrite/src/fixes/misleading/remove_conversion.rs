@@ -1,7 +1,7 @@
 use crate::prelude::*;
 
 fix! {
-    /// Removes a conversion that changes nothing.
+    /// Removes a conversion that changes nothing, or a second encoding.
     ///
     /// ```diff
     ///  variable "ports" {
@@ -13,7 +13,7 @@ fix! {
     /// +  value = var.ports
     ///  }
     /// ```
-    [needless_conversion] => One(propose),
+    [needless_conversion, encoded_twice] => One(propose),
 }
 
 fn propose(cx: &Context) -> Option<Candidate> {
@@ -21,5 +21,8 @@ fn propose(cx: &Context) -> Option<Candidate> {
     let call = expr.as_call()?;
     let kept = call.args.first()?.without_calls(if call.plain_name() == "zipmap" { &["keys"] } else { &[] });
     let edits = place::unwrap(cx.workspace(), expr.span, kept.span);
-    Some(Candidate::new(message!("Remove {}()", call.plain_name()), edits).safe_if(call.plain_name() != "zipmap"))
+    Some(
+        Candidate::new(message!("Remove {}()", call.plain_name()), edits)
+            .safe_if(!matches!(call.plain_name(), "zipmap" | "jsonencode")),
+    )
 }

@@ -1,4 +1,6 @@
+pub(super) mod add_declaration;
 pub(super) mod change_type;
+pub(super) mod correct_form;
 pub(super) mod declare_attribute;
 pub(super) mod handle_null;
 pub(super) mod join_collections;

@@ -11,6 +11,7 @@ const LEFT_TO_THE_AUTHOR: &[&str] = &[
     "dynamic-iterator-outside-content",
     "dynamic-nested-as-inner-loop",
     "dynamic-provisioner",
+    "dynamic-without-content",
     // Its recorded repair would lose the instances of a resource, so one that keeps them is preferred.
     "founding-1-lookup-per-nested-value",
     "one-with-several-matches",

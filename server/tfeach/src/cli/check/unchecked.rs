@@ -44,6 +44,7 @@ fn line(gaps: &[Gap]) -> String {
         GapKind::DataSource => ("block", "repeated over a data source", "; use --state, or [stubs] in tfeach.toml"),
         GapKind::UnusedValues => ("values file", "in no environment", "; see `tfeach environments`"),
         GapKind::Provider => ("resource", "of a provider or version that is not bundled", "; run `tfeach fetch`"),
+        GapKind::Undeclared => ("name", "that only a generated or git-ignored file could declare", ""),
         GapKind::Other => ("block", "repeated over some other value that tfeach cannot see", ""),
     };
     let mut named = HashSet::new();

@@ -89,3 +89,10 @@ fn every_format_tells_of_a_gap_and_a_flag_fails_on_it() {
     assert_eq!(project.findings(&["--fail-on-unchecked"])[0]["rule"], "unchecked");
     assert_eq!(project.run(&["check", "--fail-on-unchecked", "--var", "names=[]"]).status, 0);
 }
+
+#[test]
+fn a_name_that_an_ignored_file_may_declare_is_a_gap() {
+    let project = Project::new(&[("main.tf", "output \"o\" { value = local.key }\n"), (".gitignore", "secrets.tf\n")]);
+    let output = project.run(&["check"]);
+    assert!(output.status == 0 && output.stdout.contains("git-ignored file could declare (`local.key`)"), "{output:?}");
+}

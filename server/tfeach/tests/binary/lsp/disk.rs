@@ -80,11 +80,11 @@ fn a_called_module_appears_and_is_deleted() {
     let project = Project::new(&[("main.tf", "module \"m\" {\n  source = \"./m\"\n  sizes = \"large\"\n}\n")]);
     let mut client = Client::start(&project);
     client.open("main.tf");
-    client.expect("main.tf", &[]);
+    client.expect("main.tf", &["missing-module"]);
     project.write("m/main.tf", NEEDS_WEB);
-    client.wait_for_diagnostics("main.tf", |shown| shown.len() == 1);
+    client.expect("main.tf", &["variable-type"]);
     fs::remove_dir_all(project.path("m")).unwrap();
-    client.expect("main.tf", &[]);
+    client.expect("main.tf", &["missing-module"]);
 }
 
 #[test]

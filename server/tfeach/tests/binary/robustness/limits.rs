@@ -155,7 +155,8 @@ fn templates_that_call_themselves() {
 #[test]
 fn modules_that_nest_too_deep_or_too_wide() {
     let level = |it: usize| (format!("m{it}/main.tf"), call("a", &format!("../m{}", it + 1), ""));
-    let files: Vec<_> = (0..40).map(level).chain([("main.tf".into(), call("a", "./m0", ""))]).collect();
+    let ends = [("main.tf".into(), call("a", "./m0", "")), ("m40/main.tf".into(), String::new())];
+    let files: Vec<_> = (0..40).map(level).chain(ends).collect();
     assert_stops(&files.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>(), "modules nested 32 deep");
     let wide: String = (0..1000).map(|name| format!("variable \"v{name}\" {{\n  default = 1\n}}\n")).collect();
     assert_stops(&[("main.tf", &call("a", "./m", "count = 99999")), ("m/main.tf", &wide)], STEPS);

@@ -1,0 +1,75 @@
+//! Which Terraform a module is written for, and whether it is run by itself.
+
+use tfeach_eval::language::FILE;
+use tfeach_eval::paths::relative;
+use tfeach_eval::providers::LOCK_FILE;
+use tfeach_eval::version;
+
+use crate::prelude::*;
+
+/// The first release whose additions tfeach does not know.
+const NEXT_RELEASE: (u64, u64) = (1, 16);
+
+/// For a name that no release known to tfeach has. A later one may, unless the name is a slip for another.
+pub(crate) fn unless_newer(finding: Finding, module: &Module) -> Finding {
+    if matches!(finding.cause, Cause::Misspelt(_)) || module.is_for_before(NEXT_RELEASE) {
+        return finding;
+    }
+    let may_run_on_known = version::allows_below(&module.version_constraints(), NEXT_RELEASE);
+    finding.into_warning().hint_unless(may_run_on_known)
+}
+
+/// For what OpenTofu accepts and Terraform does not.
+pub(crate) fn unless_opentofu(finding: Finding, workspace: &Workspace, module: &Module) -> Option<Finding> {
+    let lock = workspace.source(id_of(&module.path.join(LOCK_FILE))).ok();
+    let is_locked_by = |registry: &str| lock.as_ref().is_some_and(|it| it.text.contains(registry));
+    let finding = finding.help("Only OpenTofu accepts this.");
+    match module.dialect {
+        Some(Dialect::Terraform) => Some(finding),
+        Some(Dialect::OpenTofu) => None,
+        None if is_locked_by("registry.opentofu.org") => None,
+        None => Some(finding.into_warning().hint_unless(is_locked_by("registry.terraform.io"))),
+    }
+}
+
+/// Whether the module has what only a root has. One that nothing in sight calls may yet be called from elsewhere.
+pub(crate) fn is_known_to_run(workspace: &Workspace, module: &Module) -> bool {
+    let is_of_root = |name: &str| name == LOCK_FILE || FileKind::of_name(name) == Some(FileKind::Values);
+    module.has_backend
+        || module.unit.is_some()
+        || module.others_of("provider").any(|block| block.body.attributes.iter().any(|it| it.name.name != "alias"))
+        || workspace.list(module.directory).is_ok_and(|entries| entries.iter().any(|it| is_of_root(&it.name)))
+}
+
+/// Whether a root with no values file is likely to be given other values than its empty defaults.
+///
+/// That it lacks the value of one variable does not show this, since it may well run with the defaults of the others.
+pub(crate) fn are_defaults_replaced(workspace: &Workspace, scenario: &Scenario) -> bool {
+    let module = workspace.module(scenario.root);
+    let is_among_modules = relative(&module.path, workspace.root()).split('/').any(|folder| folder == "modules");
+    let needs_provider = module.resources.values().any(|it| !module.provider(it).is_utility());
+    let is_library = (is_among_modules || needs_provider) && !is_known_to_run(workspace, &module);
+    is_library && scenario.is_supplied_elsewhere(workspace) || has_form_for_values(workspace, &module)
+}
+
+/// Whether a file beside the module has an entry for one of its variables, as a sample or a deployment tool's form does.
+fn has_form_for_values(workspace: &Workspace, module: &Module) -> bool {
+    let is_entry =
+        |line: &str| line.split_once(['=', ':']).is_some_and(|it| module.variables.contains_key(it.0.trim()));
+    let entries = workspace.list(module.directory).unwrap_or_default();
+    let others = entries.iter().filter(|it| FileKind::of_name(&it.name) != Some(FileKind::Config));
+    let others = others.filter(|it| !it.is_directory && !it.name.ends_with(".md"));
+    others.filter_map(|it| workspace.source(id_of(&it.path)).ok()).any(|source| source.text.lines().any(is_entry))
+}
+
+/// Whether a syntax error or a wrong header may hide a declaration. That is then the one mistake.
+pub(crate) fn may_have_lost_declaration(module: &Module) -> bool {
+    let is_unread = |block: &Block| FILE.block(&block.kind.name).is_none_or(|it| it.labels.len() != block.labels.len());
+    module.is_damaged() || module.written_blocks().any(is_unread)
+}
+
+pub(crate) const PROVIDER_NAMES: &str = "a provider's name has only small letters, digits and `-`";
+
+pub(crate) fn is_provider_name(name: &str) -> bool {
+    !name.contains(|it: char| it == '_' || it.is_uppercase())
+}

@@ -1,0 +1,105 @@
+//! Signs that Terraform finds more on disk than the checkout has: what is generated, copied in or git-ignored.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use globset::GlobBuilder;
+use path_clean::PathClean;
+use tfeach_syntax::FileId;
+
+use super::overrides::is_override;
+use crate::paths::{FileKind, id_of, name_of, path_of};
+use crate::providers::LOCK_FILE;
+use crate::{Source, Workspace};
+
+/// What a script or a generator's settings have on a line that writes a file.
+const WRITES: [&str; 8] = ["cp ", "ln ", "mv ", "tee ", ">", "copy", "generate", "dest"];
+const SCRIPT_FOLDERS: [&str; 7] = [".", "bin", "ci", "hack", "scripts", "tools", ".github/workflows"];
+const SCRIPT_EXTENSIONS: [&str; 17] = [
+    "bash", "bat", "cmd", "go", "hcl", "js", "just", "mk", "nix", "ps1", "py", "rb", "sh", "tm", "toml", "yaml", "yml",
+];
+
+impl Workspace {
+    /// Whether a configuration file may be added to the folder before Terraform runs.
+    pub fn may_gain_configuration(&self, folder: FileId) -> bool {
+        let (path, entries) = (path_of(folder), self.list(folder).unwrap_or_default());
+        // An override file cannot declare anything, and a file for the backend has no need to.
+        let is_absent = |name: &str| {
+            let name = name.rsplit('/').next().unwrap_or(name);
+            let sample = name.trim_end_matches('*').replace('*', "x");
+            FileKind::of_name(&sample) == Some(FileKind::Config)
+                && !is_override(&sample)
+                && !name.starts_with("backend")
+                && entries.iter().all(|entry| entry.name != name)
+        };
+        // `secrets.tf.gpg`, `providers.tf.j2`
+        let is_made_from = |name: &str| name.rsplit_once('.').is_some_and(|(stem, _)| is_absent(stem));
+        let is_ignored = |pattern: &str, below: &Path| {
+            let folders = pattern.rsplit_once('/').map(|(folders, _)| folders);
+            is_absent(pattern) && folders.is_none_or(|it| matches(&format!("{it}/x"), &below.join("x")))
+        };
+        entries.iter().any(|it| FileKind::of_name(&it.name).is_none() && is_made_from(&it.name))
+            || self.has_ignore_pattern(&path, &is_ignored)
+            || self.has_line_above(&path, &|line| {
+                let line = line.to_lowercase();
+                let mut words = line.split(|it: char| it.is_whitespace() || "\"'>;()=,".contains(it));
+                WRITES.iter().any(|it| line.contains(it)) && words.any(is_absent)
+            })
+    }
+
+    /// Whether a file or folder that is missing may be there when Terraform runs in `reader`.
+    pub fn may_be_made(&self, missing: &Path, reader: &Path) -> bool {
+        let is_ignored = |pattern: &str, below: &Path| below.ancestors().any(|part| matches(pattern, part));
+        let is_there = |path: &&Path| self.list(id_of(path)).is_ok_and(|entries| !entries.is_empty());
+        // A submodule that is not checked out is named in `.gitmodules`, and a download in a script.
+        let first_missing = missing.ancestors().take_while(|it| !is_there(it)).last().unwrap_or(missing);
+        !missing.starts_with(self.root())
+            || missing.iter().any(|part| part == ".terraform")
+            || self.has_ignore_pattern(missing, &is_ignored)
+            || self.has_line_above(reader, &|line| {
+                line.split(|it: char| !it.is_alphanumeric() && !"._-".contains(it))
+                    .any(|it| it == name_of(first_missing))
+            })
+    }
+
+    /// `test` is given each pattern that applies at the path, and the way from its `.gitignore` to the path.
+    fn has_ignore_pattern(&self, path: &Path, test: &dyn Fn(&str, &Path) -> bool) -> bool {
+        self.folders_above(path).flat_map(|it| self.files_in(it, |name| name == ".gitignore")).any(|source| {
+            let below = source.path.parent().and_then(|home| path.strip_prefix(home).ok()).unwrap_or(path);
+            let mut patterns = source.text.lines().map(|line| line.trim().trim_start_matches('\u{feff}'));
+            patterns.any(|it| !it.is_empty() && !it.starts_with(['#', '!']) && test(it, below))
+        })
+    }
+
+    /// Looks in the scripts at and above a folder, and in the usual folders of scripts there.
+    fn has_line_above(&self, folder: &Path, test: &dyn Fn(&str) -> bool) -> bool {
+        let homes = self.folders_above(folder).flat_map(|above| SCRIPT_FOLDERS.map(|it| above.join(it).clean()));
+        homes.flat_map(|home| self.files_in(&home, may_be_script)).any(|source| source.text.lines().any(test))
+    }
+
+    fn folders_above<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+        path.ancestors().take_while(|it| it.starts_with(self.root()))
+    }
+
+    fn files_in(&self, folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<Arc<Source>> {
+        let entries = self.list(id_of(folder)).unwrap_or_default();
+        let files = entries.iter().filter(|it| !it.is_directory && is_wanted(&it.name));
+        files.filter_map(|it| self.source(id_of(&it.path)).ok()).collect()
+    }
+}
+
+/// Whether a file may tell a tool what to do. `Makefile` may, and `LICENSE` does not.
+fn may_be_script(name: &str) -> bool {
+    match Path::new(name).extension().and_then(|it| it.to_str()) {
+        _ if FileKind::of_name(name).is_some() || name == LOCK_FILE || name == ".gitignore" => false,
+        Some(extension) => SCRIPT_EXTENSIONS.contains(&extension) || name == "package.json",
+        None => name.contains(char::is_lowercase),
+    }
+}
+
+/// As git reads a pattern: with no slash before its end, it matches at any depth.
+fn matches(pattern: &str, path: &Path) -> bool {
+    let pattern = pattern.trim_end_matches('/');
+    let glob = if pattern.contains('/') { pattern.trim_start_matches('/').into() } else { format!("**/{pattern}") };
+    GlobBuilder::new(&glob).literal_separator(true).build().is_ok_and(|it| it.compile_matcher().is_match(path))
+}
