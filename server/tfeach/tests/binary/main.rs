@@ -22,6 +22,7 @@ mod cli {
     mod objects;
     mod refactor;
     mod rename;
+    mod reports;
     #[cfg(unix)]
     mod terragrunt;
     mod trust;

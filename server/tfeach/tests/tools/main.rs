@@ -14,6 +14,7 @@ mod helix;
 mod impact;
 mod loader;
 mod lsp;
+mod mutants;
 mod neovim;
 mod refactorings;
 mod safety;
