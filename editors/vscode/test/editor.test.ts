@@ -41,6 +41,20 @@ resource "terraform_data" "debug" {
 `,
   'typing/main.tf': 'locals {\n  all_zones = ["a"]\n}\n\nresource "aws_ebs_volume" "disk" {\n\n}\n',
   'daily/main.tf': 'variable "region" {}\noutput "a" {\nvalue=var\n}\n',
+  'team/main.tf': 'resource "terraform_data" "user" {\n  count = length(["ann", "ann"])\n}\n',
+  'pools/main.tf': `resource "terraform_data" "pool" {
+  for_each = { for pool in yamldecode(file("pools.yaml")) : pool.name => pool }
+}
+`,
+  'pools/pools.yaml': '- name: web\n- name: web\n',
+  'keys/main.tf': `variable "sizes" {
+  default = { web = 1 }
+}
+
+resource "terraform_data" "host" {
+  for_each = var.sizes
+}
+`,
   'web/envs/dev.tfvars': 'sites = { shop = { ports = [8080] } }\n',
   'web/envs/prod.tfvars': 'sites = { shop = { ports = [80, 443] }, blog = { ports = [80] } }\n',
   'web/site.yaml.tftpl': 'name: ${upper(name)}\nlisten:\n%{ for port in ports ~}\n  - ${port}\n%{ endfor ~}\n',
@@ -137,7 +151,7 @@ check('Enter after `false` starts a new line', async () => {
   const { keyboard } = editor.page;
   await editor.open('typing/main.tf:6:1');
   await keyboard.type('  encrypted = f', { delay: 50 });
-  await editor.page.locator('.suggest-widget.visible', { hasText: 'false' }).waitFor();
+  await editor.until(() => keyboard.press('Control+Space'), editor.page.locator('.suggest-widget.visible', { hasText: 'false' }));
   await keyboard.type('alse', { delay: 50 });
   await keyboard.press('Enter');
   await editor.until(
@@ -165,6 +179,43 @@ check('with no other extension, a file is highlighted, completed, renamed in and
   await editor.until(() => editor.run('Format Document'), editor.line('value = var.zone'));
   await saves('value = ');
   assert.equal(editor.read('daily/main.tf'), 'variable "zone" {}\noutput "a" {\n  value = var.zone\n}\n');
+});
+
+check('a refused refactoring gives its reason', async () => {
+  const { page } = editor;
+  await editor.open('team/main.tf:1:3');
+  const row = page.locator('.action-widget .monaco-list-row', { hasText: 'refused: keys repeat' });
+  await editor.until(() => editor.run('Refactor...'), row);
+  await editor.screenshot('refusal');
+  await page.keyboard.press('Escape');
+});
+
+check('a key that collides is marked in its YAML file', async () => {
+  await editor.open('pools/pools.yaml:2:1');
+  await errors().first().waitFor();
+});
+
+check('a rename asks before it assumes the defaults', async () => {
+  const { page } = editor;
+  await editor.open('keys/main.tf:2:16');
+  await editor.until(() => page.keyboard.press('F2'), page.locator('.rename-box input:focus'));
+  await page.keyboard.type('www');
+  await page.keyboard.press('Enter');
+  const choice = page.locator('.notification-toast .monaco-button', { hasText: 'Rename, assuming' });
+  await choice.waitFor();
+  await editor.screenshot('question');
+  await choice.click();
+  await editor.line('terraform_data.host["www"]').waitFor();
+});
+
+check('a command opens the impact report', async () => {
+  const git = (...words: string[]) => execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@b', ...words], { cwd: editor.project });
+  git('init', '--quiet');
+  git('add', 'team');
+  git('commit', '--quiet', '--message', 'Add a team');
+  editor.write('team/main.tf', FILES['team/main.tf'].replace('"user"', '"member"'));
+  await editor.until(() => editor.run('tfeach: Show Impact'), editor.line('terraform_data.member'));
+  await editor.page.locator('.tab', { hasText: 'impact.txt' }).first().waitFor();
 });
 
 check('the server restarts, and its log says so', async () => {

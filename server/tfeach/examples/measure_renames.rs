@@ -12,7 +12,7 @@ use tfeach_check::impact::{Base, Report};
 use tfeach_check::occurrences::{without_quotes, written_key};
 use tfeach_check::{Analysis, Severity};
 use tfeach_eval::paths::{path_of, relative};
-use tfeach_eval::{BlockKind, Cancel, Change, Expansion, Inputs, Item, Workspace};
+use tfeach_eval::{Assume, BlockKind, Cancel, Change, Expansion, Inputs, Item, Workspace};
 use tfeach_plan::impact::Action;
 use tfeach_plan::{Detail, Plan};
 use tfeach_rewrite::edit::{self, Edit};
@@ -24,7 +24,7 @@ type Found = (&'static str, String);
 fn main() -> anyhow::Result<()> {
     let mut arguments = std::env::args().skip(1);
     let each: usize = arguments.next().context("give the number of renames in each repository")?.parse()?;
-    let mut totals: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    let mut totals: BTreeMap<(&str, String), usize> = BTreeMap::new();
     for given in arguments {
         let root = dunce::canonicalize(&given)?;
         let workspace = Workspace::new(Arc::new(Disk::new(&root, Vec::new())), &root);
@@ -34,11 +34,17 @@ fn main() -> anyhow::Result<()> {
         for (kind, span) in seeded(names(&analysis), &root).into_iter().take(each) {
             let (old, source) = (analysis.workspace().text(span), analysis.workspace().source(span.file).ok());
             let line = source.map_or(0, |it| it.lines().line(span.start as usize) + 1);
-            let outcome = tfeach_rewrite::rename(&analysis, span.at_start(), &format!("new_{old}"), &Cancel::default());
+            let rename =
+                |analysis| tfeach_rewrite::rename(analysis, span.at_start(), &format!("new_{old}"), &Cancel::default());
+            let (mut outcome, mut way) = (rename(&analysis), "");
+            if outcome.as_ref().is_err_and(|reason| reason.contains("--assume-defaults")) {
+                (outcome, way) = (rename(analysis.assuming(Assume::Defaults)), " with --assume-defaults");
+            }
             let (verdict, detail) = match outcome {
                 Ok(renamed) => judged(&applied(&analysis, &renamed.fix.edits)?, &base, &known),
                 Err(reason) => ("refused", reason),
             };
+            let verdict = format!("{verdict}{way}");
             println!("{verdict}\t{kind}\t{}:{line}\t{old}\t{detail}", path_of(span.file).display());
             *totals.entry((kind, verdict)).or_default() += 1;
         }

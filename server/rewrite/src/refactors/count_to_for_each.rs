@@ -260,6 +260,13 @@ impl Conversion<'_> {
                 Kind::Sequence if list.is_same(collection) => Some("each.value"),
                 _ => None,
             };
+            // `var.tags[keys(var.tags)[count.index]]` is the entry itself.
+            let is_entry = |it: &&Expr| it.as_index().is_some_and(|it| it.base.is_same(collection));
+            if let Some(entry) = used.around(parent).parent_of(parent.span).filter(is_entry)
+                && name == Some("each.key")
+            {
+                return Some(Edit::replace(entry.span, "each.value"));
+            }
             if let Some(name) = name {
                 return Some(Edit::replace(parent.span, name));
             }
@@ -350,13 +357,13 @@ impl Conversion<'_> {
             let rest = list.span.at_end().to(pick.span);
             return vec![Edit::replace(pick.span.to(head), instance), Edit::delete(rest)];
         }
+        // A map's positions were in the order of its keys, as the instances now are.
+        if self.kind == Kind::Mapping {
+            return write::wrap(reader.expr, "values(", ")").into();
+        }
         let mut names = Names::at(&self.site.source, self.count.value.span);
         names.avoid(&reader.attribute.value);
-        let item = match self.kind {
-            _ if self.by_position => names.fresh(&["index"]),
-            Kind::Mapping => names.fresh(&["key", "item"]),
-            _ => self.element_name(&mut names),
-        };
+        let item = if self.by_position { names.fresh(&["index"]) } else { self.element_name(&mut names) };
         let source = match self.guarded(&self.ordered(), "[]") {
             guarded if self.counted.condition.is_some() => format!("({guarded})"),
             plain => plain,

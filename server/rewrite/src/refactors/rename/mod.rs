@@ -46,8 +46,9 @@ pub fn rename(analysis: &Analysis, place: Span, new: &str, cancel: &Cancel) -> R
 impl Rewrite {
     fn renamed(self, analysis: &Analysis, mut notes: Vec<String>, cancel: &Cancel) -> Result<Renamed, Reason> {
         let (fix, outputs) = self.verify(analysis, cancel)?;
-        outputs.iter().try_for_each(|output| unseen::require_seen_readers(analysis, output, cancel))?;
-        notes.extend(outputs.iter().map(|output| format!("the value of `{output}` changes")));
+        for output in &outputs {
+            notes.push(unseen::readers(analysis, output, cancel)?);
+        }
         Ok(Renamed { fix, notes })
     }
 }

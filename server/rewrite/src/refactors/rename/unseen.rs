@@ -3,6 +3,7 @@
 //! Terraform ignores such a value and takes the default, which could cost a live resource. With no default it stops.
 
 use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_other_roots};
+use tfeach_eval::Purpose;
 use tfeach_eval::paths::{id_of, name_of, path_of, relative};
 
 use crate::engine::guard::counterpart;
@@ -32,28 +33,40 @@ pub(super) fn require_seen_values(analysis: &Analysis, symbol: &Symbol, cancel: 
             }
             _ => None,
         };
-        let hides = |scenario: &Arc<Scenario>| !probe.events(Pass::Scenario(scenario.clone()), is_unseen).is_empty();
+        let hides = |scenario: &Arc<Scenario>| {
+            takes_outside_inputs(analysis, scenario)
+                && !probe.events(Pass::Scenario(scenario.clone()), is_unseen).is_empty()
+        };
         let (name, place) = (&symbol.name, place_of(analysis, opaque.span));
         let reason = format!("the value at {place} may have `{name}` out of sight, which Terraform would ignore");
         if probe.scenarios.iter().any(hides) {
             return Err(format!("{reason}. {WAYS_ON}"));
         }
-        if let Some(doubt) = probe.doubts().iter().find(|it| hides(&it.scenario)) {
+        // What another root in sight puts out is renamed with the attribute, so that is no doubt here.
+        if let Some(doubt) = probe.doubts().iter().find(|it| !it.scenario.given_only && hides(&it.scenario)) {
             return Err(crate::engine::doubt::refusal(doubt, &reason));
         }
     }
     Ok(())
 }
 
+/// An example is given none. Nor is a library, which is evaluated by itself only because all its callers are examples.
+fn takes_outside_inputs(analysis: &Analysis, scenario: &Scenario) -> bool {
+    let is_library = scenario.inputs.is_empty() && !analysis.layout().callers(scenario.root).is_empty();
+    scenario.kind == Purpose::Deployment && !is_library
+}
+
 /// Another root may take its keys from an output whose value changes, through a state that tfeach cannot follow.
-pub(super) fn require_seen_readers(analysis: &Analysis, output: &str, cancel: &Cancel) -> Result<(), Reason> {
+/// Returns the note for that output.
+pub(super) fn readers(analysis: &Analysis, output: &str, cancel: &Cancel) -> Result<String, Reason> {
     let readers = readers_in_other_roots(analysis, output.trim_start_matches("output."));
     let is_unseen = |it: &&Reader| it.reads(analysis, Effort::Complete, cancel, &|_| true).is_none();
     match readers.iter().filter(|_| analysis.inputs().assume != Assume::NoState).find(is_unseen) {
         Some(reader) => {
             Err(format!("the value of `{output}` would change, and {} may read it", place_of(analysis, reader.span)))
         }
-        None => Ok(()),
+        None if readers.is_empty() => Ok(format!("the value of `{output}` changes")),
+        None => Ok(format!("the value of `{output}` changes, so apply its root before you plan any that reads it")),
     }
 }
 
@@ -90,7 +103,9 @@ pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<S
         let (address, has_default) = (module.address(*item), variable.declared().default.is_some());
         let is_unset = deployments.iter().any(|it| !it.is_set(workspace, &variable.name));
         let may_be_live = analysis.inputs().assume != Assume::NoState;
-        if symbol.is_optional && is_unset && !has_default && may_be_live {
+        let is_set_outside =
+            |it: &Arc<Scenario>| !it.is_set(workspace, &variable.name) && takes_outside_inputs(analysis, it);
+        if symbol.is_optional && !has_default && may_be_live && deployments.iter().any(is_set_outside) {
             let name = &symbol.name;
             return Err(format!(
                 "`{address}` is set out of sight, and Terraform would ignore `{name}` there. {WAYS_ON}"
