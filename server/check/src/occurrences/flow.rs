@@ -11,8 +11,6 @@ pub struct Reader {
     base: Span,
     /// The object is the outputs of a `terraform_remote_state` or of a Terragrunt dependency.
     pub is_of_other_root: bool,
-    /// The key is an expression, as in `object[var.name]`, and so may be any name. `span` is that expression.
-    pub is_computed: bool,
 }
 
 impl Reader {
@@ -47,22 +45,22 @@ pub fn readers_of_part(analysis: &Analysis, holders: &[Declaration], name: &str,
     for (module, item) in flow.users.values() {
         let (Ok(source), within) = (workspace.source(module.span(*item).file), module.span(*item)) else { continue };
         let mut in_value = |value: &Expr| {
-            for (base, reader) in steps_named(&source, value, name) {
+            for (base, span) in steps_named(&source, value, name) {
                 // What starts at a declaration that the object does not reach is another object.
                 let start = base.steps().find_map(|step| module.item_named(step));
-                let step = source.slice(base.span.at_end().to(reader.span));
-                let is_plain = call_of(module, base).is_some() && step == format!(".{name}");
+                let is_plain =
+                    call_of(module, base).is_some() && source.slice(base.span.at_end().to(span)) == format!(".{name}");
                 if !is_plain
                     && start.is_none_or(|it| flow.carriers.iter().any(|c| (c.0, c.1) == (module.directory, it)))
                 {
-                    readers.push(reader);
+                    readers.push(Reader { span, base: base.span, is_of_other_root: false });
                 }
             }
             let calls = value.descendants().into_iter().filter(|it| it.as_call_of("templatefile").is_some());
             let templates = calls.flat_map(|call| rendered_by(analysis, call.span, Effort::Quick, cancel));
             for template in templates.filter_map(|file| workspace.source(file).ok()) {
                 let steps = steps_named(&template, &template.template().tree, name);
-                readers.extend(steps.into_iter().map(|(_, reader)| reader));
+                readers.extend(steps.iter().map(|it| Reader { span: it.1, base: it.0.span, is_of_other_root: false }));
             }
         };
         module.block(*item).body.values(&mut |value| {
@@ -90,10 +88,10 @@ pub fn readers_in_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
     for source in sources.filter(|it| it.text.contains(".outputs") && it.text.contains(name)) {
         let home = analysis.layout().module_with(source.id);
         source.body().tree.values(&mut |value| {
-            for (base, reader) in steps_named(&source, value, name) {
+            for (base, span) in steps_named(&source, value, name) {
                 let followed = home.map_or(base, |home| home.followed(base));
                 if followed.steps().any(is_outputs) {
-                    readers.push(Reader { is_of_other_root: true, ..reader });
+                    readers.push(Reader { span, base: base.span, is_of_other_root: true });
                 }
             }
         });
@@ -101,27 +99,21 @@ pub fn readers_in_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
     readers
 }
 
-/// Each object that the name may be read from, with the place that does.
-fn steps_named<'a>(source: &Source, top: &'a Expr, name: &str) -> Vec<(&'a Expr, Reader)> {
+/// Each object that the name is read from, and where the name stands.
+fn steps_named<'a>(source: &Source, top: &'a Expr, name: &str) -> Vec<(&'a Expr, Span)> {
     let mut found = Vec::new();
     top.walk(&mut |expr| {
-        let mut add = |base: &'a Expr, span, is_computed| {
-            found.push((base, Reader { span, base: base.span, is_of_other_root: false, is_computed }));
+        let looked_up = || match &expr.as_call_of("lookup")?.args[..] {
+            [object, key, ..] => Some((object, key.as_string()?, key.span)),
+            _ => None,
         };
-        let is_declared = matches!(
-            Target::of(expr),
-            Some(Target::Variable(_) | Target::Local(_) | Target::Module(_) | Target::Each(_))
-        );
-        let (base, key): (&Expr, &Expr) = match &expr.kind {
-            ExprKind::Attr(it) if it.name.name == name && !is_declared => return add(&it.base, it.name.span, false),
-            ExprKind::Index(it) if !is_declared => (&it.base, &it.key),
-            ExprKind::Call(it) if let ("lookup", [object, key, ..]) = (it.plain_name(), &it.args[..]) => (object, key),
-            _ => return,
-        };
-        if key.as_string().is_some_and(|it| it == name) {
-            add(base, without_quotes(source, key.span), false);
-        } else if !key.is_literal_key() {
-            add(base, key.span, true);
+        if let Some((base, _, span)) = step_of(expr).or_else(looked_up).filter(|it| it.1 == name)
+            && !matches!(
+                Target::of(expr),
+                Some(Target::Variable(_) | Target::Local(_) | Target::Module(_) | Target::Each(_))
+            )
+        {
+            found.push((base, without_quotes(source, span)));
         }
     });
     found

@@ -85,7 +85,7 @@ impl Search<'_> {
     /// The places that read the name from such an object, as these declarations give it.
     fn readers(&self, holders: &[Declaration], is_ours: &dyn Fn(&Reader, &Value) -> bool) -> Vec<Span> {
         let mut readers = readers_of_part(self.analysis, holders, &self.name, self.cancel);
-        readers.retain(|it| !it.is_computed && self.only.is_none_or(|file| file == it.span.file));
+        readers.retain(|it| self.only.is_none_or(|file| file == it.span.file));
         readers
             .retain(|it| it.reads(self.analysis, self.effort, self.cancel, &|value| is_ours(it, value)) == Some(true));
         readers.iter().map(|it| it.span).collect()

@@ -55,7 +55,9 @@ pub(super) fn rename(analysis: &Analysis, symbol: &Symbol, new: &str, cancel: &C
         return rewrite.renamed(analysis, notes, cancel);
     }
     // Made-up attributes follow from their order, so they are compared under a name that sorts as the old one does.
-    let alike = drafted(analysis, replacing(&spans, &format!("{}0", symbol.name)), cancel)?;
+    let similar = format!("{}0", symbol.name);
+    let alike = drafted(analysis, replacing(&spans, &similar), cancel)?;
+    unseen::require_seen_uses(&alike, &similar)?;
     require_same_plans(&alike, &[], Compared::Objects)?;
     Rewrite { compared: Compared::KnownObjects, ..rewrite }.renamed(analysis, notes, cancel)
 }
@@ -121,17 +123,14 @@ impl Renaming<'_> {
         for reader in readers_of_part(draft.after(), &holders, &symbol.name, cancel) {
             let span = draft.backward(reader.span);
             match reader.reads(draft.after(), Effort::Complete, cancel, &is_renamed) {
-                Some(true) if reader.is_computed => {
-                    return Err(format!("the key at {} is computed, and may be this name", place_of(analysis, span)));
-                }
                 Some(true) => found.push(span),
-                None if !reader.is_computed => {
+                None => {
                     let (name, place) = (&symbol.name, place_of(analysis, span));
                     return Err(format!(
                         "the `{name}` at {place} is read from a value that is not known, and may be this one"
                     ));
                 }
-                _ => {}
+                Some(false) => {}
             }
         }
         Ok(found)

@@ -1,4 +1,4 @@
-//! What may set a variable or an attribute under its old name, beyond the places that a rename edits.
+//! What may set or read something under its old name, beyond the places that a rename edits.
 //!
 //! Terraform ignores such a value and takes the default, which could cost a live resource. With no default it stops.
 
@@ -6,7 +6,7 @@ use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_ot
 use tfeach_eval::Purpose;
 use tfeach_eval::paths::{id_of, name_of, path_of, relative};
 
-use crate::engine::guard::counterpart;
+use crate::engine::guard::{counterpart, deployments_and_doubts};
 use crate::prelude::*;
 use crate::refactors::place_of;
 
@@ -48,6 +48,38 @@ pub(super) fn require_seen_values(analysis: &Analysis, symbol: &Symbol, cancel: 
         }
     }
     Ok(())
+}
+
+/// `lookup(local.sizes, var.stage, 1)` would fall back in silence where the stage has the old name.
+pub(super) fn require_seen_uses(draft: &Draft, new: &str) -> Result<(), Reason> {
+    let found = std::cell::OnceCell::new();
+    let is_new = |it: &Value| it.as_str().is_some_and(|text| text == new);
+    let has_new = |it: &Value| access::names(it).iter().any(|name| name == new) || it.parts().any(is_new);
+    let observe = |event: &Event, _: &Frame| {
+        let (expr, may_ask) = match event {
+            Event::Called { expr, call, args: [collection, key, ..], .. }
+                if matches!(call.plain_name(), "lookup" | "contains" | "index") =>
+            {
+                let is_searched_for = call.plain_name() != "lookup" && !collection.is_known() && is_new(key);
+                (expr, is_searched_for || !key.is_known() && has_new(collection))
+            }
+            Event::Picked { expr, collection } => (expr, has_new(collection)),
+            Event::Compared { expr, left, right } => {
+                (expr, is_new(left) && !right.is_known() || is_new(right) && !left.is_known())
+            }
+            _ => return,
+        };
+        if may_ask {
+            _ = found.set(draft.backward(expr.span));
+        }
+    };
+    for scenario in deployments_and_doubts(draft) {
+        draft.after().observe(&Arc::new(counterpart(draft, &scenario)), draft.cancel, &observe);
+    }
+    match found.get().map(|span| place_of(draft.before, *span)) {
+        Some(place) => Err(format!("the code at {place} may ask for the old key, with a value that is not known")),
+        None => Ok(()),
+    }
 }
 
 /// An example is given none. Nor is a library, which is evaluated by itself only because all its callers are examples.

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use self::reach::Reached;
 use self::written::Literal;
-use super::Renamed;
-use crate::engine::guard::{counterpart, deployments_and_doubts, deployments_reached};
+use super::{Renamed, unseen};
+use crate::engine::guard::{counterpart, deployments_reached};
 use crate::prelude::*;
+use crate::refactors::drafted;
 use crate::refactors::site::require_readable;
-use crate::refactors::{drafted, place_of};
 use crate::rekey::{keys_in_deployments, read_instances, written_key};
 
 /// A use that is renamed can show another behind it.
@@ -48,7 +48,7 @@ pub(super) fn rename(analysis: &Analysis, place: Span, new: &str, cancel: &Cance
     }
     let mut renaming = Renaming::start(analysis, &literal, new, cancel)?;
     let reached = renaming.spread()?;
-    renaming.require_no_unseen_use()?;
+    unseen::require_seen_uses(&renaming.draft()?, new)?;
     let is_followed = !reached.is_empty() || renaming.edits.len() > 1;
     let renamed = renaming.rewrite(&reached)?.renamed(analysis, Vec::new(), cancel)?;
     // Its reader may be out of sight, as in `file("${var.stage}.yaml")`.
@@ -181,42 +181,6 @@ impl<'a> Renaming<'a> {
             after.observe(&Arc::new(counterpart(draft, &scenario)), self.cancel, &observe);
         }
         edits.take()
-    }
-
-    /// `lookup(local.sizes, var.stage, 1)` would fall back in silence where the stage has the old name.
-    fn require_no_unseen_use(&self) -> Result<(), Reason> {
-        let (draft, found) = (self.draft()?, std::cell::OnceCell::new());
-        let is_new = |it: &Value| it.as_str().is_some_and(|text| text == self.new);
-        let has_new = |collection: &Value| {
-            access::entries(collection).is_some_and(|mut it| it.any(|(key, value)| is_new(&key) || is_new(&value)))
-        };
-        let observe = |event: &Event, _: &Frame| {
-            let (expr, may_ask) = match event {
-                Event::Called { expr, call, args: [collection, key, ..], .. } => {
-                    let searches = matches!(call.plain_name(), "lookup" | "contains" | "index");
-                    (
-                        expr,
-                        searches && (!key.is_known() && has_new(collection) || !collection.is_known() && is_new(key)),
-                    )
-                }
-                Event::Picked { expr, collection } => (expr, has_new(collection)),
-                Event::Compared { expr, left, right } => {
-                    (expr, is_new(left) && !right.is_known() || is_new(right) && !left.is_known())
-                }
-                _ => return,
-            };
-            if may_ask {
-                _ = found.set(draft.backward(expr.span));
-            }
-        };
-        deployments_and_doubts(&draft).iter().for_each(|it| draft.after().observe(it, self.cancel, &observe));
-        let refusal = |span| {
-            format!(
-                "the code at {} may ask for the old key, with a value that is not known",
-                place_of(self.analysis, span)
-            )
-        };
-        found.into_inner().map_or(Ok(()), |span| Err(refusal(span)))
     }
 
     fn rewrite(mut self, reached: &Reached) -> Result<Rewrite, Reason> {
