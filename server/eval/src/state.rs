@@ -1,9 +1,11 @@
 //! A state file, or what `terraform show -json` prints for a state or a plan.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use tfeach_syntax::{FileId, Str};
 use tfeach_values::convert::convert;
@@ -15,6 +17,23 @@ use crate::{Address, AddressStep, BlockKind, InstanceKey, Module};
 
 /// A larger state is not read.
 pub const MAX_STATE_BYTES: u64 = 512 << 20;
+/// Of modules, resources and instances together. Each takes far more memory than the `{}` that it may be written as.
+const MOST_ENTRIES: usize = 1_000_000;
+
+thread_local!(static ENTRIES: Cell<usize> = const { Cell::new(0) });
+
+/// Stops the parser at the entry that is one too many.
+struct Counted<T>(T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Counted<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        ENTRIES.set(ENTRIES.get() + 1);
+        if ENTRIES.get() > MOST_ENTRIES {
+            return Err(D::Error::custom("too many entries"));
+        }
+        T::deserialize(deserializer).map(Counted)
+    }
+}
 
 #[derive(Default)]
 pub struct State {
@@ -36,12 +55,12 @@ pub struct Object {
 #[derive(Deserialize)]
 struct Document {
     version: Option<u64>,
-    resources: Option<Vec<Resource>>,
+    resources: Option<Vec<Counted<Resource>>>,
     format_version: Option<String>,
     values: Option<Values>,
     prior_state: Option<Box<Document>>,
     #[serde(default)]
-    variables: BTreeMap<String, Variable>,
+    variables: BTreeMap<String, Counted<Variable>>,
 }
 
 #[derive(Deserialize)]
@@ -52,15 +71,14 @@ struct Resource {
     kind: String,
     name: String,
     #[serde(default)]
-    instances: Vec<Instance>,
+    instances: Vec<Counted<Instance>>,
 }
 
 #[derive(Deserialize)]
 struct Instance {
-    index_key: Option<serde_json::Value>,
+    index_key: Option<Box<RawValue>>,
     attributes: Option<Box<RawValue>>,
-    #[serde(default)]
-    sensitive_attributes: serde_json::Value,
+    sensitive_attributes: Option<Box<RawValue>>,
     status: Option<String>,
     deposed: Option<String>,
 }
@@ -73,9 +91,9 @@ struct Values {
 #[derive(Deserialize)]
 struct ShownModule {
     #[serde(default)]
-    resources: Vec<ShownInstance>,
+    resources: Vec<Counted<ShownInstance>>,
     #[serde(default)]
-    child_modules: Vec<ShownModule>,
+    child_modules: Vec<Counted<ShownModule>>,
 }
 
 #[derive(Deserialize)]
@@ -97,7 +115,11 @@ impl State {
     /// The error completes "this is not a state:". It quotes nothing, since a state is full of secrets.
     pub fn parse(bytes: &[u8]) -> Result<State, String> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        ENTRIES.set(0);
         let document: Document = serde_json::from_slice(bytes).map_err(|error| match bytes {
+            _ if ENTRIES.get() > MOST_ENTRIES => {
+                format!("it is past the limit of {MOST_ENTRIES} modules, resources and instances")
+            }
             [b'P', b'K', ..] => "it is a saved plan; give the output of `terraform show -json` for it".into(),
             [0xff, 0xfe, ..] => "it is UTF-16 text; save it as UTF-8".into(),
             _ if error.is_data() => format!("line {} has a value that no state has there", error.line()),
@@ -116,7 +138,7 @@ impl State {
 
     fn add(&mut self, document: Document) -> Option<()> {
         let mut modules = FxHashMap::default();
-        for Resource { module, mode, kind, name, instances } in document.resources.unwrap_or_default() {
+        for Counted(Resource { module, mode, kind, name, instances }) in document.resources.unwrap_or_default() {
             let module =
                 modules.entry(module).or_insert_with_key(|it| it.as_deref().map_or(Some(Address::default()), address));
             let mut block = module.clone()?;
@@ -124,12 +146,14 @@ impl State {
                 "data" => AddressStep { kind: BlockKind::Data, name: format!("data.{kind}.{name}").into(), key: None },
                 _ => AddressStep { kind: BlockKind::Managed, name: format!("{kind}.{name}").into(), key: None },
             });
-            for instance in instances.into_iter().filter(|it| it.deposed.is_none()) {
-                let key = instance.index_key.and_then(|key| match key.as_u64() {
-                    Some(index) => Some(InstanceKey::Index(index as usize)),
-                    None => Some(InstanceKey::Key(key.as_str()?.into())),
+            for Counted(instance) in instances.into_iter().filter(|it| it.0.deposed.is_none()) {
+                let key = instance.index_key.and_then(|key| match key.get().parse() {
+                    Ok(index) => Some(InstanceKey::Index(index)),
+                    Err(_) => Some(InstanceKey::Key(serde_json::from_str::<String>(key.get()).ok()?.into())),
                 });
-                let paths = instance.sensitive_attributes.as_array().into_iter().flatten();
+                let paths: Option<serde_json::Value> =
+                    instance.sensitive_attributes.and_then(|it| serde_json::from_str(it.get()).ok());
+                let paths = paths.iter().filter_map(|it| it.as_array()).flatten();
                 let object = Object {
                     attributes: instance.attributes.unwrap_or_default(),
                     sensitive: paths.filter_map(|path| Some(path[0]["value"].as_str()?.into())).collect(),
@@ -140,8 +164,8 @@ impl State {
         }
         let mut waiting = Vec::from_iter(document.values.and_then(|it| it.root_module));
         while let Some(module) = waiting.pop() {
-            waiting.extend(module.child_modules);
-            for instance in module.resources.into_iter().filter(|it| it.deposed_key.is_none()) {
+            waiting.extend(module.child_modules.into_iter().map(|it| it.0));
+            for Counted(instance) in module.resources.into_iter().filter(|it| it.0.deposed_key.is_none()) {
                 let marks = instance.sensitive_values.into_iter().flatten();
                 let object = Object {
                     attributes: instance.values.unwrap_or_default(),
@@ -151,7 +175,7 @@ impl State {
                 self.objects.insert(address(&instance.address)?, object);
             }
         }
-        let variable = |(name, it): (String, Variable)| Some((name.into(), decoded(&it.value?)?));
+        let variable = |(name, Counted(it)): (String, Counted<Variable>)| Some((name.into(), decoded(&it.value?)?));
         self.variables.extend(document.variables.into_iter().filter_map(variable));
         document.prior_state.map_or(Some(()), |prior| self.add(*prior))
     }

@@ -14,6 +14,9 @@ use crate::{
     Address, Dependency, Event, Frame, Input, InstanceKey, Outside, Purpose, Run, Scenario, Source, Trust, Workspace,
 };
 
+/// Each run looks through those before it.
+const MOST_RUNS: usize = 1_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TestRun {
     pub file: FileId,
@@ -34,7 +37,7 @@ pub(crate) fn scenarios(workspace: &Workspace, file: &Path) -> Vec<Scenario> {
 }
 
 fn runs_in(source: &Source) -> impl Iterator<Item = &Block> {
-    source.body().tree.blocks_of("run")
+    source.body().tree.blocks_of("run").take(MOST_RUNS)
 }
 
 impl TestRun {

@@ -9,6 +9,7 @@ mod place;
 use std::io::Write;
 
 pub use disk::Disk;
+pub use git::Repository;
 
 /// Trees and values are walked and dropped by recursion. Every thread's stack counts in full against a limit on
 /// address space, so it is no larger than the deepest input needs.

@@ -13,7 +13,7 @@ use crate::terragrunt::{JSON_UNIT_FILE, STACK_FILE, Unit};
 use crate::workspace::Workspace;
 use crate::{Dependencies, Dependency, Module, Scope};
 
-/// Stacks of stacks are followed until they have made this many units and stacks.
+/// Of units and stacks together. A stack that takes the count past it makes no units, and is a loose end.
 const MOST_MEMBERS: usize = 50_000;
 
 #[derive(Default)]
@@ -79,17 +79,20 @@ impl Units {
         let mut count = 0;
         for top in written {
             let (mut waiting, mut units) = (vec![top], Vec::new());
-            while let Some(stack) = waiting.pop().and_then(|folder| workspace.stack(folder)) {
+            while let Some(folder) = waiting.pop() {
+                let Some(stack) = workspace.stack(folder) else { continue };
+                templates.extend(stack.members.values().filter_map(|member| member.template));
                 count += stack.members.len();
-                if !stack.is_whole || count > MOST_MEMBERS {
+                if count > MOST_MEMBERS {
+                    partial.push((top, workspace.stack(top).unwrap_or(stack).file));
+                    units.clear();
+                    break;
+                }
+                if !stack.is_whole {
                     partial.push((top, stack.file));
                 }
-                for (folder, member) in stack.members.iter().filter(|_| count <= MOST_MEMBERS) {
-                    templates.extend(member.template);
-                    match member.is_stack {
-                        true => waiting.extend(workspace.stack(*folder).map(|_| *folder)),
-                        false => units.push(*folder),
-                    }
+                for (folder, member) in &stack.members {
+                    if member.is_stack { &mut waiting } else { &mut units }.push(*folder);
                 }
             }
             made.push((top, units));

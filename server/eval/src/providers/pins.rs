@@ -11,6 +11,8 @@ use crate::paths::{id_of, path_of};
 use crate::version::Range;
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+/// Pins are compared at each call of a module.
+const MOST_LOCKED: usize = 1_000;
 
 /// By source. Where two constraints contradict each other, the one that came first holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,7 +30,7 @@ impl Pins {
     pub fn locked(workspace: &Workspace, root: FileId) -> Pins {
         let mut pins = Pins::default();
         let source = Pins::lock_file(workspace, root).ok().and_then(|file| workspace.source(file).ok());
-        for block in source.iter().flat_map(|it| it.body().tree.blocks_of("provider")) {
+        for block in source.iter().flat_map(|it| it.body().tree.blocks_of("provider")).take(MOST_LOCKED) {
             if let (Some(source), Some(version)) =
                 (block.label(0), block.body.value("version").and_then(Expr::as_string))
             {

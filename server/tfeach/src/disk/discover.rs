@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn folders_of_other_code_are_not_watched() {
         let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap();
+        let root = crate::disk::resolve(folder.path()).unwrap();
         for file in ["app/src/main.py", "app/src/infra/main.tf", "app/tests/test.py"] {
             std::fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
             std::fs::write(root.join(file), "").unwrap();

@@ -131,7 +131,18 @@ fn read_error(error: io::Error) -> ReadError {
 
 /// The absolute path with its links resolved.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    dunce::canonicalize(path)
+    let resolved = fs::canonicalize(path)?;
+    Ok(resolved.to_str().and_then(without_verbatim_prefix).map(PathBuf::from).unwrap_or(resolved))
+}
+
+/// Windows resolves a path to `\\?\C:\…` or `\\?\UNC\server\…`, which neither Terraform nor an editor spells so. Long
+/// paths lose the prefix too, or they would not be below their root. The standard library puts it back to open them.
+fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => Some(format!(r"\\{share}")),
+        None => (rest.get(1..2) == Some(":")).then(|| rest.into()),
+    }
 }
 
 /// Resolves as much of an absolute path as exists, for a file that is not saved yet or has been removed.
@@ -164,4 +175,17 @@ pub fn outermost(mut directories: Vec<PathBuf>) -> Vec<PathBuf> {
     directories.sort();
     directories.dedup_by(|inner, outer| inner.starts_with(outer));
     directories
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_and_network_paths_are_spelt_like_any_other() {
+        let long = format!(r"C:\{}main.tf", r"folder\".repeat(50));
+        assert_eq!(without_verbatim_prefix(&format!(r"\\?\{long}")), Some(long));
+        assert_eq!(without_verbatim_prefix(r"\\?\UNC\wsl$\Ubuntu\infra").unwrap(), r"\\wsl$\Ubuntu\infra");
+        assert_eq!(without_verbatim_prefix(r"\\?\Volume{1}\infra"), None);
+    }
 }

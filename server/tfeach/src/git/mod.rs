@@ -1,6 +1,7 @@
 //! The base of a comparison, read from git's own files. No program is run, so no filter or hook is.
 
 mod overlay;
+mod tree;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,14 +9,18 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use gix::ObjectId;
-use gix::index::entry::{Mode, Stat, stat};
+use gix::index::entry::{Stat, stat};
 use rayon::prelude::*;
 use tfeach_check::Analysis;
 use tfeach_check::impact::Base;
 use tfeach_eval::{Host, MAX_FILE_BYTES};
 
 use self::overlay::{Earlier, Overlay};
+use self::tree::Committed;
 use crate::disk::{self, Disk};
+
+/// A damaged object, pack or index may claim any size.
+const ALLOCATION_LIMIT: &str = "gitoxide.objects.allocLimit=256m";
 
 #[derive(Clone)]
 pub struct Repository {
@@ -25,11 +30,11 @@ pub struct Repository {
 
 impl Repository {
     pub fn open(root: &Path) -> Result<Repository> {
-        let git =
-            gix::open_opts(root, gix::open::Options::isolated()).map_err(|error| match root.join(".git").exists() {
-                true => anyhow!("cannot read the git repository: {error}"),
-                false => anyhow!("this is not in a git repository, so there is nothing to compare with; use --state"),
-            })?;
+        let options = gix::open::Options::isolated().config_overrides([ALLOCATION_LIMIT]);
+        let git = gix::open_opts(root, options).map_err(|error| match root.join(".git").exists() {
+            true => anyhow!("cannot read the git repository: {error}"),
+            false => anyhow!("this is not in a git repository, so there is nothing to compare with; use --state"),
+        })?;
         Ok(Repository { git: git.into_sync(), root: root.into() })
     }
 
@@ -61,27 +66,25 @@ impl Repository {
 
     fn differences(&self, commit: ObjectId) -> Result<BTreeMap<PathBuf, Earlier>> {
         let git = self.git.to_thread_local();
-        let committed = git.index_from_tree(&git.find_commit(commit)?.tree_id()?)?;
+        let committed = tree::files(&git, git.find_commit(commit)?.tree_id()?.detach(), &self.root)?;
         let index = git.index_or_empty()?;
-        let path_of =
-            |entry: &gix::index::Entry| Some(self.root.join(gix::path::from_bstr(entry.path(&committed)).ok()?));
-        let changed = |entry: &gix::index::Entry| {
-            let path = path_of(entry).filter(|_| entry.mode != Mode::COMMIT)?;
-            let staged = index.entry_by_path(entry.path(&committed)).filter(|it| it.id == entry.id);
-            let is_as_staged = staged.is_some_and(|it| is_untouched(it, &path, &index));
-            let earlier = if is_as_staged { None } else { self.if_different(entry, &path) }?;
-            Some((path, earlier))
+        let changed = |file: &Committed| {
+            let staged = index.entry_by_path(file.name.as_ref()).filter(|it| it.id == file.blob);
+            if staged.is_some_and(|it| is_untouched(it, &file.path, &index)) {
+                return None;
+            }
+            Some((file.path.clone(), self.if_different(file)?))
         };
-        let mut files: BTreeMap<PathBuf, Earlier> = committed.entries().par_iter().filter_map(changed).collect();
-        let tracked: HashSet<PathBuf> = committed.entries().iter().filter_map(path_of).collect();
+        let mut files: BTreeMap<PathBuf, Earlier> = committed.par_iter().filter_map(changed).collect();
+        let tracked: HashSet<&PathBuf> = committed.iter().map(|file| &file.path).collect();
         let added = disk::unignored(&self.root, git.common_dir()).into_iter().filter(|it| !tracked.contains(it));
         files.extend(added.map(|path| (path, Earlier::Absent)));
         Ok(files)
     }
 
-    fn if_different(&self, entry: &gix::index::Entry, path: &Path) -> Option<Earlier> {
-        let committed = self.blob(entry.id);
-        if entry.mode == Mode::SYMLINK {
+    fn if_different(&self, file: &Committed) -> Option<Earlier> {
+        let (committed, path) = (self.blob(file.blob), &file.path);
+        if file.is_link {
             let target = PathBuf::from(String::from_utf8(committed?).ok()?);
             return (std::fs::read_link(path).ok().as_ref() != Some(&target)).then_some(Earlier::Link(target));
         }
@@ -89,7 +92,7 @@ impl Repository {
         // Git may have changed the line ends while it checked the file out.
         let has_crlf = current.as_ref().is_some_and(|it| it.windows(2).any(|pair| pair == b"\r\n"));
         let is_same = committed.zip(current).is_some_and(|(old, new)| old == new || has_crlf && with_crlf(old) == new);
-        (!is_same).then_some(Earlier::File { blob: entry.id, has_crlf })
+        (!is_same).then_some(Earlier::File { blob: file.blob, has_crlf })
     }
 
     /// Nothing if it is missing, as in a partial clone, or too large.

@@ -1,6 +1,6 @@
 //! The disk with its edited files put back as a commit has them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,8 +10,8 @@ use tfeach_eval::{Entry, Host, ReadError, Scope};
 
 use super::{Repository, with_crlf};
 
-/// Links may lead to each other in a circle.
-const MOST_LINKS: usize = 16;
+/// On the way to one file, as in Linux. Links may lead to each other in a circle.
+const MOST_LINKS: usize = 40;
 
 /// What the commit has at a path where the disk has something else.
 pub(super) enum Earlier {
@@ -43,7 +43,7 @@ impl Overlay {
     }
 
     /// The disk cannot follow a link to a file that is gone, so links are followed here.
-    fn follow(&self, path: &Path, links: usize) -> Option<PathBuf> {
+    fn follow(&self, path: &Path, links: &mut usize) -> Option<PathBuf> {
         let Some((parent, name)) = path.parent().zip(path.file_name()).filter(|_| path != self.repository.root) else {
             return self.disk.resolve(path);
         };
@@ -58,16 +58,16 @@ impl Overlay {
             Some(_) => return None,
             None => std::fs::read_link(&path).ok(),
         };
-        match target {
-            Some(target) => self.follow(&path_clean::clean(parent.join(target)), links.checked_sub(1)?),
-            None => path.exists().then_some(path),
-        }
+        let Some(target) = target else { return path.exists().then_some(path) };
+        *links = links.checked_sub(1)?;
+        self.follow(&path_clean::clean(parent.join(target)), links)
     }
 }
 
 impl Host for Overlay {
     fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        self.follow(path, MOST_LINKS)
+        let mut links = MOST_LINKS;
+        self.follow(path, &mut links)
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
@@ -86,7 +86,7 @@ impl Host for Overlay {
     }
 
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let restored: Vec<PathBuf> = self
+        let restored: BTreeSet<PathBuf> = self
             .restored(directory)
             .filter_map(|it| Some(directory.join(it.strip_prefix(directory).ok()?.iter().next()?)))
             .collect();

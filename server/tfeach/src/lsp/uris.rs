@@ -27,7 +27,7 @@ fn network_path(uri: &Uri) -> Option<String> {
 }
 
 fn network_uri(path: &str) -> Option<Uri> {
-    let rest = path.strip_prefix(r"\\?\UNC\").or(path.strip_prefix(r"\\").filter(|it| !it.starts_with('?')))?;
+    let rest = path.strip_prefix(r"\\").filter(|it| !it.starts_with('?'))?;
     const RESERVED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
     let parts: Vec<String> =
@@ -44,7 +44,6 @@ mod tests {
         let (path, uri) = (r"\\wsl$\Ubuntu\my infra\main.tf", "file://wsl%24/Ubuntu/my%20infra/main.tf");
         assert_eq!(network_path(&uri.parse().unwrap()).unwrap(), path);
         assert_eq!(network_uri(path).unwrap().as_str(), uri);
-        assert_eq!(network_uri(r"\\?\UNC\wsl$\Ubuntu\my infra\main.tf").unwrap().as_str(), uri);
         assert_eq!(network_uri(r"\\?\C:\main.tf"), None);
     }
 }

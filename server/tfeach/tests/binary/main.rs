@@ -57,5 +57,6 @@ mod robustness {
     mod histories;
     mod leaks;
     mod limits;
+    mod readers;
     mod secrets;
 }
