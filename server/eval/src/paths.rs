@@ -29,9 +29,12 @@ pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// The way from one absolute path to another, with `/` between the parts, or `.`.
+/// The way from one absolute path to another, with `/` between the parts, or `.`. To another drive, it is the path.
 pub fn relative(path: &Path, from: &Path) -> String {
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 && path.is_absolute() {
+        return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    }
     let up = from.components().skip(shared).map(|_| "..".into());
     let parts: Vec<_> =
         up.chain(path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy())).collect();
@@ -98,5 +101,7 @@ mod tests {
     fn relative_paths_climb() {
         assert_eq!(relative(Path::new("/r/modules/a"), Path::new("/r/live/prod")), "../../modules/a");
         assert_eq!(relative(Path::new("/r"), Path::new("/r")), ".");
+        #[cfg(windows)]
+        assert_eq!(relative(Path::new(r"\\server\share\a.tfvars"), Path::new(r"C:\r")), "//server/share/a.tfvars");
     }
 }

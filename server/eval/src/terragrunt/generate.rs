@@ -52,7 +52,7 @@ fn is_set(block: &Value, name: &str) -> Option<bool> {
 
 fn file(config: &Config, block: &Value, contents: Option<Str>, ending: &str) -> Generated {
     let path = text(block, "path").map(|it| Path::new(it.as_str()).clean());
-    let is_inside = |path: &&PathBuf| path.is_relative() && !path.starts_with("..");
+    let is_inside = |path: &&PathBuf| !path.has_root() && !path.starts_with("..");
     let place = path
         .as_ref()
         .filter(is_inside)

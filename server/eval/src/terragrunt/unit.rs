@@ -332,7 +332,9 @@ pub(super) fn local_folder(from: &Path, source: &str) -> Option<(PathBuf, PathBu
     if is_remote || source.contains('?') {
         return None;
     }
-    let (copied, inside) = source.split_once("//").unwrap_or((source, ""));
+    // On Windows, `get_repo_root()` may give `//server/share`.
+    let separator = source.match_indices("//").map(|(at, _)| at).find(|at| *at > 0 || !cfg!(windows));
+    let (copied, inside) = source.split_at(separator.unwrap_or(source.len()));
     let copied = from.join(copied).clean();
     Some((copied.clone(), copied.join(inside.trim_start_matches('/')).clean()))
 }

@@ -3,7 +3,7 @@
 use tfeach_syntax::normalized;
 
 use super::encodings::base64;
-use super::paths::{is_in_home, joined, parts};
+use super::paths::{HOST, is_in_home};
 use super::regex_syntax::literal;
 use super::regexes::Pattern;
 use super::{Call, CallError, FileError, FileOutcome, Function, Outcome, Parameter, Ty};
@@ -64,13 +64,13 @@ fn finish(call: &Call, read: impl FnOnce() -> FileOutcome) -> Outcome {
 
 /// Terraform joins the path and the pattern first, so either may hold wildcards or `..`.
 fn file_set(call: &Call) -> Result<Value, FileError> {
-    let (path, pattern) = (call.string(0), call.string(1));
-    let whole = format!("{}/{pattern}", if path.is_empty() { "." } else { path });
-    let (base, whole) = (parts(path), parts(&whole));
+    let (path, pattern) = (HOST.with_slashes(call.string(0)), HOST.with_slashes(call.string(1)));
+    let whole = format!("{}/{pattern}", if path.is_empty() { "." } else { path.trim_end_matches('/') });
+    let (base, whole) = (HOST.parts(&path), HOST.parts(&whole));
     let first_wild = whole.iter().position(|part| part.contains(SPECIAL));
     let (directory, globs) = whole.split_at(first_wild.unwrap_or(whole.len().saturating_sub(1)));
     let depth = if globs.contains(&"**") { usize::MAX } else { globs.len() };
-    let files = match call.environment.files_below(&joined(directory), depth) {
+    let files = match call.environment.files_below(&HOST.joined(directory), depth) {
         Err(FileError::Missing) => Default::default(),
         listed => listed?,
     };
@@ -104,7 +104,7 @@ fn name_filter(glob: &str) -> impl Fn(&str) -> bool {
 
 fn relative(base: &[&str], file: &[&str]) -> String {
     let shared = base.iter().zip(file).take_while(|(a, b)| a == b).count();
-    joined(&[&vec![".."; base.len() - shared], &file[shared..]].concat())
+    HOST.joined(&[&vec![".."; base.len() - shared], &file[shared..]].concat())
 }
 
 /// The regular expression for a glob's parts. `None` for one that is malformed, which Terraform notices
