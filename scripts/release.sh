@@ -48,6 +48,7 @@ trap 'rm -rf "$staging"' EXIT
 top=$staging/$name
 mkdir -p dist "$top/completions" "$top/editors"
 cp -R "$binary" LICENSE README.md CHANGELOG.md docs "$top"
+scripts/notices.sh >"$top/NOTICES.txt"
 cp -R editors/neovim editors/helix "$top/editors"
 for pair in bash:tfeach.bash zsh:_tfeach fish:tfeach.fish powershell:_tfeach.ps1 elvish:tfeach.elv; do
   "$binary" completions "${pair%:*}" >"$top/completions/${pair#*:}"
@@ -60,6 +61,7 @@ if [[ $* != --no-vsix ]]; then
   target=$(vscode_target)
   extension=dist/tfeach-$version-$target.vsix
   out=$PWD/$extension
-  (cd editors/vscode && npm ci && npm run package -- --server "$binary" --target "$target" --out "$out")
+  (cd editors/vscode && npm ci && npm run package -- \
+    --server "$binary" --notices "$top/NOTICES.txt" --target "$target" --out "$out")
   echo "$extension"
 fi

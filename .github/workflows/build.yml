@@ -36,11 +36,21 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The older Ubuntu gives a binary that runs with older C libraries too.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        # Linux builds in a container with glibc 2.28, the oldest that VS Code runs on.
+        include:
+          - { os: ubuntu-24.04, container: "almalinux:8" }
+          - { os: ubuntu-24.04-arm, container: "almalinux:8" }
+          - { os: macos-latest }
+          - { os: windows-latest }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     steps:
+      - if: matrix.container
+        run: |
+          dnf install --assumeyes gcc git-core tar
+          curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs | sh -s -- -y --profile minimal
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -50,7 +60,7 @@ jobs:
           node-version: 22
       - run: cargo test --locked --workspace
       - run: scripts/release.sh
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: tfeach-${{ runner.os }}-${{ runner.arch }}
           path: dist/
