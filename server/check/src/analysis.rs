@@ -307,6 +307,7 @@ impl Analysis {
         let mut missing: Vec<_> = outcomes.iter_mut().zip(units).filter(|(slot, _)| slot.is_none()).collect();
         match missing.len() {
             0 | 1 => missing.drain(..).for_each(run),
+            _ if self.workspace.has_huge_file() => missing.drain(..).for_each(run),
             _ => {
                 let mut costs = Costs::new(&self.workspace);
                 missing.sort_by_cached_key(|(_, unit)| Reverse(costs.of(unit)));

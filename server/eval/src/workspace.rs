@@ -130,6 +130,13 @@ impl Workspace {
         self.sources.get(&file).or_else(|| self.generated_source(file)).unwrap_or_else(read)
     }
 
+    /// Whether a file has been read whose values take so much memory that each core should not hold its own.
+    pub fn has_huge_file(&self) -> bool {
+        let mut is_found = false;
+        self.sources.for_each(|_, source| is_found |= source.as_ref().is_ok_and(|it| it.text.len() > 4 << 20));
+        is_found
+    }
+
     fn read_text(&self, file: FileId) -> Result<Str, ReadError> {
         match self.unsaved.get(&file) {
             Some(text) if text.len() as u64 > crate::MAX_FILE_BYTES => Err(ReadError::TooLarge),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::cursor::{END, Parser, take_from};
+use crate::cursor::{END, MAX_ERRORS, Parser, SIZE_OF_BLOCK, take_from};
 use crate::{Attribute, Block, Body, Expr, ExprKind, Ident, Span, SyntaxError, SyntaxErrorKind, layout};
 
 /// The block whose body is being read.
@@ -151,6 +151,7 @@ impl Parser<'_> {
             value = Expr::missing(value.span.to(self.since(start)));
         }
         self.attributes.push(Attribute { name, value });
+        self.grow(1);
     }
 
     #[cold]
@@ -185,10 +186,12 @@ impl Parser<'_> {
                 self.skip_line();
             }
         }
+        self.grow(SIZE_OF_BLOCK);
         Some(Block { kind: kind.clone(), labels, body })
     }
 
     fn label(&mut self) -> Option<Ident> {
+        self.grow(1);
         if self.peek() != b'"' {
             return self.ident();
         }
@@ -271,7 +274,7 @@ pub(crate) fn remove_repeated(attributes: &mut Vec<Attribute>, errors: &mut Vec<
     let mut seen = HashMap::with_capacity(count);
     attributes.retain(|Attribute { name: Ident { name, span }, .. }| {
         let first = *seen.entry(name.clone()).or_insert(*span);
-        if first != *span {
+        if first != *span && errors.len() < MAX_ERRORS {
             let message = format!("`{}` is already set above. Keep only one of the two.", name.escape_debug());
             errors.push(SyntaxError { span: *span, kind: SyntaxErrorKind::RepeatedArgument { first }, message });
         }

@@ -1,6 +1,6 @@
 //! Parentheses, calls, tuples and objects.
 
-use crate::cursor::{END, Parser, take_from};
+use crate::cursor::{END, Parser, SIZE_OF_NODE, take_from};
 use crate::{Call, Expr, ExprKind, Ident, ObjectItem, Str, SyntaxErrorKind};
 
 impl Parser<'_> {
@@ -8,6 +8,7 @@ impl Parser<'_> {
     pub fn bracketed(&mut self) -> Expr {
         let open = self.pos;
         let opener = self.text.as_bytes()[open];
+        self.grow(SIZE_OF_NODE);
         if self.halted {
             return Expr::missing(self.since(open));
         }
@@ -52,6 +53,7 @@ impl Parser<'_> {
     }
 
     fn arguments(&mut self, start: usize, open: usize, name: Ident) -> Expr {
+        self.grow(SIZE_OF_NODE);
         let mark = self.exprs.len();
         let mut whole = self.list(open, "`,` or `)` after this argument");
         let expands_last = self.exprs.len() > mark && self.eat_token("...");

@@ -12,6 +12,15 @@ pub const MAX_DEPTH: usize = 500;
 /// How many times over recovery may read a text before it gives up on the rest.
 pub const MAX_RECOVERY_PASSES: usize = 32;
 
+/// How large the tree of one file may be, in units of the memory that a plain expression takes with its value.
+pub(crate) const MAX_SIZE: usize = 5_000_000;
+/// What each of these counts for, besides the expressions in it.
+pub(crate) const SIZE_OF_BLOCK: usize = 20;
+/// A bracket, a call, an operator, a step or a piece of a template.
+pub(crate) const SIZE_OF_NODE: usize = 3;
+
+pub(crate) const MAX_ERRORS: usize = 10_000;
+
 /// What is read past the end of the text. UTF-8 never holds this byte.
 pub(crate) const END: u8 = 0xFF;
 
@@ -46,6 +55,8 @@ pub(crate) struct Parser<'a> {
     /// The bytes that recovery may still read.
     pub budget: usize,
 
+    /// Of the tree so far. See [`MAX_SIZE`].
+    pub size: usize,
     pub depth: usize,
     /// The depth of the deepest node in the chain being read.
     pub deepest: usize,
@@ -79,6 +90,7 @@ impl<'a> Parser<'a> {
             derailed: false,
             halted: false,
             budget: text.len().max(1024).saturating_mul(MAX_RECOVERY_PASSES),
+            size: 0,
             depth: 0,
             deepest: 0,
             exprs: Vec::new(),
@@ -292,6 +304,7 @@ impl<'a> Parser<'a> {
     /// Notes that the chain read so far moves one level down, under a new root.
     #[inline]
     pub fn lengthen(&mut self) {
+        self.grow(SIZE_OF_NODE);
         self.reach(self.deepest + 1);
     }
 
@@ -303,9 +316,18 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
+    pub fn grow(&mut self, size: usize) {
+        self.size += size;
+        if self.size > MAX_SIZE {
+            self.budget = 0;
+            self.halt(too_large());
+        }
+    }
+
     /// Charges recovery for reading `bytes`, which keeps its total cost linear.
     pub fn spend(&mut self, bytes: usize) {
-        self.budget = self.budget.saturating_sub(bytes);
+        self.budget = if self.errors.len() < MAX_ERRORS { self.budget.saturating_sub(bytes) } else { 0 };
         if self.budget == 0 {
             self.halt("There are too many syntax errors to read past this point. Fix the earlier ones first.".into());
         }
@@ -326,6 +348,10 @@ pub(crate) fn too_deep() -> String {
     format!("This nests or chains more than {MAX_DEPTH} levels deep, which is tfeach's limit. Split it into parts.")
 }
 
+pub(crate) fn too_large() -> String {
+    format!("This file has more than {MAX_SIZE} parts, which is tfeach's limit, so the rest of it was not checked.")
+}
+
 /// Runs one level of a recursion, on a new stack if this one is nearly full.
 pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(512 * 1024, 4 * 1024 * 1024, run)
@@ -333,6 +359,13 @@ pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {
 
 /// Moves the top of a scratch stack into a list with no spare capacity.
 pub(crate) fn take_from<T>(stack: &mut Vec<T>, mark: usize) -> Vec<T> {
+    // A copy of a very long list would double the memory that it takes.
+    if stack.len() - mark > 100_000 {
+        let mut list = std::mem::take(stack);
+        stack.extend(list.drain(..mark));
+        list.shrink_to_fit();
+        return list;
+    }
     let mut list = Vec::with_capacity(stack.len() - mark);
     list.extend(stack.drain(mark..));
     list

@@ -79,6 +79,7 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self) -> Expr {
+        self.grow(1);
         let term = match self.peek() {
             b'"' => self.quoted(),
             b'0'..=b'9' => self.number(),

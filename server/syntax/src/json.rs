@@ -6,7 +6,7 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
 use crate::body::remove_repeated;
-use crate::cursor::{Parser, too_deep, with_stack};
+use crate::cursor::{MAX_SIZE, Parser, SIZE_OF_BLOCK, too_deep, too_large, with_stack};
 use crate::schema::{Reading, Scope};
 use crate::text::{after_byte_order_mark, normalized};
 use crate::{
@@ -29,11 +29,14 @@ const STRICT: ParseOptions = ParseOptions {
 
 pub(crate) fn parse(file: FileId, text: &str, scope: Scope) -> Parsed<Body> {
     let start = after_byte_order_mark(text);
-    let mut reader = Reader { file, text: &text[start..], start, errors: Vec::new(), depth: 0 };
+    let mut reader = Reader { file, text: &text[start..], start, errors: Vec::new(), depth: 0, size: 0 };
     let whole = Span::new(file, 0, text.len());
     if start > 0 {
         let message = "Terraform does not accept a byte order mark in JSON. Save the file as plain UTF-8.";
         reader.error(Span::new(file, 0, start), SyntaxErrorKind::Other, message.into());
+    }
+    if !reader.grow(size_of_json(text), whole.at_start()) {
+        return Parsed { tree: Body::lost(whole), errors: reader.errors };
     }
     // The library recurses, up to a depth of its own choosing.
     let root = stacker::maybe_grow(1024 * 1024, 4 * 1024 * 1024, || {
@@ -49,6 +52,22 @@ pub(crate) fn parse(file: FileId, text: &str, scope: Scope) -> Parsed<Body> {
     Parsed { tree, errors: reader.errors }
 }
 
+/// The library makes a tree of its own first, with no limit, so this is counted beforehand.
+fn size_of_json(text: &str) -> usize {
+    let (mut size, mut in_string, mut bytes) = (0, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => drop(bytes.next()),
+            b',' if !in_string => size += 2,
+            b'[' if !in_string => size += 3,
+            b'{' if !in_string => size += 6,
+            _ => {}
+        }
+    }
+    size
+}
+
 struct Reader<'a> {
     file: FileId,
     /// The text after any byte order mark, and where that starts.
@@ -56,6 +75,7 @@ struct Reader<'a> {
     start: usize,
     errors: Vec<SyntaxError>,
     depth: usize,
+    size: usize,
 }
 
 impl Reader<'_> {
@@ -65,6 +85,15 @@ impl Reader<'_> {
 
     fn error(&mut self, span: Span, kind: SyntaxErrorKind, message: String) {
         self.errors.push(SyntaxError { span, kind, message });
+    }
+
+    /// Returns whether the tree is still within its limit.
+    fn grow(&mut self, size: usize, span: Span) -> bool {
+        if self.size <= MAX_SIZE && self.size + size > MAX_SIZE {
+            self.error(span, SyntaxErrorKind::Limit, too_large());
+        }
+        self.size += size;
+        self.size <= MAX_SIZE
     }
 
     fn invalid_json(&mut self, error: &ParseError) {
@@ -131,6 +160,10 @@ impl Reader<'_> {
     fn blocks(&mut self, value: &Value, header: &mut Vec<Ident>, labels: usize, scope: Scope, parent: &mut Body) {
         if header.len() > labels {
             for element in elements(value).iter().filter(|element| !matches!(element, Value::NullKeyword(_))) {
+                if !self.grow(SIZE_OF_BLOCK, header[0].span) {
+                    parent.damaged = true;
+                    return;
+                }
                 let body = self.nested(|reader| reader.body(element, scope));
                 parent.blocks.push(Block { kind: header[0].clone(), labels: header[1..].to_vec(), body });
             }
@@ -188,13 +221,17 @@ impl Reader<'_> {
         if !is_template && reading != Reading::Expression {
             return Expr { span, kind: ExprKind::String(normalized(content)) };
         }
+        if self.size > MAX_SIZE {
+            return Expr::missing(span);
+        }
         let written = self.text.get(range.start + 1..range.end - 1).unwrap_or_default();
         let offsets = source_offsets(content, written, span.start + 1);
         let mut parser = Parser::new(self.file, content);
         parser.offsets = &offsets;
-        parser.depth = self.depth;
+        (parser.depth, parser.size) = (self.depth, self.size);
         let expr =
             if is_template { parser.bare_template(TemplateForm::Quoted, span) } else { parser.lone_expression() };
+        self.size = parser.size;
         self.errors.append(&mut parser.errors);
         plain_text(&expr).map_or(expr, |text| Expr { span, kind: ExprKind::String(text) })
     }

@@ -1,6 +1,6 @@
 //! One `${…}` or `%{…}`, and what it holds.
 
-use crate::cursor::{END, Parser};
+use crate::cursor::{END, Parser, SIZE_OF_NODE};
 use crate::directives::{Keyword, Scan};
 use crate::loops::names;
 use crate::recovery::Checkpoint;
@@ -47,6 +47,7 @@ impl Parser<'_> {
         // What follows a closed marker is read as it should be, so mistakes there are worth reporting.
         self.muted = before.muted || !closed;
         self.add_marker(scan, marker, content);
+        self.grow(SIZE_OF_NODE);
     }
 
     /// Reads up to the closing brace, and derails if something else is there.

@@ -4,7 +4,7 @@
 //! structure is lost, that reading stops at once. The innermost argument or object item that starts a line
 //! is then read again, as if the text ended where its indentation says that it does.
 
-use crate::cursor::{END, Parser};
+use crate::cursor::{END, MAX_ERRORS, Parser};
 use crate::text::identifier_length;
 use crate::{Expr, ExprKind, Span, SyntaxError, SyntaxErrorKind, layout};
 
@@ -40,7 +40,7 @@ impl Parser<'_> {
     #[cold]
     pub fn report(&mut self, span: Span, kind: SyntaxErrorKind, message: impl Into<String>) {
         self.faults += 1;
-        if !self.muted && !self.halted {
+        if !self.muted && !self.halted && self.errors.len() < MAX_ERRORS {
             self.errors.push(SyntaxError { span, kind, message: message.into() });
         }
         self.muted = true;

@@ -2,7 +2,7 @@
 
 use memchr::memchr3;
 
-use crate::cursor::{END, Parser};
+use crate::cursor::{END, Parser, SIZE_OF_NODE};
 use crate::directives::Scan;
 use crate::pieces::{Piece, remove_indentation};
 use crate::text::normalized;
@@ -206,6 +206,7 @@ impl<'a> Parser<'a> {
             let start = self.pos;
             self.move_to(self.rest().find('\n').map_or(self.end(), |length| start + length + 1));
             self.pieces.push(Piece::Line(start..self.pos));
+            self.grow(SIZE_OF_NODE);
         }
     }
 
@@ -229,6 +230,7 @@ impl<'a> Parser<'a> {
             piece.strip_start(self.text);
         }
         self.pieces.push(piece);
+        self.grow(SIZE_OF_NODE);
     }
 
     fn finish_template(&mut self, mut scan: Scan, span: Span) -> Expr {

@@ -1,7 +1,7 @@
 //! The values of input variables and outputs.
 
 use tfeach_syntax::{Block, FileId, Span};
-use tfeach_values::convert::{assign, mismatch_of_elements};
+use tfeach_values::convert::{assign, has_type, mismatch_of_elements};
 use tfeach_values::operators::are_interchangeable;
 use tfeach_values::{Marks, Reason, Trace, Type, Unknown, Value};
 
@@ -95,7 +95,8 @@ impl Frame<'_> {
             return value;
         }
         let (cost, notes) = (super::budget::cost_of_converting(&given), self.run.observer.count_notes());
-        if cost > 0 && !declared.ty.is_dynamic() && given.ty() != declared.ty && self.afford(cost, span).is_err() {
+        if cost > 0 && !declared.ty.is_dynamic() && !has_type(&given, &declared.ty) && self.afford(cost, span).is_err()
+        {
             return declared.unseen.clone();
         }
         let value = match assign(&given, &declared.ty) {

@@ -91,3 +91,21 @@ fn recovery_that_would_be_quadratic_is_refused() {
         assert!(native_errors(line.repeat(20_000)).contains(&SyntaxErrorKind::Limit), "{line}");
     }
 }
+
+#[test]
+fn a_tree_stops_growing_at_its_limit() {
+    let text = format!("a = 1\nb = [{}]\nc = 1\n", "[[[]]],".repeat(420_000));
+    let Parsed { tree, errors } = parse_file(FILE, &text);
+    assert!(matches!(&errors[..], [only] if only.message.contains("5000000 parts")), "{errors:?}");
+    assert!(tree.damaged && tree.attribute("a").is_some() && tree.attribute("c").is_none());
+    let json = format!(r#"{{"locals": {{"a": [{}{{}}]}}}}"#, "{},".repeat(700_000));
+    assert_eq!(errors_of(move || parse_json_file(FILE, &json)), [SyntaxErrorKind::Limit]);
+    let template = tfeach_syntax::parse_template(FILE, &"\n".repeat(1_700_000));
+    assert!(matches!(&template.errors[..], [only] if only.kind == SyntaxErrorKind::Limit));
+}
+
+#[test]
+fn errors_stop_at_their_limit() {
+    let kinds = errors_of(|| parse_file(FILE, &"b {\n  a = ;\n}\n".repeat(20_000)));
+    assert_eq!((kinds.len(), kinds.last()), (10_001, Some(&SyntaxErrorKind::Limit)));
+}

@@ -136,7 +136,7 @@ fn mismatch(found: &Value, wanted: &Type, problem: Problem) -> Box<Mismatch> {
 }
 
 /// Whether the value's type is `ty.plain()`, found without building either.
-fn has_type(value: &Value, ty: &Type) -> bool {
+pub fn has_type(value: &Value, ty: &Type) -> bool {
     match (value.data(), ty) {
         (Data::Tuple(items), Type::Tuple(types)) => {
             items.len() == types.len() && items.iter().zip(types.iter()).all(|(item, ty)| has_type(item, ty))
