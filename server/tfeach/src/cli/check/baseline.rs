@@ -7,6 +7,7 @@ use clap::Args;
 use tfeach_check::Severity;
 use tfeach_check::findings::baseline::{Baseline, Configured, FILE_NAME};
 use tfeach_eval::paths::{path_of, relative};
+use tfeach_eval::{MAX_FILE_BYTES, ReadError};
 
 use super::Entry;
 use crate::cli::output::{self, counted};
@@ -46,6 +47,8 @@ pub(super) fn apply(arguments: &Arguments, entries: &mut Vec<Entry>) -> Result<(
 fn read(given: &Path) -> Result<Baseline> {
     let path = existing(given)?;
     ensure!(path.is_file(), "`{}` is not a regular file", given.display());
+    let is_too_large = path.metadata().is_ok_and(|it| it.len() > MAX_FILE_BYTES);
+    ensure!(!is_too_large, "`{}` is not a baseline: {}", given.display(), ReadError::TooLarge.reason());
     let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read `{}`", given.display()))?;
     let baseline = Baseline::parse(path.parent().unwrap_or(&path), &text);
     baseline.map_err(|why| anyhow!("`{}` is not a baseline: {why}", given.display()))

@@ -63,6 +63,11 @@ fn damaged_lock_files() {
 }
 
 #[test]
+fn damaged_baselines() {
+    check_mutations("baseline");
+}
+
+#[test]
 fn damaged_git_objects() {
     check_mutations("git");
 }
@@ -101,6 +106,13 @@ fn a_state_with_too_many_instances() {
     let project =
         Project::new(&[("main.tf", ""), ("state.json", &format!(r#"{{"version":4,"resources":[{resource}]}}"#))]);
     project.run(&["instances", "--state", "state.json"]).assert_refused("limit of 1000000");
+}
+
+#[test]
+fn a_baseline_that_is_too_large() {
+    let project = Project::new(&[("main.tf", FAULTY)]);
+    project.write("huge", format!("tfeach-baseline 1{}", "\n".repeat(32 << 20)));
+    project.run(&["check", "--baseline", "huge"]).assert_refused("32 MiB");
 }
 
 #[test]
