@@ -171,6 +171,11 @@ impl<'a> Probe<'a> {
         layout.doubts(analysis.workspace(), analysis.inputs(), &users)
     }
 
+    /// For a question about the place alone. A template with hundreds of findings is asked about for each.
+    pub fn only_at_focus(self) -> Probe<'a> {
+        Probe { mode: |run| run.rendering_only_focus(), ..self }
+    }
+
     /// For a place that is no expression.
     pub fn unfocused(self) -> Probe<'a> {
         Probe { focus: Span::NONE, ..self }

@@ -75,6 +75,7 @@ pub struct Run<'a> {
     invention: Option<Invention<'a>>,
     tracing: Option<tracing::Tracing<'a>>,
     focus: Span,
+    renders_only_focus: bool,
     /// The modules whose open runs wait for this one.
     waiting: Vec<FileId>,
     readers: outside::Readers,
@@ -146,6 +147,7 @@ impl<'a> Run<'a> {
             invention: None,
             tracing: None,
             focus: Span::NONE,
+            renders_only_focus: false,
             waiting: Vec::new(),
             readers: outside::Readers::default(),
             outside: None,
@@ -195,6 +197,11 @@ impl<'a> Run<'a> {
     /// only: its values and faults are not Terraform's.
     pub fn inventing(self, truth: bool, address_of: &'a dyn Fn(&Frame) -> String) -> Run<'a> {
         Run { invention: Some(Invention::new(truth, address_of)), ..self }
+    }
+
+    /// Of a long template that holds the focus, renders only the part with the focus. Its result is then unseen.
+    pub fn rendering_only_focus(self) -> Self {
+        Run { renders_only_focus: true, ..self }
     }
 
     /// Skips the other arguments of the block that holds the focus, and all that only they need.

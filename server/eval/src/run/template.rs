@@ -16,6 +16,8 @@ use crate::settings::Dialect;
 const MAX_BYTES: usize = Value::MAX_WEIGHT * Value::BYTES_PER_WEIGHT / 2;
 /// Terraform keeps no more than this of the start of an unknown string.
 const MAX_PREFIX_BYTES: usize = 128;
+/// In parts.
+const LONG_TEMPLATE: usize = 100;
 /// What an unknown value looks like in a [`Shape::Sample`]. It is a valid scalar in YAML and JSON alike.
 const PLACEHOLDER: &str = "0";
 
@@ -80,11 +82,17 @@ impl Frame<'_> {
             return self.value(value);
         }
         let mut output = Output { pieces: (template.form != TemplateForm::Quoted).then(Vec::new), ..Output::default() };
+        let focused = self.focused_part(expr, template);
         if template.damaged {
             if self.has_focus_in(expr.span) {
-                self.heeding(Heed::Discard).aside(|frame| frame.render(&template.parts, &mut output));
+                self.heeding(Heed::Discard)
+                    .aside(|frame| frame.render(focused.unwrap_or(&template.parts), &mut output));
             }
             return self.unseen(Reason::Failed, "", expr.span);
+        }
+        if let Some(part) = focused {
+            self.render(part, &mut output);
+            return self.unseen(Reason::Function, "", expr.span);
         }
         // Most texts come out about as long as they are written.
         output.text.reserve(expr.span.range().len() + 32);
@@ -92,6 +100,26 @@ impl Frame<'_> {
         output.pieces.iter_mut().for_each(|pieces| pieces.reserve(template.parts.len()));
         self.render(&template.parts, &mut output);
         output.finish().at(expr.span)
+    }
+
+    /// See [`super::Run::rendering_only_focus`].
+    fn focused_part<'t>(&self, expr: &Expr, template: &'t Template) -> Option<&'t [Part]> {
+        let (focus, parts) = (self.run.focus, &template.parts);
+        if !self.run.renders_only_focus
+            || parts.len() < LONG_TEMPLATE
+            || !expr.span.contains(focus)
+            || focus == expr.span
+        {
+            return None;
+        }
+        let start = |part: &Part| match part {
+            Part::Literal { span, .. } => span.start,
+            Part::Interpolation { marker, .. } => marker.span.start,
+            Part::If(directive) => directive.open.span.start,
+            Part::For(directive) => directive.open.span.start,
+        };
+        let started = parts.partition_point(|part| start(part) <= focus.start);
+        parts.get(started.checked_sub(1)?..started)
     }
 
     fn render(&self, parts: &[Part], output: &mut Output) {
@@ -325,11 +353,13 @@ impl Frame<'_> {
         let frame = if variables.is_known() { *self } else { self.reached(Reach::Possible) };
         // Every name must be passed, even one in a branch that is not taken.
         self.run.charge(template.span.range().len() / 256);
-        template.free_names(&mut |name, expr| {
-            if access::attribute(variables, name).is_err() {
-                frame.fail(Fault::TemplateName { name, expr, call, variables });
-            }
-        });
+        if template.as_template().is_none_or(|it| self.focused_part(template, it).is_none()) {
+            template.free_names(&mut |name, expr| {
+                if access::attribute(variables, name).is_err() {
+                    frame.fail(Fault::TemplateName { name, expr, call, variables });
+                }
+            });
+        }
         let no_key = Value::null(Type::Dynamic);
         frame.bind(Binder::Template { call }, no_key, variables.clone(), false, |frame| frame.value(template))
     }

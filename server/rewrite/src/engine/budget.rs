@@ -21,6 +21,10 @@ impl Budget {
         (self.waiting < DEEPEST).then(|| Budget { waiting: self.waiting + 1, tries: self.tries.clone() })
     }
 
+    pub fn is_of_step(&self) -> bool {
+        self.waiting > 0
+    }
+
     /// Counts a candidate, and says whether it may be tried. The finding's own always may.
     pub fn admits(&self) -> bool {
         self.tries.update(|tries| tries + usize::from(self.waiting > 0));

@@ -13,7 +13,7 @@ use crate::prelude::*;
 use crate::rekey::first_instance::moves_to_first;
 
 /// How many other fixes one action may take in.
-const FOLLOW_UPS: usize = 8;
+pub(super) const FOLLOW_UPS: usize = 8;
 
 type Step = Box<dyn Fn(&Draft) -> Option<Vec<Edit>>>;
 type Condition = Box<dyn Fn(&Draft) -> bool>;
@@ -215,7 +215,7 @@ impl Candidate {
         budget: &Budget,
     ) -> Result<Verdict, Refusal> {
         for alike in 0..remaining_parts::most_parts(draft, target) {
-            if !remaining_parts::is_further_part(draft, target, &next) {
+            if !remaining_parts::may_go_further(draft, target, &next) {
                 break;
             }
             let (fix, action) = match remaining_parts::likewise(draft, self, &next) {

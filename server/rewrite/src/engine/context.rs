@@ -49,7 +49,7 @@ impl<'a> Context<'a> {
 
     /// Every value that an expression has, in each scenario and then with no inputs.
     pub fn values(&self, expr: &Expr) -> Vec<Value> {
-        self.analysis.probe(expr.span, self.cancel).read_all(|reached| Some(reached.value.clone()))
+        self.analysis.probe(expr.span, self.cancel).only_at_focus().read_all(|reached| Some(reached.value.clone()))
     }
 
     /// What `read` makes of the place where the finding's fault is met, the first time that it makes anything of it.

@@ -1,11 +1,13 @@
 //! Fixing a whole workspace in memory, until nothing changes.
 
-use super::batch;
+use super::batch::Batching;
+use super::budget::Budget;
 use crate::engine::candidates;
 use crate::prelude::*;
 use crate::{fixes, preferred_fix};
 
-/// A fix can uncover a fault, whose fix can uncover another. This many rounds end even a circle of them.
+/// A fix can uncover a fault, whose fix can uncover another. A circle of them ends after this many rounds that
+/// leave no fewer findings than there have been.
 const ROUNDS: usize = 24;
 /// Up to this many findings are fixed one at a time, since each may make another's fix needless.
 const FEW: usize = 16;
@@ -40,8 +42,11 @@ struct Fixing<'a> {
 /// Fixes errors and warnings. With `files`, only those of what uses the files.
 pub fn fix_all(analysis: &Analysis, files: Option<&[FileId]>, level: FixLevel, cancel: &Cancel) -> Repair {
     let mut fixing = Fixing { draft: Draft::new(analysis, cancel), files, level, fixed: Vec::new() };
-    for _ in 0..ROUNDS {
+    let (mut fewest, mut rounds) = (usize::MAX, 0);
+    while rounds < ROUNDS {
         let mut problems = fixing.problems();
+        rounds += usize::from(problems.len() >= fewest);
+        fewest = fewest.min(problems.len());
         problems.sort_by_key(stage);
         if !problems.chunk_by(|one, other| stage(one) == stage(other)).any(|stage| fixing.fix(stage)) {
             break;
@@ -65,37 +70,27 @@ fn stage(finding: &Finding) -> usize {
 
 impl Fixing<'_> {
     fn fix(&mut self, problems: &[Finding]) -> bool {
-        problems.len() > FEW && self.together(problems) || self.one_by_one(problems.to_vec())
+        if problems.len() <= FEW {
+            return self.one_by_one(problems.to_vec());
+        }
+        let (analysis, cancel) = (self.draft.after().protected(), self.draft.cancel);
+        let batch = Batching { analysis, level: self.level, budget: &Budget::default(), cancel }.largest(problems);
+        let titles: Vec<_> = batch.titles.into_iter().map(|(position, title)| (&problems[position], title)).collect();
+        if !titles.is_empty() && self.take(titles, batch.edits) {
+            return true;
+        }
+        // Fixes may fail only because they are in each other's way, so some of those get a trial of their own too.
+        let (refused, mut left): (Vec<usize>, Vec<usize>) =
+            (0..problems.len()).partition(|it| batch.refused.contains(it));
+        left.extend(refused.iter().step_by(refused.len().div_ceil(FEW).max(1)));
+        left.sort();
+        self.one_by_one(left.into_iter().map(|position| problems[position].clone()).collect())
     }
 
     fn problems(&self) -> Vec<Finding> {
         let (now, cancel) = (self.draft.after(), self.draft.cancel);
         let found = self.files.map_or_else(|| now.check(cancel), |files| now.check_files(files, cancel));
         found.into_iter().flatten().filter(|finding| finding.severity > Severity::Hint).collect()
-    }
-
-    fn candidates(&self, finding: &Finding) -> Vec<Candidate> {
-        let all = candidates(self.draft.after().protected(), finding, self.draft.cancel);
-        match self.level {
-            FixLevel::Safe => all.filter(Candidate::is_safe).collect(),
-            // A lesser fix does not stand in for the right one that would lose an instance.
-            FixLevel::Preferred => all.take_while(|it| it.effect.keeps_instances()).collect(),
-        }
-    }
-
-    fn together(&mut self, problems: &[Finding]) -> bool {
-        // A batch does not ask what a fix does to code that works, be it for other inputs or for other readers of a file.
-        let (now, cancel) = (self.draft.after().protected(), self.draft.cancel);
-        let joins = |finding: &&Finding| {
-            let is_beyond_doubt = || {
-                now.layout().module_with(finding.site.file).is_some()
-                    && super::doubt::fails_beyond_doubt(now, finding, cancel)
-            };
-            finding.is_failure && (self.level == FixLevel::Preferred || is_beyond_doubt())
-        };
-        let proposed = problems.iter().filter(joins).map(|finding| (finding, self.candidates(finding))).collect();
-        let Some(batch) = batch::largest(now, proposed, cancel) else { return false };
-        self.take(batch.titles, batch.edits)
     }
 
     fn one_by_one(&mut self, mut current: Vec<Finding>) -> bool {
@@ -116,7 +111,7 @@ impl Fixing<'_> {
         let (now, cancel) = (self.draft.after(), self.draft.cancel);
         match self.level {
             FixLevel::Preferred => preferred_fix(now, finding, cancel),
-            FixLevel::Safe if self.candidates(finding).is_empty() => None,
+            FixLevel::Safe if !candidates(now.protected(), finding, cancel).any(|it| it.is_safe()) => None,
             FixLevel::Safe => fixes(now, finding, cancel).into_iter().find(|fix| fix.is_safe()),
         }
     }

@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::rekey::{UnwrittenMove, keys_in_deployments};
 
 /// What a fix must leave alone, of the instances that evaluated well before it. Those may be live.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Preserved {
     /// The fix owns up to new addresses, or the code was too broken to tell what it planned.
     Nothing,

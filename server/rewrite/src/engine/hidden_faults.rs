@@ -28,7 +28,7 @@ pub(crate) fn was_hidden(draft: &Draft, unit: &Unit, finding: &Finding) -> bool 
         Unit::Open(module) => Pass::Open(module.renewed(before)),
         Unit::Template(_) | Unit::Settings(_) => return false,
     };
-    let probe = draft.before.probe(expr.span, draft.cancel);
+    let probe = draft.before.probe(expr.span, draft.cancel).only_at_focus();
     let spoiled = probe.read(pass, |reached| really_ran(reached).then(|| is_spoiled(reached)));
     // Types, defaults and values files are read rather than evaluated, so nothing ever hides them.
     let is_evaluated = || {

@@ -2,6 +2,7 @@
 
 mod affected;
 mod batch;
+mod blame;
 pub(crate) mod budget;
 mod candidate;
 mod context;

@@ -5,6 +5,7 @@
 //! only the declarations that the edits can affect are evaluated.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use tfeach_check::findings::merge::merge;
@@ -28,14 +29,30 @@ pub(crate) enum Verdict {
     Changing(Effect),
 }
 
+/// A finding of the edited text that keeps the verdict from being [`Verdict::Whole`].
+pub(super) struct Objection {
+    pub finding: Finding,
+    /// It makes the verdict no worse than [`Verdict::Part`].
+    pub is_mild: bool,
+}
+
 struct Comparison<'a> {
     draft: &'a Draft<'a>,
-    target: Option<&'a Finding>,
+    /// The findings to be rid of. A refactoring has none.
+    targets: &'a [&'a Finding],
+    /// The same by site, as it was and as it is, and by span.
+    targets_at: FxHashMap<Span, Vec<&'a Finding>>,
+    /// Their sites in the edited text.
+    repaired: Vec<Span>,
     is_ambiguous: bool,
-    /// Each unit of the original, with its findings.
-    before: Vec<(Arc<Outcome>, Vec<Finding>)>,
-    /// The positions in `before` of the findings at each site, as it was and as it is.
-    at_site: FxHashMap<Span, Vec<(usize, usize)>>,
+    /// Each unit of the original, with where its own checks were false.
+    before: &'a [(Arc<Outcome>, Vec<Finding>)],
+    /// The original's findings other than the targets, by site as it was and as it is.
+    others_at: FxHashMap<Span, Vec<(&'a Unit, &'a Finding)>>,
+    /// Those of them whose code the edits have changed.
+    displaced: OnceLock<Vec<(&'a Unit, &'a Finding)>>,
+    /// If present, a unit's first objection does not end the search for more.
+    objections: Option<&'a Mutex<Vec<Objection>>>,
 }
 
 pub(crate) fn check(
@@ -44,23 +61,52 @@ pub(crate) fn check(
     is_ambiguous: bool,
     preserved: Preserved,
 ) -> Result<Verdict, Refusal> {
+    compare(draft, target.as_slice(), is_ambiguous, preserved, None)
+}
+
+/// The same for the fixes of many findings in one draft. It may fail with no objection, for what it does to a plan.
+pub(super) fn check_together(
+    draft: &Draft,
+    targets: &[&Finding],
+    is_ambiguous: bool,
+    preserved: Preserved,
+) -> Result<(), Vec<Objection>> {
+    let objections = Mutex::default();
+    match compare(draft, targets, is_ambiguous, preserved, Some(&objections)) {
+        Ok(Verdict::Whole) => Ok(()),
+        _ => Err(objections.into_inner().unwrap_or_else(PoisonError::into_inner)),
+    }
+}
+
+fn compare(
+    draft: &Draft,
+    targets: &[&Finding],
+    is_ambiguous: bool,
+    preserved: Preserved,
+    objections: Option<&Mutex<Vec<Objection>>>,
+) -> Result<Verdict, Refusal> {
     let mut files = draft.files();
-    files.extend(target.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
+    files.extend(targets.iter().flat_map(|it| [it.site.file, it.span.file]).filter(|it| *it != Span::NONE.file));
+    files.sort();
+    files.dedup();
     let mut outcomes = draft.before.outcomes_using(&files, draft.cancel).ok_or(Refusal::Cancelled)?;
-    let spared = if target.is_some() { spared_callers(draft) } else { Vec::new() };
+    let spared = if targets.is_empty() { Vec::new() } else { spared_callers(draft) };
+    let has_target = |unit: &Unit| targets.iter().any(|it| found_by(it, unit));
     outcomes.retain(|outcome| {
         let unit = &outcome.unit;
         let is_spared = matches!(unit, Unit::Open(module) if spared.contains(&module.directory));
-        target.is_some_and(|it| found_by(it, unit)) || !is_spared && draft.after().outcome_at_hand(unit).is_none()
+        has_target(unit) || !is_spared && draft.after().outcome_at_hand(unit).is_none()
     });
-    let with_findings = |outcome: Arc<Outcome>| (outcome.clone(), findings_of(draft.before, outcome));
-    let comparison = Comparison::new(draft, target, is_ambiguous, outcomes.into_iter().map(with_findings).collect());
+    let before: Vec<_> = outcomes.into_iter().map(|outcome| (outcome.clone(), unmet_checks(&outcome))).collect();
+    let comparison = Comparison { is_ambiguous, objections, ..Comparison::new(draft, targets, &before) };
 
     // Most candidates that fail do so where the finding was made, so that unit runs ahead of the others.
-    let units = comparison.before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
-    let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(|unit| target.is_some_and(|it| found_by(it, unit)));
+    let units = before.iter().map(|(outcome, _)| outcome.unit.renewed(draft.after().workspace()));
+    let (first, rest): (Vec<Unit>, Vec<Unit>) = units.partition(has_target);
     // A variable takes little to evaluate, and all that reads it a great deal.
-    if let Some(origin) = target.and_then(|it| it.origin.as_ref()).filter(|it| matches!(it.item, Item::Variable(_))) {
+    if let [Finding { origin: Some(origin), .. }] = targets
+        && matches!(origin.item, Item::Variable(_))
+    {
         let is_it = |module: &Module, item: Item| {
             module.directory == origin.module
                 && matches!(item, Item::Variable(_))
@@ -68,21 +114,26 @@ pub(crate) fn check(
         };
         let is_its_root = |unit: &&Unit| unit.scenario().is_some_and(|it| it.root == origin.module);
         for unit in first.iter().chain(&rest).filter(is_its_root) {
-            comparison.verdict(unit, &|run| run.evaluate_some(&|_| false, &is_it), None)?;
+            comparison.verdict(unit, &|run| run.evaluate_some(&|_| false, &is_it), None, None)?;
         }
     }
-    let affected = Affected::of(draft, &comparison.starting_points());
+    // Many fixes together affect so much that finding out what would take longer than evaluating it all.
+    let affected = if targets.len() > 1 { None } else { Affected::of(draft, &comparison.starting_points()) };
     let originally = affected.as_ref().map(Affected::in_original);
+    // What the text of other declarations shows is as it was.
+    let reads = |file: FileId| files.contains(&file) || draft.before.layout().module_with(file).is_none();
+    let wanted = |module: &Module, item: Item| affected.as_ref().is_none_or(|it| it.covers(module, item));
+    let part = affected.is_some().then_some(rules::Part { reads: &reads, wanted: &wanted, whole_module: true });
     let walk = |affected: &Option<Affected>, run: &Run| match affected {
         Some(affected) => affected.evaluate(run),
         None => run.evaluate_all(),
     };
     let verdict = |unit: &Unit| {
         let Some(scenario) = unit.scenario().filter(|_| preserved != Preserved::Nothing) else {
-            return comparison.verdict(unit, &|run| walk(&affected, run), None);
+            return comparison.verdict(unit, &|run| walk(&affected, run), part.as_ref(), None);
         };
         let (before, after) = (Recorder::new(Detail::Arguments), Recorder::new(Detail::Arguments));
-        let extent = comparison.verdict(unit, &|run| walk(&affected, run), Some(&after))?;
+        let extent = comparison.verdict(unit, &|run| walk(&affected, run), part.as_ref(), Some(&after))?;
         walk(&originally, &Run::new(draft.before.workspace(), Pass::Scenario(scenario.clone()), &before, draft.cancel));
         let mut before = before.take();
         // Other declarations are evaluated only as far as these need them, which the fix may change.
@@ -140,13 +191,12 @@ fn spared_callers(draft: &Draft) -> Vec<FileId> {
     if !callers.is_empty() && is_all_code && modules.iter().all(looks_the_same) { callers } else { Vec::new() }
 }
 
-fn findings_of(analysis: &Analysis, outcome: Arc<Outcome>) -> Vec<Finding> {
-    // A false check may be only a hint, yet a fix must not be what makes one fail.
+/// A false check may be only a hint, yet a fix must not be what makes one fail.
+fn unmet_checks(outcome: &Outcome) -> Vec<Finding> {
     let unmet = |span: &Span| {
         Finding::error(&evaluation_failure::RULE, *span, "a `validation` or `precondition` is false").failing_at(*span)
     };
-    let unmet: Vec<Finding> = outcome.unmet.iter().map(unmet).collect();
-    merge(analysis, &[outcome]).into_iter().chain(unmet).collect()
+    outcome.unmet.iter().map(unmet).collect()
 }
 
 fn found_by(finding: &Finding, unit: &Unit) -> bool {
@@ -165,40 +215,83 @@ fn is_same_kind(one: &Finding, other: &Finding) -> bool {
 impl<'a> Comparison<'a> {
     fn new(
         draft: &'a Draft<'a>,
-        target: Option<&'a Finding>,
-        is_ambiguous: bool,
-        before: Vec<(Arc<Outcome>, Vec<Finding>)>,
+        targets: &'a [&'a Finding],
+        before: &'a [(Arc<Outcome>, Vec<Finding>)],
     ) -> Comparison<'a> {
-        let mut at_site: FxHashMap<Span, Vec<(usize, usize)>> = FxHashMap::default();
-        for (unit, (_, findings)) in before.iter().enumerate() {
-            for (position, finding) in findings.iter().enumerate() {
-                for site in [finding.site, draft.forward(finding.site)] {
-                    at_site.entry(site).or_default().push((unit, position));
-                }
+        let (targets_at, others_at, displaced, is_ambiguous, objections) = Default::default();
+        let repaired = targets.iter().map(|target| draft.forward_with_edges(target.site)).collect();
+        let mut new =
+            Comparison { draft, targets, targets_at, repaired, is_ambiguous, before, others_at, displaced, objections };
+        for target in targets {
+            for place in [target.site, draft.forward(target.site), target.span] {
+                new.targets_at.entry(place).or_default().push(target);
             }
         }
-        Comparison { draft, target, is_ambiguous, before, at_site }
+        for (unit, old) in new.others().collect::<Vec<_>>() {
+            for site in [old.site, draft.forward(old.site)] {
+                new.others_at.entry(site).or_default().push((unit, old));
+            }
+        }
+        new
+    }
+
+    fn targets_at(&self, places: [Span; 2]) -> impl Iterator<Item = &Finding> {
+        places.into_iter().filter_map(|place| self.targets_at.get(&place)).flatten().copied()
+    }
+
+    /// The original's findings, less those to be fixed.
+    fn others(&self) -> impl Iterator<Item = (&'a Unit, &'a Finding)> {
+        let of_unit = |(outcome, unmet): &'a (Arc<Outcome>, Vec<Finding>)| {
+            outcome.findings.iter().map(|it| &it.finding).chain(unmet).map(|old| (&outcome.unit, old))
+        };
+        let is_target = |old: &Finding| {
+            self.targets_at([old.site, old.span]).any(|it| {
+                it.site == old.site && is_same_kind(it, old) || (it.span, it.rule.name) == (old.span, old.rule.name)
+            })
+        };
+        self.before.iter().flat_map(of_unit).filter(move |(_, old)| !is_target(old))
     }
 
     /// Judges what `walk` evaluates of a unit of the edited workspace.
-    fn verdict(&self, unit: &Unit, walk: &dyn Fn(&Run), onlooker: Option<&dyn Observer>) -> Result<Verdict, Refusal> {
+    fn verdict(
+        &self,
+        unit: &Unit,
+        walk: &dyn Fn(&Run),
+        part: Option<&rules::Part>,
+        onlooker: Option<&dyn Observer>,
+    ) -> Result<Verdict, Refusal> {
         let draft = self.draft;
-        let outcome =
-            unit.run_part(draft.after().workspace(), draft.cancel, walk, onlooker, None).ok_or(Refusal::Cancelled)?;
+        let mut outcome =
+            unit.run_part(draft.after().workspace(), draft.cancel, walk, onlooker, part).ok_or(Refusal::Cancelled)?;
         if let Unit::Open(module) = unit {
             check_references(draft, module)?;
         }
-        combined(findings_of(draft.after(), Arc::new(outcome)).into_iter().map(|finding| self.judge(unit, finding)))
+        let mut unmet = unmet_checks(&outcome);
+        unmet.retain(|it| !self.was_there(unit, it));
+        // Merging takes long, and a folder may have thousands of findings that are no news.
+        outcome.findings.retain(|it| !self.was_there(unit, &it.finding));
+        let findings = merge(draft.after(), &[Arc::new(outcome)]).into_iter().chain(unmet);
+        let verdicts = findings.map(|finding| self.judge(unit, finding));
+        let Some(objections) = self.objections else { return combined(verdicts) };
+        let verdicts: Vec<_> = verdicts.collect();
+        let objection = |verdict: &Result<Verdict, Refusal>| match verdict {
+            Ok(Verdict::Part(it)) | Err(Refusal::StillFails(it) | Refusal::Breaks(it)) => {
+                Some(Objection { finding: (**it).clone(), is_mild: verdict.is_ok() })
+            }
+            _ => None,
+        };
+        objections.lock().unwrap_or_else(PoisonError::into_inner).extend(verdicts.iter().filter_map(objection));
+        combined(verdicts)
     }
 
     /// The edited code and the finding's own, in the edited text. A template counts as the calls that render it.
     fn starting_points(&self) -> Vec<Span> {
         let draft = self.draft;
-        let mut spans = draft.written().to_vec();
-        spans.extend(self.target.map(|target| draft.forward(target.site)));
+        let (mut spans, target) = (draft.written().to_vec(), self.targets.first());
+        spans.extend(target.map(|target| draft.forward(target.site)));
         // The site may be in a file that has no declarations, or be reached only through one elsewhere.
-        let origin = self.target.and_then(|target| target.origin.as_ref());
-        let elsewhere = origin.zip(self.target).and_then(|(origin, target)| {
+        let origin = target.and_then(|target| target.origin.as_ref());
+        let elsewhere = origin.zip(target).and_then(|(origin, target)| {
             let module = draft.before.workspace().module(origin.module);
             (!module.span(origin.item).contains(target.site)).then(|| module.header(origin.item))
         });
@@ -214,52 +307,45 @@ impl<'a> Comparison<'a> {
         spans
     }
 
-    /// Judges a finding of the edited workspace.
+    /// Judges a finding of the edited workspace that the original did not have, or had as a target.
     fn judge(&self, unit: &Unit, finding: Finding) -> Result<Verdict, Refusal> {
         let draft = self.draft;
-        let is_target = self.target.is_some_and(|target| self.is_same(target, &finding));
-        let is_passable = finding.severity == Severity::Hint && !is_target;
-        if is_passable || self.was_there(unit, &finding) {
+        let sites = [finding.site, draft.backward(finding.site)];
+        let is_target = self.targets_at(sites).any(|target| self.is_same(target, &finding));
+        if finding.severity == Severity::Hint && !is_target {
             return Ok(Verdict::Whole);
         }
         // What a malformed `dynamic` block lacks shows only once it has its `content`.
         if finding.rule == &rules::missing_argument::RULE
-            && self.target.is_some_and(|it| it.rule == &rules::malformed_dynamic::RULE)
+            && self.targets.iter().any(|it| it.rule == &rules::malformed_dynamic::RULE)
         {
             return Ok(Verdict::Part(finding.into()));
         }
-        let repaired = self.target.map(|target| draft.forward_with_edges(target.site));
-        if is_target || draft.wrote(finding.site) || repaired.is_some_and(|it| it.contains(finding.site)) {
+        if is_target || draft.wrote(finding.site) || self.repaired.iter().any(|it| it.contains(finding.site)) {
             return Err(Refusal::StillFails(finding.into()));
         }
         // A fix may uncover other faults, but a refactoring repairs nothing, so it has no such excuse.
-        if self.target.is_none() || !was_hidden(draft, unit, &finding) {
+        if self.targets.is_empty() || !was_hidden(draft, unit, &finding) {
             return Err(Refusal::Breaks(finding.into()));
         }
-        let is_around = repaired.is_some_and(|it| finding.site.contains(it));
+        let is_around = self.repaired.iter().any(|it| finding.site.contains(*it));
         Ok(if is_around || self.is_ambiguous { Verdict::Part(finding.into()) } else { Verdict::Whole })
     }
 
-    /// Whether the original had this finding too, as another than the one to be fixed.
+    /// Whether the original had this finding too, as another than those to be fixed.
     fn was_there(&self, unit: &Unit, finding: &Finding) -> bool {
-        let is_target = |old: &Finding| {
-            self.target.is_some_and(|it| {
-                it.site == old.site && is_same_kind(it, old) || (it.span, it.rule.name) == (old.span, old.rule.name)
-            })
-        };
+        let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
         // What holds whatever the inputs are is no news in any scenario, nor the other way round.
         let is_comparable = |old: &Unit| old.key() == unit.key() || old.scenario().and(unit.scenario()).is_none();
-        let counts = |unit: &Unit, old: &Finding| is_comparable(unit) && !is_target(old);
         let sites = [finding.site, self.draft.backward(finding.site)];
-        let mut here = sites.iter().filter_map(|site| self.at_site.get(site)).flatten();
-        let is_same = |&(unit, position): &(usize, usize)| {
-            let (outcome, findings) = &self.before[unit];
-            counts(&outcome.unit, &findings[position]) && self.is_same(&findings[position], finding)
-        };
-        let is_copy = |(outcome, findings): &(Arc<Outcome>, Vec<Finding>)| {
-            findings.iter().any(|old| counts(&outcome.unit, old) && self.was_copied(old, finding))
-        };
-        here.any(is_same) || self.draft.wrote(finding.site) && self.before.iter().any(is_copy)
+        let mut here = sites.iter().filter_map(|site| self.others_at.get(site)).flatten();
+        if here.any(|(unit, old)| is_comparable(unit) && self.is_same(old, finding)) {
+            return true;
+        }
+        let is_displaced = |old: &Finding| before.text(old.site) != after.text(self.draft.forward(old.site));
+        let displaced = || self.displaced.get_or_init(|| self.others().filter(|it| is_displaced(it.1)).collect());
+        self.draft.wrote(finding.site)
+            && displaced().iter().any(|(unit, old)| is_comparable(unit) && self.was_copied(old, finding))
     }
 
     fn is_same(&self, old: &Finding, new: &Finding) -> bool {
@@ -279,9 +365,7 @@ impl<'a> Comparison<'a> {
                     .is_same(after.source(new.site.file).ok()?.expression_at(new.site)?),
             )
         };
-        old.rule == new.rule
-            && is_same().unwrap_or_else(|| before.text(old.site) == after.text(new.site))
-            && before.text(old.site) != after.text(self.draft.forward(old.site))
+        old.rule == new.rule && is_same().unwrap_or_else(|| before.text(old.site) == after.text(new.site))
     }
 }
 

@@ -41,13 +41,13 @@ impl Context<'_> {
 
     /// What `read` makes of each evaluation of the site.
     pub(crate) fn each_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Vec<T> {
-        let probe = self.analysis.probe(self.site, self.cancel);
+        let probe = self.analysis.probe(self.site, self.cancel).only_at_focus();
         probe.read_all(|reached| if reached.frame.is_skipped() { None } else { read(reached.frame) })
     }
 
     /// What `read` makes of the site's surroundings, which are the same in every pass that reaches it.
     pub(crate) fn first_time<T>(&self, read: impl Fn(&Frame) -> Option<T>) -> Option<T> {
-        let probe = self.analysis.probe(self.site, self.cancel);
+        let probe = self.analysis.probe(self.site, self.cancel).only_at_focus();
         let in_pass = |pass| probe.read(pass, |it| (!it.frame.is_skipped()).then(|| read(it.frame))).into_iter().next();
         probe.passes().rev().find_map(in_pass).flatten()
     }

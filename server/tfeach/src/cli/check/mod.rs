@@ -9,7 +9,7 @@ pub(super) mod targets;
 mod text;
 mod unchecked;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,7 +19,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use tfeach_check::{Analysis, Finding, Severity};
 use tfeach_eval::paths::path_of;
-use tfeach_eval::{Cancel, Inputs};
+use tfeach_eval::{Cancel, Inputs, Pass};
 use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 
@@ -148,7 +148,10 @@ impl<'a> Report<'a> {
         baseline::apply(&arguments.baseline, &mut entries)?;
         let found = entries.len();
         entries.retain(|entry| arguments.hints || entry.finding.severity != Severity::Hint);
-        add_fixes(&mut entries);
+        // A diff is printed in place of the findings.
+        if !arguments.fix.diff {
+            add_fixes(&mut entries);
+        }
         let repository = repository(targets, &working_directory);
         let (hidden_hints, unchecked) = (found - entries.len(), unchecked::all(targets, &working_directory));
         Ok(Report { targets, entries, hidden_hints, accepted: all - found, unchecked, working_directory, repository })
@@ -171,29 +174,23 @@ fn fix_label(fix: &Fix) -> &'static str {
     if fix.is_safe() { "fix (safe)" } else { "fix (needs review)" }
 }
 
-/// Verifying a fix takes about as long as checking its module, so trying every one would take quadratic time.
-const FINDINGS_WITH_FIXES: usize = 100;
-/// Each verification meets all of the folder's findings again, so where there are very many, fewer are tried.
-const FINDINGS_MET_AGAIN: usize = 20_000;
-/// A file is parsed again for each fix to it, so the findings in a huge file count for several.
-const BYTES_PER_FINDING: usize = 200_000;
-/// Each core holds a second analysis of the file while it verifies a fix.
-const MAX_BYTES_WITH_FIXES: usize = 2_000_000;
+/// Verifying a fix reads its folder again, so trying those of every finding would take quadratic time.
+const BYTES_READ_AGAIN: usize = 20_000_000;
+/// Each verification also meets all the folder's findings again.
+const BYTES_OF_FINDING: usize = 500;
 
 fn add_fixes(entries: &mut [Entry]) {
     let folder = |entry: &Entry| path_of(entry.finding.span.file).parent().map(Path::to_path_buf);
-    // Where evaluation stops at a limit, each verification would run up to that limit again.
-    let at_limit = entries.iter().filter(|entry| entry.finding.rule.name == "limit");
-    let mut tried: HashMap<_, usize> = at_limit.map(|entry| (folder(entry), FINDINGS_WITH_FIXES)).collect();
-    let mut found: HashMap<_, usize> = HashMap::new();
+    let (mut found, mut read) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
     entries.iter().for_each(|entry| *found.entry(folder(entry)).or_default() += 1);
     let is_tried = |entry: &&mut Entry| {
-        let bytes = entry.analysis.workspace().source(entry.finding.span.file).map_or(0, |source| source.text.len());
-        let count = tried.entry(folder(entry)).or_default();
-        *count += 1 + bytes / BYTES_PER_FINDING;
-        *count <= FINDINGS_WITH_FIXES.min(FINDINGS_MET_AGAIN / found[&folder(entry)]) && bytes <= MAX_BYTES_WITH_FIXES
+        let so_far = read.entry(folder(entry)).or_default();
+        *so_far += entry.bytes_to_verify() + BYTES_OF_FINDING * found[&folder(entry)];
+        *so_far <= BYTES_READ_AGAIN
     };
     let mut entries: Vec<&mut Entry> = entries.iter_mut().filter(is_tried).collect();
+    // Otherwise each core would work this out for itself.
+    entries.iter().for_each(|entry| _ = entry.analysis.protected().layout());
     let (done, total) = (AtomicUsize::new(0), entries.len());
     let add = |entry: &mut &mut Entry| {
         // A panic costs this finding its fixes, and nothing else.
@@ -217,6 +214,19 @@ impl<'a> Entry<'a> {
     fn new(analysis: &'a Analysis, finding: Finding, here: &Path) -> Entry<'a> {
         let location = Location::of(finding.span, analysis.workspace(), here);
         Entry { analysis, message: finding.message.to_string(), finding, location, fixes: Vec::new() }
+    }
+
+    /// The size of the files that hold the finding, and of the module and the values that it was found with.
+    fn bytes_to_verify(&self) -> usize {
+        let (workspace, finding) = (self.analysis.workspace(), &self.finding);
+        let mut files = HashSet::from([finding.span.file, finding.site.file]);
+        if let Some(origin) = &finding.origin {
+            files.extend(workspace.module(origin.module).files());
+            if let Pass::Scenario(scenario) = &origin.pass {
+                files.extend(scenario.files());
+            }
+        }
+        files.into_iter().filter_map(|file| workspace.source(file).ok()).map(|source| source.text.len()).sum()
     }
 
     fn fix_lines(&self) -> impl Iterator<Item = String> {

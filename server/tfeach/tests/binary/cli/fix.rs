@@ -50,6 +50,43 @@ fn many_findings_are_fixed_together() {
     assert!(output.status == 0 && output.stdout.contains("Fixed 300 problems"), "{output:?}");
 }
 
+/// Each pair is what a file starts with, and a block in which `@` stands for a number.
+const MANY_ALIKE: [(&str, &str); 7] = [
+    ("", "resource \"terraform_data\" \"r@\" {\n  for_each = [[], null, 1]\n}\n"),
+    ("", "resource \"terraform_data\" \"r@\" {\n  for_each = [[\"a\"], [\"b\"]]\n}\n"),
+    ("", "resource \"terraform_data\" \"r@\" {\n  for_each = [\"a\"]\n  input    = \"-${[each.key]}\"\n}\n"),
+    ("", "output \"o@\" {\n  value = tolist([]) == []\n}\n"),
+    (HOSTS, "import {\n  to = terraform_data.host[\"web@\"]\n  id = \"@\"\n}\n"),
+    (HOSTS, "output \"o@\" {\n  value = terraform_data.host[\"wbe\"].id\n}\n"),
+    (HOSTS, "resource \"terraform_data\" \"r@\" {\n  depends_on = terraform_data.host[*]\n}\n"),
+];
+const HOSTS: &str = "resource \"terraform_data\" \"host\" {\n  for_each = toset([\"web\"])\n}\n";
+
+#[test]
+fn a_finding_among_many_gets_the_fix_that_it_would_get_alone() {
+    for ((start, block), arguments) in MANY_ALIKE.iter().flat_map(|it| [(it, FIX_ALL), (it, &["check", "--fix"])]) {
+        let fixed = |numbers: std::ops::Range<usize>| {
+            let blocks: String = numbers.map(|number| block.replace('@', &number.to_string())).collect();
+            let project = Project::new(&[("start.tf", start), ("main.tf", &blocks)]);
+            project.run(arguments);
+            project.read("main.tf")
+        };
+        let alone = fixed(100..101);
+        let expected: String = (100..120).map(|number| alone.replace("100", &number.to_string())).collect();
+        assert_eq!(fixed(100..120), expected, "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_template_with_hundreds_of_findings_is_fixed() {
+    let main = "output \"a\" {\n  value = templatefile(\"run.sh\", { ports = [80] })\n}\n";
+    for (line, fixed) in [("echo ${A:-1}\n", "echo $${A:-1}\n"), ("echo ${ports}\n", "echo ${join(\" \", ports)}\n")] {
+        let project = Project::new(&[("main.tf", main), ("run.sh", &line.repeat(250))]);
+        assert_eq!(project.run(FIX_ALL).status, 0);
+        assert_eq!(project.read("run.sh"), fixed.repeat(250));
+    }
+}
+
 #[test]
 fn a_diff_keeps_line_endings_and_writes_nothing() {
     let text = fixable("sums").trim_end().replace('\n', "\r\n");
