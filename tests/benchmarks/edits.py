@@ -56,7 +56,7 @@ def time_site(client: Client, site: Site) -> list[tuple[float, float]]:
     """For making the fault and for mending it: the time until that shows, and until the last publication."""
     client.open(site.reader, READER)
     client.open(site.file, BAD + site.text)
-    client.settle(quiet=0.1)
+    client.settle(quiet=0.3)
     times = []
     # No root may reach the module.
     if has_fault(client.showing.get(site.reader.as_uri(), [])):
@@ -66,7 +66,7 @@ def time_site(client: Client, site: Site) -> list[tuple[float, float]]:
                 shown = client.wait_for_diagnostics(site.reader, has_fault if new == BAD else lambda it: not has_fault(it))
             except queue.Empty:
                 raise RuntimeError(f"no answer to an edit of {site.file}") from None
-            client.settle(quiet=0.1)
+            client.settle(quiet=0.3)
             times.append((shown - sent, client.last_change - sent))
     for file in site.file, site.reader:
         client.notify("textDocument/didClose", {"textDocument": {"uri": file.as_uri()}})

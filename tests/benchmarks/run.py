@@ -131,7 +131,7 @@ def far_edits(bench: Bench) -> None:
         times: list[tuple[float, float]] = []
         with closing(Client(bench.servers["tfeach"], repository)) as client:
             for site in itertools.islice(far.sites(repository, list(repository.rglob("*.tf"))), 40):
-                if len(times) < 40:
+                if len(times) < 20:
                     times += far.time_site(client, site)
         if len(times) > 1:
             shown, complete = zip(*times, strict=True)
