@@ -3,7 +3,6 @@
 import queue
 import random
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,10 +41,6 @@ def sites(folder: Path, files: list[Path]) -> Iterator[Site]:
         if "<<" not in local[2]:
             reading = f"{local[1]}[{local[2]}, local.benchmark_key][0]"
             yield Site(file, text[: local.start()] + reading + text[local.end() :])
-
-
-def copy_of(repository: Path, scratch: Path) -> Path:
-    return Path(shutil.copytree(repository, scratch / repository.name, symlinks=True))
 
 
 def has_fault(diagnostics: list[Json]) -> bool:

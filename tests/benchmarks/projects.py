@@ -1,5 +1,6 @@
 """Generated projects, for the kinds of work and the sizes that real repositories lack."""
 
+import subprocess
 from pathlib import Path
 
 MODULE = """variable "name" {
@@ -96,3 +97,29 @@ def counted(folder: Path, count: int) -> Path:
     names = ", ".join(f'"user-{n}"' for n in range(count))
     block = 'resource "terraform_data" "user" {\n  count = length(local.names)\n  input = local.names[count.index]\n}\n'
     return write(folder, {"main.tf": f"{block}\nlocals {{\n  names = [{names}]\n}}\n"})
+
+
+def units(folder: Path, count: int) -> Path:
+    """Terragrunt units of one module. Each reads the outputs of the first of its ten."""
+    files = {"module/main.tf": MODULE, "root.hcl": 'inputs = {\n  name = path_relative_to_include()\n}\n'}
+    for n in range(count):
+        unit = 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}\n'
+        unit += 'terraform {\n  source = "../../module"\n}\n'
+        hosts = "{ web = { ports = [80, 443] } }"
+        if n % 10:
+            unit += f'dependency "first" {{\n  config_path = "../unit-{n - n % 10}"\n}}\n'
+            hosts = "{ for name, _ in dependency.first.outputs.ids : name => { ports = [80] } }"
+        files[f"live/unit-{n}/terragrunt.hcl"] = unit + f"inputs = {{\n  hosts = {hosts}\n}}\n"
+    return write(folder, files)
+
+
+def commit(folder: Path) -> Path:
+    author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+    for command in ["init"], ["add", "--all"], [*author, "commit", "--message=base"]:
+        subprocess.run(["git", "-C", folder, *command], check=True, capture_output=True)
+    return folder
+
+
+def renamed(folder: Path) -> Path:
+    """Commits a project that has `MODULE`, then renames a resource there with no move."""
+    return write(commit(folder), {"module/main.tf": MODULE.replace('"port" {', '"listener" {')})

@@ -23,6 +23,7 @@ from client import Client, Json
 
 # Every peer reports this: tflint and terraform-ls-rs because the local is unused, tfeach because it fails.
 FAULT = "locals {\n  benchmark_fault = [for x in 1 : x]\n}\n"
+RESOURCE = re.compile(r'^resource "\w+" "[\w-]+', re.MULTILINE)
 MENDED = "# mended\n#\n#\n"
 
 
@@ -79,6 +80,19 @@ def check(bench: Bench) -> None:
         theirs = bench.tflint and run([*bench.tflint, "--recursive"], repository, repeats=1)[0]
         peer = (milliseconds(theirs), f"{theirs / ours:.0f}x") if theirs else ("not run", "")
         row(repository.name, milliseconds(ours), *peer)
+
+
+def impact(bench: Bench) -> None:
+    table("Renaming a resource in the longest file", "Repository", "`tfeach impact`", "`tfeach check`", "Ratio")
+    for repository in bench.repositories:
+        files = [it for it in repository.rglob("*.tf") if it.is_file() and RESOURCE.search(it.read_text())]
+        if files:
+            copy = Path(shutil.copytree(repository, bench.fresh() / "copy", symlinks=True))
+            checked = run([bench.tfeach, "check"], copy)[0]
+            file = copy / max(sorted(files), key=lambda it: it.stat().st_size).relative_to(repository)
+            file.write_text(RESOURCE.sub(r"\g<0>_renamed", file.read_text(), count=1))
+            ours = run([bench.tfeach, "impact"], copy)[0]
+            row(repository.name, milliseconds(ours), milliseconds(checked), f"{ours / checked:.1f}x")
 
 
 def large_modules(bench: Bench) -> Iterator[tuple[Path, Path, int]]:
@@ -194,11 +208,12 @@ def memory(bench: Bench) -> None:
 
 
 def requests(bench: Bench) -> None:
-    kinds = ["hover", "completion", "inlayHint", "codeAction"]
-    table("Requests sent right after an edit, 95th percentile", "File", *kinds)
-    for repository, file, _ in large_modules(bench):
-        references = re.compile(r"\b(?:each\.value|var|local)\.")
-        file = max(sorted(file.parent.glob("*.tf")), key=lambda it: len(references.findall(it.read_text())))
+    kinds = ["hover", "completion", "inlayHint", "codeAction", "definition", "documentHighlight"]
+    table("Requests sent right after an edit, 95th percentile", "Repository", *kinds)
+    references = re.compile(r"\b(?:each\.value|var|local)\.")
+    for repository in bench.repositories:
+        files = sorted(it for it in repository.rglob("*.tf") if it.is_file() and not it.is_symlink())
+        file = max(files, key=lambda it: len(references.findall(it.read_text())))
         text = file.read_text()
         lines = (MENDED + text).split("\n")
         places = [(n, found.end()) for n, line in enumerate(lines) for found in references.finditer(line)]
@@ -224,8 +239,8 @@ def requests(bench: Bench) -> None:
                     raise RuntimeError(f"{kind} failed: {answer['error']}")
                 times[kind].append(taken)
         row(
-            file.relative_to(repository.parent),
-            *(milliseconds(statistics.quantiles(it, n=20)[-1]) for it in times.values()),
+            repository.name,
+            *(milliseconds(percentile(it)) for it in times.values()),
         )
 
 
@@ -235,6 +250,13 @@ def growth(bench: Bench) -> None:
     def instances(scale: int) -> Path:
         return projects.fleet(bench.fresh(), roots=1, hosts=250 * scale) / "root-0"
 
+    def units(scale: int) -> Path:
+        return projects.units(bench.fresh(), 300 * scale)
+
+    def large(scale: int) -> Path:
+        return projects.fleet(bench.fresh(), roots=1, hosts=2_500 * scale)
+
+    rename = ["rename", "module/main.tf:15:28", "server", "--diff"]
     works: list[tuple[str, list[str], Callable[[int], Path]]] = [
         ("`check`, 1,000 instances", ["check"], instances),
         ("`check`, 100 roots", ["check"], lambda scale: projects.fleet(bench.fresh(), 100 * scale, 5)),
@@ -252,14 +274,21 @@ def growth(bench: Bench) -> None:
             ["refactor", "count-to-for-each", "main.tf:1", "--diff"],
             lambda scale: projects.counted(bench.fresh(), 100 * scale),
         ),
+        ("`check`, 300 units", ["check"], units),
+        ("`environments`, 300 units", ["environments"], units),
+        ("`impact`, 300 units", ["impact"], lambda scale: projects.renamed(units(scale))),
+        ("`impact`, 10,000 instances", ["impact"], lambda scale: projects.renamed(large(scale))),
+        ("`impact --fix`, 300 units", ["impact", "--fix", "--diff"], lambda scale: projects.renamed(units(scale))),
+        ("`rename`, 300 units", rename, units),
+        ("`rename`, 10,000 instances", rename, large),
     ]
     for title, arguments, make in works:
-        small, large = (run([bench.tfeach, *arguments], make(scale), repeats=3) for scale in (1, 10))
-        cells = (f"{milliseconds(seconds)}, {peak:.0f} MiB" for seconds, peak in (small, large))
-        row(title, *cells, *(f"{after / before:.1f}x" for before, after in zip(small, large, strict=True)))
+        sizes = small, tenfold = [run([bench.tfeach, *arguments], make(scale), repeats=3) for scale in (1, 10)]
+        cells = (f"{milliseconds(seconds)}, {peak:.0f} MiB" for seconds, peak in sizes)
+        row(title, *cells, *(f"{after / before:.1f}x" for before, after in zip(small, tenfold, strict=True)))
 
 
-PARTS = {part.__name__: part for part in (check, edits, far_edits, other_edits, start, memory, requests, growth)}
+PARTS = {part.__name__: part for part in (check, impact, edits, far_edits, other_edits, start, memory, requests, growth)}
 
 
 def main() -> None:
