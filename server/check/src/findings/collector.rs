@@ -94,6 +94,8 @@ pub(crate) struct Collector<'a> {
     unmet: RefCell<FxHashSet<Span>>,
     coverage: RefCell<Coverage>,
     ignores: Ignores,
+    /// The modules on the way to any fault, which are all that a second run needs to enter.
+    entered: RefCell<FxHashSet<FileId>>,
     /// Faults and findings, which name their instances. All else that is kept is the same for any instance.
     notes: Cell<usize>,
 }
@@ -129,7 +131,7 @@ impl Observer for Collector<'_> {
 
 impl<'a> Collector<'a> {
     pub fn new(pass: Pass, onlooker: Option<&'a dyn Observer>) -> Collector<'a> {
-        let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, notes) =
+        let (sightings, positions, template_calls, secrets, limits, unmet, coverage, ignores, entered, notes) =
             Default::default();
         Collector {
             pass,
@@ -142,6 +144,7 @@ impl<'a> Collector<'a> {
             unmet,
             coverage,
             ignores,
+            entered,
             notes,
         }
     }
@@ -160,6 +163,7 @@ impl<'a> Collector<'a> {
             return;
         }
         let site = fault.span();
+        self.entered.borrow_mut().extend(frame.modules_above());
         if matches!(fault, Fault::Unmet { .. }) && frame.scenario().is_some() {
             self.unmet.borrow_mut().insert(site);
         }
@@ -232,7 +236,8 @@ impl<'a> Collector<'a> {
             };
             let run = || vary(Run::new(workspace, self.pass.clone(), &observer, cancel));
             if !items.is_empty() {
-                run().evaluate_some(&|_| true, &|module, item| items.contains(&(module.directory, item)));
+                let enters = |module| self.entered.borrow().contains(&module);
+                run().evaluate_some(&enters, &|module, item| items.contains(&(module.directory, item)));
             }
             // What fails in a Terragrunt file is in no declaration.
             if sightings.iter().any(|it| is_in_question(it) && it.finding.origin.is_none()) {

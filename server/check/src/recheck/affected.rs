@@ -1,6 +1,6 @@
 //! The declarations whose values may follow from some others, found from references alone.
 
-use tfeach_eval::Layout;
+use tfeach_eval::{BlockKind, Layout};
 
 use crate::prelude::*;
 
@@ -24,19 +24,13 @@ impl Affected {
 
     /// These declarations, and all that read them, directly or not.
     pub fn by(workspace: &Workspace, layout: &Layout, mut waiting: Vec<(FileId, Item)>) -> Affected {
-        let mut affected = Affected::default();
-        let mut seen = FxHashSet::default();
+        let (mut affected, mut seen, mut readings) = (Affected::default(), FxHashSet::default(), Readings::default());
         while let Some((directory, item)) = waiting.pop() {
             if !seen.insert((directory, item)) {
                 continue;
             }
             let module = workspace.module(directory);
-            affected.extend([(directory, item)]);
-            let mut follow = |affected: &mut Affected, module: &Module, used: &Use| {
-                affected.extend([(module.directory, used.user)]);
-                waiting.push(input_set_by(workspace, module, used).unwrap_or((module.directory, used.user)));
-            };
-            module.readers(item).iter().for_each(|used| follow(&mut affected, &module, used));
+            let mut found = readings.of(workspace, &module, item);
             match item {
                 Item::Call(position) => affected.take_whole(workspace, module.calls[position].directory),
                 // A call's arguments are converted to the variable's type.
@@ -44,16 +38,18 @@ impl Affected {
                     let calls = layout.calls_of(workspace, directory);
                     affected.extend(calls.iter().map(|(caller, call)| (caller.directory, *call)));
                 }
-                Item::Output(position) => {
-                    let name = module.block(Item::Output(position)).label(0).unwrap_or_default();
+                Item::Output(_) => {
+                    let name = module.block(item).label(0).unwrap_or_default();
+                    let is_other = |read: &Str| read != name && module.outputs.contains_key(read);
                     for (caller, call) in layout.calls_of(workspace, directory) {
-                        for used in caller.readers(call).iter().filter(|used| may_read_output(used, &module, name)) {
-                            follow(&mut affected, &caller, used);
-                        }
+                        let of_call = readings.of(workspace, &caller, call).into_iter();
+                        found.extend(of_call.filter(|it| !it.attribute.as_ref().is_some_and(is_other)));
                     }
                 }
                 _ => {}
             }
+            affected.extend(found.iter().map(|it| it.reader).chain([(directory, item)]));
+            waiting.extend(found.iter().filter_map(|it| it.changes));
         }
         affected
     }
@@ -104,16 +100,53 @@ impl Affected {
     }
 }
 
-/// The called module's variable, if the reference stands in an argument of a call.
-fn input_set_by(workspace: &Workspace, module: &Module, used: &Use) -> Option<(FileId, Item)> {
-    let Item::Call(position) = used.user else { return None };
-    let callee = module.calls[position].directory?;
-    Some((callee, Item::Variable(workspace.module(callee).variables.get_index_of(used.argument())?)))
+/// One reference to a declaration.
+#[derive(Clone)]
+struct Reading {
+    reader: (FileId, Item),
+    /// Whose value follows from it: the reader's, or that of the variable which a call's argument sets.
+    changes: Option<(FileId, Item)>,
+    /// `name` in `module.a.name` and in `module.a[key].name`.
+    attribute: Option<Str>,
 }
 
-/// False for `module.a.other` and `module.a[key].other`.
-fn may_read_output(used: &Use, callee: &Module, output: &str) -> bool {
-    let step = if used.key().is_some() { used.next_step } else { used.step };
-    let read = step.and_then(Expr::as_attr).map(|attr| &attr.name.name);
-    read.is_none_or(|name| name == output || !callee.outputs.contains_key(name))
+/// The references in each declaration that has been read so far, by what they refer to.
+#[derive(Default)]
+struct Readings(FxHashMap<(FileId, Item), Vec<(Item, Reading)>>);
+
+impl Readings {
+    fn of(&mut self, workspace: &Workspace, module: &Module, item: Item) -> Vec<Reading> {
+        let mut found = Vec::new();
+        for user in module.users(item) {
+            let all = self.0.entry((module.directory, *user)).or_insert_with(|| readings_in(workspace, module, *user));
+            found.extend(all.iter().filter(|(read, _)| *read == item).map(|(_, reading)| reading.clone()));
+        }
+        found
+    }
+}
+
+fn readings_in(workspace: &Workspace, module: &Module, user: Item) -> Vec<(Item, Reading)> {
+    let reader = (module.directory, user);
+    let callee = match user {
+        Item::Call(position) => module.calls[position].directory.map(|it| workspace.module(it)),
+        _ => None,
+    };
+    // Waiting changes a value only where it can put off the reading of a data source.
+    let may_be_put_off = matches!(module.kind_of(user), BlockKind::Data | BlockKind::Module);
+    let mut readings = Vec::new();
+    module.uses(user, &mut |used| {
+        let Some(read) = module.resolve(&used.target) else { return };
+        let input = |callee: &Arc<Module>| {
+            Some((callee.directory, Item::Variable(callee.variables.get_index_of(used.argument())?)))
+        };
+        let changes = match callee.as_ref().and_then(input) {
+            None if used.is_in("depends_on") && !may_be_put_off => None,
+            None => Some(reader),
+            input => input,
+        };
+        let step = if used.key().is_some() { used.next_step } else { used.step };
+        let attribute = step.and_then(Expr::as_attr).map(|attr| attr.name.name.clone());
+        readings.push((read, Reading { reader, changes, attribute }));
+    });
+    readings
 }

@@ -32,8 +32,12 @@ struct Recheck<'a> {
 impl Analysis {
     /// Whether a full check has so little to do that no early answer is worth giving.
     pub fn is_quick(&self) -> bool {
-        let steps: u64 = self.overtaken().iter().map(|it| it.outcome.steps).sum();
-        steps < QUICK_STEPS && (self.has_been_checked() || self.count_files() <= QUICK_FILES)
+        self.overtaken_steps() < QUICK_STEPS && (self.has_been_checked() || self.count_files() <= QUICK_FILES)
+    }
+
+    /// How much work it was to make the outcomes that edits have overtaken.
+    pub fn overtaken_steps(&self) -> u64 {
+        self.overtaken().iter().map(|it| it.outcome.steps).sum()
     }
 
     /// The findings in a file that its edited declarations show. Before any check, or for a file that is no
@@ -109,13 +113,13 @@ impl<'a> Recheck<'a> {
         let (workspace, path) = (self.analysis.workspace(), path_of(file));
         let home = path.parent().map(id_of).filter(|_| FileKind::of(&path) == Some(FileKind::Config));
         let units = self.nearest(file, home);
-        let mut outcomes = match home.zip(place) {
-            Some((home, place)) => {
+        let mut outcomes = match home {
+            Some(home) if place.is_some() || self.analysis.has_been_checked() => {
                 let module = workspace.module(home);
-                let items = module.items().filter(|item| module.touches(*item, place));
+                let items = module.items().filter(|item| place.is_some_and(|place| module.touches(*item, place)));
                 self.run(&units, Affected::only(items.map(|item| (home, item))), Some(file))?
             }
-            None => self.analysis.outcomes_of(&Vec::from_iter(units.into_iter().map(|it| it.1)), self.cancel)?,
+            _ => self.analysis.outcomes_of(&Vec::from_iter(units.into_iter().map(|it| it.1)), self.cancel)?,
         };
         let keys: FxHashSet<_> = outcomes.iter().map(|outcome| outcome.unit.key()).collect();
         outcomes.extend(self.analysis.outcomes_at_hand().into_iter().filter(|it| !keys.contains(&it.unit.key())));

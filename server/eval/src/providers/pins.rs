@@ -15,8 +15,15 @@ pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 const MOST_LOCKED: usize = 1_000;
 
 /// By source. Where two constraints contradict each other, the one that came first holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pins(Option<Arc<BTreeMap<Str, Range>>>);
+
+/// Pins are looked up with a directory, which has few different ones, so reading them all would only cost time.
+impl std::hash::Hash for Pins {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.0.as_ref().map(|ranges| ranges.len()).hash(hasher);
+    }
+}
 
 impl Pins {
     /// The lock file of a root, whether or not it is there.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tfeach_syntax::{Block, Expr, ForClause, Span, Str};
+use tfeach_syntax::{Block, Expr, FileId, ForClause, Span, Str};
 use tfeach_values::{Cause, Reason, Type, Value};
 
 use super::instance::Instance;
@@ -135,6 +135,12 @@ impl<'a> Frame<'a> {
     pub fn module_address(&self) -> Address {
         self.run.forbid_reuse();
         self.instance.address()
+    }
+
+    /// The directories of this module and of those that call it, up to the root.
+    pub fn modules_above(&self) -> impl Iterator<Item = FileId> + use<> {
+        let instances = std::iter::successors(Some(self.instance.clone()), |it| Some(it.parent()?.0));
+        instances.map(|instance| instance.module.directory)
     }
 
     /// The key of the block instance, unless the block is not repeated or this is a stand-in.

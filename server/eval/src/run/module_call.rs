@@ -85,12 +85,11 @@ impl Frame<'_> {
         let Some((module, path)) = is_needed.then(|| self.locate_callee(call)).flatten() else {
             return Called { expansion, module: None, children: Vec::new() };
         };
-        let above = || std::iter::successors(Some(self.instance.clone()), |it| Some(it.parent()?.0));
-        if above().any(|it| it.module.directory == module.directory) {
+        if self.modules_above().any(|it| it == module.directory) {
             // A loop of local calls is reported from the text, once, wherever a run enters it.
             let frame = if self.installed_by().is_some() { *self } else { self.heeding(Heed::Peek) };
             expansion = Expansion::Unknown(frame.stop_at(call.block.header(), "a module that calls itself"));
-        } else if above().count() > limits::MODULE_DEPTH {
+        } else if self.modules_above().count() > limits::MODULE_DEPTH {
             let what = format!("modules nested {} deep", limits::MODULE_DEPTH);
             expansion = Expansion::Unknown(self.stop_at(call.block.header(), &what));
         } else if let Some(count @ 1..) = expansion.count().filter(|_| !self.run.is_open()) {

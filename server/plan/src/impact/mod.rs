@@ -35,6 +35,8 @@ pub struct Impact {
     /// Where a move starts that Terraform rejects. It then plans nothing.
     pub rejected_move: Option<Address>,
     pub dependencies: Dependencies,
+    /// How much work it was to evaluate the later side once.
+    pub steps: u64,
     /// By the numbers in traces.
     objects: Vec<Address>,
 }

@@ -55,7 +55,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn survey(self, workspace: &Workspace, scenario: &Arc<Scenario>, cancel: &Cancel) -> Prior {
-        let dependencies = self.evaluate(workspace, scenario, cancel, &has_objects);
+        let (_, dependencies) = self.evaluate(workspace, scenario, cancel, &has_objects);
         let objects = self.objects.take();
         let addresses: BTreeSet<Address> = objects.iter().cloned().collect();
         Prior {
@@ -69,7 +69,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn run(self, workspace: &Workspace, scenario: &Arc<Scenario>, cancel: &Cancel) -> Impact {
-        let dependencies = self.evaluate(workspace, scenario, cancel, &has_objects);
+        let (steps, dependencies) = self.evaluate(workspace, scenario, cancel, &has_objects);
         let plan = self.recorder.take();
         let mut changes: Vec<Change> = self.changes.take().into_values().map(|(change, _)| change).collect();
         if let Some((prior, _)) = self.prior {
@@ -85,7 +85,7 @@ impl<'a> Planner<'a> {
         }
         changes.sort_by(|a, b| a.address.cmp(&b.address));
         changes.dedup_by(|a, b| a.address == b.address);
-        Impact { plan, changes, dependencies, objects: self.objects.take(), ..Impact::default() }
+        Impact { plan, changes, dependencies, steps, objects: self.objects.take(), ..Impact::default() }
     }
 
     fn evaluate(
@@ -94,10 +94,10 @@ impl<'a> Planner<'a> {
         scenario: &Arc<Scenario>,
         cancel: &Cancel,
         wanted: &dyn Fn(&Module, Item) -> bool,
-    ) -> Dependencies {
+    ) -> (u64, Dependencies) {
         let run = Run::new(workspace, Pass::Scenario(scenario.clone()), self, cancel).tracing(self);
         run.evaluate_some(&|_| true, wanted);
-        run.finish()
+        (run.steps(), run.finish())
     }
 
     /// The old address of the object that an instance takes over.

@@ -11,9 +11,10 @@ use tfeach_rewrite::{ASSUMING_DEFAULTS, Effect, Fix, FixLevel, keep};
 
 use crate::git::Repository;
 
-/// Up to these sizes a comparison is quick enough to wait for.
-const FEW_SCENARIOS: usize = 16;
-const FEW_OBJECTS: usize = 2_000;
+/// A comparison of up to this many steps is quick enough for a request to wait for.
+const STEPS_OF_REQUEST: u64 = 10_000;
+/// The same for one that follows each keystroke.
+pub const STEPS_OF_KEYSTROKE: u64 = 300_000;
 
 /// One for each snapshot of a project.
 #[derive(Clone, Default)]
@@ -81,16 +82,17 @@ impl Tracker {
         Ok(compared.clone())
     }
 
-    pub fn is_quick(&self, analysis: &Analysis) -> bool {
-        let size = |it: &Compared| it.report.environments.iter().map(|it| it.prior.addresses.len()).sum::<usize>();
+    /// A guess from the latest comparison, and from what the edit has left to check.
+    pub fn takes_at_most(&self, steps: u64, analysis: &Analysis) -> bool {
         let latest = locked(&self.shared).latest.clone();
-        self.own.get().is_some()
-            || analysis.layout().scenarios.len() <= FEW_SCENARIOS && latest.is_none_or(|it| size(&it) <= FEW_OBJECTS)
+        let earlier: u64 = latest.iter().flat_map(|it| &it.report.environments).map(|it| it.impact.steps).sum();
+        let is_small = latest.is_some() || analysis.is_quick();
+        self.own.get().is_some() || is_small && earlier.max(analysis.overtaken_steps()) <= steps
     }
 
     /// For what an editor shows: this snapshot's comparison if it is quick, and else the latest.
     pub fn at_hand(&self, analysis: &Analysis, cancel: &Cancel) -> Option<Arc<Compared>> {
-        if self.is_quick(analysis) {
+        if self.takes_at_most(STEPS_OF_REQUEST, analysis) {
             return self.compare(analysis, cancel).ok();
         }
         let mut history = locked(&self.shared);

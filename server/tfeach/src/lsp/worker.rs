@@ -18,6 +18,7 @@ use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken};
 
 use super::diagnostics::{ByFile, Showing, diagnostic, placed};
 use super::hints::Refresher;
+use super::impact::STEPS_OF_KEYSTROKE;
 use super::projects::Project;
 use super::session::Session;
 use super::snapshot::Snapshot;
@@ -96,7 +97,7 @@ impl Worker {
         }
         let found = diagnostics(snapshot, |project| project.analysis.check_readers(superseded))?;
         self.publish_with_losses(snapshot, found.clone(), superseded)?;
-        if snapshot.projects.iter().all(|it| it.impact.is_quick(&it.analysis)) {
+        if is_quick_to_compare(snapshot) {
             self.compare(snapshot, superseded);
             self.publish_with_losses(snapshot, found, superseded)?;
         }
@@ -112,7 +113,7 @@ impl Worker {
         let found = diagnostics(snapshot, |project| project.analysis.check(superseded))?;
         self.analysed = snapshot.projects.iter().map(|project| project.root().into()).collect();
         // Findings do not wait for a long comparison. Until it is done, the losses of the one before are shown.
-        if !snapshot.projects.iter().all(|it| it.impact.is_quick(&it.analysis)) {
+        if !is_quick_to_compare(snapshot) {
             self.publish_with_losses(snapshot, found.clone(), superseded)?;
         }
         self.compare(snapshot, superseded);
@@ -194,6 +195,10 @@ impl Worker {
         }
         Some(())
     }
+}
+
+fn is_quick_to_compare(snapshot: &Snapshot) -> bool {
+    snapshot.projects.iter().all(|it| it.impact.takes_at_most(STEPS_OF_KEYSTROKE, &it.analysis))
 }
 
 fn diagnostics(snapshot: &Snapshot, check: impl Fn(&Project) -> Option<Vec<Finding>>) -> Option<ByFile> {
