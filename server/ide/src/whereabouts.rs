@@ -1,6 +1,5 @@
 //! Words for the environment, the instance and the round in which a value was met.
 
-use tfeach_check::probe::MOST_SCENARIOS;
 use tfeach_eval::Binding;
 
 use crate::prelude::*;
@@ -72,15 +71,7 @@ impl Round {
 
 /// The shortest name that tells a scenario from the probe's others. It is empty if there is nothing to tell.
 pub(crate) fn scenario_name(probe: &Probe, scenario: &Scenario) -> String {
-    let path = path_of(scenario.root);
-    let others = || probe.scenarios.iter().take(MOST_SCENARIOS).filter(|other| other.root != scenario.root);
-    let root = if others().next().is_none() {
-        String::new()
-    } else if others().any(|other| path_of(other.root).file_name() == path.file_name()) {
-        relative(&path, probe.analysis.workspace().root())
-    } else {
-        name_of(&path).into()
-    };
+    let root = probe.root_name(scenario.root);
     show::printable(&match (root.as_str(), scenario.name.as_str()) {
         ("", "") if probe.scenarios.len() > 1 => "default".into(),
         (name, "") | ("", name) => name.into(),

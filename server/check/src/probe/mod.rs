@@ -5,7 +5,10 @@
 mod order;
 mod sample;
 
+use std::cell::OnceCell;
+
 use tfeach_eval::Doubt;
+use tfeach_eval::paths::relative;
 
 use crate::prelude::*;
 use crate::secrets::Origins;
@@ -15,11 +18,10 @@ pub use self::sample::Gain;
 /// Work is counted in events of the evaluator. Past this, even a scenario that has begun is given up.
 const MOST_WORK: usize = 30_000;
 /// Once there is an answer, no further scenario begins past this.
-const WORK_TO_REFINE: usize = 2_000;
+const WORK_TO_REFINE: usize = 4_000;
 const WORK_OF_MODULE: usize = 8;
 /// Most projects have no more scenarios than this, so all of them make an answer.
 const FEW_SCENARIOS: usize = 4;
-pub const MOST_SCENARIOS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -61,6 +63,8 @@ pub struct Probe<'a> {
     stop: RefCell<Cancel>,
     /// Kept only if values are to be shown.
     origins: Option<RefCell<Origins>>,
+    /// How many roots have each folder name.
+    root_names: OnceCell<FxHashMap<Str, usize>>,
 }
 
 /// What was made of each scenario that the budget allowed.
@@ -141,6 +145,7 @@ impl<'a> Probe<'a> {
             work: Cell::new(0),
             stop: RefCell::default(),
             origins: None,
+            root_names: OnceCell::new(),
         }
     }
 
@@ -200,7 +205,7 @@ impl<'a> Probe<'a> {
     pub fn each_scenario<T>(&self, mut visit: impl FnMut(Pass) -> T) -> Visited<T> {
         let mut results = Vec::new();
         for position in self.likeliest_first() {
-            if !self.may_begin(results.len(), results.len() >= FEW_SCENARIOS) {
+            if !self.may_begin(results.len() >= FEW_SCENARIOS) {
                 break;
             }
             results.push((position, visit(Pass::Scenario(self.scenarios[position].clone()))));
@@ -307,13 +312,30 @@ impl<'a> Probe<'a> {
         Secrets::at_hand(self.analysis, &self.homes, known, self.cancel).seen_from(self.focus.file)
     }
 
+    /// As much of a root's path as tells it from the other roots of the scenarios. It is empty if there is no other.
+    pub fn root_name(&self, root: FileId) -> String {
+        let count_names = || {
+            let mut counts = FxHashMap::default();
+            for root in self.scenarios.iter().map(|it| it.root).collect::<FxHashSet<_>>() {
+                *counts.entry(name_of(&path_of(root)).into()).or_default() += 1;
+            }
+            counts
+        };
+        let (counts, path) = (self.root_names.get_or_init(count_names), path_of(root));
+        match counts.get(name_of(&path)) {
+            Some(2..) => relative(&path, self.analysis.workspace().root()),
+            _ if counts.len() <= 1 => String::new(),
+            _ => name_of(&path).into(),
+        }
+    }
+
     pub fn is_home(&self, module: FileId) -> bool {
         self.directories.contains(&module)
     }
 
-    /// Whether the budget has room for another scenario, after this many.
-    fn may_begin(&self, done: usize, has_answer: bool) -> bool {
+    /// Whether the budget has room for another scenario.
+    fn may_begin(&self, has_answer: bool) -> bool {
         let allowed = if has_answer { WORK_TO_REFINE } else { MOST_WORK / 2 };
-        self.effort == Effort::Complete || done < MOST_SCENARIOS && self.work.get() <= allowed
+        self.effort == Effort::Complete || self.work.get() <= allowed
     }
 }

@@ -1,6 +1,6 @@
 //! Reading one expression until its answer is settled: with no inputs first, then in the likeliest scenarios.
 
-use super::{Effort, MOST_SCENARIOS, Probe, Reached};
+use super::{Effort, Probe, Reached};
 use crate::prelude::*;
 
 const WORK_OF_READING: usize = 4;
@@ -30,8 +30,7 @@ impl Analysis {
 
     /// Calls `read` for evaluations of the expression with this span, in a configuration file or a template.
     pub fn sample(&self, span: Span, effort: Effort, cancel: &Cancel, read: &mut dyn FnMut(&Reached) -> Gain) {
-        let most = if effort == Effort::Quick { MOST_SCENARIOS } else { usize::MAX };
-        self.sample_with(span, (effort, most), |run| run.narrow(), cancel, read);
+        self.sample_with(span, (effort, usize::MAX), |run| run.narrow(), cancel, read);
     }
 
     /// The same in a few optimistic runs, which show what values may look like and not what Terraform would plan.
@@ -56,7 +55,7 @@ impl Analysis {
                 has_answer.update(|so_far| so_far || gain != Gain::Nothing);
                 has_doubt.update(|so_far| so_far || gain != Gain::Settled || reached.frame.scenario().is_some());
                 probe.spend(WORK_OF_READING);
-                if has_answer.get() && !probe.may_begin(0, true) {
+                if has_answer.get() && !probe.may_begin(true) {
                     probe.stop();
                 }
                 None::<()>
@@ -72,8 +71,8 @@ impl Analysis {
         let probe = Probe { effort, mode, ..self.probe(span, cancel) };
         let others = probe.homes.iter().filter(|it| home.as_ref().is_none_or(|home| home.directory != it.directory));
         let scenarios = probe.likeliest_first().into_iter().map(|it| Pass::Scenario(probe.scenarios[it].clone()));
-        for (done, pass) in others.cloned().map(Pass::Open).chain(scenarios).take(most_passes).enumerate() {
-            if !probe.may_begin(done, has_answer.get()) || matches!(pass, Pass::Scenario(_)) && is_settled() {
+        for pass in others.cloned().map(Pass::Open).chain(scenarios).take(most_passes) {
+            if !probe.may_begin(has_answer.get()) || matches!(pass, Pass::Scenario(_)) && is_settled() {
                 return;
             }
             ask(&probe, pass);

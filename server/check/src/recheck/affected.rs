@@ -1,30 +1,38 @@
 //! The declarations whose values may follow from some others, found from references alone.
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
 use tfeach_eval::{BlockKind, Layout};
 
 use crate::prelude::*;
 
 /// Modules go by their directories.
-#[derive(Default, Clone)]
-pub struct Affected {
-    items: FxHashMap<FileId, FxHashSet<Item>>,
+#[derive(Clone)]
+pub struct Affected<'a> {
+    layout: &'a Layout,
+    items: FxHashMap<FileId, BTreeSet<Item>>,
     /// Modules of which all items are.
     whole: FxHashSet<FileId>,
     /// An affected call leads to an installed module, which only a run can find.
     reaches_installed: bool,
+    /// The modules on the way to any of those.
+    entered: OnceLock<FxHashSet<FileId>>,
 }
 
-impl Affected {
+impl<'a> Affected<'a> {
     /// These declarations alone.
-    pub fn only(items: impl IntoIterator<Item = (FileId, Item)>) -> Affected {
-        let mut affected = Affected::default();
-        affected.extend(items);
+    pub fn only(layout: &'a Layout, declarations: impl IntoIterator<Item = (FileId, Item)>) -> Affected<'a> {
+        let (items, whole, reaches_installed, entered) = Default::default();
+        let mut affected = Affected { layout, items, whole, reaches_installed, entered };
+        affected.extend(declarations);
         affected
     }
 
     /// These declarations, and all that read them, directly or not.
-    pub fn by(workspace: &Workspace, layout: &Layout, mut waiting: Vec<(FileId, Item)>) -> Affected {
-        let (mut affected, mut seen, mut readings) = (Affected::default(), FxHashSet::default(), Readings::default());
+    pub fn by(workspace: &Workspace, layout: &'a Layout, mut waiting: Vec<(FileId, Item)>) -> Affected<'a> {
+        let (mut affected, mut seen, mut readings) =
+            (Affected::only(layout, []), FxHashSet::default(), Readings::default());
         while let Some((directory, item)) = waiting.pop() {
             if !seen.insert((directory, item)) {
                 continue;
@@ -55,37 +63,46 @@ impl Affected {
     }
 
     pub fn extend(&mut self, items: impl IntoIterator<Item = (FileId, Item)>) {
+        self.entered.take();
         for (directory, item) in items {
             self.items.entry(directory).or_default().insert(item);
         }
     }
 
-    pub fn covers(&self, module: &Module, item: Item) -> bool {
-        self.whole.contains(&module.directory) || self.items.get(&module.directory).is_some_and(|it| it.contains(&item))
+    /// The same declarations in another snapshot, where they may have other positions.
+    pub fn carried(&self, from: &Workspace, to: &Workspace) -> Affected<'a> {
+        let mut carried = self.clone();
+        for (directory, items) in &mut carried.items {
+            let (old, new) = (from.module(*directory), to.module(*directory));
+            if !Arc::ptr_eq(&old, &new) {
+                let addresses: FxHashSet<Str> = items.iter().map(|item| old.address(*item)).collect();
+                *items = new.items().filter(|item| addresses.contains(&new.address(*item))).collect();
+            }
+        }
+        carried
     }
 
-    /// What a run needs to evaluate just these.
-    pub fn walk(&self, layout: &Layout) -> impl Fn(&Run) + Sync {
-        // Only a run can tell where a remote call leads.
-        let has_remote_call = |module: &&Arc<Module>| module.calls.values().any(|call| call.directory.is_none());
-        let ways_out = layout.modules.iter().filter(has_remote_call).map(|module| module.directory);
-        let entered = layout.with_callers(self.items.keys().chain(&self.whole).copied().chain(ways_out));
-        let in_order = |(directory, items): (&FileId, &FxHashSet<Item>)| {
-            let mut items = Vec::from_iter(items.iter().copied());
-            items.sort();
-            (*directory, items)
-        };
-        let items: FxHashMap<FileId, Vec<Item>> = self.items.iter().map(in_order).collect();
-        move |run| {
-            let visit = |frame: &Frame| {
-                let directory = frame.module().directory;
-                if self.whole.contains(&directory) || self.reaches_installed && frame.installed_by().is_some() {
-                    return frame.evaluate_items(&|_, _| true);
-                }
-                items.get(&directory).into_iter().flatten().for_each(|item| frame.evaluate_item(*item));
-            };
-            run.walk(&|callee| entered.contains(&callee) || layout.callers(callee).is_empty(), &visit);
-        }
+    pub fn covers(&self, module: &Module, item: Item) -> bool {
+        let directory = module.directory;
+        self.whole.contains(&directory)
+            || self.items.get(&directory).is_some_and(|items| items.contains(&item))
+            || self.reaches_installed && self.layout.modules.iter().all(|it| it.directory != directory)
+    }
+
+    pub fn evaluate(&self, run: &Run) {
+        let entered = self.entered.get_or_init(|| {
+            // Only a run can tell where a remote call leads.
+            let has_remote_call = |module: &&Arc<Module>| module.calls.values().any(|call| call.directory.is_none());
+            let ways_out = self.layout.modules.iter().filter(has_remote_call).map(|module| module.directory);
+            self.layout.with_callers(self.items.keys().chain(&self.whole).copied().chain(ways_out))
+        });
+        run.walk(&|callee| entered.contains(&callee) || self.layout.callers(callee).is_empty(), &|frame| {
+            let directory = frame.module().directory;
+            if self.whole.contains(&directory) || self.reaches_installed && frame.installed_by().is_some() {
+                return frame.evaluate_items(&|_, _| true);
+            }
+            self.items.get(&directory).into_iter().flatten().for_each(|item| frame.evaluate_item(*item));
+        });
     }
 
     /// Takes in a called module, and those that it calls.

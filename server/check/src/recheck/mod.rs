@@ -117,7 +117,7 @@ impl<'a> Recheck<'a> {
             Some(home) if place.is_some() || self.analysis.has_been_checked() => {
                 let module = workspace.module(home);
                 let items = module.items().filter(|item| place.is_some_and(|place| module.touches(*item, place)));
-                self.run(&units, Affected::only(items.map(|item| (home, item))), Some(file))?
+                self.run(&units, Affected::only(self.analysis.layout(), items.map(|item| (home, item))), Some(file))?
             }
             _ => self.analysis.outcomes_of(&Vec::from_iter(units.into_iter().map(|it| it.1)), self.cancel)?,
         };
@@ -158,12 +158,11 @@ impl<'a> Recheck<'a> {
     ) -> Option<Vec<Arc<Outcome>>> {
         let (workspace, layout) = (self.analysis.workspace(), self.analysis.layout());
         let edited: Vec<FileId> = self.edits().map(|edit| edit.after.file).collect();
-        let evaluate_affected = affected.walk(layout);
         let run = |(earlier, unit): &(Option<&Outcome>, Unit)| {
             let mut earlier: Vec<&Finding> = earlier.iter().flat_map(|it| &it.findings).map(|it| &it.finding).collect();
             earlier.retain(|finding| file.is_none_or(|file| finding.span.file == file));
             let origins = earlier.iter().filter_map(|finding| finding.origin.as_ref());
-            let faulty = Affected::only(origins.filter_map(|it| Some((it.module, it.item_in(workspace)?))));
+            let faulty = Affected::only(layout, origins.filter_map(|it| Some((it.module, it.item_in(workspace)?))));
             let part = Part {
                 reads: &|own| match file {
                     Some(file) => own == file,
@@ -173,9 +172,9 @@ impl<'a> Recheck<'a> {
                 whole_module: file.is_none() || earlier.iter().any(|finding| finding.is_of_whole_module),
             };
             let walk = |run: &Run| {
-                evaluate_affected(run);
+                affected.evaluate(run);
                 if !earlier.is_empty() {
-                    faulty.walk(layout)(run);
+                    faulty.evaluate(run);
                 }
             };
             unit.run_guarded(workspace, self.cancel, &walk, Some(&part))

@@ -19,6 +19,9 @@ pub(crate) use self::lines::SecretLines;
 pub use self::lines::given_in;
 pub use self::origins::Origins;
 
+/// Until the first check is done, this many of a root's scenarios are searched for secrets.
+const EARLY_SCENARIOS: usize = 16;
+
 pub struct Secrets {
     workspace: Arc<Workspace>,
     origins: Vec<Span>,
@@ -67,7 +70,7 @@ impl Secrets {
                 .scenarios
                 .iter()
                 .filter(|it| it.root == home.directory && !analysis.has_been_checked());
-            let passes = scenarios.take(crate::probe::MOST_SCENARIOS).map(|it| Pass::Scenario(it.clone()));
+            let passes = scenarios.take(EARLY_SCENARIOS).map(|it| Pass::Scenario(it.clone()));
             for pass in passes.chain((!home.is_copy).then(|| Pass::Open(home.clone()))) {
                 analysis
                     .probe_module(home, Span::NONE, cancel)

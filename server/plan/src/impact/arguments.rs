@@ -52,6 +52,14 @@ impl Comparison {
         Comparison { is_stored, ignored, differences: Vec::new() }
     }
 
+    /// The same with no regard to `ignore_changes`. Nothing if that is no other, or would only show a state's drift.
+    pub fn ignoring_nothing(&self) -> Option<Comparison> {
+        if self.is_stored || self.ignored.is_empty() {
+            return None;
+        }
+        Some(Comparison { is_stored: false, ignored: Vec::new(), differences: Vec::new() })
+    }
+
     pub fn ignores(&self, path: &[Str]) -> bool {
         self.ignored.iter().any(|ignored| path.starts_with(ignored))
     }

@@ -230,7 +230,10 @@ impl<'a> Pairing<'a> {
         let block = plan.blocks.get(&new.address.block())?;
         let schema = schema_of(plan, new.address).map(|it| &it.body);
         let mut comparison = Comparison::new(block.module.block(block.item), self.prior.state.is_some());
-        let differences = comparison.of(&old.body, &new.body, schema);
+        let planned = comparison.of(&old.body, &new.body, schema);
+        // An argument whose changes are ignored still tells two objects apart.
+        let written = comparison.ignoring_nothing().map(|mut all| all.of(&old.body, &new.body, schema));
+        let differences = written.as_ref().unwrap_or(&planned);
         let [old_keys, new_keys] = [old, new].map(|end| end.keys.iter().map(|it| it.0).collect::<Vec<_>>());
         let rekeying = rekeying(&old_keys, &new_keys);
         let elements = compare_elements(old, new, rekeying);
@@ -250,7 +253,7 @@ impl<'a> Pairing<'a> {
             self.strangers.extend(rekeying.filter(|_| old.address.name() == new.address.name()));
             return None;
         }
-        if differences.iter().any(is_forced) {
+        if planned.iter().any(is_forced) {
             return None;
         }
         let equal = || new.body.arguments.iter().filter(|(name, _)| differences.iter().all(|it| it.name() != *name));
@@ -280,7 +283,7 @@ impl<'a> Pairing<'a> {
             Some(_) => elements.unwrap_or(evidence.is_equal),
             None => {
                 let is_mostly_equal = equal().count() > differences.len()
-                    && differences.iter().all(|it| it.replacement == Replacement::Never);
+                    && planned.iter().all(|it| it.replacement == Replacement::Never);
                 evidence.is_equal
                     || evidence.is_witnessed
                     || is_mostly_equal

@@ -283,6 +283,23 @@ fn a_joiner_does_not_get_the_password_of_a_leaver() {
 }
 
 #[test]
+fn an_ignored_argument_still_tells_objects_apart() {
+    let block = |label: &str, prefix: &str| {
+        format!(
+            "resource \"random_id\" \"{label}\" {{\n  byte_length = 4\n  prefix      = \"{prefix}\"\n  \
+             lifecycle {{\n    ignore_changes = [prefix]\n  }}\n}}\n"
+        )
+    };
+    let project = committed(&[("main.tf", &(block("a", "web") + &block("b", "db")))]);
+    project.write("main.tf", &(block("a2", "db") + &block("b2", "web")));
+    project.run(&["impact", "--fix"]);
+    let fixed = project.read("main.tf");
+    assert!(
+        fixed.contains("random_id.a\n  to   = random_id.b2") && fixed.contains("random_id.b\n  to   = random_id.a2")
+    );
+}
+
+#[test]
 fn twins_are_told_apart_by_who_reads_them() {
     let code = "resource \"random_uuid\" \"a\" {}\nresource \"random_uuid\" \"b\" {}\n\
                 resource \"terraform_data\" \"one\" {\n  input = random_uuid.a.id\n}\n\
