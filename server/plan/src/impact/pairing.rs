@@ -203,9 +203,13 @@ impl<'a> Pairing<'a> {
                 rare.flatten().copied().chain(0..if news.len() <= FEW { news.len() } else { 0 }).collect();
             positions.sort_unstable();
             positions.dedup();
-            // A stand-in goes only with a stand-in.
+            // A stand-in goes only with a stand-in, and of another block: no move leads from keys that are not known.
             let is_stand_in = |it: &Change| matches!(it.doubt, Some(Doubt::Instances(_)));
-            for position in positions.into_iter().filter(|it| is_stand_in(new[*it]) == is_stand_in(change)) {
+            let may_match = |new: &Change| match is_stand_in(change) {
+                true => is_stand_in(new) && new.address.block() != change.address.block(),
+                false => !is_stand_in(new),
+            };
+            for position in positions.into_iter().filter(|it| may_match(new[*it])) {
                 candidates.extend(self.candidate(old, &news[position], &census));
             }
         }
@@ -253,7 +257,10 @@ impl<'a> Pairing<'a> {
             self.strangers.extend(rekeying.filter(|_| old.address.name() == new.address.name()));
             return None;
         }
-        if planned.iter().any(is_forced) {
+        // Another name and another key leave too little to go on, if it may be replaced anyway.
+        let is_far = rekeying.is_some() && old.address.name() != new.address.name() && elements != Some(true);
+        let may_be_forced = |it: &Difference| it.replacement == Replacement::Always && self.reading(it).is_none();
+        if planned.iter().any(|it| is_forced(it) || is_far && may_be_forced(it)) {
             return None;
         }
         let equal = || new.body.arguments.iter().filter(|(name, _)| differences.iter().all(|it| it.name() != *name));
@@ -279,7 +286,7 @@ impl<'a> Pairing<'a> {
         let is_recognised = evidence.identifying > 0 || is_respelled || is_reworded;
         let is_plausible = match rekeying {
             _ if is_recognised => true,
-            Some(_) if differences.iter().any(follows_key) => false,
+            Some(_) if differences.iter().any(|it| follows_key(it) || is_forced(it)) => false,
             Some(_) => elements.unwrap_or(evidence.is_equal),
             None => {
                 let is_mostly_equal = equal().count() > differences.len()

@@ -300,6 +300,15 @@ fn an_ignored_argument_still_tells_objects_apart() {
 }
 
 #[test]
+fn keys_that_were_not_known_are_no_avoidable_loss() {
+    let code = "variable \"names\" {}\nresource \"random_pet\" \"a\" {\n  for_each = toset(var.names)\n}\n";
+    let project = committed(&[("main.tf", code)]);
+    project.edit("main.tf", "var.names", "[\"web\"]");
+    let output = project.run(&["impact"]);
+    assert!(output.status == 0 && output.stdout.contains("undecided"), "{}", output.stdout);
+}
+
+#[test]
 fn twins_are_told_apart_by_who_reads_them() {
     let code = "resource \"random_uuid\" \"a\" {}\nresource \"random_uuid\" \"b\" {}\n\
                 resource \"terraform_data\" \"one\" {\n  input = random_uuid.a.id\n}\n\

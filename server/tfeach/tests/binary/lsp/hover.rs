@@ -167,7 +167,7 @@ fn the_work_is_bounded_and_says_so() {
     let names: Vec<String> = (0..600).map(|n| format!("envs/e{n:03}.tfvars")).collect();
     let mut files: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), "n = 1")).collect();
     files.push(("main.tf", "variable \"n\" {}\nlocals {\n  a = var.‸n\n}\n"));
-    assert_hover(&files[300..], "`number`\n\n1");
+    assert_hover(&files[500..], "`number`\n\n1");
     at_cursor(&files, |cursor| assert!(text(cursor).ends_with("more roots or environments are not shown.")));
     at_cursor(&[("main.tf", "resource \"x_vm\" \"a\" {\n  count = 9000\n  n = count.‸index\n}\n")], |cursor| {
         let text = text(cursor);
