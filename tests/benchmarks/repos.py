@@ -30,7 +30,7 @@ def main() -> None:
             clone(row["repo"], row["commit"], folder)
         command = [options.tfeach.resolve(), "check", "--format", "json", "--hints"]
         report = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-        totals.update(finding["severity"] for finding in json.loads(report.stdout))
+        totals.update(finding["severity"] for finding in json.loads(report.stdout) if finding["rule"] != "unchecked")
     lines = sum(int(row["tf_lines"]) for row in rows)
     print("| Repositories | Lines | Errors | Warnings | Hints |\n|---|---|---|---|---|")
     print(f"| {len(rows)} | {lines:,} | {totals['error']} | {totals['warning']} | {totals['hint']} |")

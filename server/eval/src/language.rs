@@ -60,12 +60,17 @@ impl BlockType {
         self.blocks.iter().find(|block| block.name == name)
     }
 
+    /// Those of its arguments and nested blocks.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.arguments.iter().map(|it| it.name).chain(self.blocks.iter().map(|it| it.name))
+    }
+
     /// The block that these types of block lead to from the top of a file, as `["resource", "lifecycle"]` does.
     pub fn at<'a>(path: impl IntoIterator<Item = &'a str>) -> Option<&'static BlockType> {
         path.into_iter().try_fold(&FILE, BlockType::block)
     }
 
-    const fn open(self) -> BlockType {
+    pub(crate) const fn open(self) -> BlockType {
         BlockType { is_open: true, ..self }
     }
 
@@ -73,21 +78,25 @@ impl BlockType {
         BlockType { is_single: true, ..self }
     }
 
-    const fn with(self, blocks: &'static [BlockType]) -> BlockType {
+    pub(crate) const fn with(self, blocks: &'static [BlockType]) -> BlockType {
         BlockType { blocks, ..self }
     }
 }
 
-const fn block(name: &'static str, labels: &'static [&'static str], arguments: &'static [Argument]) -> BlockType {
+pub(crate) const fn block(
+    name: &'static str,
+    labels: &'static [&'static str],
+    arguments: &'static [Argument],
+) -> BlockType {
     let (is_open, is_single, is_required) = (false, false, false);
     BlockType { name, labels, arguments, blocks: &[], is_open, reserved: &[], is_single, is_required, only_in: None }
 }
 
-const fn optional(name: &'static str, takes: Takes) -> Argument {
+pub(crate) const fn optional(name: &'static str, takes: Takes) -> Argument {
     Argument { name, takes, is_required: false, only_in: None }
 }
 
-const fn required(name: &'static str, takes: Takes) -> Argument {
+pub(crate) const fn required(name: &'static str, takes: Takes) -> Argument {
     Argument { is_required: true, ..optional(name, takes) }
 }
 

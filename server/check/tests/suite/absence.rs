@@ -13,6 +13,7 @@ const USUAL_IGNORES: &str =
 fn a_sign_of_further_files_keeps_a_name_quiet() {
     for sign in [
         "--- .gitignore\n*.gen.tf\n",
+        "--- .gitignore\ngenerated_*\n",
         "--- app/.gitignore\n/locals.tf\n",
         "--- app/locals.tf.j2\n",
         "--- Makefile\nplan:\n\tcp shared/locals.tf app/\n",

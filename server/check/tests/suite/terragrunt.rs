@@ -65,7 +65,7 @@ fn unseen_inputs_do_not_leave_variables_at_their_defaults() {
         "inputs = jsondecode(run_cmd(\"./inputs.sh\"))",
         "inputs = merge({ sizes = {} }, yamldecode(sops_decrypt_file(\"a.yaml\")))",
         "inputs = { sizes = get_env(\"SIZES\") }",
-        "generate \"a\" {\n  path = \"a.auto.tfvars\"\n  contents = run_cmd(\"a\")\n}",
+        "generate \"a\" {\n  path = \"a.auto.tfvars\"\n  contents = run_cmd(\"a\")\n  if_exists = \"error\"\n}",
     ] {
         assert_problems(&unit(unseen), &[]);
     }
@@ -128,7 +128,7 @@ fn units_that_depend_on_each_other_end() {
 fn a_fault_in_generated_text_is_shown_at_its_block() {
     let generating = |text: &str| {
         unit(&format!(
-            "generate \"a\" {{\n  path = \"a.tf\"\n  contents = \"{text}\"\n}}\ninputs = {{ sizes = {{ disk = 1 }} }}"
+            "generate \"a\" {{\n  path = \"a.tf\"\n  if_exists = \"error\"\n  contents = \"{text}\"\n}}\ninputs = {{ sizes = {{ disk = 1 }} }}"
         ))
     };
     assert_problems(&generating("locals { a = [1][2] }"), &["Error index-out-of-range live/terragrunt.hcl:4"]);
@@ -142,7 +142,8 @@ fn a_fault_in_generated_text_is_shown_at_its_block() {
 #[test]
 fn a_generated_name_is_no_misspelling() {
     let reader = "--- app/more.tf\nlocals {\n  stage = var.stage\n}\n";
-    let generate = "generate \"a\" {\n  path = \"a.tf\"\n  contents = \"variable \\\"stage\\\" {}\"\n}\n";
+    let generate =
+        "generate \"a\" {\n  path = \"a.tf\"\n  if_exists = \"error\"\n  contents = \"variable \\\"stage\\\" {}\"\n}\n";
     let user = "--- app/user.tf\noutput \"a\" {\n  value = var.stage\n}\n";
     assert_problems(
         &unit(&format!("{generate}inputs = {{ stage = \"a\", sizes = {{ disk = 1 }} }}\n{reader}{user}")),
@@ -154,7 +155,7 @@ fn a_generated_name_is_no_misspelling() {
 fn an_edit_to_any_file_that_a_unit_reads_changes_its_findings() {
     let files = "include {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n\
         --- root.hcl\ninputs = read_terragrunt_config(\"../common.hcl\").locals\n\
-        generate \"a\" {\n  path = \"a.tf\"\n  contents = file(\"a.txt\")\n}\n\
+        generate \"a\" {\n  path = \"a.tf\"\n  if_exists = \"error\"\n  contents = file(\"a.txt\")\n}\n\
         --- common.hcl\nlocals {\n  sizes = yamldecode(file(\"sizes.yaml\"))\n}\n--- sizes.yaml\ndisk: 1\n--- a.txt\n";
     let stack = "unit \"a\" {\n  source = \"../live\"\n  path = \"a\"\n}\n";
     let project = Project::new(&unit(files));
@@ -217,4 +218,27 @@ output "a" {
     assert!(
         source.text.match_indices("c4nary").all(|(at, _)| project.analysis.holds_secret(Span::new(source.id, at, at)))
     );
+}
+
+#[test]
+fn a_units_blocks_are_held_to_terragrunts_own() {
+    let count = |unit: &str| {
+        let project = Project::new(&format!("--- live/main.tf\nlocals {{}}\n--- live/terragrunt.hcl\n{unit}\n"));
+        project.problems().iter().filter(|it| it.rule.name == "invalid-unit").count()
+    };
+    for wrong in [
+        "input = {}",
+        "source = \"../app\"",
+        "prevent_destroy = ture",
+        "remote_state {\nbackend = \"local\"\n}",
+        "remote_state {\nbackend = \"local\"\nconfg = {}\n}",
+        "generate \"a\" {\npath = \"a.txt\"\nif_exists = \"replace\"\ncontents = \"\"\n}",
+    ] {
+        assert_eq!(count(wrong), 1, "{wrong}");
+    }
+    for right in
+        ["of_a_later_release = 1", "generate = {}", "skip = local.off\nlocals {\noff = false\n}", "iam_role = null"]
+    {
+        assert_eq!(count(right), 0, "{right}");
+    }
 }

@@ -36,7 +36,10 @@ impl Workspace {
         let is_made_from = |name: &str| name.rsplit_once('.').is_some_and(|(stem, _)| is_absent(stem));
         let is_ignored = |pattern: &str, below: &Path| {
             let folders = pattern.rsplit_once('/').map(|(folders, _)| folders);
-            is_absent(pattern) && folders.is_none_or(|it| matches(&format!("{it}/x"), &below.join("x")))
+            // `*.generated.*` is meant to cover configuration, and `*.tfstate.*` is not.
+            let covers_any_kind = pattern.ends_with('*') && ["gen", "secret"].iter().any(|it| pattern.contains(it));
+            (is_absent(pattern) || covers_any_kind)
+                && folders.is_none_or(|it| matches(&format!("{it}/x"), &below.join("x")))
         };
         entries.iter().any(|it| FileKind::of_name(&it.name).is_none() && is_made_from(&it.name))
             || self.has_ignore_pattern(&path, &is_ignored)

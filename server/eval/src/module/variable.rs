@@ -55,7 +55,7 @@ impl Variable {
 }
 
 impl Declared {
-    pub(crate) fn read(block: &Block) -> Declared {
+    pub fn read(block: &Block) -> Declared {
         let flag = |name| {
             let value = constant(block.body.value(name)?).ok()?;
             tfeach_values::convert::convert(&value, &Type::Bool).ok()?.as_bool()

@@ -12,7 +12,7 @@ use tfeach_values::functions::CallError;
 use tfeach_values::{Cause, Reason, Type, Value};
 
 use super::merge::{self, Strategy};
-use super::{Mistake, SETTINGS};
+use super::{FILE, Mistake};
 use crate::paths::{id_of, relative};
 use crate::run::Outside;
 use crate::{Dependency, Frame, ReadError, Run, Source};
@@ -254,7 +254,7 @@ impl<'a> Config<'a> {
 
     /// The configuration as other files see it: an included file by itself, or the own file with its includes.
     pub fn exported(&self, file: &File) -> Value {
-        Value::object(SETTINGS.iter().map(|name| ((*name).into(), self.exported_setting(file, name))).collect())
+        Value::object(FILE.names().map(|name| (name.into(), self.exported_setting(file, name))).collect())
     }
 
     fn exported_setting(&self, file: &File, name: &'static str) -> Value {
@@ -338,7 +338,7 @@ impl Outside for Scope<'_> {
         if name != "include" {
             return None;
         }
-        let setting = SETTINGS.iter().find(|it| **it == setting)?;
+        let setting = FILE.names().find(|it| *it == setting)?;
         Some(self.config.exported_setting(self.config.exposed(label)?, setting))
     }
 

@@ -1,13 +1,13 @@
 use tfeach_eval::Purpose;
 
 use crate::prelude::*;
-use crate::rules::support::language::is_known_to_run;
+use crate::rules::support::language::{is_known_to_run, looks_like_library};
 
 rule! {
     /// An output of a root module holds a sensitive value, and is not marked `sensitive`.
     ///
-    /// A module that others call may pass such a value on. So this is a hint where a module needs inputs that nothing in
-    /// sight gives, and has no backend or provider settings.
+    /// A module that others call may pass such a value on. So this is a hint where a module has no backend or provider
+    /// settings, and lies in a `modules` folder or needs inputs or a provider that nothing in sight gives.
     ///
     /// ```diff fails
     ///  resource "random_password" "admin" {
@@ -45,7 +45,8 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let is_root = is_known_to_run(frame.workspace(), module);
     // Anything else may rest on a default, or on the provider's table.
     let is_certain = is_root && trail::variable_named(frame, expr).is_some();
-    let is_likely = is_root || !scenario.is_supplied_elsewhere(frame.workspace());
+    let is_likely =
+        is_root || !scenario.is_supplied_elsewhere(frame.workspace()) && !looks_like_library(frame.workspace(), module);
     findings.push(if is_certain { finding } else { finding.into_warning().hint_unless(is_likely) });
 }
 

@@ -1,3 +1,4 @@
+use tfeach_eval::module::Declared;
 use tfeach_eval::{ConstantError, ConstantErrorKind};
 use tfeach_values::functions::CallError;
 
@@ -118,6 +119,13 @@ fn of_declarations(workspace: &Workspace, module: &Module, findings: &mut Vec<Fi
         let message = message!("`{}` is declared twice in this module", show::printable(&workspace.text(*second)));
         Finding::error(&RULE, *second, message).help("Rename one, or remove it.").related(*first, "the first is here")
     }));
+    // Terraform reads a type even if an override file replaces it.
+    let written = module.written_blocks().filter(|it| it.kind.name == "variable" && !module.overrides.is_empty());
+    for problem in written.flat_map(|block| Declared::read(block).problems) {
+        if let DeclarationProblem::Type(span, message) = problem {
+            findings.push(Finding::error(&RULE, span, &message));
+        }
+    }
     for problem in module.variables.values().flat_map(|variable| &variable.declared().problems) {
         match problem {
             DeclarationProblem::Type(span, message) => findings.push(Finding::error(&RULE, *span, message)),

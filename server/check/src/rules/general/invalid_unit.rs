@@ -1,5 +1,7 @@
+use tfeach_eval::language::{BlockType, Takes};
 use tfeach_eval::paths::relative;
-use tfeach_eval::terragrunt::Unit;
+use tfeach_eval::terragrunt::{FILE, Unit};
+use tfeach_syntax::Ident;
 
 use crate::prelude::*;
 
@@ -8,7 +10,7 @@ rule! {
     ///
     /// An include or a source cannot be read, includes are nested, or the module reads a name that neither it nor a
     /// `generate` block declares. Or the module calls a folder that is not copied with it: Terragrunt copies only what
-    /// comes before `//` in a source.
+    /// comes before `//` in a source. Or a block lacks an argument, or has one that is misspelt, misplaced or of the wrong type.
     ///
     /// ```diff fails
     ///  --- live/terragrunt.hcl
@@ -27,19 +29,6 @@ rule! {
     Terragrunt(check),
 }
 
-const COMMON: [&str; 10] = [
-    "dependencies",
-    "dependency",
-    "exclude",
-    "feature",
-    "generate",
-    "include",
-    "inputs",
-    "locals",
-    "remote_state",
-    "terraform",
-];
-
 fn check(workspace: &Workspace, unit: &Unit, _: &Scenario, findings: &mut Vec<Finding>) {
     for mistake in &unit.mistakes {
         let finding = if mistake.is_certain { Finding::error } else { Finding::warning };
@@ -47,13 +36,8 @@ fn check(workspace: &Workspace, unit: &Unit, _: &Scenario, findings: &mut Vec<Fi
     }
     findings.extend(call_out_of_copy(workspace, unit));
     for source in [unit.file].iter().chain(&unit.includes).filter_map(|file| workspace.source(*file).ok()) {
-        let body = &source.body().tree;
-        let names = body.attributes.iter().map(|it| &it.name).chain(body.blocks.iter().map(|it| &it.kind));
-        // Terragrunt has more, and gains new ones often, so only a slip for a common one counts.
-        for name in names.filter(|it| !COMMON.contains(&it.name.as_str())) {
-            let Some(meant) = nearest(&name.name, COMMON) else { continue };
-            let finding = Finding::warning(&RULE, name.span, message!("Terragrunt has no `{}`", name.name));
-            findings.push(finding.suggesting(Some(meant)));
+        if !source.is_json() && source.body().errors.is_empty() {
+            check_body(&FILE, &source.body().tree, findings);
         }
     }
     let module = workspace.module(unit.folder);
@@ -65,6 +49,61 @@ fn check(workspace: &Workspace, unit: &Unit, _: &Scenario, findings: &mut Vec<Fi
     {
         undeclared_names(&module, unit, findings);
     }
+}
+
+/// These are warnings, since Terragrunt's releases differ much.
+fn check_body(kind: &BlockType, body: &Body, findings: &mut Vec<Finding>) {
+    let names = body.attributes.iter().map(|it| &it.name).chain(body.blocks.iter().map(|it| &it.kind));
+    let unknown = names.filter(|written| !kind.is_open && kind.names().all(|name| written.name != name));
+    findings.extend(unknown.map(|written| of_unknown(kind, written)));
+    findings.extend(body.attributes.iter().filter_map(|it| of_value(kind.argument(&it.name.name)?.takes, it)));
+    for block in &body.blocks {
+        let Some(inner) = kind.block(&block.kind.name) else { continue };
+        let is_written = |name: &str| {
+            block.body.attributes.iter().any(|it| it.name.name == name || nearest(&it.name.name, [name]).is_some())
+        };
+        let required = inner.arguments.iter().filter(|it| it.is_required).map(|it| it.name);
+        let missing: Vec<&str> = required.filter(|name| !is_written(name)).collect();
+        if !missing.is_empty() {
+            let message = message!("this `{}` block lacks {}", inner.name, describe::names(&missing, 3));
+            findings.push(Finding::warning(&RULE, block.header(), message));
+        } else if block.labels.len() < inner.labels.len() {
+            findings.push(Finding::warning(
+                &RULE,
+                block.header(),
+                message!("this `{}` block needs a name", inner.name),
+            ));
+        }
+        check_body(inner, &block.body, findings);
+    }
+}
+
+/// A name that is like no other, and belongs to no other block, may be of a later release.
+fn of_unknown(kind: &BlockType, written: &Ident) -> Finding {
+    fn has_name(kind: &BlockType, name: &str) -> bool {
+        kind.names().any(|own| own == name) || kind.blocks.iter().any(|inner| has_name(inner, name))
+    }
+    let meant = nearest(&written.name, kind.names());
+    let finding = Finding::warning(&RULE, written.span, message!("Terragrunt has no `{}` here", written.name));
+    finding.suggesting(meant).hint_unless(meant.is_some() || has_name(&FILE, &written.name))
+}
+
+fn of_value(takes: Takes, Attribute { name, value: written }: &Attribute) -> Option<Finding> {
+    // A bare word is text that lacks its quotes, or a slip for `true` or `false`.
+    let is_word = written.as_name().is_some();
+    let value = constant(written).ok().filter(|it| !it.is_null());
+    let is_no = |ty: Type| is_word || value.as_ref().is_some_and(|it| convert(it, &ty).is_err());
+    let wanted: Message = match takes {
+        Takes::Flag if is_no(Type::Bool) => "true or false".into(),
+        Takes::Text if is_no(Type::String) => "a string".into(),
+        Takes::Keyword(words)
+            if value.as_ref().is_some_and(|it| it.as_str().is_none_or(|it| !words.contains(&it.as_str()))) =>
+        {
+            message!("one of {}", describe::names(words, 4))
+        }
+        _ => return None,
+    };
+    Some(Finding::warning(&RULE, written.span, message!("`{}` must be {wanted}", name.name)))
 }
 
 fn call_out_of_copy(workspace: &Workspace, unit: &Unit) -> Option<Finding> {

@@ -26,6 +26,10 @@ rule! {
 
 fn check(used: &Use, site: &Site) -> Option<Finding> {
     let when = when_destroy(site.module.block(site.item), used.nesting.first()?)?.span();
+    // Terraform does not look into any other block of a provisioner.
+    if used.nesting.get(1).is_some_and(|it| !matches!(it.kind.name.as_str(), "connection" | "_")) {
+        return None;
+    }
     match used.target {
         Target::Each(name) if name.name != "value" => return None,
         Target::Count(_) | Target::Path(_) | Target::Terraform(_) | Target::Bare(_) => return None,

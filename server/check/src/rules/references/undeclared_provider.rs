@@ -2,7 +2,7 @@ use tfeach_eval::Purpose;
 use tfeach_eval::module::ModuleCall;
 
 use crate::prelude::*;
-use crate::rules::support::language::{is_known_to_run, may_have_lost_declaration};
+use crate::rules::support::language::{is_known_to_run, looks_like_library, may_have_lost_declaration};
 
 rule! {
     /// A block names a provider configuration that is not there, or a call does not pass one that its module needs.
@@ -55,7 +55,7 @@ fn configured(module: &Module) -> Option<Vec<String>> {
     let mut names = Vec::new();
     for block in module.others_of("provider") {
         let Some(alias) = block.body.value("alias") else { continue };
-        names.push(format!("{}.{}", block.label(0)?, constant(alias).ok()?.as_str()?));
+        names.push(format!("{}.{}", block.label(0)?, convert(&constant(alias).ok()?, &Type::String).ok()?.as_str()?));
     }
     Some(names)
 }
@@ -94,7 +94,8 @@ fn undeclared(frame: &Frame, expr: &Expr) -> Option<Finding> {
         return Some(finding);
     }
     // A caller that is out of sight may pass it.
-    let is_supplied = frame.scenario()?.is_supplied_elsewhere(frame.workspace());
+    let is_supplied =
+        frame.scenario()?.is_supplied_elsewhere(frame.workspace()) || looks_like_library(frame.workspace(), module);
     Some(finding.into_warning().hint_unless(!is_root || meant.is_some() || !is_supplied))
 }
 

@@ -35,6 +35,9 @@ fn check(nested: &Nested) -> Option<Finding> {
         (Some("provisioner"), Some("file")) => missing.push("destination"),
         _ => {}
     }
+    if nested.kind() == "provisioner" && nested.parent.is_some_and(|it| it.kind() == "removed") {
+        missing.push("when");
+    }
     missing.extend(nested.schema.into_iter().flat_map(required));
     missing.retain(|name| !written(nested.merged_body()).any(|it| it == *name));
     if missing.is_empty() {

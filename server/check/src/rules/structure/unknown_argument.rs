@@ -194,7 +194,7 @@ fn with_form(finding: Finding, word: &str, argument: Option<&Attribute>, has_oth
 pub(crate) fn meant<'a>(nested: &Nested<'a>, written: &str) -> Option<&'a str> {
     let mut names: Vec<&str> = Vec::new();
     if let Some(language) = nested.language {
-        names.extend(language.arguments.iter().map(|it| it.name).chain(language.blocks.iter().map(|it| it.name)));
+        names.extend(language.names().map(|it| -> &str { it }));
     }
     if let Some(schema) = nested.schema {
         names.extend(schema.attributes.iter().filter(|it| it.required || it.optional).map(|it| it.name.as_str()));

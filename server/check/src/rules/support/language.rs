@@ -46,10 +46,15 @@ pub(crate) fn is_known_to_run(workspace: &Workspace, module: &Module) -> bool {
 /// That it lacks the value of one variable does not show this, since it may well run with the defaults of the others.
 pub(crate) fn are_defaults_replaced(workspace: &Workspace, scenario: &Scenario) -> bool {
     let module = workspace.module(scenario.root);
+    looks_like_library(workspace, &module) && scenario.is_supplied_elsewhere(workspace)
+        || has_form_for_values(workspace, &module)
+}
+
+/// Whether a module that nothing in sight calls is likely to be called from elsewhere.
+pub(crate) fn looks_like_library(workspace: &Workspace, module: &Module) -> bool {
     let is_among_modules = relative(&module.path, workspace.root()).split('/').any(|folder| folder == "modules");
     let needs_provider = module.resources.values().any(|it| !module.provider(it).is_utility());
-    let is_library = (is_among_modules || needs_provider) && !is_known_to_run(workspace, &module);
-    is_library && scenario.is_supplied_elsewhere(workspace) || has_form_for_values(workspace, &module)
+    (is_among_modules || needs_provider) && !is_known_to_run(workspace, module)
 }
 
 /// Whether a file beside the module has an entry for one of its variables, as a sample or a deployment tool's form does.

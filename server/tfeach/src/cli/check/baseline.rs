@@ -55,6 +55,7 @@ fn read(given: &Path) -> Result<Baseline> {
 }
 
 fn write(given: &Path, entries: &[Entry]) -> Result<Baseline> {
+    ensure!(!given.is_symlink(), "`{}` is a link, so it is not written", given.display());
     // `--write-baseline main.tf` may be meant to check that file.
     if given.metadata().is_ok_and(|it| !it.is_file() || it.len() > 0) {
         let is_ours = given.is_file() && std::fs::read_to_string(given).is_ok_and(|it| it.contains("tfeach-baseline "));

@@ -59,3 +59,12 @@ fn the_command_and_the_editor_find_a_baseline_by_its_name_or_a_setting() {
         client.expect("app/main.tf", &[FAULT, FAULT]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_baseline_is_not_written_through_a_link() {
+    let project = Project::new(&[("main.tf", FAULTY)]);
+    std::os::unix::fs::symlink(project.path("../outside"), project.path("tfeach.baseline")).unwrap();
+    project.run(&["check", "--write-baseline", "tfeach.baseline"]).assert_refused("is a link");
+    assert!(!project.path("../outside").exists());
+}
