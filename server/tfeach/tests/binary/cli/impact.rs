@@ -165,6 +165,37 @@ resource "aws_sqs_queue" "a" {
 }
 
 #[test]
+fn an_object_that_is_read_whole_changes_its_readers_only_by_what_they_take() {
+    let reading = |reader: &str| {
+        format!(
+            r#"resource "aws_instance" "a" {{
+  monitoring             = false
+  vpc_security_group_ids = ["sg-1"]
+  lifecycle {{
+    ignore_changes = [vpc_security_group_ids]
+  }}
+}}
+resource "terraform_data" "b" {{
+  triggers_replace = {reader}
+}}
+locals {{
+  unused = 1
+}}
+"#
+        )
+    };
+    let whole = reading("jsonencode(aws_instance.a)");
+    assert_eq!(after_edit(&whole, "unused = 1", "unused = 2"), [""; 0]);
+    let id = reading(r#"lookup(aws_instance.a, "id", null)"#);
+    assert_eq!(after_edit(&id, "= false", "= true"), [".: update aws_instance.a"]);
+    assert_eq!(after_edit(&id, r#""id""#, r#""arn""#), [".: replace? terraform_data.b"]);
+    let pet = format!(
+        "{PET}resource \"terraform_data\" \"b\" {{\n  triggers_replace = lookup(random_pet.a, \"id\", null)\n}}\n"
+    );
+    assert_eq!(after_edit(&pet, "3", "4"), [".: replace random_pet.a", ".: replace terraform_data.b"]);
+}
+
+#[test]
 fn what_cannot_be_expanded_or_read_is_undecided() {
     assert_eq!(after_edit(SERVICES, "9000", "9001"), [".: undecided random_integer.port"]);
     assert_eq!(
