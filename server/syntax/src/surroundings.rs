@@ -1,6 +1,6 @@
 //! The parents of a node. The tree has no links to them, so they are found from the top.
 
-use crate::{Attribute, Block, Body, Bound, Expr, Span};
+use crate::{Attribute, Block, Body, Bound, Expr, ExprKind, Span};
 
 /// What stands around a span, outermost first.
 #[derive(Default)]
@@ -21,17 +21,26 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn in_expression(top: &'a Expr, span: Span) -> Surroundings<'a> {
-        let mut expressions: Vec<&Expr> = Vec::new();
+        let mut found = Surroundings::default();
+        found.descend(top, span);
+        found
+    }
+
+    fn descend(&mut self, top: &'a Expr, span: Span) {
         top.walk_scoped(&Bound::NONE, &mut |expr, _| {
             // Where two siblings meet at an empty span, the first is taken.
-            let is_inside =
-                expr.span.contains(span) && expressions.last().is_none_or(|last| last.span.contains(expr.span));
-            if is_inside {
-                expressions.push(expr);
+            let is_below_last = self.expressions.last().is_none_or(|last| last.span.contains(expr.span));
+            if !expr.span.contains(span) || !is_below_last {
+                return false;
             }
-            is_inside
+            self.expressions.push(expr);
+            // A tuple may have thousands of items, each of which asks for its surroundings.
+            let ExprKind::Tuple(items) = &expr.kind else { return true };
+            if let Some(item) = items.get(items.partition_point(|item| item.span.end < span.end)) {
+                self.descend(item, span);
+            }
+            false
         });
-        Surroundings { expressions, ..Surroundings::default() }
     }
 
     /// The innermost expression that is more than this span.
