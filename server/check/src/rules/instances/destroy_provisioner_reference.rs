@@ -26,7 +26,7 @@ rule! {
 
 fn check(used: &Use, site: &Site) -> Option<Finding> {
     let when = when_destroy(site.module.block(site.item), used.nesting.first()?)?.span();
-    // Terraform does not look into any other block of a provisioner.
+    // Any other block has no place in a provisioner, which `unknown-argument` reports.
     if used.nesting.get(1).is_some_and(|it| !matches!(it.kind.name.as_str(), "connection" | "_")) {
         return None;
     }

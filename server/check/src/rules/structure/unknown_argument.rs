@@ -74,10 +74,8 @@ fn of_name(workspace: &Workspace, nested: &Nested, name: &Ident, argument: Optio
     if nested.schema.is_some() && !is_reserved && !is_in_other_form(language, nested, word) {
         return of_provider(nested, name, argument);
     }
-    if language.name == "provisioner" && argument.is_some() {
-        let names = provisioner_schema(nested.block)?.attributes.iter().map(|it| it.name.as_str());
-        let finding = unknown(nested, name, argument).suggesting(nearest(word, names.clone()));
-        return names.clone().all(|it| it != word).then(|| unless_newer(finding, nested.module));
+    if language.name == "provisioner" {
+        return of_provisioner(nested, name, argument);
     }
     let takes_no_blocks = matches!(language.name, "module" | "locals" | "required_providers" | "connection");
     if is_reserved || takes_no_blocks && argument.is_none() || is_in_other_form(language, nested, word) {
@@ -91,6 +89,21 @@ fn of_name(workspace: &Workspace, nested: &Nested, name: &Ident, argument: Optio
 fn is_in_other_form(language: &BlockType, nested: &Nested, word: &str) -> bool {
     (language.argument(word).is_some() || language.block(word).is_some())
         && (!language.is_open || nested.is_resource() && matches!(word, "lifecycle" | "depends_on"))
+}
+
+fn of_provisioner(nested: &Nested, name: &Ident, argument: Option<&Attribute>) -> Option<Finding> {
+    let schema = provisioner_schema(nested.block)?;
+    let finding = match (schema.attribute(&name.name), argument) {
+        (Some(_), Some(_)) => return None,
+        (Some(_), None) => with_form(unknown(nested, name, argument), &name.name, argument, true),
+        (None, _) => {
+            let meant = nearest(&name.name, schema.attributes.iter().map(|it| it.name.as_str()));
+            unless_newer(unknown(nested, name, argument).suggesting(meant), nested.module)
+        }
+    };
+    // A plan does not look into the provisioners of a `removed` block.
+    let is_removed = nested.parent.is_some_and(|it| it.kind() == "removed");
+    Some(if is_removed { finding.into_warning() } else { finding })
 }
 
 fn of_provider(nested: &Nested, name: &Ident, argument: Option<&Attribute>) -> Option<Finding> {
