@@ -81,7 +81,7 @@ pub(super) fn advice(arguments: &Arguments, all: &[Comparison]) -> &'static str 
     if arguments.fix || pairs.peek().is_none() {
         return "";
     }
-    if pairs.all(|it| it.is_certain && !it.is_shift && it.from.steps.iter().all(|step| step.key.is_none())) {
+    if pairs.all(|it| it.is_certain && !it.is_shift) {
         return "`tfeach impact --fix` writes the moves.\n";
     }
     "`tfeach impact --fix --unsafe-fixes` writes the moves; add `--diff` to see them first.\n"
