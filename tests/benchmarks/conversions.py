@@ -7,17 +7,18 @@ It prints each block's diff or refusal, then the figures. Nothing is written.
 """
 
 import collections
-import pathlib
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 # `length(x)`, quoted or under a condition. A switch such as `length(x) > 0 ? 1 : 0` counts nothing.
 COUNTED = re.compile(r'^  count\s*=\s*("\$\{)?(.*\?\s*)?length\((?!.*(\?|[<>=]=?\s*\d))')
 WAYS = ["", "--assume-defaults", "--state-mv", "--no-moves", "--key count.index", "--key count.index --no-moves"]
 
 
-def blocks(repository):
+def blocks(repository: Path) -> Iterator[str]:
     for file in sorted(repository.rglob("*.tf")):
         if file.is_file() and not file.is_symlink():
             for number, line in enumerate(file.read_text(errors="replace").splitlines(), 1):
@@ -25,9 +26,9 @@ def blocks(repository):
                     yield f"{file.relative_to(repository)}:{number}"
 
 
-def convert(binary, repository, place):
+def convert(binary: Path, repository: Path, place: str) -> tuple[str, str]:
     for way in WAYS:
-        command = [binary, "refactor", "count-to-for-each", place, "--diff", *way.split()]
+        command = [str(binary), "refactor", "count-to-for-each", place, "--diff", *way.split()]
         run = subprocess.run(command, cwd=repository, capture_output=True, text=True, check=False)
         # With no instance in sight there are no commands to print, and that is the last way.
         if run.returncode == 0 and (way != "--state-mv" or "terraform state mv" in run.stdout):
@@ -35,9 +36,10 @@ def convert(binary, repository, place):
     return "refused", run.stderr
 
 
-def main():
-    binary, totals = pathlib.Path(sys.argv[1]).resolve(), collections.Counter()
-    for repository in map(pathlib.Path, sys.argv[2:]):
+def main() -> None:
+    binary = Path(sys.argv[1]).resolve()
+    totals: collections.Counter[str] = collections.Counter()
+    for repository in map(Path, sys.argv[2:]):
         for place in blocks(repository):
             way, text = convert(binary, repository, place)
             totals[way] += 1

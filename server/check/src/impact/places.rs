@@ -23,11 +23,14 @@ impl Place {
     }
 }
 
+/// The places in a block whose edit may have changed one of its instances.
+type Suspects<'a> = &'a dyn Fn(&Block, &Address) -> Vec<Span>;
+
 impl Sides<'_> {
     /// `leads` are places to try first. `new` is where the object would be moved to, if anywhere.
     pub(super) fn place_of(&self, environment: &Environment, change: &Change, new: &Address, leads: &[Place]) -> Place {
-        let sides: [(_, fn(Span) -> Place); 2] = [
-            (blocks_to(&environment.impact.plan, new), Place::current),
+        let sides = [
+            (blocks_to(&environment.impact.plan, new), Place::current as fn(Span) -> Place),
             (blocks_to(&environment.prior.plan, change.old_address()), Place::in_base),
         ];
         let mut suspects = leads.to_vec();
@@ -37,7 +40,7 @@ impl Sides<'_> {
             suspects.extend(written(&difference.before).map(Place::in_base));
         }
         // From the likeliest to the least: a name, an element, the argument or what it reads, anywhere in the block.
-        let tiers: [&dyn Fn(&Block, &Address) -> Vec<Span>; 4] = [
+        let tiers: [Suspects; 4] = [
             &|block, _| vec![block.header()],
             &|block, instance| {
                 instance.key().and_then(|key| block.element(key)).map(Value::origin).into_iter().collect()

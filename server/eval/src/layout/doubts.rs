@@ -150,7 +150,7 @@ fn assumption(workspace: &Workspace, root: &Module, scenario: &Scenario) -> Opti
     }
     let has_copies = |module: &Arc<Module>| {
         let mut remotes = module.calls.values().filter_map(|call| module.remote(call));
-        remotes.any(|remote| !workspace.copies(&remote, &mut Default::default()).is_empty())
+        remotes.any(|remote| !workspace.copies(remote, &mut Default::default()).is_empty())
     };
     modules
         .iter()

@@ -79,10 +79,11 @@ fn the_next_argument_is_read_after_a_limit() {
 }
 
 #[test]
-fn many_mistakes_are_all_reported() {
-    let count = 20_000;
+fn many_mistakes_are_all_reported_up_to_the_limit() {
+    let count = 9_000;
     assert_eq!(native_errors("a = 1\n".repeat(count + 1)).len(), count);
     assert_eq!(native_errors((0..count).map(|n| format!("a{n} = f(\n")).collect()).len(), count);
+    assert_eq!(native_errors("a = 1\n".repeat(20_000)).len(), 10_000);
 }
 
 #[test]

@@ -16,12 +16,14 @@ const STEPS_OF_REQUEST: u64 = 10_000;
 /// The same for one that follows each keystroke.
 pub const STEPS_OF_KEYSTROKE: u64 = 300_000;
 
+type BaseOfCommit = (ObjectId, Arc<Base>);
+
 /// One for each snapshot of a project.
 #[derive(Clone, Default)]
 pub struct Tracker {
     own: Arc<OnceLock<Arc<Compared>>>,
     /// Shared until the disk changes.
-    base: Arc<Mutex<Option<(ObjectId, Arc<Base>)>>>,
+    base: Arc<Mutex<Option<BaseOfCommit>>>,
     shared: Arc<Mutex<History>>,
 }
 
