@@ -14,7 +14,10 @@ install_packages() {
     echo "error: install $*, or install micromamba so that this script can fetch them" >&2
     exit 2
   fi
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  if ! micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"; then
+    echo "error: micromamba could not install $*" >&2
+    exit 2
+  fi
   echo "$*" >"$prefix/.installed"
 }
 

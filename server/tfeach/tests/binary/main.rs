@@ -23,8 +23,8 @@ mod cli {
     mod refactor;
     mod rename;
     mod reports;
-    #[cfg(unix)]
     mod terragrunt;
+    #[cfg(unix)]
     mod trust;
     mod unchecked;
 }
