@@ -1,7 +1,7 @@
 //! The recorded cases: tfeach must agree with Terraform's verdict on each.
 
 use serde_json::Value as Json;
-use tfeach_check::Finding;
+use tfeach_check::{Finding, Severity};
 use tfeach_eval::BlockKind;
 use tfeach_fixtures::{Fixture, Project, case_verdict, cases};
 use tfeach_values::show;
@@ -93,7 +93,8 @@ fn each_module_that_terraform_refuses_has_one_finding() {
         let project = Project::of_files(&files);
         let problems = project.problems();
         let expected = verdict.rsplit(' ').next().filter(|it| *it != "plans");
-        if !problems.iter().map(|it| it.rule.name).eq(expected) {
+        let cries_wolf = verdict.starts_with("misleads") && problems.iter().any(|it| it.severity == Severity::Error);
+        if cries_wolf || !problems.iter().map(|it| it.rule.name).eq(expected) {
             wrong += &format!("=== {verdict}\n{}{}\n", tfeach_fixtures::joined(&files), project.describe(&problems));
         }
     }

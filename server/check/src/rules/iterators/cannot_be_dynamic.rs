@@ -24,7 +24,8 @@ rule! {
 
 fn check(nested: &Nested) -> Option<Finding> {
     let (message, help) = objection(nested)?;
-    Some(Finding::error(&RULE, nested.block.header(), message).help(help))
+    let finding = Finding::error(&RULE, nested.block.header(), message).help(help);
+    Some(if nested.parent.is_some_and(|it| it.kind() == "provisioner") { nested.if_read(finding) } else { finding })
 }
 
 pub(crate) fn is_misplaced(nested: &Nested) -> bool {

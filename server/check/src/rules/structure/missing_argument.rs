@@ -35,7 +35,7 @@ fn check(nested: &Nested) -> Option<Finding> {
         (Some("provisioner"), Some("file")) => missing.push("destination"),
         _ => {}
     }
-    if nested.kind() == "provisioner" && nested.parent.is_some_and(|it| it.kind() == "removed") {
+    if nested.is_provisioner_of_removed() {
         missing.push("when");
     }
     missing.extend(nested.schema.into_iter().flat_map(required));
@@ -66,6 +66,9 @@ fn check(nested: &Nested) -> Option<Finding> {
     }
     let message = message!("{} lacks the required {}", nested.subject(), describe::names(&missing, 6));
     let finding = Finding::error(&RULE, nested.block.header(), message);
+    if nested.kind() == "provisioner" && !missing.contains(&"when") {
+        return Some(nested.if_read(finding));
+    }
     let Some(resource) = nested.resource.filter(|_| nested.schema.is_some()) else { return Some(finding) };
     // A later release may do without it.
     let is_users_table = match nested.fit() {

@@ -101,9 +101,7 @@ fn of_provisioner(nested: &Nested, name: &Ident, argument: Option<&Attribute>) -
             unless_newer(unknown(nested, name, argument).suggesting(meant), nested.module)
         }
     };
-    // A plan does not look into the provisioners of a `removed` block.
-    let is_removed = nested.parent.is_some_and(|it| it.kind() == "removed");
-    Some(if is_removed { finding.into_warning() } else { finding })
+    Some(nested.if_read(finding))
 }
 
 fn of_provider(nested: &Nested, name: &Ident, argument: Option<&Attribute>) -> Option<Finding> {

@@ -76,6 +76,10 @@ impl<'a> Nested<'a> {
         mode(self.block).is_some() && self.parent.is_none_or(|parent| parent.kind() == "check")
     }
 
+    pub fn is_provisioner_of_removed(&self) -> bool {
+        self.kind() == "provisioner" && self.parent.is_some_and(|it| it.kind() == "removed")
+    }
+
     /// Terraform does not look into a provider that nothing uses, or into the content of an empty `dynamic` block.
     pub fn if_read(&self, finding: Finding) -> Finding {
         let is_off = |it: &Nested| {
@@ -83,7 +87,13 @@ impl<'a> Nested<'a> {
             it.parent.is_none() && it.kind() == "provider"
                 || for_each.is_some_and(|it| matches!(&it.kind, ExprKind::Tuple(items) if items.is_empty()))
         };
-        if self.parent.is_some_and(|parent| parent.outwards().any(is_off)) { finding.into_warning() } else { finding }
+        let is_in_off = self.parent.is_some_and(|parent| parent.outwards().any(is_off));
+        // Nor does a plan look into what a `removed` block gives its provisioner.
+        if is_in_off || self.outwards().any(Nested::is_provisioner_of_removed) {
+            finding.into_warning()
+        } else {
+            finding
+        }
     }
 
     pub fn fit(&self) -> Fit {
