@@ -6,7 +6,7 @@ mod places;
 mod reach;
 mod wording;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use tfeach_eval::{Host, Scope};
@@ -15,6 +15,7 @@ use tfeach_plan::impact::{Change, Impact, Pair, Prior};
 pub use self::causes::Group;
 use self::edits::Edits;
 pub use self::places::Place;
+use self::reach::Versions;
 pub use self::wording::{summary, word};
 use crate::findings::suppression::configured;
 use crate::prelude::*;
@@ -116,15 +117,24 @@ impl Report {
 
     /// The same, with every environment that uses one of these files, whether or not the edit reaches it.
     pub fn including(base: &Base, current: &Analysis, files: &[FileId], cancel: &Cancel) -> Option<Report> {
-        let before = base.beside(current);
-        let edits = Edits::between(before.map(Analysis::workspace), current.workspace(), &base.paths);
-        let sides = Sides { base, before, after: current, edits, cancel };
-        let reached = sides.reached(files);
-        let mut environments: Vec<Environment> =
-            reached.par_iter().map(|(old, new)| sides.compare(old.as_ref(), new.as_ref())).collect();
-        environments.extend(sides.for_any_caller(&environments));
-        environments.sort_by_cached_key(|it| (path_of(it.scenario.root), it.scenario.name.clone()));
-        (!cancel.is_cancelled()).then_some(Report { environments })
+        let sides = Sides::new(base, current, cancel);
+        sides.report(&sides.reached(files))
+    }
+
+    /// A quick successor of this report, from one environment that had all its warnings. Nothing if none had.
+    pub fn next_sample(&self, base: &Base, current: &Analysis, cancel: &Cancel) -> Option<Report> {
+        let places = |it: &Environment| -> FxHashSet<Span> { it.warnings().map(|group| group.place.span).collect() };
+        let all: FxHashSet<Span> = self.shown().flat_map(places).collect();
+        let telling = self.shown().find(|it| places(it) == all).map(|it| order(&it.scenario));
+        if telling.is_none() && !all.is_empty() {
+            return None;
+        }
+        let sides = Sides::new(base, current, cancel);
+        let chosen = sides.reached(&[]).into_iter().min_by_key(|(old, new)| {
+            let own = new.as_deref().or(old.as_deref()).map(order);
+            (own != telling, own)
+        });
+        sides.report(chosen.as_slice())
     }
 
     /// Those to tell the user of.
@@ -140,7 +150,7 @@ impl Report {
     pub fn findings(&self, current: &Analysis) -> Vec<Finding> {
         let mut merged: Vec<(Finding, Vec<Str>)> = Vec::new();
         for environment in self.shown() {
-            for group in environment.groups.iter().filter(|it| it.is_avoidable || it.is_forbidden) {
+            for group in environment.warnings() {
                 let finding = environment.finding(group);
                 match merged.iter_mut().find(|(known, _)| known.span == finding.span) {
                     Some((_, names)) => names.push(environment.name(current.workspace())),
@@ -160,7 +170,25 @@ impl Report {
     }
 }
 
-impl Sides<'_> {
+fn order(scenario: &Scenario) -> (Arc<Path>, Str) {
+    (path_of(scenario.root), scenario.name.clone())
+}
+
+impl<'a> Sides<'a> {
+    fn new(base: &'a Base, after: &'a Analysis, cancel: &'a Cancel) -> Sides<'a> {
+        let before = base.beside(after);
+        let edits = Edits::between(before.map(Analysis::workspace), after.workspace(), &base.paths);
+        Sides { base, before, after, edits, cancel }
+    }
+
+    fn report(&self, reached: &[Versions]) -> Option<Report> {
+        let mut environments: Vec<Environment> =
+            reached.par_iter().map(|(old, new)| self.compare(old.as_ref(), new.as_ref())).collect();
+        environments.extend(self.for_any_caller(&environments));
+        environments.sort_by_cached_key(|it| order(&it.scenario));
+        (!self.cancel.is_cancelled()).then_some(Report { environments })
+    }
+
     /// One of the two scenarios may be absent.
     fn compare(&self, old: Option<&Arc<Scenario>>, new: Option<&Arc<Scenario>>) -> Environment {
         let (workspace, scenario) = (self.after.workspace(), new.or(old).expect("one side has the environment"));
@@ -214,6 +242,10 @@ impl Environment {
             (root, name) if root == "." => name.clone(),
             (root, name) => format!("{root} ({name})").into(),
         }
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|it| it.is_avoidable || it.is_forbidden)
     }
 
     pub fn members<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = &'a Change> + Clone {

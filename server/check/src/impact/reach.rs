@@ -7,7 +7,7 @@ use super::{Environment, Sides, Standing};
 use crate::prelude::*;
 
 /// An environment in the base and now.
-type Versions = (Option<Arc<Scenario>>, Option<Arc<Scenario>>);
+pub(super) type Versions = (Option<Arc<Scenario>>, Option<Arc<Scenario>>);
 
 impl Sides<'_> {
     /// Those that use any of `files` are reached too.

@@ -4,6 +4,7 @@ mod absence;
 mod addresses;
 mod cases;
 mod configuration;
+mod impact;
 mod loading;
 mod messages;
 mod patterns;

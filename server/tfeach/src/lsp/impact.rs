@@ -84,6 +84,15 @@ impl Tracker {
         Ok(compared.clone())
     }
 
+    /// The comparison in one environment, to show until all are done. There is none before the base has been read.
+    pub fn sample(&self, analysis: &Analysis, cancel: &Cancel) -> Option<Arc<Compared>> {
+        let (_, commit) = self.head(analysis).ok()?;
+        let (_, base) = locked(&self.base).clone().filter(|(of, _)| *of == commit)?;
+        let latest = locked(&self.shared).latest.clone()?;
+        let report = latest.report.next_sample(&base, analysis, cancel)?;
+        Some(Arc::new(Compared { base, report }))
+    }
+
     /// A guess from the latest comparison, and from what the edit has left to check.
     pub fn takes_at_most(&self, steps: u64, analysis: &Analysis) -> bool {
         let latest = locked(&self.shared).latest.clone();

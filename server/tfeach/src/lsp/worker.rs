@@ -18,7 +18,7 @@ use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken};
 
 use super::diagnostics::{ByFile, Showing, diagnostic, placed};
 use super::hints::Refresher;
-use super::impact::STEPS_OF_KEYSTROKE;
+use super::impact::{Compared, STEPS_OF_KEYSTROKE};
 use super::projects::Project;
 use super::session::Session;
 use super::snapshot::Snapshot;
@@ -99,9 +99,13 @@ impl Worker {
         self.publish_with_losses(snapshot, found.clone(), superseded)?;
         if is_quick_to_compare(snapshot) {
             self.compare(snapshot, superseded);
-            self.publish_with_losses(snapshot, found, superseded)?;
+        } else {
+            let samples: Vec<_> = projects.iter().map(|it| it.impact.sample(&it.analysis, superseded)).collect();
+            if samples.iter().all(Option::is_some) {
+                self.take_losses(snapshot, samples.into_iter(), superseded);
+            }
         }
-        Some(())
+        self.publish_with_losses(snapshot, found, superseded)
     }
 
     fn publish_all(&mut self, snapshot: &Snapshot, superseded: &Cancel) -> Option<()> {
@@ -125,9 +129,14 @@ impl Worker {
     }
 
     fn compare(&mut self, snapshot: &Snapshot, superseded: &Cancel) {
+        let compared = snapshot.projects.iter().map(|it| it.impact.compare(&it.analysis, superseded).ok());
+        self.take_losses(snapshot, compared, superseded);
+    }
+
+    /// There is one comparison, or none, for each project.
+    fn take_losses(&mut self, snapshot: &Snapshot, all: impl Iterator<Item = Option<Arc<Compared>>>, stale: &Cancel) {
         let mut losses = ByFile::new();
-        for project in &snapshot.projects {
-            let compared = project.impact.compare(&project.analysis, superseded);
+        for (project, compared) in snapshot.projects.iter().zip(all) {
             for finding in compared.iter().flat_map(|it| it.findings(&project.analysis)) {
                 losses
                     .entry(path_of(finding.span.file))
@@ -135,7 +144,7 @@ impl Worker {
                     .push(diagnostic(snapshot.view(project), &finding));
             }
         }
-        if !superseded.is_cancelled() {
+        if !stale.is_cancelled() {
             self.losses = losses;
         }
     }
