@@ -39,6 +39,12 @@ class Bench:
     def fresh(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
+    def copy(self, repository: Path) -> Path:
+        """Without its history."""
+        copy = self.fresh() / "copy"
+        shutil.copytree(repository, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        return copy
+
 
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
@@ -87,7 +93,7 @@ def impact(bench: Bench) -> None:
     for repository in bench.repositories:
         files = [it for it in repository.rglob("*.tf") if it.is_file() and RESOURCE.search(it.read_text())]
         if files:
-            copy = Path(shutil.copytree(repository, bench.fresh() / "copy", symlinks=True))
+            copy = projects.commit(bench.copy(repository))
             checked = run([bench.tfeach, "check"], copy)[0]
             file = copy / max(sorted(files), key=lambda it: it.stat().st_size).relative_to(repository)
             file.write_text(RESOURCE.sub(r"\g<0>_renamed", file.read_text(), count=1))
@@ -108,13 +114,15 @@ def is_at_top(diagnostics: list[Json]) -> bool:
     return any(diagnostic["range"]["start"]["line"] <= 2 for diagnostic in diagnostics)
 
 
-def time_edits(client: Client, file: Path, fault: str, rounds: int, shown_in: Path | None = None) -> float:
+def time_edits(
+    client: Client, file: Path, fault: str, rounds: int, shown_in: Path | None = None, mended: str = MENDED
+) -> float:
     """The median time from an edit that makes or mends a fault until the diagnostics say so."""
-    text, times = file.read_text(), []
+    text, times = file.read_text().removeprefix(mended), []
     shows: Callable[[list[Json]], bool] = bool if shown_in else is_at_top
-    client.open(file, MENDED + text)
+    client.open(file, mended + text)
     for _ in range(rounds):
-        for old, new in (MENDED, fault), (fault, MENDED):
+        for old, new in (mended, fault), (fault, mended):
             client.settle()
             sent = client.replace_start(file, old, new, text)
             is_wanted = shows if new == fault else lambda diagnostics: not shows(diagnostics)
@@ -136,6 +144,18 @@ def edits(bench: Bench) -> None:
                         raise
                     cells.append("no answer" if client.process.poll() is None else "crashed")
         row(file.relative_to(repository.parent), f"{lines:,}", *cells)
+
+
+def losses(bench: Bench) -> None:
+    table("Renaming a resource, until the warning of its loss", "File", "Lines in its module", "tfeach")
+    committed, renamed = (f'resource "terraform_data" "{name}" {{\n  input = 1\n}}\n' for name in ("before", "after"))
+    for repository, original, lines in large_modules(bench):
+        copy = bench.copy(repository)
+        file = copy / original.relative_to(repository)
+        file.write_text(committed + original.read_text())
+        with closing(Client(bench.servers["tfeach"], projects.commit(copy))) as client:
+            taken = time_edits(client, file, renamed, 15, mended=committed)
+        row(original.relative_to(repository.parent), f"{lines:,}", milliseconds(taken))
 
 
 def far_edits(bench: Bench) -> None:
@@ -288,7 +308,10 @@ def growth(bench: Bench) -> None:
         row(title, *cells, *(f"{after / before:.1f}x" for before, after in zip(small, tenfold, strict=True)))
 
 
-PARTS = {part.__name__: part for part in (check, impact, edits, far_edits, other_edits, start, memory, requests, growth)}
+PARTS = {
+    part.__name__: part
+    for part in (check, impact, edits, losses, far_edits, other_edits, start, memory, requests, growth)
+}
 
 
 def main() -> None:

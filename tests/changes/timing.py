@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from record import prepare, run, write_settings
+from record import BadCase, prepare, run, write_settings
 
 
 def median_seconds(work: Callable[[], object], repeats: int) -> float:
@@ -51,12 +51,14 @@ def main() -> None:
     if len(sys.argv) != 2 or [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit(__doc__)
     for case in sorted(it.parent for it in Path(__file__).resolve().parent.glob("*/verdict.json")):
-        # An import would have to ask AWS, and a plan that fails stops early.
-        text = "".join(file.read_text() for file in (case / "after").rglob("*.tf"))
-        if 'provider "aws"' not in text or "import {" in text or '"error": null' not in (case / "verdict.json").read_text():
+        if not any('provider "aws"' in file.read_text() for file in (case / "after").glob("*.tf")):
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            theirs = time_terraform(case, Path(scratch))
+            try:
+                theirs = time_terraform(case, Path(scratch))
+            except BadCase:
+                print(f"| {case.name} | | fails, or has to ask AWS | |", flush=True)
+                continue
             ours = time_tfeach(case, Path(scratch), Path(sys.argv[1]).resolve())
         print(f"| {case.name} | {ours * 1000:.1f} ms | {theirs * 1000:,.0f} ms | {theirs / ours:.0f}x |", flush=True)
 
