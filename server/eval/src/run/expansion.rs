@@ -55,6 +55,19 @@ impl Expansion {
         self.repetitions().into_iter().map(|repetition| repetition?.instance).collect()
     }
 
+    /// Whether [`Expansion::keys`] has this one, without listing them.
+    pub fn has(&self, key: Option<&InstanceKey>) -> bool {
+        match (self, key) {
+            (Expansion::Single, None) => true,
+            (Expansion::Count(count), Some(InstanceKey::Index(index))) => index < count,
+            (Expansion::Each(all), Some(InstanceKey::Key(key))) => match all.as_items() {
+                Some(sorted) => sorted.binary_search_by(|it| it.as_str().cmp(&Some(key))).is_ok(),
+                None => all.as_fields().is_some_and(|fields| fields.get(key).is_some()),
+            },
+            _ => false,
+        }
+    }
+
     pub(super) fn repetitions(&self) -> Vec<Option<Repetition>> {
         let counted =
             |index| Repetition { instance: Some(InstanceKey::Index(index)), key: Value::number(index), value: None };

@@ -205,8 +205,13 @@ impl<'a> Frame<'a> {
 
     /// The instances of a resource or module call, without evaluating its body. Observers are not told of it.
     pub fn peek_expansion(&self, item: Item) -> Expansion {
+        if let Some(known) = self.instance.peeked.borrow().get(&item) {
+            return known.clone();
+        }
         let frame = self.run.frame(self.instance, Some(item)).heeding(Heed::Peek);
-        self.run.with_fresh_budget(|| frame.expand(self.module().block(item)))
+        let expansion = self.run.with_fresh_budget(|| frame.expand(self.module().block(item)));
+        self.instance.peeked.borrow_mut().insert(item, expansion.clone());
+        expansion
     }
 
     /// How much work the run has done.

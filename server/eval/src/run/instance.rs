@@ -1,16 +1,17 @@
 //! One instance of a module, which keeps the values of its items once they are evaluated.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tfeach_syntax::{Span, Str};
 use tfeach_values::{Cause, Reason, Type, Value};
 
 use super::frame::Repetition;
 use super::module_call::Called;
 use super::reuse::Evaluations;
-use super::{Run, limits, with_stack};
+use super::{Expansion, Run, limits, with_stack};
 use crate::Address;
 use crate::module::{Item, Module, ModuleCall};
 
@@ -22,6 +23,8 @@ pub(super) struct Instance {
     pub installed_by: Option<Span>,
     /// Shared with the module's other instances.
     pub evaluations: Option<Evaluations>,
+    /// Each of thousands of `moved` blocks may ask for the instances of the same block.
+    pub peeked: RefCell<FxHashMap<Item, Expansion>>,
     values: Box<[Slot<Value>]>,
     calls: Box<[Slot<Called>]>,
 }
@@ -70,6 +73,7 @@ impl Instance {
         let values = Slot::many(Instance::size(&module));
         Rc::new(Instance {
             values,
+            peeked: RefCell::default(),
             calls: Slot::many(module.calls.len()),
             module,
             caller,

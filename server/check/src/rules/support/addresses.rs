@@ -65,9 +65,9 @@ fn follow(frame: &Frame, address: &Expr, is_of_instance: bool) -> Option<Presenc
             }
             // Only the frame's own blocks can be expanded from here.
             let expansion = (depth == 0).then(|| frame.peek_expansion(item)).filter(|it| it.count().is_some());
-            match expansion.map(|it| it.keys()) {
-                Some(keys) if !keys.contains(&key) => {
-                    return Some(Presence::NoInstance { header: block.header(), key, others: keys });
+            match expansion {
+                Some(all) if !all.has(key.as_ref()) => {
+                    return Some(Presence::NoInstance { header: block.header(), key, others: all.keys() });
                 }
                 Some(_) => {}
                 None => is_sure &= depth > 0 && key.is_none(),

@@ -105,6 +105,17 @@ fn a_huge_line_of_faults() {
 }
 
 #[test]
+fn thousands_of_moves_into_one_block() {
+    let keys: Vec<String> = (0..6_000).map(|n| format!("\"{}{n}\"", ["a", "B", "é"][n % 3])).collect();
+    let mut code = format!("resource \"terraform_data\" \"a\" {{\n  for_each = toset([{}])\n}}\n", keys.join(", "));
+    for (index, key) in keys.iter().map(String::as_str).chain(["\"gone\""]).enumerate() {
+        code += &format!("moved {{\n  from = terraform_data.a[{index}]\n  to = terraform_data.a[{key}]\n}}\n");
+    }
+    let printed = Project::new(&[("main.tf", &code)]).run(&["check"]).stdout;
+    assert!(printed.contains("[\"gone\"]` is in no environment") && printed.contains(": 1 warning."), "{printed}");
+}
+
+#[test]
 fn shapes_that_multiply_are_dropped() {
     for (step, length) in [("merge(var.any, { a = @, b = @ })", 60), ("[for x in var.any : @]", 20_000)] {
         let project = Project::new(&[("main.tf", &series("{}", step, length)), ("sound.tf", FAULTY)]);
