@@ -232,7 +232,7 @@ def requests(bench: Bench) -> None:
     table("Requests sent right after an edit, 95th percentile", "Repository", *kinds)
     references = re.compile(r"\b(?:each\.value|var|local)\.")
     for repository in bench.repositories:
-        files = sorted(it for it in repository.rglob("*.tf") if it.is_file() and not it.is_symlink())
+        files = sorted(it for it in repository.rglob("*.t*") if it.suffix in (".tf", ".tofu") and not it.is_symlink())
         file = max(files, key=lambda it: len(references.findall(it.read_text())))
         text = file.read_text()
         lines = (MENDED + text).split("\n")
