@@ -167,13 +167,14 @@ fn retraced_call(call: &Call, operands: &[Value], value: Value) -> Value {
     if picks_part {
         return value;
     }
-    // `lookup(aws_vpc.main, "id", null)` is `aws_vpc.main.id`, which stays when the other attributes change.
-    if let ("lookup", [whole, key, ..]) = (name, operands)
+    // `lookup(aws_vpc.main, "id", null)` stays when the other attributes change. The default counts, since the object
+    // may lack the attribute.
+    if let ("lookup", [whole, key, default @ ..]) = (name, operands)
         && let Some(object) = whole.as_unknown().filter(|it| it.as_record().is_some_and(|it| it.schema.is_some()))
         && whole.is_unseen()
         && key.is_known()
     {
-        return value.following(object.cause.own_trace().with(Trace::of(key)));
+        return value.following(object.cause.own_trace().with(Trace::of(key)).with_all(default));
     }
     if let Some(pieces) = joined_by(call, operands) {
         return value.traced(Trace::of_joined(&pieces));

@@ -189,6 +189,8 @@ locals {{
     let id = reading(r#"lookup(aws_instance.a, "id", null)"#);
     assert_eq!(after_edit(&id, "= false", "= true"), [".: update aws_instance.a"]);
     assert_eq!(after_edit(&id, r#""id""#, r#""arn""#), [".: replace? terraform_data.b"]);
+    let zone = reading(r#"lookup(acme_thing.a, "zone", "one")"#) + "resource \"acme_thing\" \"a\" {}\n";
+    assert_eq!(after_edit(&zone, r#""one""#, r#""two""#), [".: replace? terraform_data.b"]);
     let pet = format!(
         "{PET}resource \"terraform_data\" \"b\" {{\n  triggers_replace = lookup(random_pet.a, \"id\", null)\n}}\n"
     );
