@@ -142,13 +142,9 @@ impl Block {
 
     /// What an instance was made for: its `each.value`, or its item of the list that is counted.
     pub fn element(&self, key: &InstanceKey) -> Option<&Value> {
-        match (key, &self.expansion) {
-            (InstanceKey::Index(index), _) => self.counted.as_ref()?.parts().nth(*index),
-            (InstanceKey::Key(key), Expansion::Each(collection)) => match collection.as_items() {
-                Some(set) => set.binary_search_by(|it| it.as_str().cmp(&Some(key))).ok().map(|at| &set[at]),
-                None => collection.as_fields()?.get(key),
-            },
-            _ => None,
+        match key {
+            InstanceKey::Index(index) => self.counted.as_ref()?.parts().nth(*index),
+            InstanceKey::Key(key) => self.expansion.element(key),
         }
     }
 

@@ -26,6 +26,13 @@ pub struct Group {
     pub is_forbidden: bool,
 }
 
+impl Group {
+    /// Any other change seems to be meant, and is only shown.
+    pub fn is_warning(&self) -> bool {
+        self.is_avoidable || self.is_forbidden
+    }
+}
+
 /// Reads "VERB SUBJECTS ENDING". Those with the same verb and ending are one group.
 #[derive(Clone, Default)]
 struct Deed {
@@ -83,7 +90,7 @@ impl Sides<'_> {
             Group { title: deed.title(), is_shift: deed.is_shift, ..group }
         };
         let mut groups: Vec<Group> = groups.into_iter().map(finished).collect();
-        groups.sort_by_key(|it| (!it.is_avoidable && !it.is_forbidden, impact.changes[it.members[0]].action));
+        groups.sort_by_key(|it| (!it.is_warning(), impact.changes[it.members[0]].action));
         Environment { groups, places, ..environment }
     }
 }

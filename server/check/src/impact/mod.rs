@@ -245,7 +245,7 @@ impl Environment {
     }
 
     fn warnings(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(|it| it.is_avoidable || it.is_forbidden)
+        self.groups.iter().filter(|it| it.is_warning())
     }
 
     pub fn members<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = &'a Change> + Clone {
@@ -263,6 +263,6 @@ impl Environment {
             finding = finding.help(format!("{} {}", word(change.action), self.detail(change)));
         }
         let finding = self.advice(group).into_iter().fold(finding, Finding::help);
-        finding.hint_unless(group.is_avoidable || group.is_forbidden)
+        finding.hint_unless(group.is_warning())
     }
 }

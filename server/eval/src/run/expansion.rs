@@ -60,11 +60,17 @@ impl Expansion {
         match (self, key) {
             (Expansion::Single, None) => true,
             (Expansion::Count(count), Some(InstanceKey::Index(index))) => index < count,
-            (Expansion::Each(all), Some(InstanceKey::Key(key))) => match all.as_items() {
-                Some(sorted) => sorted.binary_search_by(|it| it.as_str().cmp(&Some(key))).is_ok(),
-                None => all.as_fields().is_some_and(|fields| fields.get(key).is_some()),
-            },
+            (_, Some(InstanceKey::Key(key))) => self.element(key).is_some(),
             _ => false,
+        }
+    }
+
+    /// The `each.value` of the instance with this key.
+    pub fn element(&self, key: &Str) -> Option<&Value> {
+        let Expansion::Each(collection) = self else { return None };
+        match collection.as_items() {
+            Some(set) => set.binary_search_by(|it| it.as_str().cmp(&Some(key))).ok().map(|at| &set[at]),
+            None => collection.as_fields()?.get(key),
         }
     }
 

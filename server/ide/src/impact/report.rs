@@ -71,7 +71,7 @@ impl Page {
                 format!("{:8} {}", format!("{}{mark}", word(change.action)), environment.detail(change))
             };
             self.sections.push(Section {
-                rank: (!group.is_avoidable && !group.is_forbidden, !environment.members(group).any(|it| it.is_loss())),
+                rank: (!group.is_warning(), !environment.members(group).any(|it| it.is_loss())),
                 rows: environment.members(group).take(MOST_ROWS).map(row).collect(),
                 more_rows: group.members.len().saturating_sub(MOST_ROWS),
                 advice: environment.advice(group),

@@ -220,10 +220,12 @@ impl<'a> Planner<'a> {
         let mut arguments = body.arguments.clone();
         if let Some((prior, _)) = self.prior.filter(|_| resource.block.body.blocks_of("lifecycle").next().is_some()) {
             let (comparison, before) = (Comparison::new(&resource.block, false), prior.body(old, schema));
-            for (name, value) in &before.arguments {
+            for (name, value) in
+                before.arguments.iter().filter(|(name, _)| comparison.ignores(std::slice::from_ref(name)))
+            {
                 // An argument that stays is left to the evaluator, so that the object is the same as on the old side.
                 let stays = arguments.get(name).is_some_and(|now| Trace::of(now).digest == Trace::of(value).digest);
-                if !stays && comparison.ignores(std::slice::from_ref(name)) {
+                if !stays {
                     arguments.insert(name.clone(), value.clone());
                     attributes.push((name.clone(), value.clone()));
                 }

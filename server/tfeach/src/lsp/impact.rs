@@ -66,15 +66,19 @@ impl Tracker {
         Ok((repository, commit))
     }
 
+    fn known_base(&self, commit: ObjectId) -> Option<Arc<Base>> {
+        let (of, base) = locked(&self.base).clone()?;
+        (of == commit).then_some(base)
+    }
+
     /// Fails where there is nothing to compare with, and if it is cancelled.
     pub fn compare(&self, analysis: &Analysis, cancel: &Cancel) -> anyhow::Result<Arc<Compared>> {
         if let Some(compared) = self.own.get() {
             return Ok(compared.clone());
         }
         let (repository, commit) = self.head(analysis).inspect_err(|_| locked(&self.shared).latest = None)?;
-        let known = locked(&self.base).clone().filter(|(of, _)| *of == commit);
-        let base = match known {
-            Some((_, base)) => base,
+        let base = match self.known_base(commit) {
+            Some(base) => base,
             None => Arc::new(repository.base(commit, analysis)?),
         };
         *locked(&self.base) = Some((commit, base.clone()));
@@ -87,7 +91,7 @@ impl Tracker {
     /// The comparison in one environment, to show until all are done. There is none before the base has been read.
     pub fn sample(&self, analysis: &Analysis, cancel: &Cancel) -> Option<Arc<Compared>> {
         let (_, commit) = self.head(analysis).ok()?;
-        let (_, base) = locked(&self.base).clone().filter(|(of, _)| *of == commit)?;
+        let base = self.known_base(commit)?;
         let latest = locked(&self.shared).latest.clone()?;
         let report = latest.report.next_sample(&base, analysis, cancel)?;
         Some(Arc::new(Compared { base, report }))
