@@ -19,8 +19,6 @@ fix! {
 fn propose(cx: &Context) -> Option<Candidate> {
     let (_, Item::Output(_) | Item::Local(_)) = cx.declaration()? else { return None };
     let value = &cx.around().attribute?.value;
-    // Without an index there is no instance to read, however many keys there are.
-    value.descendants().into_iter().find(|it| it.index_key().is_some())?;
     let mut keys = Vec::new();
     value.free_names(&mut |name, at| keys.extend(cx.parent(at).filter(|_| name == "each" || name == "count")));
     let block = keys.iter().find_map(|key| picked_by(cx, key)?.base())?;
