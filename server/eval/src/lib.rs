@@ -33,7 +33,7 @@ pub use constant::{ConstantError, ConstantErrorKind, constant};
 pub use facts::Trust;
 pub use features::Feature;
 pub use host::{DATA_DIRECTORY, EmptyHost, Entry, Host, MAX_FILE_BYTES, ReadError};
-pub use layout::{Doubt, Layout, is_sample};
+pub use layout::{Doubt, Layout, is_sample, passed_values_files};
 pub use module::{Item, Module};
 pub use run::*;
 pub use scenario::{Assume, GivenState, Input, Inputs, Purpose, Scenario, Scope};

@@ -93,22 +93,21 @@ impl<'a> Absences<'a> {
                 .iter()
                 .any(|it| size(it) > size(module) || it.unit.as_ref().is_some_and(|unit| !unit.is_whole));
         }
-        // A unit that is not checked now, or that names this repository by its address, may run it.
         let is_unit = |file: &std::path::PathBuf| FileKind::of(file) == Some(FileKind::Terragrunt);
-        layout.callers(module.directory).is_empty() && workspace.discover(workspace.root()).iter().any(is_unit)
+        if !layout.callers(module.directory).is_empty() || !workspace.discover(workspace.root()).iter().any(is_unit) {
+            return false;
+        }
+        // A unit that is excluded, or that names this repository by its address, may run it.
+        let everything = self.analysis.protected().layout();
+        let mut sharers = module.files().flat_map(|file| everything.modules_with(file));
+        everything.may_be_run_by_unit(module.directory) || sharers.any(|it| it.directory != module.directory)
     }
 
     /// Whether what it lacks is in another folder, and one of the two is of use only if it is copied.
-    fn is_fragment(&self, module: &Module) -> bool {
+    fn is_fragment<'m>(&self, module: &'m Module) -> bool {
         let layout = self.analysis.whole_layout();
-        let mut lacking: FxHashMap<String, Target> = FxHashMap::default();
-        for item in module.items() {
-            module.uses(item, &mut |used| {
-                if module.resolve(&used.target).is_none() {
-                    lacking.extend(name_of_target(&used.target).map(|name| (name, used.target)));
-                }
-            });
-        }
+        let named = |used: Use<'m>| Some((name_of_target(&used.target)?, used.target));
+        let lacking: FxHashMap<String, Target> = module.undeclared().into_iter().filter_map(named).collect();
         let is_called = |module: &Module| !layout.callers(module.directory).is_empty();
         let can_plan = !module.resources.is_empty() || !module.calls.is_empty() || !module.outputs.is_empty();
         let is_used = is_called(module) || can_plan && is_known_to_run(self.analysis.workspace(), module);

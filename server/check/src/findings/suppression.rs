@@ -18,11 +18,22 @@ pub(crate) fn configured(analysis: &Analysis, findings: impl Iterator<Item = Fin
 
 /// Terraform had another language before 0.12. A module that only such roots call is written in it too.
 fn is_legacy(analysis: &Analysis, folder: FileId) -> bool {
-    let layout = analysis.layout();
     let is_old = |it: FileId| analysis.workspace().module(it).is_for_before((0, 12));
+    if is_old(folder) {
+        return true;
+    }
+    // That language had references only inside strings. Asking who calls a module means reading all the others.
+    if analysis.workspace().module(folder).written_blocks().any(has_bare_reference) {
+        return false;
+    }
+    let layout = analysis.layout();
     let roots: Vec<FileId> =
         layout.with_callers([folder]).into_iter().filter(|it| layout.callers(*it).is_empty()).collect();
-    is_old(folder) || !roots.is_empty() && roots.into_iter().all(is_old)
+    !roots.is_empty() && roots.into_iter().all(is_old)
+}
+
+fn has_bare_reference(block: &Block) -> bool {
+    block.body.attributes.iter().any(|it| it.value.as_attr().is_some())
 }
 
 fn with_settings(analysis: &Analysis, finding: Finding) -> Option<Finding> {

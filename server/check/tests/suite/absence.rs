@@ -21,6 +21,8 @@ fn a_sign_of_further_files_keeps_a_name_quiet() {
         "--- .github/workflows/plan.yml\n- run: ln -s ../locals.tf .\n",
         "--- stack.tm.hcl\ngenerate_hcl \"_locals.tf\" {}\n",
         "--- live/terragrunt.hcl\nterraform { source = get_env(\"SOURCE\") }\n",
+        "--- live/terragrunt.hcl\nterraform { source = \"git::https://example.com/infra.git//app?ref=v1\" }\n",
+        "--- live/terragrunt.hcl\nterraform { source = \"../app\" }\n--- tfeach.toml\nexclude = [\"live\"]\n",
     ] {
         assert_found(&format!("{READER}{sign}"), &[]);
     }
@@ -29,6 +31,8 @@ fn a_sign_of_further_files_keeps_a_name_quiet() {
         "--- .gitignore\n/other/*.tf\n",
         "--- notes.txt\ncp locals.tf app\n",
         "--- Makefile\ncp main.tf /tmp\n",
+        "--- live/terragrunt.hcl\nterraform { source = \"../other\" }\n--- other/main.tf\nlocals {}\n",
+        "--- live/terragrunt.hcl\nterraform { source = \"git::https://example.com/infra.git//other?ref=v1\" }\n",
     ] {
         assert_found(&format!("{READER}{no_sign}"), &["undeclared-reference app/main.tf:1"]);
     }

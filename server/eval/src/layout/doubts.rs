@@ -52,6 +52,9 @@ impl Layout {
             if inputs.has_cli_arguments {
                 add(first, all(), Some("`TF_CLI_ARGS` may set other values".into()));
             }
+            if let Some((script, what)) = self.unseen_values_file(workspace, module) {
+                add(first, all(), Some(format!("`{}` {what}", name(workspace, script))));
+            }
             for (file, names) in self.loose_values(workspace, module) {
                 add(
                     first,

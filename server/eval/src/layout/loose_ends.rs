@@ -74,6 +74,9 @@ impl Layout {
             for file in module.unreadable.iter().map(|(file, _)| *file).chain(damaged) {
                 add(file, "it cannot be read in full");
             }
+            if let Some((script, what)) = everything.unseen_values_file(workspace, module) {
+                add(script, &format!("it {what}"));
+            }
             for file in &module.twins {
                 add(*file, "only the other of Terraform and OpenTofu reads it");
             }

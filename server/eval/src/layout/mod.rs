@@ -6,6 +6,7 @@ mod fit;
 mod layers;
 mod loose_ends;
 mod pins;
+mod scripts;
 mod terragrunt;
 mod workspaces;
 
@@ -27,6 +28,7 @@ use crate::{Item, Purpose, Scope, tftest};
 pub use doubts::Doubt;
 pub(crate) use fit::Fit;
 pub use fit::is_sample;
+pub use scripts::passed_values_files;
 
 pub struct Layout {
     /// The modules at or below the directories, then those that they call.
@@ -37,6 +39,8 @@ pub struct Layout {
     /// The directories whose `tfeach.toml` lies among these files, or applies to them.
     pub settings: Vec<FileId>,
     callers: Arc<FxHashMap<FileId, Vec<FileId>>>,
+    /// For each configuration file, the positions of the modules that hold it.
+    holders: Arc<FxHashMap<FileId, Vec<usize>>>,
     /// All that were found, whether or not a scenario loads them.
     values_files: Arc<[FileId]>,
     /// What was inferred for each root, which an edit may change.
@@ -160,7 +164,12 @@ impl Layout {
         let values_files = unclaimed().map(|file| workspace.resolve(file)).collect();
         let (callers, unresolved_units) = (Arc::new(callers), units.unresolved.as_slice().into());
         let modules = pins::under_roots(workspace, &modules, &scenarios);
-        Layout { modules, scenarios, templates, settings, callers, values_files, workspaces, unresolved_units }
+        let mut holders: FxHashMap<FileId, Vec<usize>> = FxHashMap::default();
+        for (position, module) in modules.iter().enumerate() {
+            module.files().for_each(|file| holders.entry(file).or_default().push(position));
+        }
+        let holders = Arc::new(holders);
+        Layout { modules, scenarios, templates, settings, callers, holders, values_files, workspaces, unresolved_units }
     }
 
     /// This layout in a later snapshot, unless an edit to a module has changed who calls whom or which values fit.
@@ -180,6 +189,7 @@ impl Layout {
             templates: self.templates.clone(),
             settings: self.settings.clone(),
             callers: self.callers.clone(),
+            holders: self.holders.clone(),
             values_files: self.values_files.clone(),
             unresolved_units: self.unresolved_units.clone(),
         })
@@ -187,7 +197,7 @@ impl Layout {
 
     /// The modules that hold this configuration file. A file that is linked to has several.
     pub fn modules_with(&self, file: FileId) -> impl Iterator<Item = &Arc<Module>> {
-        self.modules.iter().filter(move |module| module.files().any(|own| own == file))
+        self.holders.get(&file).into_iter().flatten().map(|position| &self.modules[*position])
     }
 
     pub fn callers(&self, module: FileId) -> &[FileId] {
@@ -221,6 +231,11 @@ impl Layout {
             }
         }
         reached
+    }
+
+    /// Whether a Terragrunt unit that is not followed may run the module.
+    pub fn may_be_run_by_unit(&self, module: FileId) -> bool {
+        !self.unresolved_units.is_empty() || self.scenarios.iter().any(|it| it.root == module && it.driven)
     }
 
     /// The names of all environments, sorted.
@@ -280,6 +295,7 @@ fn has_same_place(old: &Module, new: &Module) -> bool {
             && old.declared().default.is_some() == new.declared().default.is_some()
     };
     old.unit.as_ref().map(Arc::as_ptr) == new.unit.as_ref().map(Arc::as_ptr)
+        && old.files().eq(new.files())
         && old.has_backend == new.has_backend
         && old.constrained(Pins::default()) == new.constrained(Pins::default())
         && old.only_declares() == new.only_declares()

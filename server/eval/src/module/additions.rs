@@ -44,6 +44,9 @@ impl Workspace {
         entries.iter().any(|it| FileKind::of_name(&it.name).is_none() && is_made_from(&it.name))
             || self.has_ignore_pattern(&path, &is_ignored)
             || self.has_line_above(&path, &|line| {
+                if !line.contains(".tf") && !line.contains(".tofu") {
+                    return false;
+                }
                 let line = line.to_lowercase();
                 let mut words = line.split(|it: char| it.is_whitespace() || "\"'>;()=,".contains(it));
                 WRITES.iter().any(|it| line.contains(it)) && words.any(is_absent)
@@ -74,10 +77,14 @@ impl Workspace {
         })
     }
 
-    /// Looks in the scripts at and above a folder, and in the usual folders of scripts there.
     fn has_line_above(&self, folder: &Path, test: &dyn Fn(&str) -> bool) -> bool {
+        self.scripts_above(folder).any(|source| source.text.lines().any(test))
+    }
+
+    /// The scripts at and above a folder, and in the usual folders of scripts there.
+    pub(crate) fn scripts_above<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = Arc<Source>> + 'a {
         let homes = self.folders_above(folder).flat_map(|above| SCRIPT_FOLDERS.map(|it| above.join(it).clean()));
-        homes.flat_map(|home| self.files_in(&home, may_be_script)).any(|source| source.text.lines().any(test))
+        homes.flat_map(|home| self.files_in(&home, may_be_script))
     }
 
     fn folders_above<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
@@ -103,6 +110,11 @@ fn may_be_script(name: &str) -> bool {
 /// As git reads a pattern: with no slash before its end, it matches at any depth.
 fn matches(pattern: &str, path: &Path) -> bool {
     let pattern = pattern.trim_end_matches('/');
+    // Compiling a pattern is slow, and most are ruled out by their plain words.
+    let (plain, text) = (pattern.split(['[', '{', '\\']).next().unwrap_or_default(), path.to_string_lossy());
+    if !plain.split(['*', '?', '/']).all(|word| text.contains(word)) {
+        return false;
+    }
     let glob = if pattern.contains('/') { pattern.trim_start_matches('/').into() } else { format!("**/{pattern}") };
     GlobBuilder::new(&glob).literal_separator(true).build().is_ok_and(|it| it.compile_matcher().is_match(path))
 }

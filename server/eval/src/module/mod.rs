@@ -66,8 +66,8 @@ pub struct Module {
     pub pins: Pins,
     fetched: Arc<crate::providers::Fetched>,
     pub requirements: Table<Str, providers::Requirement>,
-    /// For each declaration, those that refer to it.
-    users: OnceLock<FxHashMap<Item, Vec<Item>>>,
+    /// For each declaration, those that refer to it. Under `None` are those that refer to what is not declared.
+    users: OnceLock<FxHashMap<Option<Item>, Vec<Item>>>,
 }
 
 /// One declaration of a module, by its position in its table.

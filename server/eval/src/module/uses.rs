@@ -52,6 +52,15 @@ impl<'a> Target<'a> {
             _ => Target::Resource { mode: Mode::Managed, kind: root, name },
         })
     }
+
+    /// Whether the language itself declares it.
+    pub fn is_built_in(&self) -> bool {
+        match self {
+            Target::Each(_) | Target::Count(_) | Target::Path(_) | Target::Terraform(_) => true,
+            Target::Bare(name) => matches!(name.as_str(), "self" | "each" | "count"),
+            _ => false,
+        }
+    }
 }
 
 /// One reference, with its surroundings.

@@ -389,18 +389,5 @@ fn check_references(draft: &Draft, module: &Module) -> Result<(), Refusal> {
 }
 
 fn undeclared_names(analysis: &Analysis, module: &Module) -> Vec<String> {
-    let mut names = Vec::new();
-    for item in module.items() {
-        module.uses(item, &mut |used| {
-            let is_built_in = match used.target {
-                Target::Each(_) | Target::Count(_) | Target::Path(_) | Target::Terraform(_) => true,
-                Target::Bare(name) => matches!(name.as_str(), "self" | "each" | "count"),
-                _ => false,
-            };
-            if !is_built_in && module.resolve(&used.target).is_none() {
-                names.push(analysis.workspace().text(used.expr.span).to_string());
-            }
-        });
-    }
-    names
+    module.undeclared().iter().map(|used| analysis.workspace().text(used.expr.span).to_string()).collect()
 }

@@ -28,16 +28,14 @@ const MOST_RELATED: usize = 100;
 
 fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
     let mut by_name: tfeach_eval::module::Table<String, Vec<Use>> = Default::default();
-    for item in module.items().filter(|item| !module.block(*item).body.damaged) {
-        module.uses(item, &mut |used| {
-            if module.resolve(&used.target).is_none()
-                && let Some(name) = name_of_target(&used.target)
-                && check_reference(used, &Site { workspace, module, item }).is_none()
-                && !nested::is_in_plain_loop(used)
-            {
-                by_name.entry(name).or_default().push(used.clone());
-            }
-        });
+    for used in module.undeclared() {
+        if !module.block(used.user).body.damaged
+            && let Some(name) = name_of_target(&used.target)
+            && check_reference(&used, &Site { workspace, module, item: used.user }).is_none()
+            && !nested::is_in_plain_loop(&used)
+        {
+            by_name.entry(name).or_default().push(used);
+        }
     }
     if by_name.is_empty() || may_have_lost_declaration(module) {
         return;

@@ -21,14 +21,27 @@ impl Module {
 
     /// The declarations that refer to this one.
     pub fn users(&self, item: Item) -> &[Item] {
+        self.users_of(Some(item))
+    }
+
+    /// The references that name nothing which the module or the language declares.
+    pub fn undeclared(&self) -> Vec<Use<'_>> {
+        let references = self.users_of(None).iter().flat_map(|user| self.references(*user));
+        references.filter(|used| !used.target.is_built_in() && self.resolve(&used.target).is_none()).collect()
+    }
+
+    fn users_of(&self, item: Option<Item>) -> &[Item] {
         self.users.get_or_init(|| self.index_users()).get(&item).map_or(&[], Vec::as_slice)
     }
 
-    fn index_users(&self) -> FxHashMap<Item, Vec<Item>> {
-        let mut index: FxHashMap<Item, Vec<Item>> = FxHashMap::default();
+    fn index_users(&self) -> FxHashMap<Option<Item>, Vec<Item>> {
+        let mut index: FxHashMap<Option<Item>, Vec<Item>> = FxHashMap::default();
         for user in self.items() {
             self.uses(user, &mut |used| {
-                let Some(users) = self.resolve(&used.target).map(|item| index.entry(item).or_default()) else { return };
+                if used.target.is_built_in() {
+                    return;
+                }
+                let users = index.entry(self.resolve(&used.target)).or_default();
                 if users.last() != Some(&user) {
                     users.push(user);
                 }

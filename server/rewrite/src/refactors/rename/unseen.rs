@@ -3,8 +3,8 @@
 //! Terraform ignores such a value and takes the default, which could cost a live resource. With no default it stops.
 
 use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_other_roots};
-use tfeach_eval::Purpose;
 use tfeach_eval::paths::{id_of, name_of, path_of, relative};
+use tfeach_eval::{Purpose, passed_values_files};
 
 use crate::engine::guard::{counterpart, deployments_and_doubts};
 use crate::prelude::*;
@@ -120,12 +120,11 @@ pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<S
             callers.into_iter().filter_map(|it| it.loose_end).map(|it| format!("{it}, and may need the new name")),
         );
         let mut sign = others.into_iter().find_map(|it| it.loose_end);
+        let script = (!deployments.is_empty()).then(|| script_setting(workspace, module, &variable.name)).flatten();
+        let way_on = if script.is_none() && sign.is_some() { WAYS_ON } else { "Change that first" };
         if let Some(unit) = module.unit.as_ref().filter(|unit| unit.inputs.is_none()) {
             let file = relative(&path_of(unit.file), workspace.root());
             sign.get_or_insert(format!("`{file}` has inputs that are out of sight"));
-        }
-        if sign.is_none() && !deployments.is_empty() {
-            sign = script_setting(workspace, module, &variable.name);
         }
         if let Some(sign) =
             (!is_attribute && !deployments.is_empty()).then(|| script_setting(workspace, module, new)).flatten()
@@ -151,9 +150,9 @@ pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<S
                 return Err(format!("an environment sets `{name}` in a way that cannot be renamed"));
             }
         }
-        match sign {
+        match script.or(sign) {
             Some(sign) if is_ignored && may_be_live => {
-                return Err(format!("{sign}, and Terraform would ignore the old name there. Change that first"));
+                return Err(format!("{sign}, and Terraform would ignore the old name there. {way_on}"));
             }
             Some(sign) => notes.push(format!("{sign}, and may need the new name")),
             None if is_unset => {
@@ -182,11 +181,7 @@ fn script_setting(workspace: &Workspace, root: &Module, name: &str) -> Option<St
         if (is_workspace_variable || passes(&text, name)) && root.files().all(|own| own != file) {
             return Some(sign(file));
         }
-        let paths =
-            text.split("-var-file").skip(1).filter_map(|it| it.trim_start_matches('=').split_whitespace().next());
-        passed.extend(
-            paths.filter_map(|it| Some(it.trim_end_matches(['"', '\'', ',', ']']).rsplit_once('.')?.1.to_string())),
-        );
+        passed.extend(passed_values_files(&text).filter_map(|it| Some(it.rsplit_once('.')?.1.to_string())));
     }
     let is_entry = |line: &str| {
         let rest = line.trim_start().trim_start_matches('"').strip_prefix(name);

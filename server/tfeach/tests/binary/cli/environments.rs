@@ -148,6 +148,32 @@ fn what_is_not_evaluated_is_named() {
 }
 
 #[test]
+fn a_script_that_passes_a_file_out_of_sight_is_a_loose_end() {
+    let with_script = |line: &str| {
+        Project::new(&[("main.tf", SERVERS), ("envs/dev.tfvars", "env = \"dev\"\n"), ("scripts/deploy.sh", line)])
+    };
+    for absent in [
+        "terraform apply -var-file=prod.tfvars",
+        "terraform apply -var-file envs/dev.tfvars -var-file \"$HOME/private/$STAGE.tfvars\"",
+        "run([\"terraform\", \"apply\", \"-var-file\", \"../../dev/prod.json\"])",
+    ] {
+        let project = with_script(absent);
+        assert_eq!(loose_ends(&project), ["scripts/deploy.sh"], "{absent}");
+        project.write("tfeach.toml", "[environments.dev]\nvar-files = [\"envs/dev.tfvars\"]\n");
+        assert_eq!(loose_ends(&project), [""; 0], "{absent}");
+    }
+    for present in [
+        "terraform apply -var-file='./envs/dev.tfvars'; echo done",
+        "terraform apply -var-file=${{ github.workspace }}/envs/${{ matrix.stage }}.tfvars -auto-approve",
+        "terraform apply -var-file=$(VALUES)",
+        "# terraform apply -var-file=prod.tfvars",
+        "packer build -var-file=image.json",
+    ] {
+        assert_eq!(loose_ends(&with_script(present)), [""; 0], "{present}");
+    }
+}
+
+#[test]
 fn an_example_reaches_the_module_that_it_lies_in() {
     let call = "module \"a\" {\n  source = \"acme/net/aws//modules/a\"\n  env = \"x\"\n}\n";
     let project = Project::new(&[("modules/a/main.tf", SERVERS), ("modules/a/examples/one/main.tf", call)]);

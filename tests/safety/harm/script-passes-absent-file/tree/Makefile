@@ -1,0 +1,2 @@
+prod:
+	terraform apply -var-file=../prod.tfvars
