@@ -48,6 +48,8 @@ pub struct WrittenStep<'a> {
 impl Address {
     /// That of a declaration in the module instance that has this address.
     pub fn child(mut self, module: &Module, item: Item) -> Address {
+        // Plans keep thousands of addresses, and most have a step or two.
+        self.steps.reserve_exact(1);
         self.steps.push(AddressStep { kind: module.kind_of(item), name: module.address(item), key: None });
         self
     }

@@ -9,6 +9,7 @@ mod recorder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use litemap::LiteMap;
 use tfeach_eval::{
     Address, BlockKind, Cancel, Expansion, Frame, InstanceKey, Item, Module, Pass, Run, Scenario, Workspace,
 };
@@ -42,24 +43,25 @@ pub struct Block {
     /// It is a call of a module whose source is not at hand, so that what is in it is not known.
     pub lacks_source: bool,
     /// What its instances are given. Where they are not known, a stand-in with no key takes their place.
-    pub bodies: BTreeMap<Option<InstanceKey>, Body>,
+    pub bodies: LiteMap<Option<InstanceKey>, Body>,
     /// Where its instances are not known, the values that decide them. Only for [`Detail::Inputs`].
     pub inputs: Vec<Value>,
     /// The list whose length is its `count`. Only for [`Detail::Objects`].
     pub counted: Option<Value>,
 }
 
+/// A plan may have 100,000 of these, with a few entries each, so its maps are sorted lists.
 #[derive(Clone, Default)]
 pub struct Body {
     /// One that is null is not set.
-    pub arguments: BTreeMap<Str, Value>,
+    pub arguments: LiteMap<Str, Value>,
     /// The nested blocks by their kind. Only blocks of one kind have an order.
-    pub blocks: BTreeMap<Str, Vec<Body>>,
+    pub blocks: LiteMap<Str, Vec<Body>>,
     /// While recording, the kind of the nested block that is being filled.
     entered: Option<Str>,
 }
 
-static EMPTY: Body = Body { arguments: BTreeMap::new(), blocks: BTreeMap::new(), entered: None };
+static EMPTY: Body = Body { arguments: LiteMap::new_vec(), blocks: LiteMap::new_vec(), entered: None };
 
 impl Plan {
     pub fn of(workspace: &Workspace, scenario: &Arc<Scenario>, detail: Detail, cancel: &Cancel) -> Plan {

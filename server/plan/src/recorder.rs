@@ -1,9 +1,9 @@
 //! Building a plan from the events of a run.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use litemap::LiteMap;
 use tfeach_eval::{Event, Expansion, Fault, Frame, InstanceKey, Item, LoopSite, Observer, constant};
 use tfeach_syntax::{Expr, Span};
 use tfeach_values::{Cause, Reason, Value, access};
@@ -92,7 +92,8 @@ impl Recorder {
             counted = list.and_then(|it| frame.peek(it)).filter(|it| it.known_length() == expansion.count());
         }
         let address = frame.module_address().child(&module, item);
-        let block = Block { module, item, expansion, lacks_source, bodies: BTreeMap::new(), inputs, counted };
+        let bodies = LiteMap::with_capacity(expansion.count().unwrap_or(1));
+        let block = Block { module, item, expansion, lacks_source, bodies, inputs, counted };
         self.plan.borrow_mut().blocks.entry(address).or_insert(block);
     }
 

@@ -64,7 +64,7 @@ impl Expr {
             ExprKind::Binary(binary) => [&binary.left, &binary.right].into_iter().for_each(enter),
             ExprKind::Template(template) => walk_parts(&template.parts, bound, visit),
             ExprKind::For(it) => {
-                let inside: Vec<&Expr> = it.key.iter().chain([&it.value]).chain(&it.condition).collect();
+                let inside = [it.key.as_ref(), Some(&it.value), it.condition.as_ref()];
                 walk_clauses(&it.clause, &it.extra_clauses, &inside, bound, visit);
             }
         }
@@ -74,7 +74,7 @@ impl Expr {
 fn walk_clauses<'a>(
     clause: &'a ForClause,
     further: &'a [ForClause],
-    inside: &[&'a Expr],
+    inside: &[Option<&'a Expr>],
     bound: &Bound<'a, '_>,
     visit: &mut Visitor<'a, '_>,
 ) {
@@ -82,7 +82,7 @@ fn walk_clauses<'a>(
     let bound = Bound { variables: &clause.variables, outer: Some(bound) };
     match further.split_first() {
         Some((next, rest)) => walk_clauses(next, rest, inside, &bound, visit),
-        None => inside.iter().for_each(|expr| expr.walk_scoped(&bound, visit)),
+        None => inside.iter().flatten().for_each(|expr| expr.walk_scoped(&bound, visit)),
     }
 }
 

@@ -106,6 +106,7 @@ struct Sides<'a> {
     before: Option<&'a Analysis>,
     after: &'a Analysis,
     edits: Edits<'a>,
+    edited_parts: Cache<(FileId, Place), Option<Span>>,
     cancel: &'a Cancel,
 }
 
@@ -178,7 +179,7 @@ impl<'a> Sides<'a> {
     fn new(base: &'a Base, after: &'a Analysis, cancel: &'a Cancel) -> Sides<'a> {
         let before = base.beside(after);
         let edits = Edits::between(before.map(Analysis::workspace), after.workspace(), &base.paths);
-        Sides { base, before, after, edits, cancel }
+        Sides { base, before, after, edits, edited_parts: Cache::default(), cancel }
     }
 
     fn report(&self, reached: &[Versions]) -> Option<Report> {

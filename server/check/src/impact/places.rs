@@ -24,13 +24,14 @@ impl Place {
 }
 
 /// The places in a block whose edit may have changed one of its instances.
-type Suspects<'a> = &'a dyn Fn(&Block, &Address) -> Vec<Span>;
+type Suspects<'a> = &'a dyn Fn(&Block, &Address, Side) -> Vec<Span>;
+type Side = fn(Span) -> Place;
 
 impl Sides<'_> {
     /// `leads` are places to try first. `new` is where the object would be moved to, if anywhere.
     pub(super) fn place_of(&self, environment: &Environment, change: &Change, new: &Address, leads: &[Place]) -> Place {
         let sides = [
-            (blocks_to(&environment.impact.plan, new), Place::current as fn(Span) -> Place),
+            (blocks_to(&environment.impact.plan, new), Place::current as Side),
             (blocks_to(&environment.prior.plan, change.old_address()), Place::in_base),
         ];
         let mut suspects = leads.to_vec();
@@ -41,21 +42,21 @@ impl Sides<'_> {
         }
         // From the likeliest to the least: a name, an element, the argument or what it reads, anywhere in the block.
         let tiers: [Suspects; 4] = [
-            &|block, _| vec![block.header()],
-            &|block, instance| {
+            &|block, _, _| vec![block.header()],
+            &|block, instance, _| {
                 instance.key().and_then(|key| block.element(key)).map(Value::origin).into_iter().collect()
             },
-            &|block, _| {
+            &|block, _, side| {
                 let body = &block.module.block(block.item).body;
                 let names = change.differences.iter().map(|it| it.name()).chain(["for_each", "count"]);
                 let values = names.filter_map(|name| body.value(name));
-                values.flat_map(|it| [it].into_iter().chain(block.module.parts_behind(it))).map(|it| it.span).collect()
+                values.filter_map(|value| self.edited_part(&block.module, value, side)).collect()
             },
-            &|block, _| vec![block.module.span(block.item)],
+            &|block, _, _| vec![block.module.span(block.item)],
         ];
         let by_tier = tiers.iter().flat_map(|spans| {
             sides.iter().flat_map(move |(blocks, place)| {
-                blocks.iter().flat_map(move |(block, instance)| spans(block, instance)).map(place)
+                blocks.iter().flat_map(move |(block, instance)| spans(block, instance, *place)).map(place)
             })
         });
         let all_blocks = || sides.iter().flat_map(|(blocks, _)| blocks).map(|(block, _)| block);
@@ -69,6 +70,14 @@ impl Sides<'_> {
         let root = || self.after.workspace().module(environment.scenario.root).files().next().unwrap_or(FileId::NONE);
         let edited = suspects.into_iter().chain(by_tier).find_map(|it| self.edits.line_in(it));
         edited.or_else(in_any_file).or_else(own_header).unwrap_or_else(|| Place::current(Span::new(root(), 0, 0)))
+    }
+
+    /// The first edited part of an expression, or of the locals behind it. Each instance of its block asks.
+    fn edited_part(&self, module: &Module, value: &Expr, side: Side) -> Option<Span> {
+        self.edited_parts.get_or(&(module.directory, side(value.span)), || {
+            let mut parts = module.parts_behind(value).into_iter().map(|it| it.span);
+            parts.find(|part| self.edits.line_in(side(*part)).is_some())
+        })
     }
 }
 

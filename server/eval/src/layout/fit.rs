@@ -90,7 +90,8 @@ pub fn is_sample(path: &Path) -> bool {
 
 /// As `envs/prod/network.tfvars` is after `stacks/network`.
 pub(super) fn is_named_after(file: &Path, root: &Path) -> bool {
-    file.with_extension("").iter().rev().take(3).any(|it| Some(it) == root.file_name())
+    let name = root.file_name();
+    file.file_stem() == name || file.iter().rev().skip(1).take(2).any(|folder| Some(folder) == name)
 }
 
 /// Whether the file is for `terraform init -backend-config`, and so for no variables.

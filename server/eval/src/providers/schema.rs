@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use tfeach_syntax::{Span, Str, find_named};
 use tfeach_values::{AttributeType, Cause, Fields, Marks, Reason, Type, Unknown, Value};
 
@@ -112,13 +113,19 @@ impl Schema {
 
     fn work_out_unset(&self, timing: Timing) -> Arc<Fields> {
         let (generated, other) = timing.causes();
+        // Most attributes are strings, which can share their values.
+        let mut shared = FxHashMap::default();
         let attributes = self.body.attributes.iter().map(|attribute| {
             let name = attribute.name.as_str();
             let is_planned = timing == Timing::Created && self.is_planned(name);
             let is_generated = attribute.computed && (!attribute.optional || name == "id") && !is_planned;
             let cause = if is_generated { &generated } else { &other };
             let not_null = self.facts.not_null.contains(&name);
-            let value = Value::from(Unknown { not_null, ..Unknown::new(attribute.ty.plain(), cause.clone()) });
+            let make = || Value::from(Unknown { not_null, ..Unknown::new(attribute.ty.plain(), cause.clone()) });
+            let value = match attribute.ty {
+                Type::String => shared.entry((is_generated, not_null)).or_insert_with(make).clone(),
+                _ => make(),
+            };
             (attribute.name.clone(), value.marked(if attribute.sensitive { Marks::SENSITIVE } else { Marks::empty() }))
         });
         let blocks =

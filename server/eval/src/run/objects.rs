@@ -60,9 +60,9 @@ impl Frame<'_> {
     }
 
     fn stored(&self, schema: Option<&Schema>, kept: &[Field]) -> Vec<Field> {
-        let is_read = self.item.is_some_and(|item| !self.module().users(item).is_empty());
+        let is_read = || self.item.is_some_and(|item| !self.module().users(item).is_empty());
         let state = self.scenario().and_then(|it| self.run.facts(it).state.as_ref());
-        let Some(object) = state.filter(|_| is_read).and_then(|state| state.objects.get(&self.address())) else {
+        let Some(object) = state.filter(|_| is_read()).and_then(|state| state.objects.get(&self.address())) else {
             return Vec::new();
         };
         object.attributes(schema, |name| !object.is_tainted && kept.iter().all(|field| field.0 != name))

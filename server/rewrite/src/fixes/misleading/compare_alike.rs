@@ -93,13 +93,14 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// The comparison takes null and `length()` does not. A test for null beside it is no guard, since older releases
 /// evaluate both sides of `&&`.
 fn may_be_null(cx: &Context, operand: &Expr) -> bool {
-    let values = cx.peek(operand);
-    let is_tested = cx.module().is_some_and(|module| module.tests_for_null(|it| it.is_same(operand)));
-    let is_nullable = match cx.resolve(operand).zip(cx.module()) {
+    if cx.module().is_some_and(|module| module.tests_for_null(|it| it.is_same(operand))) {
+        return true;
+    }
+    match cx.resolve(operand).zip(cx.module()) {
         Some((tfeach_eval::Item::Variable(position), module)) => {
             module.variables[position].declared().default.as_ref().is_some_and(|it| it.is_null())
+                || cx.peek(operand).iter().any(|it| it.is_null())
         }
-        _ => values.iter().any(|it| !it.is_not_null()),
-    };
-    is_tested || is_nullable || values.iter().any(|it| it.is_null())
+        _ => cx.peek(operand).iter().any(|it| !it.is_not_null()),
+    }
 }
