@@ -21,6 +21,7 @@ pub struct Source {
     template: OnceLock<Parsed<Expr>>,
     assignments: OnceLock<Vec<Assignment>>,
     string: OnceLock<Value>,
+    mentions_workspace: OnceLock<bool>,
     pub(crate) renderings: Renderings,
     /// What long expressions are, if they are constants.
     pub(crate) constants: crate::Cache<Span, Option<Value>>,
@@ -80,6 +81,7 @@ impl Source {
             template: OnceLock::new(),
             assignments: OnceLock::new(),
             string: OnceLock::new(),
+            mentions_workspace: OnceLock::new(),
             renderings: Renderings::default(),
             constants: crate::Cache::default(),
         }
@@ -109,6 +111,11 @@ impl Source {
 
     pub fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// After each edit, this is asked of every file below a root.
+    pub(crate) fn mentions_workspace(&self) -> bool {
+        *self.mentions_workspace.get_or_init(|| self.text.contains("terraform.workspace"))
     }
 
     /// In order of place, with the file read as a body.

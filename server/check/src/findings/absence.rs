@@ -81,7 +81,7 @@ impl<'a> Absences<'a> {
         if let Some(unit) = &module.unit {
             return !unit.is_whole || !unit.has_module();
         }
-        let (workspace, layout) = (self.analysis.workspace(), self.analysis.whole_layout());
+        let layout = self.analysis.whole_layout();
         let size = |it: &Module| it.variables.len() + it.locals.len() + it.resources.len() + it.calls.len();
         let own = module.sources.iter().filter(|source| source.path.parent() == Some(&module.path));
         let others: Vec<_> = own
@@ -93,8 +93,7 @@ impl<'a> Absences<'a> {
                 .iter()
                 .any(|it| size(it) > size(module) || it.unit.as_ref().is_some_and(|unit| !unit.is_whole));
         }
-        let is_unit = |file: &std::path::PathBuf| FileKind::of(file) == Some(FileKind::Terragrunt);
-        if !layout.callers(module.directory).is_empty() || !workspace.discover(workspace.root()).iter().any(is_unit) {
+        if !layout.callers(module.directory).is_empty() || !layout.has_terragrunt {
             return false;
         }
         // A unit that is excluded, or that names this repository by its address, may run it.

@@ -50,6 +50,16 @@ impl Analysis {
         Some(findings)
     }
 
+    /// The same, unless a full check is about as quick.
+    pub fn check_edited_unless_quick(&self, file: FileId, cancel: &Cancel) -> Option<Vec<Finding>> {
+        if self.has_been_checked() {
+            return if self.is_quick() { None } else { self.check_edited(file, cancel) };
+        }
+        // At first it takes a search of the folders to tell, and a full check will reuse what is evaluated meanwhile.
+        let (findings, is_quick) = rayon::join(|| self.check_edited(file, cancel), || self.is_quick());
+        if is_quick { None } else { findings }
+    }
+
     /// At least the findings at a place that the declarations there show, and those that are known already.
     pub fn check_at(&self, place: Span, cancel: &Cancel) -> Option<Vec<Finding>> {
         Recheck::of(self, cancel).in_file(place.file, Some(place))

@@ -9,8 +9,6 @@ mod messages;
 mod named;
 mod origins;
 
-use memchr::memmem;
-
 use self::named::{has_secret_form, is_named_secret, is_secret_entry};
 use crate::prelude::*;
 
@@ -59,9 +57,9 @@ impl Secrets {
         });
         let known = RefCell::new(known);
         for home in unchecked {
-            let (workspace, words) = (analysis.workspace(), telling_words(home));
+            let workspace = analysis.workspace();
             let wanted = |module: &Module, item: Item| {
-                words.iter().any(|word| module.touches(item, *word)) || has_secret_argument(workspace, module, item)
+                has_secret_argument(workspace, module, item) || has_telling_word(workspace, module, item)
             };
             let observe = |event: &Event, _: &Frame| known.borrow_mut().observe(event);
             // Until the first check is done, nothing else knows which inputs reach those places.
@@ -160,16 +158,14 @@ impl Secrets {
     }
 }
 
-/// Where the module's text may make a secret: by a flag, by `sensitive()`, or in a template that calls it.
-fn telling_words(module: &Module) -> Vec<Span> {
-    let mut places = Vec::new();
-    for word in ["sensitive", "ephemeral", "templatefile", "templatestring"] {
-        let finder = memmem::Finder::new(word);
-        for source in &module.sources {
-            places.extend(finder.find_iter(source.text.as_bytes()).map(|at| Span::new(source.id, at, at + word.len())));
-        }
-    }
-    places
+/// Whether the item's text may make a secret: by a flag, by `sensitive()`, or in a template that it calls.
+fn has_telling_word(workspace: &Workspace, module: &Module, item: Item) -> bool {
+    let is_telling = |span: Span| {
+        let Ok(source) = workspace.source(span.file) else { return false };
+        ["sensitive", "ephemeral", "templatefile", "templatestring"].iter().any(|it| source.slice(span).contains(it))
+    };
+    // An override file may have added to the block.
+    is_telling(module.span(item)) || !module.overrides.is_empty()
 }
 
 /// Whether a provider or a called module may take one of the item's arguments as a secret.

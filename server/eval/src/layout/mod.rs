@@ -38,6 +38,8 @@ pub struct Layout {
     pub templates: Vec<FileId>,
     /// The directories whose `tfeach.toml` lies among these files, or applies to them.
     pub settings: Vec<FileId>,
+    /// Whether any of the files is Terragrunt's, even one that is excluded.
+    pub has_terragrunt: bool,
     callers: Arc<FxHashMap<FileId, Vec<FileId>>>,
     /// For each configuration file, the positions of the modules that hold it.
     holders: Arc<FxHashMap<FileId, Vec<usize>>>,
@@ -168,8 +170,19 @@ impl Layout {
         for (position, module) in modules.iter().enumerate() {
             module.files().for_each(|file| holders.entry(file).or_default().push(position));
         }
-        let holders = Arc::new(holders);
-        Layout { modules, scenarios, templates, settings, callers, holders, values_files, workspaces, unresolved_units }
+        let (holders, has_terragrunt) = (Arc::new(holders), of_kind(FileKind::Terragrunt).next().is_some());
+        Layout {
+            modules,
+            scenarios,
+            templates,
+            settings,
+            has_terragrunt,
+            callers,
+            holders,
+            values_files,
+            workspaces,
+            unresolved_units,
+        }
     }
 
     /// This layout in a later snapshot, unless an edit to a module has changed who calls whom or which values fit.
@@ -188,6 +201,7 @@ impl Layout {
             scenarios: self.scenarios.clone(),
             templates: self.templates.clone(),
             settings: self.settings.clone(),
+            has_terragrunt: self.has_terragrunt,
             callers: self.callers.clone(),
             holders: self.holders.clone(),
             values_files: self.values_files.clone(),

@@ -10,8 +10,6 @@ use crate::module::Target;
 use crate::workspace::Tracked;
 use crate::{Cancel, Dependencies, Dependency, Event, Frame, Inputs, Module, Pass, Run, Scenario, Workspace};
 
-const REFERENCE: &str = "terraform.workspace";
-
 /// Nothing if neither the root nor a module below it reads the workspace.
 pub(super) fn inferred(workspace: &Workspace, root: &Module) -> Tracked<Option<Vec<Str>>> {
     workspace.workspaces.get_or(&root.directory, || {
@@ -19,7 +17,7 @@ pub(super) fn inferred(workspace: &Workspace, root: &Module) -> Tracked<Option<V
         let mut dependencies: Dependencies = modules.iter().map(|it| Dependency::Module(it.directory)).collect();
         let mut names = None;
         // The root comes first. A module that others share may know of workspaces that this root does not have.
-        for module in modules.iter().filter(|it| it.sources.iter().any(|source| source.text.contains(REFERENCE))) {
+        for module in modules.iter().filter(|it| it.sources.iter().any(|source| source.mentions_workspace())) {
             let mut pass = Pass::Open(module.clone());
             if module.directory == root.directory {
                 let plain = Scenario::plain(workspace, root.directory, &Inputs::default(), false);

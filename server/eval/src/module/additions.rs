@@ -43,10 +43,7 @@ impl Workspace {
         };
         entries.iter().any(|it| FileKind::of_name(&it.name).is_none() && is_made_from(&it.name))
             || self.has_ignore_pattern(&path, &is_ignored)
-            || self.has_line_above(&path, &|line| {
-                if !line.contains(".tf") && !line.contains(".tofu") {
-                    return false;
-                }
+            || self.has_line_above(&path, &[".tf", ".tofu"], &|line| {
                 let line = line.to_lowercase();
                 let mut words = line.split(|it: char| it.is_whitespace() || "\"'>;()=,".contains(it));
                 WRITES.iter().any(|it| line.contains(it)) && words.any(is_absent)
@@ -62,7 +59,7 @@ impl Workspace {
         !missing.starts_with(self.root())
             || missing.iter().any(|part| part == ".terraform")
             || self.has_ignore_pattern(missing, &is_ignored)
-            || self.has_line_above(reader, &|line| {
+            || self.has_line_above(reader, &[name_of(first_missing)], &|line| {
                 line.split(|it: char| !it.is_alphanumeric() && !"._-".contains(it))
                     .any(|it| it == name_of(first_missing))
             })
@@ -77,8 +74,11 @@ impl Workspace {
         })
     }
 
-    fn has_line_above(&self, folder: &Path, test: &dyn Fn(&str) -> bool) -> bool {
-        self.scripts_above(folder).any(|source| source.text.lines().any(test))
+    /// `test` is given the scripts' lines that have one of the words.
+    fn has_line_above(&self, folder: &Path, words: &[&str], test: &dyn Fn(&str) -> bool) -> bool {
+        let has_word = |text: &str| words.iter().any(|word| text.contains(word));
+        let mut scripts = self.scripts_above(folder).filter(|script| has_word(&script.text));
+        scripts.any(|script| script.text.lines().any(|line| has_word(line) && test(line)))
     }
 
     /// The scripts at and above a folder, and in the usual folders of scripts there.

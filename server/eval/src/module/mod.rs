@@ -290,7 +290,7 @@ impl Module {
             let mut parts = body.attributes.iter().map(Attribute::span).chain(body.blocks.iter().map(Block::span));
             !matches!(item, Item::Local(_)) && parts.any(|part| part.touches(span))
         };
-        self.span(item).touches(span) || span.file != body.span.file && overridden()
+        self.span(item).touches(span) || self.overrides.contains(&span.file) && span.file != body.span.file && overridden()
     }
 
     pub fn item_at(&self, span: Span) -> Option<Item> {

@@ -77,7 +77,11 @@ pub fn run() -> Status {
 }
 
 fn dispatch(command: Command) -> Result<Status> {
-    crate::thread_pool().build_global()?;
+    match command {
+        Command::Server { .. } => crate::thread_pool().build_global()?,
+        // A command's own thread takes part, which spares handing each piece of work over and waking up after it.
+        _ => crate::thread_pool().use_current_thread().build_global()?,
+    }
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Impact(arguments) => impact::run(&arguments),

@@ -140,8 +140,11 @@ impl Session {
             };
             let own: Vec<Change> = changes.iter().filter(is_own).cloned().collect();
             if !own.is_empty() {
+                let earlier = project.clone();
                 project.analysis = Arc::new(project.analysis.changed(&own));
                 project.impact = project.impact.advanced(own.iter().all(|it| matches!(it, Change::Text(..))));
+                // Freeing a long file's tree would hold up the answer.
+                rayon::spawn(move || drop(earlier));
             }
             if *project.analysis.inputs() != inputs {
                 project.analysis = Arc::new(project.analysis.with_inputs(inputs.clone()));

@@ -76,10 +76,10 @@ impl Worker {
         let (path, document) = snapshot.open.iter().max_by_key(|(_, document)| document.revision)?;
         let published = self.showing.revision(path);
         let view = snapshot.view_of(path)?;
-        if published == Some(document.revision) || view.analysis.is_quick() {
+        if published == Some(document.revision) {
             return None;
         }
-        let findings = view.analysis.check_edited(id_of(path), superseded)?;
+        let findings = view.analysis.check_edited_unless_quick(id_of(path), superseded)?;
         let shown = findings.iter().filter(|finding| snapshot.settings.shows(finding));
         let mut diagnostics: Vec<Diagnostic> = shown.map(|finding| diagnostic(view, finding)).collect();
         diagnostics.extend(self.losses.get(path.as_path()).into_iter().flatten().cloned());

@@ -129,20 +129,17 @@ fn call_out_of_copy(workspace: &Workspace, unit: &Unit) -> Option<Finding> {
 
 /// By itself such a module may lack any name. Here all that it gets is known.
 fn undeclared_names(module: &Module, unit: &Unit, findings: &mut Vec<Finding>) {
-    for item in module.items().filter(|item| module.block(*item).kind.name != "provider") {
-        module.uses(item, &mut |used| {
-            let (prefix, name) = match used.target {
-                _ if module.resolve(&used.target).is_some() => return,
-                Target::Variable(name) => ("var", &name.name),
-                Target::Local(name) => ("local", &name.name),
-                _ => return,
-            };
-            let message = message!("`{prefix}.{name}` is declared neither in the module nor by a `generate` block");
-            let near = module.locals.get(nearest(name, module.locals.keys()).unwrap_or(name));
-            let finding = Finding::warning(&RULE, used.expr.span, message)
-                .related(near.map_or(Span::NONE, |it| it.attribute().name.span), "a name like it is declared here")
-                .related(unit.place, "it fails for this unit");
-            findings.push(finding.failing_at(used.expr.span));
-        });
+    for used in module.undeclared().into_iter().filter(|used| module.block(used.user).kind.name != "provider") {
+        let (prefix, name) = match used.target {
+            Target::Variable(name) => ("var", &name.name),
+            Target::Local(name) => ("local", &name.name),
+            _ => continue,
+        };
+        let message = message!("`{prefix}.{name}` is declared neither in the module nor by a `generate` block");
+        let near = module.locals.get(nearest(name, module.locals.keys()).unwrap_or(name));
+        let finding = Finding::warning(&RULE, used.expr.span, message)
+            .related(near.map_or(Span::NONE, |it| it.attribute().name.span), "a name like it is declared here")
+            .related(unit.place, "it fails for this unit");
+        findings.push(finding.failing_at(used.expr.span));
     }
 }

@@ -105,8 +105,7 @@ pub(super) fn readers(analysis: &Analysis, output: &str, cancel: &Cancel) -> Res
 /// Refuses where the old name would be ignored in silence, and otherwise returns notes.
 pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<String>, Reason> {
     let (analysis, workspace, mut notes) = (draft.before, draft.before.workspace(), Vec::new());
-    let has_terragrunt =
-        workspace.discover(workspace.root()).iter().any(|it| FileKind::of(it) == Some(FileKind::Terragrunt));
+    let has_terragrunt = analysis.layout().has_terragrunt;
     for (module, item) in &symbol.items {
         let Item::Variable(position) = item else { continue };
         let (variable, is_attribute) = (&module.variables[*position], symbol.kind == Named::Attribute);
