@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
 use tfeach_syntax::{Block, Body, Expr, FileId, LineIndex, Parsed, Span, Str, Surroundings};
 use tfeach_values::{Piece, Text, Value};
 
@@ -22,6 +23,7 @@ pub struct Source {
     assignments: OnceLock<Vec<Assignment>>,
     string: OnceLock<Value>,
     mentions_workspace: OnceLock<bool>,
+    names: crate::Cache<Span, Arc<FxHashSet<Str>>>,
     pub(crate) renderings: Renderings,
     /// What long expressions are, if they are constants.
     pub(crate) constants: crate::Cache<Span, Option<Value>>,
@@ -70,6 +72,12 @@ impl Source {
     pub fn expression_at(&self, span: Span) -> Option<&Expr> {
         self.around(span).expression().filter(|expr| expr.span == span)
     }
+
+    /// The names that one of its expressions reads or binds.
+    pub fn names_in(&self, expr: &Expr) -> Arc<FxHashSet<Str>> {
+        self.names.get_or(&expr.span, || Arc::new(expr.names().cloned().collect()))
+    }
+
     pub(crate) fn new(id: FileId, text: Str) -> Source {
         Source {
             id,
@@ -82,6 +90,7 @@ impl Source {
             assignments: OnceLock::new(),
             string: OnceLock::new(),
             mentions_workspace: OnceLock::new(),
+            names: crate::Cache::default(),
             renderings: Renderings::default(),
             constants: crate::Cache::default(),
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     Binary, Block, Bound, Call, Conditional, Expr, ExprKind, For, ForClause, Ident, Index, Marker, ObjectItem, Part,
-    Splat, Template, TemplateForm,
+    Span, Splat, Str, Template, TemplateForm,
 };
 
 /// Declares, for a kind of expression, the method that gives its parts if the expression is of that kind.
@@ -85,6 +85,14 @@ impl Expr {
         all
     }
 
+    /// Each name that this expression reads or binds, at any depth.
+    pub fn names(&self) -> impl Iterator<Item = &Str> {
+        self.descendants().into_iter().flat_map(|part| {
+            let bound = part.clauses().into_iter().flat_map(|clause| &clause.variables).map(|it| &it.name);
+            bound.chain(part.as_name())
+        })
+    }
+
     /// Whether this expression, or any inside it, is such a one.
     pub fn any(&self, is_wanted: impl Fn(&Expr) -> bool) -> bool {
         let mut found = false;
@@ -132,12 +140,63 @@ impl Template {
         parts
     }
 
+    /// The few parts, at any depth, whose expressions may hold the span. A template may have thousands.
+    pub fn parts_near(&self, span: Span) -> Vec<&Part> {
+        let mut found = Vec::new();
+        add_parts_near(&self.parts, span, &mut found);
+        found
+    }
+
+    /// The interpolation that has this span, or whose expression does.
+    pub fn interpolation_at(&self, span: Span) -> Option<(Marker, &Expr)> {
+        self.parts_near(span).into_iter().find_map(|part| match part {
+            Part::Interpolation { marker, value } if marker.span == span || value.span == span => {
+                Some((*marker, value))
+            }
+            _ => None,
+        })
+    }
+
     /// The markers and expressions of the interpolations, in the order written.
     pub fn interpolations(&self) -> impl Iterator<Item = (Marker, &Expr)> {
         self.all_parts().into_iter().filter_map(|part| match part {
             Part::Interpolation { marker, value } => Some((*marker, value)),
             _ => None,
         })
+    }
+}
+
+fn add_parts_near<'a>(parts: &'a [Part], span: Span, found: &mut Vec<&'a Part>) {
+    let end = parts.partition_point(|part| part.start() <= span.start);
+    // An unclosed part may end just where the next starts.
+    for part in &parts[end.saturating_sub(2)..end] {
+        found.push(part);
+        match part {
+            Part::If(it) => [&it.then, &it.otherwise].into_iter().for_each(|parts| add_parts_near(parts, span, found)),
+            Part::For(it) => add_parts_near(&it.body, span, found),
+            Part::Literal { .. } | Part::Interpolation { .. } => {}
+        }
+    }
+}
+
+impl Part {
+    fn start(&self) -> u32 {
+        match self {
+            Part::Literal { span, .. } => span.start,
+            Part::Interpolation { marker, .. } => marker.span.start,
+            Part::If(it) => it.open.span.start,
+            Part::For(it) => it.open.span.start,
+        }
+    }
+
+    /// The one in its opening marker.
+    pub(crate) fn expression(&self) -> Option<&Expr> {
+        match self {
+            Part::Literal { .. } => None,
+            Part::Interpolation { value, .. } => Some(value),
+            Part::If(it) => Some(&it.condition),
+            Part::For(it) => Some(&it.clause.collection),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The parents of a node. The tree has no links to them, so they are found from the top.
 
-use crate::{Attribute, Block, Body, Bound, Expr, ExprKind, Span};
+use crate::{Attribute, Block, Body, Bound, Expr, ExprKind, Part, Span};
 
 /// What stands around a span, outermost first.
 #[derive(Default)]
@@ -34,11 +34,15 @@ impl<'a> Surroundings<'a> {
                 return false;
             }
             self.expressions.push(expr);
-            // A tuple may have thousands of items, each of which asks for its surroundings.
-            let ExprKind::Tuple(items) = &expr.kind else { return true };
-            if let Some(item) = items.get(items.partition_point(|item| item.span.end < span.end)) {
-                self.descend(item, span);
-            }
+            // A tuple or a template may have thousands of parts, each of which asks for its surroundings.
+            let inner: Vec<&Expr> = match &expr.kind {
+                ExprKind::Tuple(items) => {
+                    Vec::from_iter(items.get(items.partition_point(|item| item.span.end < span.end)))
+                }
+                ExprKind::Template(it) => it.parts_near(span).into_iter().filter_map(Part::expression).collect(),
+                _ => return true,
+            };
+            inner.into_iter().for_each(|inner| self.descend(inner, span));
             false
         });
     }
@@ -58,11 +62,11 @@ impl<'a> Surroundings<'a> {
     }
 
     fn enter(&mut self, body: &'a Body, span: Span) -> Option<&'a Expr> {
-        if let Some(block) = body.blocks.iter().find(|block| block.span().contains(span)) {
+        if let Some(block) = holding(&body.blocks, Block::span, span) {
             self.blocks.push(block);
             return self.enter(&block.body, span);
         }
-        self.attribute = body.attributes.iter().find(|attribute| attribute.span().contains(span));
+        self.attribute = holding(&body.attributes, Attribute::span, span);
         self.attribute.map(|attribute| &attribute.value)
     }
 
@@ -70,4 +74,10 @@ impl<'a> Surroundings<'a> {
     pub fn expression(&self) -> Option<&'a Expr> {
         self.expressions.last().copied()
     }
+}
+
+/// Items are in the order written, and so found by halving, unless an override file has had a say.
+fn holding<T>(items: &[T], span_of: fn(&T) -> Span, span: Span) -> Option<&T> {
+    let likely = items.get(items.partition_point(|item| span_of(item).end < span.end));
+    likely.into_iter().chain(items).find(|item| span_of(item).contains(span))
 }

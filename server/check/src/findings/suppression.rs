@@ -13,7 +13,8 @@ const MARK: &str = "tfeach:";
 pub(crate) fn configured(analysis: &Analysis, findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     let (workspace, ignores) = (analysis.workspace(), Ignores::default());
     let is_ignored = |it: &Finding| [it.span, it.site].iter().any(|place| ignores.cover(workspace, it, *place));
-    findings.filter(|it| !is_ignored(it)).filter_map(|it| with_settings(analysis, it)).collect()
+    let legacy = Cache::default();
+    findings.filter(|it| !is_ignored(it)).filter_map(|it| with_settings(analysis, it, &legacy)).collect()
 }
 
 /// Terraform had another language before 0.12. A module that only such roots call is written in it too.
@@ -36,11 +37,13 @@ fn has_bare_reference(block: &Block) -> bool {
     block.body.attributes.iter().any(|it| it.value.as_attr().is_some())
 }
 
-fn with_settings(analysis: &Analysis, finding: Finding) -> Option<Finding> {
+/// `legacy` keeps the answers of [`is_legacy`].
+fn with_settings(analysis: &Analysis, finding: Finding, legacy: &Cache<FileId, bool>) -> Option<Finding> {
     let path = path_of(finding.span.file);
     let folder = id_of(path.parent()?);
     let settings = analysis.workspace().settings(folder);
-    let is_legacy = || FileKind::of(&path) == Some(FileKind::Config) && is_legacy(analysis, folder);
+    let is_legacy =
+        || FileKind::of(&path) == Some(FileKind::Config) && legacy.get_or(&folder, || is_legacy(analysis, folder));
     let severity = match settings.rules.iter().find(|it| it.rule == finding.rule.name).map(|it| it.level) {
         _ if settings.excludes(&path) || is_legacy() => return None,
         Some(Level::Off) => return None,

@@ -6,6 +6,7 @@ mod order;
 mod sample;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use tfeach_eval::Doubt;
 use tfeach_eval::paths::relative;
@@ -253,7 +254,8 @@ impl<'a> Probe<'a> {
 
     /// Evaluates the declarations that hold the place, in one instance of their module.
     pub fn evaluate(&self, frame: &Frame) {
-        frame.evaluate_items(&|module, item| self.anchors.iter().any(|anchor| module.touches(item, *anchor)));
+        let items: BTreeSet<Item> = self.anchors.iter().flat_map(|anchor| frame.module().items_at(*anchor)).collect();
+        items.into_iter().for_each(|item| frame.evaluate_item(item));
     }
 
     /// What `read` makes of the events of one pass.

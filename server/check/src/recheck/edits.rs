@@ -56,9 +56,9 @@ impl Edit {
 
     /// The declarations of a module that the edit touches, and those that read one which is gone.
     pub fn declarations(self, old: &Module, new: &Module) -> Vec<Item> {
-        let mut items: Vec<Item> = new.items().filter(|item| new.touches(*item, self.after)).collect();
+        let mut items = new.items_at(self.after);
         let kept: FxHashSet<Str> = items.iter().map(|item| new.address(*item)).collect();
-        let gone = old.items().filter(|item| old.touches(*item, self.before) && !kept.contains(&old.address(*item)));
+        let gone = old.items_at(self.before).into_iter().filter(|item| !kept.contains(&old.address(*item)));
         let readers: FxHashSet<Str> = gone.flat_map(|item| old.users(item)).map(|user| old.address(*user)).collect();
         if !readers.is_empty() {
             items.extend(new.items().filter(|item| readers.contains(&new.address(*item))));

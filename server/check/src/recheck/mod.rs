@@ -126,7 +126,7 @@ impl<'a> Recheck<'a> {
         let mut outcomes = match home {
             Some(home) if place.is_some() || self.analysis.has_been_checked() => {
                 let module = workspace.module(home);
-                let items = module.items().filter(|item| place.is_some_and(|place| module.touches(*item, place)));
+                let items = place.into_iter().flat_map(|place| module.items_at(place));
                 self.run(&units, Affected::only(self.analysis.layout(), items.map(|item| (home, item))), Some(file))?
             }
             _ => self.analysis.outcomes_of(&Vec::from_iter(units.into_iter().map(|it| it.1)), self.cancel)?,

@@ -47,6 +47,8 @@ impl Module {
             fetched: workspace.fetched.clone(),
             requirements: Table::default(),
             users: OnceLock::new(),
+            places: OnceLock::new(),
+            has_unread_block: OnceLock::new(),
         }
     }
 

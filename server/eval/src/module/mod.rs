@@ -3,6 +3,7 @@
 mod additions;
 mod load;
 mod overrides;
+mod places;
 mod providers;
 mod sema;
 pub(crate) mod type_expression;
@@ -19,6 +20,7 @@ use tfeach_syntax::{Attribute, Block, Expr, FileId, Span, Str};
 
 use crate::host::ReadError;
 use crate::installed::Remote;
+use crate::language::FILE;
 use crate::providers::{Mode, Pins};
 use crate::settings::{Dialect, Settings};
 use crate::source::{BlockRef, Source};
@@ -68,6 +70,8 @@ pub struct Module {
     pub requirements: Table<Str, providers::Requirement>,
     /// For each declaration, those that refer to it. Under `None` are those that refer to what is not declared.
     users: OnceLock<FxHashMap<Option<Item>, Vec<Item>>>,
+    places: OnceLock<Vec<places::Place>>,
+    has_unread_block: OnceLock<bool>,
 }
 
 /// One declaration of a module, by its position in its table.
@@ -198,6 +202,12 @@ impl Module {
         !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
     }
 
+    /// Whether a syntax error or a wrong header may hide a declaration. That is then the one mistake.
+    pub fn may_have_lost_declaration(&self) -> bool {
+        let is_unread = |it: &Block| FILE.block(&it.kind.name).is_none_or(|kind| kind.labels.len() != it.labels.len());
+        self.is_damaged() || *self.has_unread_block.get_or_init(|| self.written_blocks().any(is_unread))
+    }
+
     /// The top-level blocks as they are written, in override files too.
     pub fn written_blocks(&self) -> impl Iterator<Item = &Block> {
         self.sources.iter().flat_map(|source| &source.body().tree.blocks)
@@ -281,20 +291,6 @@ impl Module {
             (_, Some(label)) => eco_format!("{}.{label}", block.kind.name),
             (_, None) => block.kind.name.clone(),
         }
-    }
-
-    /// Whether the span touches the item's text, in an override file too.
-    pub fn touches(&self, item: Item, span: Span) -> bool {
-        let body = &self.block(item).body;
-        let overridden = || {
-            let mut parts = body.attributes.iter().map(Attribute::span).chain(body.blocks.iter().map(Block::span));
-            !matches!(item, Item::Local(_)) && parts.any(|part| part.touches(span))
-        };
-        self.span(item).touches(span) || self.overrides.contains(&span.file) && span.file != body.span.file && overridden()
-    }
-
-    pub fn item_at(&self, span: Span) -> Option<Item> {
-        self.items().find(|item| self.touches(*item, span))
     }
 
     /// The declaration that a reference names.

@@ -8,17 +8,20 @@ use crate::prelude::*;
 #[derive(Clone, Default)]
 pub struct Names {
     taken: FxHashSet<String>,
+    /// Those of the argument or template, which each of its findings asks for.
+    in_code: Arc<FxHashSet<Str>>,
 }
 
 impl Names {
     /// For a loop variable at the span: it must differ from all that the argument there reads or binds, and from
     /// the iterators around it. For a span that is in no one argument, the whole block counts.
     pub fn at(source: &Source, span: Span) -> Names {
-        let mut names = Names { taken: KEYWORDS.iter().chain(ROOTS).map(ToString::to_string).collect() };
+        let mut names = Names::default();
+        names.taken.extend(KEYWORDS.iter().chain(ROOTS).map(ToString::to_string));
         let around = source.around(span);
         names.taken.extend(around.blocks.iter().filter_map(|it| dynamic_iterator(it)).map(ToString::to_string));
         match (around.expressions.first(), around.blocks.last()) {
-            (Some(expr), _) => names.avoid(expr),
+            (Some(expr), _) => names.in_code = source.names_in(expr),
             (None, Some(block)) => names.avoid_block(block),
             (None, None) => {}
         }
@@ -27,15 +30,12 @@ impl Names {
 
     /// For a new local of the module.
     pub fn of_locals(module: &Module) -> Names {
-        Names { taken: module.locals.keys().map(ToString::to_string).collect() }
+        Names { taken: module.locals.keys().map(ToString::to_string).collect(), ..Names::default() }
     }
 
     /// Also keeps clear of the names in code that is brought in from elsewhere.
     pub fn avoid(&mut self, expr: &Expr) {
-        for part in expr.descendants() {
-            let bound = part.clauses().into_iter().flat_map(|clause| &clause.variables).map(|it| &it.name);
-            self.taken.extend(bound.chain(part.as_name()).map(ToString::to_string));
-        }
+        self.taken.extend(expr.names().map(ToString::to_string));
     }
 
     fn avoid_block(&mut self, block: &Block) {
@@ -49,7 +49,7 @@ impl Names {
         let first = identifier(wishes.first().unwrap_or(&"item"));
         let numbered = (2..).map(|number: usize| format!("{first}_{number}"));
         let mut names = wishes.iter().map(|wish| identifier(wish)).chain(numbered);
-        names.find(|name| self.taken.insert(name.clone())).unwrap_or_default()
+        names.find(|name| !self.in_code.contains(name.as_str()) && self.taken.insert(name.clone())).unwrap_or_default()
     }
 
     /// Takes a name for one element of the collection: `disk` for `var.disks`.

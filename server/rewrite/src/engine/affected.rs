@@ -46,7 +46,7 @@ fn declarations_at(draft: &Draft, span: Span) -> Option<Vec<(FileId, Item)>> {
     let mut found = Vec::new();
     for original in draft.before.layout().modules_with(span.file) {
         let module = draft.after().workspace().module(original.directory);
-        let touched: Vec<Item> = module.items().filter(|item| module.touches(*item, span)).collect();
+        let touched = module.items_at(span);
         // A declaration that is gone, an `import` and a provider act on code that does not refer to them.
         let has_lost_one = module.items().count() < original.items().count();
         let is_import = |item: &Item| matches!(item, Item::Other(_)) && module.block(*item).kind.name != "moved";

@@ -1,7 +1,6 @@
 use tfeach_eval::WrittenStep;
 
 use crate::prelude::*;
-use crate::rules::support::language::may_have_lost_declaration;
 
 rule! {
     /// An `import` block names an instance that the configuration does not make.
@@ -41,7 +40,7 @@ pub(crate) fn in_import(finding: Finding, block: &Block, frame: &Frame) -> Findi
 fn of_target(frame: &Frame, target: &Expr) -> Option<Finding> {
     let mut module: Arc<Module> = frame.module().clone();
     for step in WrittenStep::all(target)? {
-        if !module.exists() || may_have_lost_declaration(&module) {
+        if !module.exists() || module.may_have_lost_declaration() {
             return None;
         }
         let Some(item) = step.item_in(&module) else {

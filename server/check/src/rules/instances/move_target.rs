@@ -3,7 +3,6 @@ use tfeach_eval::{InstanceKey, Purpose};
 use crate::findings::absence::Absence;
 use crate::prelude::*;
 use crate::rules::support::addresses::{Presence, presence};
-use crate::rules::support::language::may_have_lost_declaration;
 
 rule! {
     /// A `moved` block leads to something that the configuration does not make, so Terraform destroys what it moves.
@@ -40,7 +39,7 @@ fn check(event: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
         finding.help("Terraform destroys what is moved there.")
     };
     let finding = match (found, deployment) {
-        (Presence::Undeclared { module, name }, None) if !may_have_lost_declaration(&module) => {
+        (Presence::Undeclared { module, name }, None) if !module.may_have_lost_declaration() => {
             let meant = nearest(&name, module.items().filter(|it| it.has_instances()).map(|it| module.address(it)));
             let finding = report("is not declared".into()).hint_unless(meant.is_some()).unless_added_to(&module);
             finding.suggesting(meant.map(|it| written.replacen(name.as_str(), &it, 1)))

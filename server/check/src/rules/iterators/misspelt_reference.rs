@@ -1,5 +1,4 @@
 use crate::prelude::*;
-use crate::rules::support::language::may_have_lost_declaration;
 
 rule! {
     /// A reference names nothing in the module, and something with almost that name is declared.
@@ -44,7 +43,7 @@ fn check(used: &Use, site: &Site) -> Option<Finding> {
         _ => None,
     };
     // `local.a = var.a` and the like are no hint that the declaration meant itself.
-    let meant = meant.filter(|meant| *meant != site.item && !may_have_lost_declaration(module))?;
+    let meant = meant.filter(|meant| *meant != site.item && !module.may_have_lost_declaration())?;
     let (written, address) = (site.workspace.text(used.expr.span), module.address(meant));
     let message = message!(
         "`{}` is not declared in this module, but `{address}` is",

@@ -1,7 +1,6 @@
 use tfeach_eval::module::ModuleCall;
 
 use crate::prelude::*;
-use crate::rules::support::language::may_have_lost_declaration;
 use crate::rules::unknown_argument::is_slip_for_for_each;
 
 rule! {
@@ -33,7 +32,7 @@ fn check(_: &Event, frame: &Frame, findings: &mut Vec<Finding>) {
     let Some(callee) = frame.callee(call) else { return };
     for finding in mistakes(call, &callee) {
         // Terraform runs the callee's own files, whatever Terragrunt would make of its folder.
-        if !may_have_lost_declaration(&callee) && callee.unit.is_none() {
+        if !callee.may_have_lost_declaration() && callee.unit.is_none() {
             findings.push(if call.directory.is_some() { finding } else { finding.into_warning() });
         }
     }

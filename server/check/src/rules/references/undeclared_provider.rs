@@ -2,7 +2,7 @@ use tfeach_eval::Purpose;
 use tfeach_eval::module::ModuleCall;
 
 use crate::prelude::*;
-use crate::rules::support::language::{is_known_to_run, looks_like_library, may_have_lost_declaration};
+use crate::rules::support::language::{is_known_to_run, looks_like_library};
 
 rule! {
     /// A block names a provider configuration that is not there, or a call does not pass one that its module needs.
@@ -79,7 +79,7 @@ fn undeclared(frame: &Frame, expr: &Expr) -> Option<Finding> {
         declared.extend(requirement.aliases.iter().map(|alias| format!("{name}.{}", alias.name)));
     }
     declared.extend(configured(module)?);
-    if declared.contains(&written) || may_have_lost_declaration(module) {
+    if declared.contains(&written) || module.may_have_lost_declaration() {
         return None;
     }
     let meant = nearest(&written, &declared);

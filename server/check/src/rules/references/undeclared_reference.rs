@@ -1,6 +1,5 @@
 use crate::prelude::*;
 use crate::rules::check_reference;
-use crate::rules::support::language::may_have_lost_declaration;
 
 rule! {
     /// A reference names a variable, a local, a resource or a module call that the module does not declare.
@@ -37,7 +36,7 @@ fn check(workspace: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
             by_name.entry(name).or_default().push(used);
         }
     }
-    if by_name.is_empty() || may_have_lost_declaration(module) {
+    if by_name.is_empty() || module.may_have_lost_declaration() {
         return;
     }
     for (name, mut uses) in by_name {

@@ -3,7 +3,7 @@ use tfeach_eval::providers::{Nesting, RELEASES};
 use tfeach_syntax::{Ident, is_identifier};
 
 use crate::prelude::*;
-use crate::rules::support::language::{PROVIDER_NAMES, is_provider_name, may_have_lost_declaration, unless_opentofu};
+use crate::rules::support::language::{PROVIDER_NAMES, is_provider_name, unless_opentofu};
 
 rule! {
     /// A block has the wrong labels, is there twice, or overrides something that is not declared.
@@ -140,7 +140,7 @@ fn of_repeats(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
 }
 
 fn of_overrides(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
-    for orphan in module.orphans.iter().filter(|_| !may_have_lost_declaration(module)) {
+    for orphan in module.orphans.iter().filter(|_| !module.may_have_lost_declaration()) {
         let finding = Finding::error(&RULE, *orphan, "this overrides something that no other file declares");
         findings.push(finding.help("Move it to a file whose name does not end in `override`.").unless_added_to(module));
     }

@@ -1,6 +1,5 @@
 //! Which Terraform a module is written for, and whether it is run by itself.
 
-use tfeach_eval::language::FILE;
 use tfeach_eval::paths::relative;
 use tfeach_eval::providers::LOCK_FILE;
 use tfeach_eval::version;
@@ -65,12 +64,6 @@ fn has_form_for_values(workspace: &Workspace, module: &Module) -> bool {
     let others = entries.iter().filter(|it| FileKind::of_name(&it.name) != Some(FileKind::Config));
     let others = others.filter(|it| !it.is_directory && !it.name.ends_with(".md"));
     others.filter_map(|it| workspace.source(id_of(&it.path)).ok()).any(|source| source.text.lines().any(is_entry))
-}
-
-/// Whether a syntax error or a wrong header may hide a declaration. That is then the one mistake.
-pub(crate) fn may_have_lost_declaration(module: &Module) -> bool {
-    let is_unread = |block: &Block| FILE.block(&block.kind.name).is_none_or(|it| it.labels.len() != block.labels.len());
-    module.is_damaged() || module.written_blocks().any(is_unread)
 }
 
 pub(crate) const PROVIDER_NAMES: &str = "a provider's name has only small letters, digits and `-`";

@@ -39,7 +39,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 /// The name in the `${name}` at the site, unless the text is a script that sets it.
 fn interpolated_name<'a>(cx: &'a Context) -> Option<&'a Expr> {
     let (text, template) = template::around(&cx.source, cx.site)?;
-    let (_, name) = template.interpolations().find(|(marker, _)| marker.span == cx.site)?;
+    let (_, name) = template.interpolation_at(cx.site).filter(|(marker, _)| marker.span == cx.site)?;
     (!is_set_by_script(cx.source.slice(text.span), name.as_name()?)).then_some(name)
 }
 

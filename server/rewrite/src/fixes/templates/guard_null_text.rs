@@ -17,7 +17,7 @@ fix! {
 
 fn propose(cx: &Context) -> Option<Candidate> {
     let (_, template) = template::around(&cx.source, cx.site)?;
-    let (marker, value) = template.interpolations().find(|(_, it)| it.span == cx.site)?;
+    let (marker, value) = template.interpolation_at(cx.site)?;
     let (before, after) = template::line_around(&cx.source, marker.span);
     let condition = format!("if {} != null", write::code(cx.workspace(), value, Precedence::Comparison));
     let is_only_marker = ![before, after].iter().any(|it| it.contains("${") || it.contains("%{"));

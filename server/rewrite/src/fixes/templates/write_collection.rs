@@ -24,7 +24,7 @@ fn propose(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     if cx.values(value).iter().any(is_instance) || reads_map_as_object(cx, value) {
         return None;
     }
-    let marker = template.interpolations().find(|(_, it)| it.span == cx.site).map(|it| it.0.span);
+    let marker = template.interpolation_at(cx.site).map(|it| it.0.span);
     let is_in_document = marker.is_some() && template.form != TemplateForm::Quoted;
     let marker = marker.unwrap_or(cx.site);
     let (before, after) = template::line_around(&cx.source, marker);

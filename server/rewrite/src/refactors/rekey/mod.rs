@@ -214,7 +214,7 @@ fn put_key(used: &Use, code: &str) -> Edit {
     let joined = || {
         let inside = code.strip_prefix('"')?.strip_suffix('"').filter(|it| !it.ends_with(['$', '%']))?;
         let template = used.around(used.expr).parent_of(used.expr.span)?.as_template()?;
-        let (marker, _) = template.interpolations().find(|(_, value)| value.span == used.expr.span)?;
+        let (marker, _) = template.interpolation_at(used.expr.span)?;
         let is_plain = template.form == TemplateForm::Quoted && !marker.strips_before && !marker.strips_after;
         is_plain.then(|| Edit::replace(marker.span, inside))
     };

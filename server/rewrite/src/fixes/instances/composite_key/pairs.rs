@@ -87,7 +87,7 @@ pub(super) fn names_instance(used: &Use) -> bool {
     let Some(template) = value.as_template() else {
         return used.argument() == "filename" && value.span == used.expr.span;
     };
-    let is_inserted = template.interpolations().any(|(_, it)| it.span == used.expr.span);
+    let is_inserted = template.interpolation_at(used.expr.span).is_some();
     used.nesting.is_empty() && words::names_instance(used.argument()) && is_inserted
 }
 
