@@ -39,4 +39,4 @@ pub use run::*;
 pub use scenario::{Assume, GivenState, Input, Inputs, Purpose, Scenario, Scope};
 pub use source::{Assignment, BlockRef, Source};
 pub use state::{MAX_STATE_BYTES, Object, State};
-pub use workspace::{Change, FOREIGN_BYTE, Workspace};
+pub use workspace::{Change, Workspace};

@@ -16,6 +16,8 @@ pub struct Source {
     pub id: FileId,
     pub path: Arc<Path>,
     pub text: Str,
+    /// Some bytes of its comments are not UTF-8, and writing it back would lose them.
+    pub is_lossy: bool,
     lines: OnceLock<LineIndex>,
     comments: OnceLock<Vec<Span>>,
     config: OnceLock<Arc<Config>>,
@@ -82,6 +84,7 @@ impl Source {
         Source {
             id,
             path: paths::path_of(id),
+            is_lossy: text.contains(crate::workspace::FOREIGN_BYTE),
             text,
             lines: OnceLock::new(),
             comments: OnceLock::new(),

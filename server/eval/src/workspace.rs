@@ -451,7 +451,7 @@ fn entry_towards(directory: &Path, file: &Path) -> Option<Entry> {
 }
 
 /// Stands for a byte that is not UTF-8. A file that has it cannot be written back.
-pub const FOREIGN_BYTE: char = '\u{1a}';
+pub(crate) const FOREIGN_BYTE: char = '\u{1a}';
 
 /// Terraform lets any bytes pass in a comment.
 fn with_foreign_comments(file: FileId, bytes: &[u8]) -> Result<Str, ReadError> {

@@ -48,6 +48,7 @@ impl Module {
             requirements: Table::default(),
             users: OnceLock::new(),
             places: OnceLock::new(),
+            starts: OnceLock::new(),
             has_unread_block: OnceLock::new(),
         }
     }

@@ -71,6 +71,7 @@ pub struct Module {
     /// For each declaration, those that refer to it. Under `None` are those that refer to what is not declared.
     users: OnceLock<FxHashMap<Option<Item>, Vec<Item>>>,
     places: OnceLock<Vec<places::Place>>,
+    starts: OnceLock<sema::moves::Starts>,
     has_unread_block: OnceLock<bool>,
 }
 

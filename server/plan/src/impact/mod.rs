@@ -27,6 +27,7 @@ const MOST_ROUNDS: usize = 16;
 
 #[derive(Default)]
 pub struct Impact {
+    /// Which instances there are. Their arguments are not kept.
     pub plan: Plan,
     /// In order of address.
     pub changes: Vec<Change>,
@@ -85,7 +86,7 @@ impl Impact {
     pub fn of(prior: &Prior, workspace: &Workspace, scenario: &Arc<Scenario>, cancel: &Cancel) -> Impact {
         let declared = planner::declared_moves(workspace, scenario, cancel);
         let plan_with = |moves: &Moves| Planner::new(prior, &declared, moves).run(workspace, scenario, cancel);
-        let impact = plan_with(&declared.moves);
+        let mut impact = plan_with(&declared.moves);
         if let Some(from) = declared.moves.still_declared(&impact.plan) {
             // What would be lost once those moves are taken out is still worth knowing.
             return Impact { rejected_move: Some(from.clone()), ..plan_with(&Moves::default()) };
@@ -105,6 +106,8 @@ impl Impact {
             latest = Some(plan_with(&moves));
         }
         pairs.extend(pairing::shifts(prior, &impact));
+        // An editor keeps the result for each environment, and the changes have the arguments that matter.
+        impact.plan.blocks.values_mut().for_each(|block| block.bodies = Default::default());
         Impact { pairs, ..impact }
     }
 

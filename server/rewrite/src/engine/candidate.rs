@@ -181,8 +181,7 @@ impl Candidate {
             folder.ends_with(".terragrunt-stack")
                 || workspace.bytes(id_of(&folder.join(".git"))).is_ok_and(|it| names_worktree(&it))
         };
-        // Writing the file back would lose the bytes that are not UTF-8.
-        let is_lossy = workspace.source(file).is_ok_and(|it| it.text.contains(tfeach_eval::FOREIGN_BYTE));
+        let is_lossy = workspace.source(file).is_ok_and(|it| it.is_lossy);
         path.starts_with(workspace.root())
             && !path.ancestors().skip(1).take_while(|it| *it != workspace.root()).any(is_foreign)
             && !workspace.is_download(&path)

@@ -70,10 +70,9 @@ pub(crate) fn destination<'a>(block: &'a Block, frame: &Frame) -> Option<(&'a Ex
 
 /// Whether another block may move or remove what arrives at this address.
 fn goes_on(module: &Module, to: &Expr) -> bool {
-    let address = |expr: &Expr| Address::default().resolve(expr, InstanceKey::written);
-    let Some(end) = address(to) else { return true };
-    let others = module.others.iter().filter(|block| !block.span().contains(to.span));
-    others.filter_map(|block| address(block.body.value("from")?)).any(|start| {
+    let Some(end) = Address::default().resolve(to, InstanceKey::written) else { return true };
+    let others = module.moves_from(&end).iter().filter(|(block, _)| !block.contains(to.span));
+    others.map(|(_, start)| start).any(|start| {
         let mut pairs = start.steps.iter().zip(&end.steps);
         pairs.all(|(a, b)| a.name == b.name && (a.key.is_none() || b.key.is_none() || a.key == b.key))
     })

@@ -2,6 +2,7 @@
 
 mod definition;
 mod dependencies;
+pub(super) mod moves;
 mod readers;
 mod repetition;
 
