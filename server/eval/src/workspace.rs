@@ -224,7 +224,14 @@ impl Workspace {
     /// The same, with the provider tables that these pins and its own constraints choose.
     pub fn module_under(&self, directory: FileId, pins: Pins) -> Arc<Module> {
         let key = (directory, pins);
-        self.modules.get_or(&key, || Arc::new(Module::load(self, directory, &key.1)))
+        self.modules.get_or(&key, || Arc::new(Module::load(self, directory, &key.1, false)))
+    }
+
+    /// The same as [`Workspace::module`], with its files parsed side by side. The thread may take up other
+    /// work while it waits, so the caller must hold no lock.
+    pub(crate) fn module_on_all_cores(&self, directory: FileId) -> Arc<Module> {
+        let key = (directory, Pins::default());
+        self.modules.get_or(&key, || Arc::new(Module::load(self, directory, &key.1, true)))
     }
 
     /// The modules in these directories, and all that they call by local paths.

@@ -4,6 +4,7 @@ mod doubts;
 mod environments;
 mod fit;
 mod layers;
+mod loading;
 mod loose_ends;
 mod pins;
 mod scripts;
@@ -61,7 +62,7 @@ impl Layout {
         let mut homes: Vec<&Path> = of_kind(FileKind::Config).filter_map(Path::parent).collect();
         homes.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         let units = terragrunt::Units::find(workspace, of_kind(FileKind::Terragrunt), inputs.scope);
-        let (modules, discovered) = load_with_callees(workspace, units.with_homes(homes), inputs.scope);
+        let (modules, discovered) = loading::with_callees(workspace, units.with_homes(homes), inputs.scope);
         let mut callers: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
         for module in &modules {
             for callee in module.calls.values().filter_map(|call| call.directory).filter(|it| *it != module.directory) {
@@ -317,24 +318,4 @@ fn has_same_place(old: &Module, new: &Module) -> bool {
         && old.calls.values().map(|call| call.directory).eq(new.calls.values().map(|call| call.directory))
         && old.variables.len() == new.variables.len()
         && old.variables.values().zip(new.variables.values()).all(same_variable)
-}
-
-/// Also returns how many of the modules were asked for, as opposed to called.
-fn load_with_callees(workspace: &Workspace, mut wanted: Vec<FileId>, scope: Scope) -> (Vec<Arc<Module>>, usize) {
-    let mut seen = FxHashSet::default();
-    let mut modules: Vec<Arc<Module>> = Vec::new();
-    let mut discovered = None;
-    while !wanted.is_empty() {
-        wanted.retain(|directory| seen.insert(*directory));
-        let excluded = |directory: FileId| {
-            scope == Scope::Shown && workspace.settings(directory).excludes(&crate::paths::path_of(directory))
-        };
-        let loaded =
-            wanted.par_iter().filter(|it| discovered.is_some() || !excluded(**it)).map(|it| workspace.module(*it));
-        let loaded: Vec<Arc<Module>> = loaded.filter(|module| module.exists()).collect();
-        wanted = loaded.iter().flat_map(|module| module.calls.values().filter_map(|call| call.directory)).collect();
-        modules.extend(loaded);
-        discovered = discovered.or(Some(modules.len()));
-    }
-    (modules, discovered.unwrap_or_default())
 }

@@ -8,7 +8,7 @@ use path_clean::PathClean;
 use tfeach_syntax::FileId;
 
 use super::overrides::is_override;
-use crate::paths::{FileKind, id_of, name_of, path_of};
+use crate::paths::{FileKind, id_of, may_match, name_of, path_of};
 use crate::providers::LOCK_FILE;
 use crate::{Source, Workspace};
 
@@ -110,9 +110,7 @@ fn may_be_script(name: &str) -> bool {
 /// As git reads a pattern: with no slash before its end, it matches at any depth.
 fn matches(pattern: &str, path: &Path) -> bool {
     let pattern = pattern.trim_end_matches('/');
-    // Compiling a pattern is slow, and most are ruled out by their plain words.
-    let (plain, text) = (pattern.split(['[', '{', '\\']).next().unwrap_or_default(), path.to_string_lossy());
-    if !plain.split(['*', '?', '/']).all(|word| text.contains(word)) {
+    if !may_match(pattern, &path.to_string_lossy()) {
         return false;
     }
     let glob = if pattern.contains('/') { pattern.trim_start_matches('/').into() } else { format!("**/{pattern}") };

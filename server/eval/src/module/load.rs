@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use ecow::eco_format;
 use indexmap::map::Entry;
+use rayon::prelude::*;
 use tfeach_syntax::{Attribute, Block, Expr, ExprKind, FileId, Part, Span, Str};
 
 use super::{Local, Module, ModuleCall, Resource, Table, Variable, overrides};
@@ -53,7 +54,7 @@ impl Module {
         }
     }
 
-    pub(crate) fn load(workspace: &Workspace, directory: FileId, inherited: &Pins) -> Module {
+    pub(crate) fn load(workspace: &Workspace, directory: FileId, inherited: &Pins, on_all_cores: bool) -> Module {
         let settings = workspace.settings(directory);
         let (unit, entries) = (workspace.unit(directory), workspace.assembled(directory));
         let is_config =
@@ -70,8 +71,16 @@ impl Module {
             ..Module::empty(workspace, directory)
         };
         let read: Vec<&host::Entry> = files.iter().copied().filter(|it| is_read(&it.name, dialect, &files)).collect();
+        let load = || {
+            if on_all_cores {
+                read.par_iter()
+                    .filter_map(|file| workspace.source(id_of(&file.path)).ok())
+                    .for_each(|it| _ = it.body());
+            }
+            empty().with_files(workspace, &read)
+        };
         // A panic costs this module alone. To its callers it is then missing, and so unseen.
-        catch_unwind(AssertUnwindSafe(|| empty().with_files(workspace, &read))).unwrap_or_else(|_| Module {
+        catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|_| Module {
             unreadable: read.iter().map(|file| (id_of(&file.path), ReadError::Internal)).collect(),
             ..empty()
         })

@@ -6,13 +6,12 @@
 use std::path::{Path, PathBuf};
 use tfeach_eval::Scope;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 use tfeach_eval::Host;
 use tfeach_eval::paths::{FileKind, name_of};
 
 use super::Disk;
-use crate::place::BYTE_ORDER_MARK;
+use super::ignores::Ignores;
 
 const IGNORE_FILE: &str = ".gitignore";
 /// Build tools put this file in folders such as Cargo's `target`.
@@ -21,15 +20,14 @@ pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
 pub(super) fn files(disk: &Disk, directory: &Path, scope: Scope) -> Vec<PathBuf> {
     let above = directory.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&disk.root));
     // A folder that the user asks for is searched even if it is ignored.
-    let spares_directory = |rules: &Gitignore| !rules.matched_path_or_any_parents(directory, true).is_ignore();
-    let inherited: Vec<Gitignore> = above.filter_map(|it| rules_in(disk, it)).filter(spares_directory).collect();
+    let inherited: Vec<Ignores> = above.filter_map(|it| rules_in(disk, it)).filter(|it| !it.cover(directory)).collect();
     walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), Goal::Terraform(scope), Place::AskedFor)
 }
 
 /// Every file that git tracks or would offer to add, but for those of submodules.
 pub fn unignored(root: &Path, git_directory: &Path) -> Vec<PathBuf> {
     let disk = Disk::new(root, vec![git_directory.join("info/exclude")]);
-    let rules = [rules_from(&disk, &disk.named[0], root), Some(GitignoreBuilder::new(root).build_global().0)];
+    let rules = [Ignores::read(&disk, &disk.named[0], root), Some(Ignores::global(root))];
     walk(&disk, root, &rules.iter().flatten().collect::<Vec<_>>(), Goal::Unignored, Place::AskedFor)
 }
 
@@ -53,7 +51,7 @@ enum Place {
 }
 
 /// `inherited` has the nearest rules first.
-fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], goal: Goal, place: Place) -> Vec<PathBuf> {
+fn walk(disk: &Disk, directory: &Path, inherited: &[&Ignores], goal: Goal, place: Place) -> Vec<PathBuf> {
     let is_asked_for = place == Place::AskedFor;
     let entries = if place == Place::Afar { super::entries_of(directory) } else { disk.read_directory(directory) };
     let entries = entries.unwrap_or_default();
@@ -74,11 +72,10 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], goal: Goal, pla
         return Vec::new();
     }
     let own = holds(IGNORE_FILE).then(|| rules_in(disk, directory)).flatten();
-    let rules: Vec<&Gitignore> = own.iter().chain(inherited.iter().copied()).collect();
+    let rules: Vec<&Ignores> = own.iter().chain(inherited.iter().copied()).collect();
     let is_ignored = |path: &Path, is_directory| {
-        let mut verdicts = rules.iter().map(|rules| rules.matched(path, is_directory));
         goal != Goal::Terraform(Scope::Everything)
-            && verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+            && rules.iter().find_map(|rules| rules.verdict(path, is_directory)).unwrap_or_default()
     };
     let mut found = Vec::new();
     let mut folders = Vec::new();
@@ -101,18 +98,8 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], goal: Goal, pla
     found
 }
 
-fn rules_in(disk: &Disk, directory: &Path) -> Option<Gitignore> {
-    rules_from(disk, &directory.join(IGNORE_FILE), directory)
-}
-
-fn rules_from(disk: &Disk, file: &Path, directory: &Path) -> Option<Gitignore> {
-    let bytes = disk.read(file).ok()?;
-    let mut builder = GitignoreBuilder::new(directory);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches(BYTE_ORDER_MARK).lines() {
-        // Git passes over a pattern that is not valid.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().ok()
+fn rules_in(disk: &Disk, directory: &Path) -> Option<Ignores> {
+    Ignores::read(disk, &directory.join(IGNORE_FILE), directory)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 mod discover;
 pub mod downloads;
+mod ignores;
 pub mod rewrite;
 
 use std::fs::{self, File};
