@@ -15,7 +15,7 @@ pub const MAX_RECOVERY_PASSES: usize = 32;
 /// How large the tree of one file may be, in units of the memory that a plain expression takes with its value.
 pub(crate) const MAX_SIZE: usize = 5_000_000;
 /// What each of these counts for, besides the expressions in it.
-pub(crate) const SIZE_OF_BLOCK: usize = 20;
+pub(crate) const SIZE_OF_BLOCK: usize = 30;
 /// A bracket, a call, an operator, a step or a piece of a template.
 pub(crate) const SIZE_OF_NODE: usize = 3;
 
