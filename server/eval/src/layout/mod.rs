@@ -24,7 +24,7 @@ use crate::paths::{FileKind, id_of};
 use crate::providers::Pins;
 use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
 use crate::workspace::Workspace;
-use crate::{Item, Purpose, Scope, tftest};
+use crate::{Cache, Item, Purpose, Scope, tftest};
 
 pub use doubts::Doubt;
 pub(crate) use fit::Fit;
@@ -50,6 +50,8 @@ pub struct Layout {
     workspaces: Arc<[(FileId, Option<Vec<Str>>)]>,
     /// The Terragrunt units whose module is not known.
     unresolved_units: Arc<[FileId]>,
+    /// What each script does out of sight. One script may be above thousands of roots.
+    scripts: Cache<FileId, Option<String>>,
 }
 
 impl Layout {
@@ -183,6 +185,7 @@ impl Layout {
             values_files,
             workspaces,
             unresolved_units,
+            scripts: Cache::default(),
         }
     }
 
@@ -207,6 +210,7 @@ impl Layout {
             holders: self.holders.clone(),
             values_files: self.values_files.clone(),
             unresolved_units: self.unresolved_units.clone(),
+            scripts: Cache::default(),
         })
     }
 

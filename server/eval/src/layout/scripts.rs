@@ -37,19 +37,21 @@ impl Layout {
         if !is_deployed || root.settings.environments_of(root.directory).next().is_some() {
             return None;
         }
-        let in_sight = std::cell::LazyCell::new(|| {
-            let loaded = self.scenarios.iter().flat_map(|it| it.files());
-            loaded.chain(self.values_files.iter().copied()).map(path_of).collect::<Vec<_>>()
-        });
-        for script in workspace.scripts_above(&root.path).filter(|it| it.text.contains("-var-file")) {
-            // Packer has a flag of the same name.
-            let is_command = |line: &&str| !line.trim_start().starts_with('#') && !line.contains("packer");
-            let mut paths = script.text.lines().filter(is_command).flat_map(passed_values_files);
-            if let Some(path) = paths.find(|path| !may_be_among(path, &in_sight)) {
-                return Some((script.id, format!("passes `{path}`, a values file that is out of sight")));
-            }
+        let mut scripts = workspace.scripts_above(&root.path);
+        scripts.find_map(|script| Some((script.id, self.scripts.get_or(&script.id, || self.unseen_in(&script.text))?)))
+    }
+
+    fn unseen_in(&self, script: &str) -> Option<String> {
+        if !script.contains("-var-file") {
+            return None;
         }
-        None
+        // Packer has a flag of the same name.
+        let is_command = |line: &&str| !line.trim_start().starts_with('#') && !line.contains("packer");
+        let mut paths = script.lines().filter(is_command).flat_map(passed_values_files);
+        let loaded = self.scenarios.iter().flat_map(|it| it.files());
+        let in_sight: Vec<Arc<Path>> = loaded.chain(self.values_files.iter().copied()).map(path_of).collect();
+        let path = paths.find(|path| !may_be_among(path, &in_sight))?;
+        Some(format!("passes `{path}`, a values file that is out of sight"))
     }
 }
 
