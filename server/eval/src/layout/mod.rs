@@ -12,7 +12,7 @@ mod terragrunt;
 mod workspaces;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +29,6 @@ use crate::{Cache, Item, Purpose, Scope, tftest};
 pub use doubts::Doubt;
 pub(crate) use fit::Fit;
 pub use fit::is_sample;
-pub use scripts::passed_values_files;
 
 pub struct Layout {
     /// The modules at or below the directories, then those that they call.
@@ -50,8 +49,10 @@ pub struct Layout {
     workspaces: Arc<[(FileId, Option<Vec<Str>>)]>,
     /// The Terragrunt units whose module is not known.
     unresolved_units: Arc<[FileId]>,
-    /// What each script does out of sight. One script may be above thousands of roots.
-    scripts: Cache<FileId, Option<String>>,
+    /// What the scripts of each folder do out of sight. One folder may be above thousands of roots.
+    scripts: Cache<FileId, Option<(FileId, String)>>,
+    /// The folders at or above a module.
+    above_modules: OnceLock<FxHashSet<FileId>>,
 }
 
 impl Layout {
@@ -186,6 +187,7 @@ impl Layout {
             workspaces,
             unresolved_units,
             scripts: Cache::default(),
+            above_modules: OnceLock::new(),
         }
     }
 
@@ -211,6 +213,7 @@ impl Layout {
             values_files: self.values_files.clone(),
             unresolved_units: self.unresolved_units.clone(),
             scripts: Cache::default(),
+            above_modules: OnceLock::new(),
         })
     }
 

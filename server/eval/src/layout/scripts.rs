@@ -7,50 +7,46 @@ use globset::GlobBuilder;
 use tfeach_syntax::FileId;
 
 use super::Layout;
-use crate::paths::path_of;
-use crate::{Module, Purpose, Workspace};
+use crate::paths::{id_of, path_of};
+use crate::{Module, Purpose, Workspace, may_be_script, passed_values_files};
 
-/// The path after each `-var-file`, as it is written.
-pub fn passed_values_files(script: &str) -> impl Iterator<Item = &str> {
-    script.split("-var-file").skip(1).filter_map(|rest| {
-        let rest = rest.trim_start_matches(['=', ' ', '"', '\'', ',']);
-        // `${{ matrix.stage }}` and `$(shell pwd)` have spaces inside.
-        let mut depth = 0_usize;
-        let is_end = |it: char| {
-            match it {
-                '{' | '(' => depth += 1,
-                '}' | ')' if depth > 0 => depth -= 1,
-                _ => return it == '\n' || depth == 0 && (it.is_whitespace() || ",;)]`".contains(it)),
-            }
-            false
-        };
-        let path = rest.split(is_end).next()?.trim_end_matches(['"', '\'']);
-        (!path.is_empty()).then_some(path)
-    })
-}
+/// How far to look into folders that hold no module, as in `.github/actions/deploy`.
+const DEPTH: usize = 3;
 
 impl Layout {
-    /// A script at or above the root, with what it does, if it passes a file that is none of those in sight.
+    /// A script that may run the root, with what it does, if it passes a file that is none of those in sight.
     pub(super) fn unseen_values_file(&self, workspace: &Workspace, root: &Module) -> Option<(FileId, String)> {
         let is_deployed = self.scenarios.iter().any(|it| it.root == root.directory && it.kind == Purpose::Deployment);
         // Whoever names the environments says that there are no others.
         if !is_deployed || root.settings.environments_of(root.directory).next().is_some() {
             return None;
         }
-        let mut scripts = workspace.scripts_above(&root.path);
-        scripts.find_map(|script| Some((script.id, self.scripts.get_or(&script.id, || self.unseen_in(&script.text))?)))
+        let mut above = workspace.folders_above(&root.path);
+        above.find_map(|folder| self.scripts.get_or(&id_of(folder), || self.unseen_from(workspace, folder)))
+    }
+
+    /// A script in a folder that leads to other modules is taken to be for those.
+    fn unseen_from(&self, workspace: &Workspace, folder: &Path) -> Option<(FileId, String)> {
+        let leads_to_module = self
+            .above_modules
+            .get_or_init(|| self.modules.iter().flat_map(|it| workspace.folders_above(&it.path)).map(id_of).collect());
+        let enter = |below: &Path| {
+            below.ancestors().take(DEPTH + 1).any(|it| it == folder) && !leads_to_module.contains(&id_of(below))
+        };
+        let others = workspace.files_below(folder, &enter).into_iter().filter(|it| may_be_script(&it.name));
+        let scripts = workspace.usual_scripts(folder).into_iter().map(|it| it.id);
+        let mut scripts = scripts.chain(others.map(|it| id_of(&it.path)));
+        scripts.find_map(|script| Some((script, self.unseen_in(&workspace.searchable_text(script))?)))
     }
 
     fn unseen_in(&self, script: &str) -> Option<String> {
-        if !script.contains("-var-file") {
+        let paths = passed_values_files(script);
+        if paths.is_empty() {
             return None;
         }
-        // Packer has a flag of the same name.
-        let is_command = |line: &&str| !line.trim_start().starts_with('#') && !line.contains("packer");
-        let mut paths = script.lines().filter(is_command).flat_map(passed_values_files);
         let loaded = self.scenarios.iter().flat_map(|it| it.files());
         let in_sight: Vec<Arc<Path>> = loaded.chain(self.values_files.iter().copied()).map(path_of).collect();
-        let path = paths.find(|path| !may_be_among(path, &in_sight))?;
+        let path = paths.iter().find(|path| !may_be_among(path, &in_sight))?;
         Some(format!("passes `{path}`, a values file that is out of sight"))
     }
 }

@@ -1,23 +1,16 @@
 //! Signs that Terraform finds more on disk than the checkout has: what is generated, copied in or git-ignored.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use globset::GlobBuilder;
-use path_clean::PathClean;
 use tfeach_syntax::FileId;
 
 use super::overrides::is_override;
+use crate::Workspace;
 use crate::paths::{FileKind, id_of, may_match, name_of, path_of};
-use crate::providers::LOCK_FILE;
-use crate::{Source, Workspace};
 
 /// What a script or a generator's settings have on a line that writes a file.
 const WRITES: [&str; 8] = ["cp ", "ln ", "mv ", "tee ", ">", "copy", "generate", "dest"];
-const SCRIPT_FOLDERS: [&str; 7] = [".", "bin", "ci", "hack", "scripts", "tools", ".github/workflows"];
-const SCRIPT_EXTENSIONS: [&str; 17] = [
-    "bash", "bat", "cmd", "go", "hcl", "js", "just", "mk", "nix", "ps1", "py", "rb", "sh", "tm", "toml", "yaml", "yml",
-];
 
 impl Workspace {
     /// Whether a configuration file may be added to the folder before Terraform runs.
@@ -77,33 +70,14 @@ impl Workspace {
     /// `test` is given the scripts' lines that have one of the words.
     fn has_line_above(&self, folder: &Path, words: &[&str], test: &dyn Fn(&str) -> bool) -> bool {
         let has_word = |text: &str| words.iter().any(|word| text.contains(word));
-        let mut scripts = self.scripts_above(folder).filter(|script| has_word(&script.text));
-        scripts.any(|script| script.text.lines().any(|line| has_word(line) && test(line)))
+        let scripts = self.folders_above(folder).flat_map(|above| self.usual_scripts(above));
+        scripts
+            .filter(|it| has_word(&it.text))
+            .any(|script| script.text.lines().any(|line| has_word(line) && test(line)))
     }
 
-    /// The scripts at and above a folder, and in the usual folders of scripts there.
-    pub(crate) fn scripts_above<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = Arc<Source>> + 'a {
-        let homes = self.folders_above(folder).flat_map(|above| SCRIPT_FOLDERS.map(|it| above.join(it).clean()));
-        homes.flat_map(|home| self.files_in(&home, may_be_script))
-    }
-
-    fn folders_above<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+    pub(crate) fn folders_above<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
         path.ancestors().take_while(|it| it.starts_with(self.root()))
-    }
-
-    fn files_in(&self, folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<Arc<Source>> {
-        let entries = self.list(id_of(folder)).unwrap_or_default();
-        let files = entries.iter().filter(|it| !it.is_directory && is_wanted(&it.name));
-        files.filter_map(|it| self.source(id_of(&it.path)).ok()).collect()
-    }
-}
-
-/// Whether a file may tell a tool what to do. `Makefile` may, and `LICENSE` does not.
-fn may_be_script(name: &str) -> bool {
-    match Path::new(name).extension().and_then(|it| it.to_str()) {
-        _ if FileKind::of_name(name).is_some() || name == LOCK_FILE || name == ".gitignore" => false,
-        Some(extension) => SCRIPT_EXTENSIONS.contains(&extension) || name == "package.json",
-        None => name.contains(char::is_lowercase),
     }
 }
 

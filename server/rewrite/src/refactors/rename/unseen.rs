@@ -4,15 +4,12 @@
 
 use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_other_roots};
 use tfeach_eval::paths::{id_of, name_of, path_of, relative};
-use tfeach_eval::{Purpose, passed_values_files};
+use tfeach_eval::{Purpose, may_be_script, passed_values_files};
 
 use crate::engine::guard::{counterpart, deployments_and_doubts};
 use crate::prelude::*;
 use crate::refactors::place_of;
 
-/// The endings of files that may run Terraform. Those with none, such as a `Makefile`, count too.
-const SCRIPTS: [&str; 12] = ["sh", "bash", "ps1", "yml", "yaml", "mk", "env", "envrc", "toml", "groovy", "py", "tf"];
-const MOST_FILES: usize = 20_000;
 const WAYS_ON: &str = "Give the inputs with `--var-file` or in tfeach.toml, or use `--no-moves` if nothing is deployed";
 
 /// A value that is converted to a type loses the attributes that the type lacks, and an optional one takes its default.
@@ -168,19 +165,22 @@ pub(super) fn setters(draft: &Draft, symbol: &Symbol, new: &str) -> Result<Vec<S
 /// The first file that has `TF_VAR_name` or `-var name=`, that gives it to a workspace of HCP Terraform, or that sets
 /// it and may be a script's `-var-file`.
 fn script_setting(workspace: &Workspace, root: &Module, name: &str) -> Option<String> {
-    let files = all_files(workspace);
+    let files: Vec<FileId> =
+        workspace.files_below(workspace.root(), &|_| true).iter().map(|it| id_of(&it.path)).collect();
     let ending = |file: FileId| name_of(&path_of(file)).rsplit_once('.').map(|(_, ending)| ending.to_string());
-    let text =
-        |file: FileId| workspace.bytes(file).map(|it| String::from_utf8_lossy(&it).into_owned()).unwrap_or_default();
+    let may_run_terraform = |file: &FileId| {
+        let path = path_of(*file);
+        may_be_script(name_of(&path)) || FileKind::of(&path) == Some(FileKind::Config)
+    };
     let sign = |file: FileId| format!("`{}` sets `{name}`", relative(&path_of(file), workspace.root()));
     let mut passed = FxHashSet::default();
-    for file in files.iter().copied().filter(|it| ending(*it).is_none_or(|it| SCRIPTS.contains(&it.as_str()))) {
-        let text = text(file);
+    for file in files.iter().copied().filter(may_run_terraform) {
+        let text = workspace.searchable_text(file);
         let is_workspace_variable = text.contains("\"tfe_variable\"") && text.contains(&format!("\"{name}\""));
         if (is_workspace_variable || passes(&text, name)) && root.files().all(|own| own != file) {
             return Some(sign(file));
         }
-        passed.extend(passed_values_files(&text).filter_map(|it| Some(it.rsplit_once('.')?.1.to_string())));
+        passed.extend(passed_values_files(&text).iter().filter_map(|it| Some(it.rsplit_once('.')?.1.to_string())));
     }
     let is_entry = |line: &str| {
         let rest = line.trim_start().trim_start_matches('"').strip_prefix(name);
@@ -189,7 +189,7 @@ fn script_setting(workspace: &Workspace, root: &Module, name: &str) -> Option<St
     // A file with Terraform's own ending is an environment or a loose end.
     let is_passed =
         |file: &FileId| FileKind::of(&path_of(*file)).is_none() && ending(*file).is_some_and(|it| passed.contains(&it));
-    files.into_iter().filter(is_passed).find(|file| text(*file).lines().any(is_entry)).map(sign)
+    files.into_iter().filter(is_passed).find(|file| workspace.searchable_text(*file).lines().any(is_entry)).map(sign)
 }
 
 fn passes(script: &str, name: &str) -> bool {
@@ -198,19 +198,4 @@ fn passes(script: &str, name: &str) -> bool {
         let is_flag = before.trim_end_matches([' ', '=', '"', '\'']).ends_with("-var") && after.starts_with('=');
         is_flag || before.ends_with("TF_VAR_") && !after.starts_with(is_in_name)
     })
-}
-
-fn all_files(workspace: &Workspace) -> Vec<FileId> {
-    let (mut waiting, mut seen, mut files) = (vec![id_of(workspace.root())], FxHashSet::default(), Vec::new());
-    while let Some(folder) = waiting.pop().filter(|_| seen.len() < MOST_FILES) {
-        for entry in workspace.list(folder).unwrap_or_default().iter().filter(|it| seen.insert(id_of(&it.path))) {
-            let is_foreign = matches!(entry.name.as_str(), ".git" | "node_modules") || entry.name.starts_with(".terra");
-            if !entry.is_directory {
-                files.push(id_of(&entry.path));
-            } else if !is_foreign {
-                waiting.push(id_of(&entry.path));
-            }
-        }
-    }
-    files
 }

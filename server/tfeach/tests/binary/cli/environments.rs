@@ -156,6 +156,10 @@ fn a_script_that_passes_a_file_out_of_sight_is_a_loose_end() {
         "terraform apply -var-file=prod.tfvars",
         "terraform apply -var-file envs/dev.tfvars -var-file \"$HOME/private/$STAGE.tfvars\"",
         "run([\"terraform\", \"apply\", \"-var-file\", \"../../dev/prod.json\"])",
+        "cd packer-hosts && terraform apply -var-file=../prod.tfvars",
+        "packer build image.json; $TF -chdir=packer apply -var-file=prod.tfvars",
+        "terraform apply \\\r\n  -var-file \\\r\n  prod.tfvars\r\n",
+        "args:\n  - -var-file\n  - \"prod.tfvars\"\n",
     ] {
         let project = with_script(absent);
         assert_eq!(loose_ends(&project), ["scripts/deploy.sh"], "{absent}");
@@ -168,9 +172,23 @@ fn a_script_that_passes_a_file_out_of_sight_is_a_loose_end() {
         "terraform apply -var-file=$(VALUES)",
         "# terraform apply -var-file=prod.tfvars",
         "packer build -var-file=image.json",
+        "cd terraform && $(PACKER) build \\\n  -var-file=image.json",
+        "terraform apply -var-file \\\n  envs/dev.tfvars",
     ] {
         assert_eq!(loose_ends(&with_script(present)), [""; 0], "{present}");
     }
+}
+
+#[test]
+fn a_script_counts_in_any_folder_that_leads_to_no_other_module() {
+    let passes = "terraform apply -var-file=prod.tfvars";
+    for script in ["deploy/run.sh", ".circleci/config.yml", ".github/actions/apply/action.yml", "live/ops/Jenkinsfile"]
+    {
+        assert_eq!(loose_ends(&Project::new(&[("live/main.tf", SERVERS), (script, passes)])), [script]);
+    }
+    let named = ("other/tfeach.toml", "[environments.dev]\nroot = \"root\"\n");
+    let files = [("live/main.tf", SERVERS), ("other/root/main.tf", SERVERS), ("other/deploy/run.sh", passes), named];
+    assert_eq!(loose_ends(&Project::new(&files)), [""; 0]);
 }
 
 #[test]
