@@ -29,8 +29,8 @@ class Site:
         return self.file.with_name(READER_FILE)
 
 
-def sites(folder: Path, files: list[Path]) -> Iterator[Site]:
-    """In a seeded order."""
+def sites(folder: Path, files: list[Path], changes_value: bool) -> Iterator[Site]:
+    """In a seeded order. A local whose value is to change must be a string, which gets the edited one as its end."""
     found = []
     for file in sorted(it for it in files if it.is_file() and not it.is_symlink()):
         text = file.read_text()
@@ -38,9 +38,12 @@ def sites(folder: Path, files: list[Path]) -> Iterator[Site]:
             found += [(file, text, it) for it in ONE_LINE_LOCAL.finditer(text, block.start(), block.end())]
     random.Random(folder.name).shuffle(found)
     for file, text, local in found:
-        if "<<" not in local[2]:
-            reading = f"{local[1]}[{local[2]}, local.benchmark_key][0]"
-            yield Site(file, text[: local.start()] + reading + text[local.end() :])
+        name, value = local.groups()
+        is_string = value.startswith('"') and value.endswith('"')
+        if "<<" in value or (changes_value and not is_string):
+            continue
+        value = value[:-1] + '${local.benchmark_key}"' if changes_value else f"[{value}, local.benchmark_key][0]"
+        yield Site(file, text[: local.start()] + name + value + text[local.end() :])
 
 
 def has_fault(diagnostics: list[Json]) -> bool:

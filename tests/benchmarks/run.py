@@ -160,17 +160,22 @@ def losses(bench: Bench) -> None:
 
 def far_edits(bench: Bench) -> None:
     title = "An edit whose fault shows in another file, and only with a root's inputs"
-    table(title, "Repository", "Edits", "Median", "95th percentile", "95th percentile until complete")
+    kinds = "Same value", "New value"
+    table(title, "Repository", *(f"{kind}: {it}" for kind in kinds for it in ("median", "95th percentile, complete")))
     for repository in bench.repositories:
-        times: list[tuple[float, float]] = []
         with closing(Client(bench.servers["tfeach"], repository)) as client:
-            for site in itertools.islice(far.sites(repository, list(repository.rglob("*.tf"))), 40):
-                if len(times) < 20:
-                    times += far.time_site(client, site)
-        if len(times) > 1:
-            shown, complete = zip(*times, strict=True)
-            figures = statistics.median(shown), percentile(shown), percentile(complete)
-            row(repository.name, len(times), *map(milliseconds, figures))
+            row(repository.name, *far_figures(client, repository, False), *far_figures(client, repository, True))
+
+
+def far_figures(client: Client, repository: Path, changes_value: bool) -> tuple[str, str]:
+    times: list[tuple[float, float]] = []
+    for site in itertools.islice(far.sites(repository, list(repository.rglob("*.tf")), changes_value), 40):
+        if len(times) < 20:
+            times += far.time_site(client, site)
+    if not times:
+        return "", ""
+    shown, complete = zip(*times, strict=True)
+    return milliseconds(statistics.median(shown)), milliseconds(percentile(complete))
 
 
 def other_edits(bench: Bench) -> None:

@@ -30,6 +30,8 @@ pub struct Workspace {
     listings: Arc<Cache<FileId, Listing>>,
     discovered: Arc<Cache<(FileId, Scope), Found>>,
     settings: Arc<Cache<FileId, Arc<Settings>>>,
+    /// By folder. It follows from listings, scripts and `.gitignore` files.
+    pub(crate) gains_configuration: Arc<Cache<FileId, bool>>,
     sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
     pub(crate) stacks: Cache<FileId, Option<Arc<Stack>>>,
     pub(crate) units: Cache<FileId, Option<Arc<Unit>>>,
@@ -91,6 +93,7 @@ impl Workspace {
             listings: Arc::default(),
             discovered: Arc::default(),
             settings: Arc::default(),
+            gains_configuration: Arc::default(),
             sources: Cache::default(),
             stacks: Cache::default(),
             units: Cache::default(),
@@ -304,6 +307,7 @@ impl Workspace {
             sources: self.sources.copied(),
             discovered: self.discovered.clone(),
             listings: self.listings.clone(),
+            gains_configuration: self.gains_configuration.clone(),
             resolved: self.resolved.clone(),
             unsaved: self.unsaved.clone(),
             ..Workspace::new(self.host.clone(), &self.root)
@@ -353,6 +357,9 @@ impl Workspace {
         if !reshaped {
             next.listings = self.listings.clone();
             next.discovered = self.discovered.clone();
+        }
+        if !reshaped && changes.iter().all(|change| FileKind::of(change.path()).is_some()) {
+            next.gains_configuration = self.gains_configuration.clone();
         }
         if !stale.everything {
             next.settings = self.settings.clone();

@@ -146,7 +146,7 @@ fn joined_shape(a: &Value, b: &Value, cause: &Arc<Cause>, depth: usize) -> Shape
 
 /// Whether nothing can be concluded from one value that cannot from the other. Origins and causes do not count.
 pub fn alike(a: &Value, b: &Value) -> bool {
-    are_alike(a, b, MAX_JOIN_DEPTH)
+    are_alike(a, b, MAX_JOIN_DEPTH + a.depth())
 }
 
 fn are_alike(a: &Value, b: &Value, depth: usize) -> bool {
@@ -155,6 +155,8 @@ fn are_alike(a: &Value, b: &Value, depth: usize) -> bool {
         a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| are_alike(a, b, depth))
     };
     match (a.data(), b.data()) {
+        // What comes from a file that was not edited is shared.
+        (Data::Object(a), Data::Object(b)) if Arc::ptr_eq(a, b) => true,
         (Data::Unknown(a), Data::Unknown(b)) => {
             let facts =
                 |it: &Unknown| (it.is_pending(), it.not_null, it.prefix.clone(), it.min.clone(), it.max.clone());

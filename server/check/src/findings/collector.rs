@@ -50,6 +50,10 @@ impl Sighting {
         }
     }
 
+    pub(crate) fn is_from_evaluation(&self) -> bool {
+        self.evidence != Evidence::Text
+    }
+
     fn note_instance(&mut self, frame: &Frame) {
         let address = frame.address();
         let is_repeated = address.steps.iter().any(|step| step.key.is_some());
@@ -78,7 +82,7 @@ fn manner(fault: &Fault) -> Manner {
 }
 
 /// Findings with the same key have the same cause.
-pub(super) fn cause_key(finding: &Finding) -> (Span, &'static str) {
+pub(crate) fn cause_key(finding: &Finding) -> (Span, &'static str) {
     (finding.site, if finding.is_failure { "" } else { finding.rule.name })
 }
 

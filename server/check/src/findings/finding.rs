@@ -57,7 +57,7 @@ impl Origin {
     pub fn item_in(&self, workspace: &Workspace) -> Option<Item> {
         let module = workspace.module(self.module);
         let is_same = |item: &Item| module.address(*item) == self.address;
-        module.items().find(|item| *item == self.item).filter(is_same).or_else(|| module.items().find(is_same))
+        Some(self.item).filter(|item| module.has(*item) && is_same(item)).or_else(|| module.items().find(is_same))
     }
 }
 
@@ -88,6 +88,14 @@ impl Finding {
             origin: None,
             cause: Cause::Code,
         }
+    }
+
+    /// Whether it points into one of these files, or quotes a value that was written there.
+    pub(crate) fn draws_on(&self, files: &[FileId]) -> bool {
+        let mut places =
+            self.related.iter().map(|it| it.span).chain([self.span, self.site]).chain(self.unless_expanded);
+        let mut messages = self.related.iter().map(|it| &it.message).chain([&self.message]);
+        places.any(|it| files.contains(&it.file)) || messages.any(|it| it.quotes_any_of(files))
     }
 
     /// Terraform fails here. For a fault, this becomes a warning unless a strict run meets the fault too.

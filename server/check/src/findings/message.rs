@@ -69,6 +69,16 @@ impl Message {
         self.words().eq(other.words())
     }
 
+    /// Whether any part of its values was written in one of these files.
+    pub(crate) fn quotes_any_of(&self, files: &[FileId]) -> bool {
+        fn is_from(value: &Value, files: &[FileId]) -> bool {
+            let pieces = value.as_text().into_iter().flat_map(|text| &text.pieces).map(|piece| piece.source);
+            let mut places = pieces.chain([value.origin()]);
+            places.any(|it| files.contains(&it.file)) || value.parts().any(|part| is_from(part, files))
+        }
+        self.segments.iter().any(|segment| matches!(segment, Segment::Value(value) if is_from(value, files)))
+    }
+
     fn words(&self) -> impl Iterator<Item = &str> {
         self.segments.iter().filter_map(|segment| if let Segment::Text(text) = segment { Some(&**text) } else { None })
     }

@@ -62,7 +62,7 @@ impl Sides<'_> {
         let kept: FxHashSet<&Address> = impact.pairs.iter().map(|it| &it.from).collect();
         let (mut groups, mut places) = (Vec::<(Deed, Group)>::new(), Vec::new());
         let (mut by_deed, mut by_cause) = (FxHashMap::default(), FxHashMap::default());
-        for (position, change) in impact.changes.iter().enumerate() {
+        for (position, change) in impact.changes.iter().enumerate().take_while(|_| !self.cancel.is_cancelled()) {
             let cause = impact.first_cause(change);
             let (number, place) = *by_cause.entry(&cause.address).or_insert_with(|| {
                 let (deed, place) = explainer.explain(cause);

@@ -1,16 +1,22 @@
 //! Findings ahead of a full check, from evaluating only what an edit touches, or what reads that.
 //!
-//! Such an answer may lack a new finding, but it holds nothing stale: whatever had a finding is evaluated again. It is
+//! Such an answer may lack a new finding, but it holds nothing stale: a finding that the edits may have touched is made anew. It is
 //! never kept, so a full check must follow.
 
 mod affected;
 mod edits;
+mod readers;
+mod spread;
+
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 pub use self::affected::Affected;
 use self::edits::Edit;
 pub(crate) use self::edits::Overtaken;
+use self::spread::{Reached, Spread};
+use crate::findings::collector::{Sighting, cause_key};
 use crate::findings::merge::merge_hiding;
 use crate::prelude::*;
 use crate::rules::Part;
@@ -69,22 +75,27 @@ impl Analysis {
     /// to configuration, since references do not tell who reads another file.
     pub fn check_readers(&self, cancel: &Cancel) -> Option<Vec<Finding>> {
         let recheck = Recheck::of(self, cancel);
-        let (workspace, layout) = (self.workspace(), self.layout());
+        let layout = self.layout();
         let mut edited = Vec::new();
         for (overtaken, edits) in recheck.snapshots() {
             for edit in edits {
                 layout.module_with(edit.after.file)?;
                 for new in layout.modules_with(edit.after.file) {
-                    let items = edit.declarations(&new.renewed(&overtaken.workspace), new);
-                    edited.extend(items.into_iter().map(|item| (new.directory, item)));
+                    let old = new.renewed(&overtaken.workspace);
+                    edited.extend(edit.declarations(&old, new).into_iter().map(|item| (new.directory, item)));
+                    if old.outputs.keys().any(|name| !new.outputs.contains_key(name)) {
+                        let calls = layout.calls_of(self.workspace(), new.directory);
+                        edited.extend(calls.iter().map(|(caller, call)| (caller.directory, *call)));
+                    }
                 }
             }
         }
-        let stale: FxHashMap<_, &Outcome> = recheck.outcomes().map(|it| (it.unit.key(), it)).collect();
+        let stale: FxHashMap<_, &Overtaken> = recheck.overtaken().map(|it| (it.outcome.unit.key(), it)).collect();
         let (again, others): (Vec<Unit>, Vec<Unit>) =
             self.units().into_iter().partition(|unit| stale.contains_key(&unit.key()));
         let again: Vec<_> = again.into_iter().map(|unit| (stale.get(&unit.key()).copied(), unit)).collect();
-        let mut outcomes = recheck.run(&again, Affected::by(workspace, layout, edited), None)?;
+        let spread = Spread::of(self, edited, cancel);
+        let mut outcomes = recheck.run(&again, &|run, earlier| spread.follow(run, earlier), None)?;
         outcomes.extend(self.outcomes_of(&others, cancel)?);
         Some(recheck.merged(outcomes, None))
     }
@@ -103,8 +114,8 @@ impl<'a> Recheck<'a> {
         Recheck { analysis, stale: overtaken.into_iter().map(with_edits).collect(), cancel }
     }
 
-    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.stale.iter().map(|(it, _)| &*it.outcome)
+    fn overtaken(&self) -> impl Iterator<Item = &Overtaken> {
+        self.stale.iter().map(|(it, _)| it)
     }
 
     /// One outcome of each earlier snapshot.
@@ -127,7 +138,12 @@ impl<'a> Recheck<'a> {
             Some(home) if place.is_some() || self.analysis.has_been_checked() => {
                 let module = workspace.module(home);
                 let items = place.into_iter().flat_map(|place| module.items_at(place));
-                self.run(&units, Affected::only(self.analysis.layout(), items.map(|item| (home, item))), Some(file))?
+                let here = Affected::only(self.analysis.layout(), items.map(|item| (home, item)));
+                let evaluate = |run: &Run, _: Option<&Overtaken>| {
+                    here.evaluate(run);
+                    Reached { declarations: here.clone(), is_all_that_changed: false }
+                };
+                self.run(&units, &evaluate, Some(file))?
             }
             _ => self.analysis.outcomes_of(&Vec::from_iter(units.into_iter().map(|it| it.1)), self.cancel)?,
         };
@@ -137,18 +153,18 @@ impl<'a> Recheck<'a> {
     }
 
     /// The file's own module, a few of its scenarios, and enough others that none of its findings flickers.
-    fn nearest(&self, file: FileId, home: Option<FileId>) -> Vec<(Option<&Outcome>, Unit)> {
+    fn nearest(&self, file: FileId, home: Option<FileId>) -> Vec<(Option<&Overtaken>, Unit)> {
         let workspace = self.analysis.workspace();
         let is_home = |unit: &Unit| matches!(unit, Unit::Open(module) if Some(module.directory) == home);
         let (mut units, mut scenarios, mut covered) = (Vec::new(), 0, FxHashSet::default());
-        for outcome in self.outcomes() {
+        for earlier @ Overtaken { outcome, .. } in self.overtaken() {
             let shown = || outcome.findings.iter().map(|it| it.finding.span).filter(|span| span.file == file);
             let is_own = outcome.unit.scenario().is_some_and(|it| home.is_none_or(|home| it.root == home));
             let shows_more = shown().any(|span| !covered.contains(&span));
             if is_home(&outcome.unit) || shows_more || is_own && scenarios < EARLY_SCENARIOS {
                 covered.extend(shown());
                 scenarios += usize::from(is_own);
-                units.push((Some(outcome), outcome.unit.renewed(workspace)));
+                units.push((Some(earlier), outcome.unit.renewed(workspace)));
             }
         }
         if !units.iter().any(|(_, unit)| is_home(unit))
@@ -159,35 +175,49 @@ impl<'a> Recheck<'a> {
         units
     }
 
-    /// Evaluates in each unit what is affected, and what had a finding there: in this file, or in any.
+    /// Has `evaluate` work on each unit and say what it covered. The findings that it had, in this file or in any,
+    /// are kept if the edits cannot have touched them, and otherwise their declarations are evaluated too.
     fn run(
         &self,
-        units: &[(Option<&Outcome>, Unit)],
-        affected: Affected,
+        units: &[(Option<&Overtaken>, Unit)],
+        evaluate: &(dyn Fn(&Run, Option<&Overtaken>) -> Reached<'a> + Sync),
         file: Option<FileId>,
     ) -> Option<Vec<Arc<Outcome>>> {
         let (workspace, layout) = (self.analysis.workspace(), self.analysis.layout());
         let edited: Vec<FileId> = self.edits().map(|edit| edit.after.file).collect();
-        let run = |(earlier, unit): &(Option<&Outcome>, Unit)| {
-            let mut earlier: Vec<&Finding> = earlier.iter().flat_map(|it| &it.findings).map(|it| &it.finding).collect();
-            earlier.retain(|finding| file.is_none_or(|file| finding.span.file == file));
-            let origins = earlier.iter().filter_map(|finding| finding.origin.as_ref());
-            let faulty = Affected::only(layout, origins.filter_map(|it| Some((it.module, it.item_in(workspace)?))));
+        let run = |(overtaken, unit): &(Option<&Overtaken>, Unit)| {
+            let mut earlier: Vec<&Sighting> = overtaken.iter().flat_map(|it| &it.outcome.findings).collect();
+            earlier.retain(|it| file.is_none_or(|file| it.finding.span.file == file));
+            let evaluated = OnceLock::<(Affected, Vec<&Sighting>)>::new();
+            let evaluate_first = |run: &Run| {
+                let reached = evaluate(run, *overtaken);
+                let (kept, in_doubt): (Vec<&Sighting>, Vec<&Sighting>) =
+                    earlier.iter().partition(|it| still_holds(it, &reached, workspace, &edited));
+                let origins = in_doubt.iter().filter_map(|it| it.finding.origin.as_ref());
+                let mut faulty =
+                    Affected::only(layout, origins.filter_map(|it| Some((it.module, it.item_in(workspace)?))));
+                faulty.evaluate(run);
+                faulty.absorb(&reached.declarations);
+                (faulty, kept)
+            };
+            // A unit may be run a second time, without the values that are not to be quoted.
+            let walk = |run: &Run| match evaluated.get() {
+                Some((declarations, _)) => declarations.evaluate(run),
+                None => drop(evaluated.set(evaluate_first(run))),
+            };
             let part = Part {
                 reads: &|own| match file {
                     Some(file) => own == file,
-                    None => edited.contains(&own) || earlier.iter().any(|finding| finding.span.file == own),
+                    None => edited.contains(&own) || earlier.iter().any(|it| it.finding.span.file == own),
                 },
-                wanted: &|module, item| affected.covers(module, item) || faulty.covers(module, item),
-                whole_module: file.is_none() || earlier.iter().any(|finding| finding.is_of_whole_module),
+                wanted: &|module, item| evaluated.get().is_some_and(|(it, _)| it.covers(module, item)),
+                whole_module: file.is_none() || earlier.iter().any(|it| it.finding.is_of_whole_module),
             };
-            let walk = |run: &Run| {
-                affected.evaluate(run);
-                if !earlier.is_empty() {
-                    faulty.evaluate(run);
-                }
-            };
-            unit.run_guarded(workspace, self.cancel, &walk, Some(&part))
+            let mut outcome = unit.run_guarded(workspace, self.cancel, &walk, Some(&part))?;
+            let found: FxHashSet<_> = outcome.findings.iter().map(|it| cause_key(&it.finding)).collect();
+            let kept = evaluated.get().into_iter().flat_map(|(_, kept)| kept);
+            outcome.findings.extend(kept.filter(|it| !found.contains(&cause_key(&it.finding))).copied().cloned());
+            Some(outcome)
         };
         let mut outcomes: Vec<Outcome> = units.par_iter().map(run).collect::<Option<_>>()?;
         for outcome in &mut outcomes {
@@ -214,6 +244,16 @@ impl<'a> Recheck<'a> {
         }
         merge_hiding(self.analysis, &outcomes, secrets)
     }
+}
+
+/// One that draws on an edited file has places there that may have moved, and those tell what is secret.
+fn still_holds(sighting: &Sighting, reached: &Reached, workspace: &Workspace, edited: &[FileId]) -> bool {
+    let Some(origin) = &sighting.finding.origin else { return false };
+    let is_untouched = |item| !reached.declarations.covers(&workspace.module(origin.module), item);
+    reached.is_all_that_changed
+        && sighting.is_from_evaluation()
+        && origin.item_in(workspace).is_some_and(is_untouched)
+        && !sighting.finding.draws_on(edited)
 }
 
 fn has_place_in(finding: &Finding, file: FileId) -> bool {

@@ -81,3 +81,49 @@ fn a_secret_stays_hidden_where_an_edit_moves_it() {
     assert!(early.len() == 1 && !early[0].message.to_string().contains("ZQXS3CR3T"));
     assert_eq!(early, full);
 }
+
+const TWO_READERS: &str = r#"locals {
+  key   = "web"
+  first = substr(local.key, 0, 1)
+}
+--- readers.tf
+output "by_key" {
+  value = { web = 1, www = 2, db = 3 }[local.key]
+}
+output "by_first" {
+  value = { d = 1 }[local.first]
+}
+"#;
+
+#[test]
+fn a_finding_stays_unless_what_it_reads_has_changed() {
+    for (new, expected) in [("\"www\"", 1), ("\"wrong\"", 2), ("\"db\"", 0), ("[][0]", 1)] {
+        let (early, full) = answers(TWO_READERS, "main.tf", "\"web\"", new);
+        assert_eq!(early.len(), expected, "{new}");
+        assert_eq!(early, full, "{new}");
+    }
+}
+
+#[test]
+fn a_secret_stays_hidden_in_a_finding_that_the_edit_does_not_reach() {
+    let fixture = "locals {\n  other = 1\n\n  word = \"ZQXS3CR3T\"\n}\n--- readers.tf\n\
+                   locals {\n  size = { a = 1 }[local.word]\n}\n\
+                   output \"o\" {\n  value = local.word\n  sensitive = true\n}\n";
+    let (early, full) = answers(fixture, "main.tf", "= 1", "= 1000");
+    assert!(early.len() == 1 && !early[0].message.to_string().contains("ZQXS3CR3T"));
+    assert_eq!(early, full);
+}
+
+#[test]
+fn an_edit_is_followed_down_a_long_chain() {
+    let links: String = (1..100).map(|it| format!("  link{it} = local.link{}\n", it - 1)).collect();
+    let fixture = format!("locals {{\n  link0 = \"a\"\n{links}  end = {{ a = 1 }}[local.link99]\n}}\n");
+    let (early, full) = answers(&fixture, "main.tf", "\"a\"", "\"b\"");
+    assert!(early.len() == 1 && early == full);
+}
+
+#[test]
+fn a_caller_notices_that_an_output_is_gone() {
+    let (early, full) = answers(THROUGH_MODULES, "pass/main.tf", "output \"key\" {\n  value = var.key\n}\n", "");
+    assert!(early.len() == 1 && early == full);
+}

@@ -53,6 +53,8 @@ pub struct Layout {
     scripts: Cache<FileId, Option<(FileId, String)>>,
     /// The folders at or above a module.
     above_modules: OnceLock<FxHashSet<FileId>>,
+    /// The modules with a remote call, and all that call them.
+    above_remote_calls: OnceLock<FxHashSet<FileId>>,
 }
 
 impl Layout {
@@ -188,6 +190,7 @@ impl Layout {
             unresolved_units,
             scripts: Cache::default(),
             above_modules: OnceLock::new(),
+            above_remote_calls: OnceLock::new(),
         }
     }
 
@@ -214,6 +217,7 @@ impl Layout {
             unresolved_units: self.unresolved_units.clone(),
             scripts: Cache::default(),
             above_modules: OnceLock::new(),
+            above_remote_calls: OnceLock::new(),
         })
     }
 
@@ -253,6 +257,13 @@ impl Layout {
             }
         }
         reached
+    }
+
+    /// Whether a run that enters this module may come to others than local calls lead to.
+    pub fn may_lead_elsewhere(&self, module: FileId) -> bool {
+        let has_remote_call = |it: &&Arc<Module>| it.calls.values().any(|call| call.directory.is_none());
+        let above = || self.with_callers(self.modules.iter().filter(has_remote_call).map(|it| it.directory));
+        self.above_remote_calls.get_or_init(above).contains(&module) || self.callers(module).is_empty()
     }
 
     /// Whether a Terragrunt unit that is not followed may run the module.

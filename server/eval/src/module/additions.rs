@@ -15,6 +15,10 @@ const WRITES: [&str; 8] = ["cp ", "ln ", "mv ", "tee ", ">", "copy", "generate",
 impl Workspace {
     /// Whether a configuration file may be added to the folder before Terraform runs.
     pub fn may_gain_configuration(&self, folder: FileId) -> bool {
+        self.gains_configuration.get_or(&folder, || self.has_sign_of_configuration(folder))
+    }
+
+    fn has_sign_of_configuration(&self, folder: FileId) -> bool {
         let (path, entries) = (path_of(folder), self.list(folder).unwrap_or_default());
         // An override file cannot declare anything, and a file for the backend has no need to.
         let is_absent = |name: &str| {

@@ -255,6 +255,18 @@ impl Module {
             .chain((0..self.others.len()).map(Item::Other))
     }
 
+    /// An item of another snapshot may lie past the end of its table.
+    pub fn has(&self, item: Item) -> bool {
+        match item {
+            Item::Variable(position) => position < self.variables.len(),
+            Item::Local(position) => position < self.locals.len(),
+            Item::Resource(position) => position < self.resources.len(),
+            Item::Call(position) => position < self.calls.len(),
+            Item::Output(position) => position < self.outputs.len(),
+            Item::Other(position) => position < self.others.len(),
+        }
+    }
+
     /// The item's block. For a local, that is its `locals` block.
     pub fn block(&self, item: Item) -> &BlockRef {
         match item {

@@ -22,7 +22,7 @@ impl<'a> Affected<'a> {
                 }
             }
         }
-        let mut declarations = tfeach_check::Affected::by(draft.after().workspace(), draft.before.layout(), changed);
+        let mut declarations = tfeach_check::Affected::by(draft.after().workspace(), draft.before.layout(), &changed);
         declarations.extend(contained);
         Some(Affected { draft, declarations })
     }
