@@ -48,42 +48,53 @@ impl Coverage {
     pub fn note_unit(&mut self, workspace: &Workspace, scenario: &Scenario) {
         let Some(unit) = workspace.unit(scenario.root).filter(|unit| !unit.has_module()) else { return };
         let (span, subject) = (unit.place, Some(relative(&path_of(unit.folder), workspace.root()).into()));
-        self.note(span, || Some(Gap { kind: GapKind::Module, span, subject, origin: Span::NONE }));
+        self.0.entry(span).or_default().get_or_insert(Gap { kind: GapKind::Module, span, subject, origin: Span::NONE });
     }
 
-    pub fn observe(&mut self, event: &Event, frame: &Frame) {
+    /// Looking at an event may evaluate more, and so lead here again. The cell is therefore borrowed only briefly.
+    pub fn observe(coverage: &RefCell<Coverage>, event: &Event, frame: &Frame) {
+        let note = |place: Span, gap: &dyn Fn() -> Option<Gap>| {
+            // A gap in any instance is a gap.
+            if coverage.borrow_mut().0.entry(place).or_default().is_none()
+                && let Some(gap) = gap()
+            {
+                coverage.borrow_mut().0.insert(place, Some(gap));
+            }
+        };
         match *event {
             Event::Expanded { block, expansion } => {
                 let span = block.header();
                 if let Some(provider) = provider_without_table(frame) {
                     let (span, subject) = (block.kind.span, Some(provider.clone()));
-                    self.note(span, || Some(Gap { kind: GapKind::Provider, span, subject, origin: Span::NONE }));
+                    note(span, &|| {
+                        Some(Gap { kind: GapKind::Provider, span, subject: subject.clone(), origin: Span::NONE })
+                    });
                 }
                 match expansion {
                     _ if expansion.count() != Some(0) && lacks_source(frame) => {
                         let subject = frame.item().map(|item| frame.module().address(item));
                         let kind = if is_outdated(frame) { GapKind::OutdatedModule } else { GapKind::Module };
-                        self.note(span, || Some(Gap { kind, span, subject, origin: Span::NONE }));
+                        note(span, &|| Some(Gap { kind, span, subject: subject.clone(), origin: Span::NONE }));
                     }
                     Expansion::Single => {}
-                    Expansion::Unknown(value) => self.note(span, || unexpanded(span, value)),
-                    _ => self.note(span, || None),
+                    Expansion::Unknown(value) => note(span, &|| unexpanded(span, value)),
+                    _ => note(span, &|| None),
                 }
             }
             // A move's target counts as seen once an environment may have it.
             Event::Moved { block } if frame.module_address().is_root() => {
                 if let Some((to, Presence::Declared(_) | Presence::Unknown)) = move_target::destination(block, frame) {
-                    self.note(to.span, || None);
+                    note(to.span, &|| None);
                 }
             }
             Event::Iterated { site: LoopSite::Dynamic { block, .. }, collection } => {
                 let span = block.header();
-                self.note(span, || collection.as_unknown().and_then(|_| unexpanded(span, collection)));
+                note(span, &|| collection.as_unknown().and_then(|_| unexpanded(span, collection)));
             }
             Event::Called { expr, call, args: [path, ..], result }
                 if call.plain_name().starts_with("file") || call.plain_name() == "templatefile" =>
             {
-                self.note(expr.span, || unread(expr, path, result, frame));
+                note(expr.span, &|| unread(expr, path, result, frame));
             }
             _ => {}
         }
@@ -91,14 +102,6 @@ impl Coverage {
 
     pub fn has_seen(&self, place: Span) -> bool {
         self.0.get(&place).is_some_and(Option::is_none)
-    }
-
-    /// A gap in any instance is a gap.
-    fn note(&mut self, place: Span, gap: impl FnOnce() -> Option<Gap>) {
-        let noted = self.0.entry(place).or_default();
-        if noted.is_none() {
-            *noted = gap();
-        }
     }
 }
 

@@ -73,7 +73,9 @@ impl Recorder {
     }
 
     pub fn take(&self) -> Plan {
-        self.plan.take()
+        let plan = self.plan.take();
+        // A tree that grew one entry at a time is half empty, and one that is built at once is full.
+        Plan { blocks: plan.blocks.into_iter().collect(), ..plan }
     }
 
     /// Records the instances of a block of the frame's module.
@@ -92,7 +94,10 @@ impl Recorder {
             counted = list.and_then(|it| frame.peek(it)).filter(|it| it.known_length() == expansion.count());
         }
         let address = frame.module_address().child(&module, item);
-        let bodies = LiteMap::with_capacity(expansion.count().unwrap_or(1));
+        let bodies = match self.detail {
+            Detail::Keys | Detail::Inputs => LiteMap::new_vec(),
+            Detail::Arguments | Detail::Objects => LiteMap::with_capacity(expansion.count().unwrap_or(1)),
+        };
         let block = Block { module, item, expansion, lacks_source, bodies, inputs, counted };
         self.plan.borrow_mut().blocks.entry(address).or_insert(block);
     }

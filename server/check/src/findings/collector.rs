@@ -122,7 +122,7 @@ impl Observer for Collector<'_> {
             _ => {}
         }
         if frame.scenario().is_some() {
-            self.coverage.borrow_mut().observe(event, frame);
+            Coverage::observe(&self.coverage, event, frame);
         }
         // The user cannot mend what an installed module does quietly.
         if frame.installed_by().is_none() {

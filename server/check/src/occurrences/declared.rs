@@ -329,7 +329,8 @@ impl Search<'_> {
                 }
                 let mut waiting = vec![&top.body];
                 while let Some(body) = waiting.pop() {
-                    body.attributes.iter().for_each(|argument| visit(&source, &top.kind.name, argument));
+                    let arguments = body.attributes.iter().filter(|it| source.slice(it.span()).contains(word));
+                    arguments.for_each(|argument| visit(&source, &top.kind.name, argument));
                     waiting.extend(body.blocks.iter().map(|block| &block.body));
                 }
             }

@@ -16,7 +16,12 @@ pub struct Occurrence {
 
 /// In order of place.
 pub fn occurrences(source: &Source) -> Vec<Occurrence> {
-    let mut reader = Reader { source, iterators: Vec::new(), found: Vec::new() };
+    occurrences_around(source, source.span())
+}
+
+/// At least those in the scopes that hold a place.
+pub(super) fn occurrences_around(source: &Source, place: Span) -> Vec<Occurrence> {
+    let mut reader = Reader { source, place, iterators: Vec::new(), found: Vec::new() };
     if !source.has_body() {
         reader.expression(&source.template().tree);
     } else {
@@ -34,14 +39,18 @@ pub fn without_quotes(source: &Source, span: Span) -> Span {
 
 struct Reader<'a> {
     source: &'a Source,
+    place: Span,
     iterators: Vec<Ident>,
     found: Vec<Occurrence>,
 }
 
 impl Reader<'_> {
     fn body(&mut self, body: &Body) {
-        body.attributes.iter().for_each(|attribute| self.expression(&attribute.value));
-        body.blocks.iter().for_each(|block| self.block(block));
+        // An iterator may be read anywhere in its block.
+        let (place, has_iterator) = (self.place, !self.iterators.is_empty());
+        let is_needed = |part: Span| has_iterator || part.touches(place);
+        body.attributes.iter().filter(|it| is_needed(it.span())).for_each(|it| self.expression(&it.value));
+        body.blocks.iter().filter(|it| is_needed(it.span())).for_each(|it| self.block(it));
     }
 
     fn block(&mut self, block: &Block) {

@@ -1,6 +1,6 @@
 //! The names that `templatefile` calls pass, and that their templates read.
 
-use super::scoped::{occurrences, without_quotes};
+use super::scoped::{occurrences, occurrences_around, without_quotes};
 use super::{Named, Symbol};
 use crate::prelude::*;
 use crate::probe::Effort;
@@ -29,7 +29,7 @@ pub enum PassedPart {
 /// The iterator, loop variable or template's name at an empty span.
 pub fn bound_name_at(analysis: &Analysis, at: Span, effort: Effort, cancel: &Cancel) -> Option<Symbol> {
     let source = analysis.workspace().source(at.file).ok()?;
-    let all = occurrences(&source);
+    let all = occurrences_around(&source, at);
     let Some(here) = all.iter().find(|occurrence| occurrence.span.contains(at)) else {
         return passed_name_at(analysis, &source, at, effort, cancel);
     };

@@ -32,14 +32,17 @@ impl<'a> Affected<'a> {
 
     /// These declarations, and all that read them, directly or not.
     pub fn by(workspace: &Workspace, layout: &'a Layout, edited: &[Declaration]) -> Affected<'a> {
-        let mut affected = Affected::only(layout, []);
-        // A call's arguments are converted to the variable's type.
-        for (directory, _) in edited.iter().filter(|(_, item)| matches!(item, Item::Variable(_))) {
-            let calls = layout.calls_of(workspace, *directory);
-            affected.extend(calls.iter().map(|(caller, call)| (caller.directory, *call)));
-        }
+        let mut affected = Affected::calls_setting(workspace, layout, edited);
         affected.take_readers(&Readers::new(workspace, layout), edited.to_vec());
         affected
+    }
+
+    /// The calls whose arguments are converted to the type of a variable among these.
+    pub(super) fn calls_setting(workspace: &Workspace, layout: &'a Layout, edited: &[Declaration]) -> Affected<'a> {
+        let variables = edited.iter().filter(|(_, item)| matches!(item, Item::Variable(_)));
+        let modules: FxHashSet<FileId> = variables.map(|(directory, _)| *directory).collect();
+        let calls = modules.into_iter().flat_map(|directory| layout.calls_of(workspace, directory));
+        Affected::only(layout, calls.map(|(caller, call)| (caller.directory, call)))
     }
 
     /// Takes in declarations whose values may have changed, with all that follows from them.
@@ -103,6 +106,10 @@ impl<'a> Affected<'a> {
         self.whole.contains(&directory)
             || self.items.get(&directory).is_some_and(|items| items.contains(&item))
             || self.reaches_installed && self.layout.modules.iter().all(|it| it.directory != directory)
+    }
+
+    pub(super) fn has_output_of(&self, directory: FileId) -> bool {
+        self.items.get(&directory).into_iter().flatten().any(|item| matches!(item, Item::Output(_)))
     }
 
     pub fn evaluate(&self, run: &Run) {

@@ -91,11 +91,13 @@ impl Analysis {
             }
         }
         let stale: FxHashMap<_, &Overtaken> = recheck.overtaken().map(|it| (it.outcome.unit.key(), it)).collect();
-        let (again, others): (Vec<Unit>, Vec<Unit>) =
+        let (again, mut others): (Vec<Unit>, Vec<Unit>) =
             self.units().into_iter().partition(|unit| stale.contains_key(&unit.key()));
         let again: Vec<_> = again.into_iter().map(|unit| (stale.get(&unit.key()).copied(), unit)).collect();
         let spread = Spread::of(self, edited, cancel);
         let mut outcomes = recheck.run(&again, &|run, earlier| spread.follow(run, earlier), None)?;
+        let from_afar = outcomes.extract_if(.., |it| spread.may_come_from_afar(&stale[&it.unit.key()].outcome));
+        others.extend(from_afar.map(|it| it.unit.clone()));
         outcomes.extend(self.outcomes_of(&others, cancel)?);
         Some(recheck.merged(outcomes, None))
     }

@@ -3,6 +3,8 @@
 //! No values are kept from one check to the next, which would take many times the memory. The earlier snapshot is
 //! evaluated beside the new one instead, only as far as the comparison needs.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use tfeach_eval::{Observer, open_outputs};
 
 use super::readers::{Declaration, Flow, Readers};
@@ -18,10 +20,13 @@ type Values = FxHashMap<(FileId, Str), (Declaration, Vec<Value>)>;
 pub(super) struct Spread<'a> {
     readers: Readers<'a>,
     edited: Vec<Declaration>,
+    /// The calls of modules with an edited variable.
+    converting: Affected<'a>,
     /// The edited modules, and all that call them.
     above: FxHashSet<FileId>,
     /// Whether a module has other outputs whatever its inputs, than in the snapshot at this address.
     has_other_outputs: Cache<(FileId, usize), bool>,
+    reaches_root_output: AtomicBool,
     cancel: &'a Cancel,
 }
 
@@ -47,7 +52,9 @@ impl<'a> Spread<'a> {
     pub fn of(analysis: &'a Analysis, edited: Vec<Declaration>, cancel: &'a Cancel) -> Spread<'a> {
         let readers = Readers::new(analysis.workspace(), analysis.layout());
         let above = readers.layout.with_callers(edited.iter().map(|(directory, _)| *directory));
-        Spread { readers, edited, above, has_other_outputs: Cache::default(), cancel }
+        let converting = Affected::calls_setting(readers.workspace, readers.layout, &edited);
+        let (has_other_outputs, reaches_root_output) = Default::default();
+        Spread { readers, edited, converting, above, has_other_outputs, reaches_root_output, cancel }
     }
 
     /// Evaluates the edited declarations and each that reads a changed value, and returns them.
@@ -62,6 +69,7 @@ impl<'a> Spread<'a> {
                 (Pass::Open(module.clone()), own.copied().collect(), self.calls_to_look_at(module, earlier))
             }
             Unit::Scenario(scenario) => {
+                reached.absorb(&self.converting);
                 let (calls, others) = self.edited.iter().partition(|(_, item)| matches!(item, Item::Call(_)));
                 (Pass::Scenario(scenario.clone()), calls, others)
             }
@@ -101,12 +109,19 @@ impl<'a> Spread<'a> {
                         (Flow::Nowhere, _) => waiting.push(reading.reader),
                         // The open pass takes a call's outputs whatever its arguments.
                         (Flow::Input(_), _) if is_open => waiting.push(reading.reader),
-                        (Flow::Input(variable), _) => suspects.push(variable),
+                        // The variable evaluates that one argument, whose findings are the call's.
+                        (Flow::Input(variable), _) => {
+                            suspects.push(variable);
+                            reached.extend([reading.reader]);
+                        }
                         (Flow::Value, Item::Call(_)) if !is_open => changed.push(reading.reader),
                         (Flow::Value | Flow::Instances, _) => suspects.push(reading.reader),
                     }
                 }
             }
+        }
+        if earlier.outcome.unit.scenario().is_some_and(|it| reached.has_output_of(it.root)) {
+            self.reaches_root_output.store(true, Ordering::Relaxed);
         }
         Reached {
             declarations: reached,
@@ -116,19 +131,23 @@ impl<'a> Spread<'a> {
 
     /// An `import` or a provider acts on code that does not refer to it, and so do the outputs of another root.
     fn goes_by_references(&self, outcome: &Outcome) -> bool {
-        !self.edited.iter().any(|(_, item)| matches!(item, Item::Other(_)))
-            && !outcome.dependencies.contains(&Dependency::Backends)
-            && !outcome.unit.scenario().is_some_and(|it| it.is_unit())
+        !self.edited.iter().any(|(_, item)| matches!(item, Item::Other(_))) && !may_read_other_roots(outcome)
+    }
+
+    /// Once the edit has been followed in all units: whether it may reach this one through another root's outputs.
+    pub fn may_come_from_afar(&self, outcome: &Outcome) -> bool {
+        self.reaches_root_output.load(Ordering::Relaxed)
+            && may_read_other_roots(outcome)
+            && outcome.unit.scenario().is_some_and(|it| !self.above.contains(&it.root))
     }
 
     /// The calls that an open pass must evaluate again for edits in the modules below.
     fn calls_to_look_at(&self, module: &Module, earlier: &Overtaken) -> Vec<Declaration> {
-        let has_edited_input =
-            |callee: FileId| self.edited.iter().any(|it| matches!(it, (home, Item::Variable(_)) if *home == callee));
         let module = module.renewed(self.readers.workspace);
         let mut calls = Vec::new();
         for (position, call) in module.calls.values().enumerate() {
-            if call.directory.is_some_and(|it| has_edited_input(it) || self.has_other_outputs(it, earlier, 0)) {
+            let has_other_outputs = || call.directory.is_some_and(|it| self.has_other_outputs(it, earlier, 0));
+            if self.converting.covers(&module, Item::Call(position)) || has_other_outputs() {
                 calls.push((module.directory, Item::Call(position)));
             }
         }
@@ -168,6 +187,10 @@ impl<'a> Spread<'a> {
         }
         differing
     }
+}
+
+fn may_read_other_roots(outcome: &Outcome) -> bool {
+    outcome.dependencies.contains(&Dependency::Backends) || outcome.unit.scenario().is_some_and(|it| it.is_unit())
 }
 
 fn has_failed(value: &Value) -> bool {

@@ -127,3 +127,42 @@ fn a_caller_notices_that_an_output_is_gone() {
     let (early, full) = answers(THROUGH_MODULES, "pass/main.tf", "output \"key\" {\n  value = var.key\n}\n", "");
     assert!(early.len() == 1 && early == full);
 }
+
+#[test]
+fn an_edited_move_may_be_the_first_to_ask_for_its_target() {
+    let fixture = "locals {\n  names = toset([\"a\"])\n}\nresource \"terraform_data\" \"new\" {\n  for_each = local.names\n}\n\
+                   moved {\n  from = terraform_data.old\n  to = terraform_data.new[\"b\"]\n}\n";
+    let (early, full) = answers(fixture, "main.tf", "[\"b\"]", "[\"a\"]");
+    assert!(early.is_empty() && full.is_empty(), "{early:?}");
+}
+
+#[test]
+fn a_finding_in_an_argument_goes_once_what_it_reads_is_mended() {
+    let fixture = "variable \"key\" {\n  default = \"db\"\n}\n--- calls.tf\n\
+                   module \"a\" {\n  source = \"./a\"\n  size = { web = 1 }[var.key]\n}\n\
+                   --- a/main.tf\nvariable \"size\" {}\n";
+    assert_eq!(Project::new(fixture).findings().len(), 1);
+    assert_eq!(answers(fixture, "main.tf", "db", "web"), (Vec::new(), Vec::new()));
+}
+
+#[test]
+fn an_edit_is_followed_into_a_root_that_reads_its_outputs() {
+    let fixture = r#"--- network/main.tf
+terraform {
+  backend "local" {}
+}
+output "zone" {
+  value = "a"
+}
+--- app/main.tf
+data "terraform_remote_state" "network" {
+  backend = "local"
+  config  = { path = "../network/terraform.tfstate" }
+}
+output "size" {
+  value = { a = 1 }[data.terraform_remote_state.network.outputs.zone]
+}
+"#;
+    let (early, full) = answers(fixture, "network/main.tf", "\"a\"", "\"b\"");
+    assert!(early.len() == 1 && early == full, "{early:?} against {full:?}");
+}

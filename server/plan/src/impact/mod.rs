@@ -86,10 +86,10 @@ impl Impact {
     pub fn of(prior: &Prior, workspace: &Workspace, scenario: &Arc<Scenario>, cancel: &Cancel) -> Impact {
         let declared = planner::declared_moves(workspace, scenario, cancel);
         let plan_with = |moves: &Moves| Planner::new(prior, &declared, moves).run(workspace, scenario, cancel);
-        let mut impact = plan_with(&declared.moves);
+        let impact = plan_with(&declared.moves);
         if let Some(from) = declared.moves.still_declared(&impact.plan) {
             // What would be lost once those moves are taken out is still worth knowing.
-            return Impact { rejected_move: Some(from.clone()), ..plan_with(&Moves::default()) };
+            return Impact { rejected_move: Some(from.clone()), ..plan_with(&Moves::default()) }.compacted();
         }
         let (mut moves, mut latest) = (declared.moves.clone(), None::<Impact>);
         let mut pairs = Vec::new();
@@ -106,9 +106,13 @@ impl Impact {
             latest = Some(plan_with(&moves));
         }
         pairs.extend(pairing::shifts(prior, &impact));
-        // An editor keeps the result for each environment, and the changes have the arguments that matter.
-        impact.plan.blocks.values_mut().for_each(|block| block.bodies = Default::default());
-        Impact { pairs, ..impact }
+        Impact { pairs, ..impact }.compacted()
+    }
+
+    /// An editor keeps the result for each environment, and the changes have the arguments that matter.
+    fn compacted(mut self) -> Impact {
+        self.plan.blocks.values_mut().for_each(|block| block.bodies = Default::default());
+        self
     }
 
     /// What destroying all that exists would do.

@@ -307,8 +307,9 @@ impl Difference {
     }
 }
 
-fn has_objects(_: &Module, item: Item) -> bool {
-    matches!(item, Item::Resource(_) | Item::Call(_) | Item::Other(_))
+/// Moves are read once beforehand, by [`declared_moves`].
+fn has_objects(module: &Module, item: Item) -> bool {
+    item.has_instances() || matches!(item, Item::Other(_)) && module.block(item).kind.name != "moved"
 }
 
 fn provider_address(frame: &Frame, item: Item) -> Address {
