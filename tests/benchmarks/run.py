@@ -101,17 +101,24 @@ def impact(bench: Bench) -> None:
             row(repository.name, milliseconds(ours), milliseconds(checked), f"{ours / checked:.1f}x")
 
 
+def modules_in(repository: Path) -> Iterator[tuple[Path, int]]:
+    """The longest file of each module, and the module's lines."""
+    for module in sorted({file.parent for file in repository.rglob("*.tf")}):
+        lines = {file: file.read_bytes().count(b"\n") for file in module.glob("*.tf") if file.is_file()}
+        if lines:
+            yield max(sorted(lines), key=lambda file: lines[file]), sum(lines.values())
+
+
 def large_modules(bench: Bench) -> Iterator[tuple[Path, Path, int]]:
     """Each module of 5,000 to 10,000 lines, with its repository and its longest file."""
     for repository in bench.repositories:
-        for module in sorted({file.parent for file in repository.rglob("*.tf")}):
-            lines = {file: file.read_bytes().count(b"\n") for file in module.glob("*.tf") if file.is_file()}
-            if 5_000 <= sum(lines.values()) <= 10_000:
-                yield repository, max(sorted(lines), key=lambda file: lines[file]), sum(lines.values())
+        yield from ((repository, file, lines) for file, lines in modules_in(repository) if 5_000 <= lines <= 10_000)
 
 
 def is_at_top(diagnostics: list[Json]) -> bool:
-    return any(diagnostic["range"]["start"]["line"] <= 2 for diagnostic in diagnostics)
+    # terraform-ls-rs puts a note on the first line of a file that its formatter would change.
+    findings = [it for it in diagnostics if "not formatted" not in it["message"]]
+    return any(finding["range"]["start"]["line"] <= 2 for finding in findings)
 
 
 def time_edits(
@@ -133,17 +140,31 @@ def time_edits(
 def edits(bench: Bench) -> None:
     table("An edit, until the diagnostics say so", "File", "Lines in its module", *bench.servers)
     for repository, file, lines in large_modules(bench):
-        cells = []
-        for name, command in bench.servers.items():
-            # tflint's server checks only the folder that it is started in.
-            with closing(Client(command, file.parent if name == "tflint" else repository)) as client:
-                try:
-                    cells.append(milliseconds(time_edits(client, file, FAULT, 3 if name == "tflint" else 15)))
-                except (BrokenPipeError, queue.Empty):
-                    if name == "tfeach":
-                        raise
-                    cells.append("no answer" if client.process.poll() is None else "crashed")
+        cells = [edit_figure(name, command, repository, file) for name, command in bench.servers.items()]
         row(file.relative_to(repository.parent), f"{lines:,}", *cells)
+
+
+def smaller_edits(bench: Bench) -> None:
+    """In the largest module of each repository that has under 5,000 lines."""
+    servers = {name: command for name, command in bench.servers.items() if name != "tflint"}
+    table("An edit in a smaller module", "File", "Lines in its module", *servers)
+    for repository in bench.repositories:
+        smaller = [it for it in modules_in(repository) if it[1] < 5_000]
+        if smaller:
+            file, lines = max(smaller, key=lambda it: it[1])
+            cells = [edit_figure(name, command, repository, file) for name, command in servers.items()]
+            row(file.relative_to(repository.parent), f"{lines:,}", *cells)
+
+
+def edit_figure(name: str, command: list[str], repository: Path, file: Path) -> str:
+    # tflint's server checks only the folder that it is started in.
+    with closing(Client(command, file.parent if name == "tflint" else repository)) as client:
+        try:
+            return milliseconds(time_edits(client, file, FAULT, 3 if name == "tflint" else 15))
+        except (BrokenPipeError, queue.Empty):
+            if name == "tfeach":
+                raise
+            return "no answer" if client.process.poll() is None else "crashed"
 
 
 def losses(bench: Bench) -> None:
@@ -315,7 +336,7 @@ def growth(bench: Bench) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (check, impact, edits, losses, far_edits, other_edits, start, memory, requests, growth)
+    for part in (check, impact, edits, smaller_edits, losses, far_edits, other_edits, start, memory, requests, growth)
 }
 
 

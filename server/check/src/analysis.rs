@@ -83,6 +83,11 @@ impl Analysis {
         filled::<Arc<Layout>>(&self.layout, || Arc::new(renewed().unwrap_or_else(fresh)))
     }
 
+    /// That of an earlier snapshot if this one has none yet. It spares a first answer the wait, and may lack a call.
+    pub(crate) fn latest_layout(&self) -> &Layout {
+        self.layout.get().or(self.earlier_layout.as_ref()).map_or_else(|| self.layout(), |layout| layout)
+    }
+
     /// A layout of all the workspace, whichever directories and environment are checked.
     pub(crate) fn whole_layout(&self) -> &Layout {
         let is_whole = self.directories.iter().any(|it| it == self.workspace.root());

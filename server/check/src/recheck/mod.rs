@@ -23,6 +23,8 @@ use crate::rules::Part;
 
 /// Below this many evaluation steps, a full check is about as quick as an early answer.
 const QUICK_STEPS: u64 = 6_000;
+/// The same for an answer about the edited declarations alone.
+const INSTANT_STEPS: u64 = 500;
 /// The same for a workspace that has not been checked yet, in files.
 const QUICK_FILES: usize = 60;
 /// An answer about one file runs no more scenarios than this, apart from those that had findings in the file.
@@ -59,7 +61,7 @@ impl Analysis {
     /// The same, unless a full check is about as quick.
     pub fn check_edited_unless_quick(&self, file: FileId, cancel: &Cancel) -> Option<Vec<Finding>> {
         if self.has_been_checked() {
-            return if self.is_quick() { None } else { self.check_edited(file, cancel) };
+            return if self.overtaken_steps() < INSTANT_STEPS { None } else { self.check_edited(file, cancel) };
         }
         // At first it takes a search of the folders to tell, and a full check will reuse what is evaluated meanwhile.
         let (findings, is_quick) = rayon::join(|| self.check_edited(file, cancel), || self.is_quick());
@@ -140,7 +142,7 @@ impl<'a> Recheck<'a> {
             Some(home) if place.is_some() || self.analysis.has_been_checked() => {
                 let module = workspace.module(home);
                 let items = place.into_iter().flat_map(|place| module.items_at(place));
-                let here = Affected::only(self.analysis.layout(), items.map(|item| (home, item)));
+                let here = Affected::only(self.analysis.latest_layout(), items.map(|item| (home, item)));
                 let evaluate = |run: &Run, _: Option<&Overtaken>| {
                     here.evaluate(run);
                     Reached { declarations: here.clone(), is_all_that_changed: false }
@@ -185,7 +187,7 @@ impl<'a> Recheck<'a> {
         evaluate: &(dyn Fn(&Run, Option<&Overtaken>) -> Reached<'a> + Sync),
         file: Option<FileId>,
     ) -> Option<Vec<Arc<Outcome>>> {
-        let (workspace, layout) = (self.analysis.workspace(), self.analysis.layout());
+        let (workspace, layout) = (self.analysis.workspace(), self.analysis.latest_layout());
         let edited: Vec<FileId> = self.edits().map(|edit| edit.after.file).collect();
         let run = |(overtaken, unit): &(Option<&Overtaken>, Unit)| {
             let mut earlier: Vec<&Sighting> = overtaken.iter().flat_map(|it| &it.outcome.findings).collect();
