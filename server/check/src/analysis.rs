@@ -85,7 +85,7 @@ impl Analysis {
 
     /// That of an earlier snapshot if this one has none yet. It spares a first answer the wait, and may lack a call.
     pub(crate) fn latest_layout(&self) -> &Layout {
-        self.layout.get().or(self.earlier_layout.as_ref()).map_or_else(|| self.layout(), |layout| layout)
+        self.layout.get().or(self.earlier_layout.as_ref()).map(Arc::as_ref).unwrap_or_else(|| self.layout())
     }
 
     /// A layout of all the workspace, whichever directories and environment are checked.

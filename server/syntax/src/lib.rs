@@ -32,7 +32,7 @@ pub use lines::LineIndex;
 pub use precedence::Precedence;
 pub use span::{FileId, Span};
 pub use surroundings::Surroundings;
-pub use text::{copied, find_named, is_identifier, nfc, normalized};
+pub use text::{copied, find_named, is_identifier, nfc, normalized, shared_ends};
 pub use walk::{Bound, Visitor};
 
 use cursor::Parser;

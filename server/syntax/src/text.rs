@@ -74,3 +74,28 @@ fn unicode_identifier_length(text: &str) -> usize {
     }
     text.find(|next| next != '-' && !unicode_ident::is_xid_continue(next)).unwrap_or(text.len())
 }
+
+/// How many bytes two texts share at their start, and how many of the others at their end, in whole characters.
+pub fn shared_ends(one: &str, other: &str) -> (usize, usize) {
+    /// Comparing this many bytes takes hardly longer than comparing one.
+    const CHUNK: usize = 256;
+    let (a, b) = (one.as_bytes(), other.as_bytes());
+    let start = one.floor_char_boundary(shared_length(a.chunks(CHUNK).zip(b.chunks(CHUNK)), <[u8]>::iter));
+    let end = shared_length(a[start..].rchunks(CHUNK).zip(b[start..].rchunks(CHUNK)), |chunk| chunk.iter().rev());
+    (start, one.len() - one.ceil_char_boundary(one.len() - end))
+}
+
+/// How many bytes are equal, up to the first that differs.
+fn shared_length<'a, Bytes: Iterator<Item = &'a u8>>(
+    chunks: impl Iterator<Item = (&'a [u8], &'a [u8])>,
+    bytes_of: impl Fn(&'a [u8]) -> Bytes,
+) -> usize {
+    let mut length = 0;
+    for (one, other) in chunks {
+        if one != other {
+            return length + bytes_of(one).zip(bytes_of(other)).take_while(|(a, b)| a == b).count();
+        }
+        length += one.len();
+    }
+    length
+}

@@ -4,9 +4,6 @@ use std::ops::Range;
 
 use crate::prelude::*;
 
-/// Comparing this many bytes takes hardly longer than comparing one.
-const CHUNK: usize = 256;
-
 /// An outcome that edits have made stale, with the last snapshot in which it held.
 #[derive(Clone)]
 pub(crate) struct Overtaken {
@@ -28,12 +25,9 @@ impl Edit {
         if before == after {
             return None;
         }
-        let (before, after) = (before.as_bytes(), after.as_bytes());
-        let start = shared_length(before.chunks(CHUNK).zip(after.chunks(CHUNK)), <[u8]>::iter);
-        let ends = before[start..].rchunks(CHUNK).zip(after[start..].rchunks(CHUNK));
-        let same_end = shared_length(ends, |chunk| chunk.iter().rev());
-        let differing = |text: &[u8]| Span::new(file, start, text.len() - same_end);
-        Some(Edit { before: differing(before), after: differing(after) })
+        let (start, same_end) = tfeach_syntax::shared_ends(&before, &after);
+        let differing = |text: &str| Span::new(file, start, text.len() - same_end);
+        Some(Edit { before: differing(&before), after: differing(&after) })
     }
 
     pub fn reversed(self) -> Edit {
@@ -65,19 +59,4 @@ impl Edit {
         }
         items
     }
-}
-
-/// How many bytes are equal, up to the first that differs.
-fn shared_length<'a, Bytes: Iterator<Item = &'a u8>>(
-    chunks: impl Iterator<Item = (&'a [u8], &'a [u8])>,
-    bytes_of: impl Fn(&'a [u8]) -> Bytes,
-) -> usize {
-    let mut length = 0;
-    for (one, other) in chunks {
-        if one != other {
-            return length + bytes_of(one).zip(bytes_of(other)).take_while(|(a, b)| a == b).count();
-        }
-        length += one.len();
-    }
-    length
 }

@@ -13,6 +13,8 @@ use crate::prelude::*;
 
 /// Each round walks the module instances again, so a longer chain is followed by its references alone.
 const MOST_ROUNDS: usize = 32;
+/// So is the rest, once the earlier snapshot has taken this fraction of the steps of a whole run.
+const SHARE_OF_COMPARING: u64 = 8;
 
 /// A declaration's value in each instance of its module. It goes by directory and address, which an edit leaves alone.
 type Values = FxHashMap<(FileId, Str), (Declaration, Vec<Value>)>;
@@ -35,6 +37,17 @@ pub(super) struct Reached<'a> {
     pub declarations: Affected<'a>,
     /// Whether every other declaration reads what it did before.
     pub is_all_that_changed: bool,
+}
+
+/// What the next round takes up.
+#[derive(Default)]
+struct Front {
+    /// To evaluate, and to follow to their readers.
+    changed: Vec<Declaration>,
+    /// To evaluate, and to follow if their values differ.
+    suspects: Vec<Declaration>,
+    /// Only to evaluate.
+    ends: Vec<Declaration>,
 }
 
 /// Hears nothing, and so lets instances share their locals.
@@ -62,40 +75,26 @@ impl<'a> Spread<'a> {
         let Readers { workspace, layout, .. } = self.readers;
         let (mut reached, mut has_failure) = (Affected::only(layout, []), false);
         let Some(earlier) = earlier else { return Reached { declarations: reached, is_all_that_changed: false } };
-        let (pass, mut changed, mut suspects) = match &earlier.outcome.unit {
-            // What the text of a reader shows may change with no value, so an edit here always counts.
-            Unit::Open(module) => {
-                let own = self.edited.iter().filter(|(directory, _)| *directory == module.directory);
-                (Pass::Open(module.clone()), own.copied().collect(), self.calls_to_look_at(module, earlier))
-            }
-            Unit::Scenario(scenario) => {
-                reached.absorb(&self.converting);
-                let (calls, others) = self.edited.iter().partition(|(_, item)| matches!(item, Item::Call(_)));
-                (Pass::Scenario(scenario.clone()), calls, others)
-            }
-            Unit::Template(_) | Unit::Settings(_) => unreachable!("these units are not evaluated"),
-        };
-        let is_open = matches!(pass, Pass::Open(_));
+        let (pass, mut front) = self.start(earlier, &mut reached);
         let before = Run::new(&earlier.workspace, pass, &Unheard, self.cancel);
         let (mut followed, mut compared) = (FxHashSet::default(), FxHashSet::default());
-        let mut waiting: Vec<Declaration> = Vec::new();
         for round in 0.. {
-            // Comparing must not cost more than it can save.
-            if round == MOST_ROUNDS || before.steps() > earlier.outcome.steps / 8 {
-                reached.extend(waiting);
+            let Front { mut changed, mut suspects, ends } = front;
+            if round == MOST_ROUNDS || before.steps() > earlier.outcome.steps / SHARE_OF_COMPARING {
+                reached.extend(ends);
                 reached.take_readers(&self.readers, [changed, suspects].concat());
                 reached.evaluate(run);
                 break;
             }
             suspects.retain(|it| compared.insert(*it));
-            let mut due = Affected::only(layout, waiting.drain(..).chain(suspects.iter().copied()));
+            let mut due = Affected::only(layout, ends.into_iter().chain(suspects.iter().copied()));
             due.evaluate(run);
-            reached.absorb(&due);
-            let mut now = values_in(run, &self.read_among(std::mem::take(&mut suspects)));
+            let mut now = values_in(run, &self.read_among(suspects));
             // No finding follows from a failure, so its readers have nothing new to show.
             has_failure |= now.extract_if(|_, (_, values)| values.iter().all(has_failed)).count() > 0;
             changed.extend(self.differing(now, &before, earlier));
             changed.retain(|it| followed.insert(*it));
+            reached.absorb(&due);
             if changed.is_empty() {
                 break;
             }
@@ -103,22 +102,7 @@ impl<'a> Spread<'a> {
             changed.iter().for_each(|it| due.take_changed(workspace, *it));
             due.evaluate(run);
             reached.absorb(&due);
-            for read in std::mem::take(&mut changed) {
-                for reading in self.readers.of(read).iter() {
-                    match (reading.flow, reading.reader.1) {
-                        (Flow::Nowhere, _) => waiting.push(reading.reader),
-                        // The open pass takes a call's outputs whatever its arguments.
-                        (Flow::Input(_), _) if is_open => waiting.push(reading.reader),
-                        // The variable evaluates that one argument, whose findings are the call's.
-                        (Flow::Input(variable), _) => {
-                            suspects.push(variable);
-                            reached.extend([reading.reader]);
-                        }
-                        (Flow::Value, Item::Call(_)) if !is_open => changed.push(reading.reader),
-                        (Flow::Value | Flow::Instances, _) => suspects.push(reading.reader),
-                    }
-                }
-            }
+            front = self.readers_of(&changed, earlier.outcome.unit.scenario().is_none(), &mut reached);
         }
         if earlier.outcome.unit.scenario().is_some_and(|it| reached.has_output_of(it.root)) {
             self.reaches_root_output.store(true, Ordering::Relaxed);
@@ -127,6 +111,44 @@ impl<'a> Spread<'a> {
             declarations: reached,
             is_all_that_changed: !has_failure && self.goes_by_references(&earlier.outcome),
         }
+    }
+
+    fn start(&self, earlier: &Overtaken, reached: &mut Affected) -> (Pass, Front) {
+        match &earlier.outcome.unit {
+            // What the text of a reader shows may change with no value, so an edit here always counts.
+            Unit::Open(module) => {
+                let changed = self.edited.iter().filter(|(home, _)| *home == module.directory).copied().collect();
+                let suspects = self.calls_to_look_at(module, earlier);
+                (Pass::Open(module.clone()), Front { changed, suspects, ends: Vec::new() })
+            }
+            Unit::Scenario(scenario) => {
+                reached.absorb(&self.converting);
+                let (changed, suspects) = self.edited.iter().partition(|(_, item)| matches!(item, Item::Call(_)));
+                (Pass::Scenario(scenario.clone()), Front { changed, suspects, ends: Vec::new() })
+            }
+            Unit::Template(_) | Unit::Settings(_) => unreachable!("these units are not evaluated"),
+        }
+    }
+
+    fn readers_of(&self, changed: &[Declaration], is_open: bool, reached: &mut Affected) -> Front {
+        let mut next = Front::default();
+        for read in changed {
+            for reading in self.readers.of(*read).iter() {
+                match (reading.flow, reading.reader.1) {
+                    (Flow::Nowhere, _) => next.ends.push(reading.reader),
+                    // The open pass takes a call's outputs whatever its arguments.
+                    (Flow::Input(_), _) if is_open => next.ends.push(reading.reader),
+                    // The variable evaluates that one argument, whose findings are the call's.
+                    (Flow::Input(variable), _) => {
+                        next.suspects.push(variable);
+                        reached.extend([reading.reader]);
+                    }
+                    (Flow::Value, Item::Call(_)) if !is_open => next.changed.push(reading.reader),
+                    (Flow::Value | Flow::Instances, _) => next.suspects.push(reading.reader),
+                }
+            }
+        }
+        next
     }
 
     /// An `import` or a provider acts on code that does not refer to it, and so do the outputs of another root.

@@ -104,18 +104,14 @@ impl<'a> Draft<'a> {
     /// The hunk without the start and end that did not change.
     fn trimmed(&self, hunk: &Hunk) -> Option<Edit> {
         let (old, new) = (self.before.workspace().text(hunk.old), self.after().workspace().text(hunk.new));
-        let mut head = shared_length(old.chars(), new.chars());
+        let (mut head, _) = tfeach_syntax::shared_ends(&old, &new);
         // No position in an editor lies between `\r` and `\n`.
         head -= usize::from(old[..head].ends_with('\r'));
-        let mut tail = shared_length(old[head..].chars().rev(), new[head..].chars().rev());
+        let (_, mut tail) = tfeach_syntax::shared_ends(&old[head..], &new[head..]);
         tail -= usize::from(old[..old.len() - tail].ends_with('\r') && old[old.len() - tail..].starts_with('\n'));
         let span = Span { start: hunk.old.start + head as u32, end: hunk.old.end - tail as u32, ..hunk.old };
         (old != new).then(|| Edit::replace(span, &new[head..new.len() - tail]))
     }
-}
-
-fn shared_length(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
-    one.zip(other).take_while(|(a, b)| a == b).map(|(shared, _)| shared.len_utf8()).sum()
 }
 
 /// Gives the new text the ending of the line that it goes into. Text copied from the file has it already.
