@@ -13,8 +13,6 @@ use crate::prelude::*;
 
 /// Each round walks the module instances again, so a longer chain is followed by its references alone.
 const MOST_ROUNDS: usize = 32;
-/// So is the rest, once the earlier snapshot has taken this fraction of the steps of a whole run.
-const SHARE_OF_COMPARING: u64 = 8;
 
 /// A declaration's value in each instance of its module. It goes by directory and address, which an edit leaves alone.
 type Values = FxHashMap<(FileId, Str), (Declaration, Vec<Value>)>;
@@ -80,7 +78,8 @@ impl<'a> Spread<'a> {
         let (mut followed, mut compared) = (FxHashSet::default(), FxHashSet::default());
         for round in 0.. {
             let Front { mut changed, mut suspects, ends } = front;
-            if round == MOST_ROUNDS || before.steps() > earlier.outcome.steps / SHARE_OF_COMPARING {
+            // Past half of a whole run, comparing costs more than it can save.
+            if round == MOST_ROUNDS || before.steps() > earlier.outcome.steps / 2 {
                 reached.extend(ends);
                 reached.take_readers(&self.readers, [changed, suspects].concat());
                 reached.evaluate(run);
