@@ -1,7 +1,7 @@
 //! Findings ahead of a full check, from evaluating only what an edit touches, or what reads that.
 //!
-//! Such an answer may lack a new finding, but it holds nothing stale: a finding that the edits may have touched is made anew. It is
-//! never kept, so a full check must follow.
+//! Such an answer may lack a new finding, but it holds nothing stale: a finding that the edits may have touched is
+//! made anew. It is never kept, so a full check must follow.
 
 mod affected;
 mod edits;

@@ -63,7 +63,8 @@ fn with_unread_file(missing: &MissingFile, frame: &Frame) -> Option<Finding> {
         name == name_of(&path) || (is_same_kind || is_slip) && mentions(name) == 0
     };
     let entries = frame.workspace().list(id_of(folder)).ok()?;
-    let mut alike = entries.iter().filter(|it| !it.is_directory && is_alike(&it.name));
+    // A link that leads nowhere is listed under the very name that is missing.
+    let mut alike = entries.iter().filter(|it| !it.is_directory && *it.path != *path && is_alike(&it.name));
     let only = alike.next().filter(|_| alike.next().is_none())?;
     Some(missing.report(&RULE, only.path.to_str()?, frame).unless_made(file, module))
 }

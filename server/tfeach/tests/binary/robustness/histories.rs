@@ -192,6 +192,13 @@ fn a_file_that_is_removed_just_as_it_is_opened_still_counts() {
 }
 
 #[test]
+fn a_link_that_leads_nowhere_is_no_misspelling_of_itself() {
+    let project = Project::new(&[("main.tf", "locals {\n  text = file(\"link.yaml\")\n}\n")]);
+    symlink("gone/data.yaml", project.path("link.yaml")).unwrap();
+    assert!(project.findings(&[]).is_empty());
+}
+
+#[test]
 fn settings_notice_that_a_file_they_name_is_gone() {
     let project = Project::new(&[("main.tf", CLEAN), ("envs/prod.tfvars", ""), ("tfeach.toml", SETTINGS[2])]);
     let mut client = Client::start(&project);
