@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
 
 use path_clean::PathClean;
 use rustc_hash::FxHashSet;
@@ -10,12 +9,12 @@ use tfeach_syntax::FileId;
 
 use crate::paths::{FileKind, id_of};
 use crate::providers::LOCK_FILE;
-use crate::{Entry, Source, Workspace};
+use crate::{Entry, Workspace};
 
 const USUAL_FOLDERS: [&str; 7] = [".", "bin", "ci", "hack", "scripts", "tools", ".github/workflows"];
-const EXTENSIONS: [&str; 19] = [
-    "bash", "bat", "cmd", "env", "go", "groovy", "hcl", "js", "just", "mk", "nix", "ps1", "py", "rb", "sh", "tm",
-    "toml", "yaml", "yml",
+const EXTENSIONS: [&str; 20] = [
+    "bash", "bat", "cmd", "env", "envrc", "go", "groovy", "hcl", "js", "just", "mk", "nix", "ps1", "py", "rb", "sh",
+    "tm", "toml", "yaml", "yml",
 ];
 /// A search ends after this many files and folders.
 const MOST_ENTRIES: usize = 20_000;
@@ -31,14 +30,14 @@ pub fn may_be_script(name: &str) -> bool {
 
 impl Workspace {
     /// The scripts in a folder, and in its usual folders of scripts.
-    pub(crate) fn usual_scripts(&self, folder: &Path) -> Vec<Arc<Source>> {
+    pub(crate) fn usual_scripts(&self, folder: &Path) -> Vec<FileId> {
         USUAL_FOLDERS.iter().flat_map(|it| self.files_in(&folder.join(it).clean(), may_be_script)).collect()
     }
 
-    pub(crate) fn files_in(&self, folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<Arc<Source>> {
+    pub(crate) fn files_in(&self, folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<FileId> {
         let entries = self.list(id_of(folder)).unwrap_or_default();
         let files = entries.iter().filter(|it| !it.is_directory && is_wanted(&it.name));
-        files.filter_map(|it| self.source(id_of(&it.path)).ok()).collect()
+        files.map(|it| id_of(&it.path)).collect()
     }
 
     /// The files in a folder and in those below it that `enter` lets the search into, nearest first.
@@ -66,7 +65,7 @@ impl Workspace {
     }
 }
 
-/// The path after each `-var-file`, as it is written, but for those in comments and those for Packer.
+/// The path after each `-var-file`, as it is written, but for those for Packer.
 pub fn passed_values_files(script: &str) -> Vec<String> {
     if !script.contains("-var-file") {
         return Vec::new();
@@ -82,10 +81,10 @@ pub fn passed_values_files(script: &str) -> Vec<String> {
     paths
 }
 
-/// Without comment lines. A shell continues a line with `\`, PowerShell with a backtick, and `cmd` with `^`.
+/// A shell continues a line with `\`, PowerShell with a backtick, and `cmd` with `^`.
 fn joined_lines(script: &str) -> String {
     let mut code = String::new();
-    for line in script.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+    for line in script.lines().map(str::trim) {
         match line.strip_suffix(['\\', '`', '^']) {
             Some(start) => code.extend([start, " "]),
             None => code.extend([line, "\n"]),
@@ -96,8 +95,8 @@ fn joined_lines(script: &str) -> String {
 
 /// Packer has a flag of the same name.
 fn runs_packer(command: &str) -> bool {
-    let words: Vec<&str> = command.split(|it: char| !it.is_alphanumeric() && it != '-' && it != '_').collect();
-    let mut words = words.into_iter().filter(|it| !it.is_empty()).skip_while(|it| !it.eq_ignore_ascii_case("packer"));
+    let words = command.split(|it: char| !it.is_alphanumeric() && it != '-' && it != '_');
+    let mut words = words.filter(|it| !it.is_empty()).skip_while(|it| !it.eq_ignore_ascii_case("packer"));
     let has_terraform = ["terraform", "tofu", "terragrunt"].iter().any(|it| command.contains(&format!("{it} ")));
     !has_terraform && matches!(words.nth(1), Some("build" | "validate" | "inspect" | "console"))
 }

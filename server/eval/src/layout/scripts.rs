@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use globset::GlobBuilder;
+use rustc_hash::FxHashSet;
 use tfeach_syntax::FileId;
 
 use super::Layout;
@@ -34,13 +35,15 @@ impl Layout {
             below.ancestors().take(DEPTH + 1).any(|it| it == folder) && !leads_to_module.contains(&id_of(below))
         };
         let others = workspace.files_below(folder, &enter).into_iter().filter(|it| may_be_script(&it.name));
-        let scripts = workspace.usual_scripts(folder).into_iter().map(|it| it.id);
-        let mut scripts = scripts.chain(others.map(|it| id_of(&it.path)));
+        let mut seen = FxHashSet::default();
+        let scripts = workspace.usual_scripts(folder).into_iter().chain(others.map(|it| id_of(&it.path)));
+        let mut scripts = scripts.filter(|it| seen.insert(*it));
         scripts.find_map(|script| Some((script, self.unseen_in(&workspace.searchable_text(script))?)))
     }
 
     fn unseen_in(&self, script: &str) -> Option<String> {
-        let paths = passed_values_files(script);
+        let code: String = script.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')).collect();
+        let paths = passed_values_files(&code);
         if paths.is_empty() {
             return None;
         }

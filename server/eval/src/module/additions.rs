@@ -64,7 +64,8 @@ impl Workspace {
 
     /// `test` is given each pattern that applies at the path, and the way from its `.gitignore` to the path.
     fn has_ignore_pattern(&self, path: &Path, test: &dyn Fn(&str, &Path) -> bool) -> bool {
-        self.folders_above(path).flat_map(|it| self.files_in(it, |name| name == ".gitignore")).any(|source| {
+        let files = self.folders_above(path).flat_map(|it| self.files_in(it, |name| name == ".gitignore"));
+        files.filter_map(|it| self.source(it).ok()).any(|source| {
             let below = source.path.parent().and_then(|home| path.strip_prefix(home).ok()).unwrap_or(path);
             let mut patterns = source.text.lines().map(|line| line.trim().trim_start_matches('\u{feff}'));
             patterns.any(|it| !it.is_empty() && !it.starts_with(['#', '!']) && test(it, below))
@@ -76,6 +77,7 @@ impl Workspace {
         let has_word = |text: &str| words.iter().any(|word| text.contains(word));
         let scripts = self.folders_above(folder).flat_map(|above| self.usual_scripts(above));
         scripts
+            .filter_map(|it| self.source(it).ok())
             .filter(|it| has_word(&it.text))
             .any(|script| script.text.lines().any(|line| has_word(line) && test(line)))
     }

@@ -170,7 +170,7 @@ fn script_setting(workspace: &Workspace, root: &Module, name: &str) -> Option<St
     let ending = |file: FileId| name_of(&path_of(file)).rsplit_once('.').map(|(_, ending)| ending.to_string());
     let may_run_terraform = |file: &FileId| {
         let path = path_of(*file);
-        may_be_script(name_of(&path)) || FileKind::of(&path) == Some(FileKind::Config)
+        may_be_script(name_of(&path)) || ending(*file).is_none() || FileKind::of(&path) == Some(FileKind::Config)
     };
     let sign = |file: FileId| format!("`{}` sets `{name}`", relative(&path_of(file), workspace.root()));
     let mut passed = FxHashSet::default();

@@ -216,3 +216,22 @@ fn a_fault_that_only_a_sample_brings_about_is_a_hint() {
         assert_eq!(project.findings(&["--hints"])[0]["severity"], severity);
     }
 }
+
+#[test]
+fn a_rename_heeds_each_kind_of_script_that_sets_the_variable() {
+    let code = "variable \"size\" {\n  default = 1\n}\nresource \"terraform_data\" \"db\" {\n  count = var.size\n}\n";
+    let (exports, tells) = ("export TF_VAR_size=3\n", "# terraform apply -var-file=prod.vars\n");
+    for (name, text, sign) in
+        [("prod.envrc", exports, "prod.envrc"), ("DEPLOY", exports, "DEPLOY"), ("run.sh", tells, "prod.vars")]
+    {
+        let project = Project::new(&[("main.tf", code), (name, text), ("prod.vars", "size = 3\n")]);
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_tfeach"))
+            .args(["rename", "main.tf:1", "replicas"])
+            .current_dir(&project.root)
+            .output()
+            .unwrap();
+        let refusal = String::from_utf8_lossy(&output.stderr);
+        assert!(refusal.contains(&format!("`{sign}` sets `size`")), "{name}: {refusal}");
+        assert_eq!(std::fs::read_to_string(project.path("main.tf")).unwrap(), code);
+    }
+}
