@@ -20,7 +20,11 @@ pub(super) struct Edit {
 
 impl Edit {
     pub fn between(before: &Workspace, after: &Workspace, file: FileId) -> Option<Edit> {
-        let text = |workspace: &Workspace| workspace.source(file).map(|it| it.text.clone()).unwrap_or_default();
+        let text = |workspace: &Workspace| {
+            // A link has no text of its own. If its target's were kept under its name, no change would renew it.
+            let is_link = workspace.resolve(&path_of(file)) != file;
+            if is_link { Str::new() } else { workspace.source(file).map(|it| it.text.clone()).unwrap_or_default() }
+        };
         let (before, after) = (text(before), text(after));
         if before == after {
             return None;

@@ -20,7 +20,7 @@ pub(crate) fn unless_newer(finding: Finding, module: &Module) -> Finding {
 
 /// For what OpenTofu accepts and Terraform does not.
 pub(crate) fn unless_opentofu(finding: Finding, workspace: &Workspace, module: &Module) -> Option<Finding> {
-    let lock = workspace.source(id_of(&module.path.join(LOCK_FILE))).ok();
+    let lock = workspace.source(workspace.resolve(&module.path.join(LOCK_FILE))).ok();
     let is_locked_by = |registry: &str| lock.as_ref().is_some_and(|it| it.text.contains(registry));
     let finding = finding.help("Only OpenTofu accepts this.");
     match module.dialect {

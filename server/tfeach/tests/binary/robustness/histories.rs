@@ -199,6 +199,26 @@ fn a_link_that_leads_nowhere_is_no_misspelling_of_itself() {
 }
 
 #[test]
+fn a_link_keeps_no_text_once_its_target_is_gone() {
+    let reader = "locals {\n  web = yamldecode(file(\"link.yaml\")).web\n}\n";
+    let project = Project::new(&[("main.tf", reader), ("old/a.yaml", "web: 1\n"), ("new/b.yaml", "db: 1\n")]);
+    let (link, root) = (project.path("link.yaml"), &project.root);
+    symlink("old/a.yaml", &link).unwrap();
+    let workspace = Workspace::new(Arc::new(Disk::new(root, Vec::new())), root);
+    let first = Analysis::new(workspace, vec![root.clone()], Inputs::default());
+    assert_eq!(findings(&first), []);
+
+    fs::remove_file(&link).unwrap();
+    symlink("new/b.yaml", &link).unwrap();
+    let relinked = first.changed(&[Change::Disk(link)]);
+    relinked.check_edited(first.workspace().resolve(&project.path("main.tf")), &Cancel::default());
+    assert_eq!(findings(&relinked).len(), 1);
+
+    fs::remove_file(project.path("new/b.yaml")).unwrap();
+    assert_eq!(findings(&relinked.changed(&[Change::Disk(project.path("new/b.yaml"))])), []);
+}
+
+#[test]
 fn settings_notice_that_a_file_they_name_is_gone() {
     let project = Project::new(&[("main.tf", CLEAN), ("envs/prod.tfvars", ""), ("tfeach.toml", SETTINGS[2])]);
     let mut client = Client::start(&project);
