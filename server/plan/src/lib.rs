@@ -40,7 +40,7 @@ pub struct Block {
     pub module: Arc<Module>,
     pub item: Item,
     pub expansion: Expansion,
-    /// It is a call of a module whose source is not at hand, so that what is in it is not known.
+    /// It is a call of a module whose source is not all at hand, so that what is in it is not known.
     pub lacks_source: bool,
     /// What its instances are given. Where they are not known, a stand-in with no key takes their place.
     pub bodies: LiteMap<Option<InstanceKey>, Body>,
@@ -173,7 +173,7 @@ impl Block {
     /// Whether its values only pass between local modules, so that Terraform does not keep them.
     pub fn is_internal(&self, own: &Address) -> bool {
         match self.item {
-            Item::Call(position) => self.module.calls[position].directory.is_some(),
+            Item::Call(position) => self.module.calls[position].directory.is_some() && !self.lacks_source,
             Item::Output(_) => own.steps.len() > 1,
             _ => false,
         }

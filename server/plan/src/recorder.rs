@@ -81,7 +81,10 @@ impl Recorder {
     /// Records the instances of a block of the frame's module.
     pub fn add_block(&self, frame: &Frame, item: Item, expansion: Expansion) {
         let module = frame.module().clone();
-        let lacks_source = matches!(item, Item::Call(position) if frame.callee(&module.calls[position]).is_none());
+        let lacks_source = match item {
+            Item::Call(position) => frame.callee(&module.calls[position]).is_none_or(|it| !it.unreadable.is_empty()),
+            _ => false,
+        };
         let mut inputs = Vec::new();
         if self.detail == Detail::Inputs && expansion.count().is_none() {
             let for_each = module.block(item).body.value("for_each");

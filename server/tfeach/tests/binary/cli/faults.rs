@@ -123,3 +123,14 @@ fn another_worktree_is_not_written_to() {
     project.run(&["check", "--fix", "--unsafe-fixes"]);
     assert_eq!(project.read("other/main.tf"), faulty);
 }
+
+#[test]
+fn no_fix_is_safe_that_changes_what_a_module_out_of_sight_is_given() {
+    let call =
+        "module \"api\" {\n  source = \"./vendor/api\"\n  body = templatefile(\"api.json.tpl\", { host = \"a\" })\n}\n";
+    let template = "{\n  \"host\": \"${host}\",\n}\n";
+    let project = Project::new(&[("main.tf", call), ("api.json.tpl", template), (".gitignore", "vendor\n")]);
+    assert!(project.run(&["check"]).stdout.contains("fix (needs review): Remove the last comma"));
+    project.run(&["check", "--fix"]);
+    assert_eq!(project.read("api.json.tpl"), template);
+}
