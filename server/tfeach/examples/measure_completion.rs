@@ -173,7 +173,8 @@ fn ask_to_show(analysis: &Analysis, source: &Source, text: &str, offset: usize, 
     let analysis = edited.as_ref().unwrap_or(analysis);
     let spans = catch_unwind(AssertUnwindSafe(|| match options.request {
         Request::Hover => Vec::from_iter(
-            tfeach_ide::hover(analysis, Span::new(source.id, offset, offset), Marks(None), &cancel).map(|it| it.span),
+            tfeach_ide::hover(analysis, Span::new(source.id, offset, offset), Marks::default, &cancel)
+                .map(|it| it.span),
         ),
         _ => tfeach_ide::hints(analysis, Span::new(source.id, 0, text.len()), Marks(None), &cancel)
             .iter()

@@ -13,8 +13,13 @@ use subject::Subject;
 
 use crate::prelude::*;
 
-/// `cursor` is the empty span before the character that is pointed at.
-pub fn hover(analysis: &Analysis, cursor: Span, marks: crate::impact::Marks, cancel: &Cancel) -> Option<Hover> {
+/// `cursor` is the empty span before the character that is pointed at. Only a block's header asks for `marks`.
+pub fn hover<'a>(
+    analysis: &Analysis,
+    cursor: Span,
+    marks: impl FnOnce() -> crate::impact::Marks<'a>,
+    cancel: &Cancel,
+) -> Option<Hover> {
     let source = analysis.workspace().source(cursor.file).ok()?;
     // Any file may be a template, but most that an editor asks about are not.
     let has_markers = || source.text.contains("${") || source.text.contains("%{");
@@ -27,7 +32,7 @@ pub fn hover(analysis: &Analysis, cursor: Span, marks: crate::impact::Marks, can
         Subject::Block(site) => {
             instances::describe(analysis, site, &mut page, cancel);
             if site.dynamic.is_none() {
-                marks.describe(analysis, site.top.header(), &mut page);
+                marks().describe(analysis, site.top.header(), &mut page);
             }
         }
         Subject::Value(asked) => values::describe(analysis, asked, &mut page, cancel),
