@@ -14,6 +14,7 @@ use crate::findings::finding::Finding;
 use crate::findings::merge::merge;
 use crate::gaps::{self, Gap};
 use crate::prelude::*;
+use crate::probe::Effort;
 use crate::recheck::Overtaken;
 use crate::secrets::SecretLines;
 use crate::unit::UnitKey;
@@ -31,6 +32,7 @@ pub struct Analysis {
     /// The same for that of [`Analysis::protected`].
     earlier_protected_layout: Option<Arc<Layout>>,
     secrets: OnceLock<SecretLines>,
+    pub(crate) calls_by_template: Cache<(FileId, Effort), Arc<[Span]>>,
     outcomes: Cache<UnitKey, Arc<Outcome>>,
     /// Outcomes that edits have overtaken. They tell what to run first, and how long the rest will take.
     overtaken: Cache<UnitKey, Overtaken>,
@@ -58,6 +60,7 @@ impl Analysis {
             layout,
             earlier_layout: None,
             secrets,
+            calls_by_template: Cache::default(),
             outcomes,
             overtaken,
             edited: Vec::new(),
@@ -183,6 +186,11 @@ impl Analysis {
         let has_data = files.iter().any(|file| layout.module_with(*file).is_none() && !is_loaded(file));
         let mut deployments = self.deployments();
         deployments.retain(|it| has_data || above.contains(&it.root) || it.files().any(|file| files.contains(&file)));
+        // A search for a change is soonest done if those that are known to read the files come first.
+        let is_reader = |it: &Arc<Scenario>| {
+            self.outcome_at_hand(&Unit::Scenario(it.clone())).is_some_and(|outcome| outcome.reads_any(files))
+        };
+        deployments.sort_by_cached_key(|it| has_data && !is_reader(it));
         deployments
     }
 
@@ -291,12 +299,10 @@ impl Analysis {
             return self.outcomes_of(&self.units().into_iter().filter(is_covered).collect::<Vec<_>>(), cancel);
         }
         let has_settings = files.iter().any(|file| FileKind::of(&path_of(*file)) == Some(FileKind::Settings));
-        let reads =
-            |outcome: &Outcome| files.iter().any(|file| outcome.dependencies.contains(&Dependency::File(*file)));
         Some(
             self.all_outcomes(cancel)?
                 .into_iter()
-                .filter(|it| has_settings || reads(it) || is_covered(&it.unit))
+                .filter(|it| has_settings || it.reads_any(files) || is_covered(&it.unit))
                 .collect(),
         )
     }

@@ -14,22 +14,27 @@ impl Analysis {
         };
         let seen = outcomes.iter().flat_map(|outcome| &outcome.template_calls).filter(|it| it.template == template);
         let mut calls: Vec<Span> = seen.map(|it| it.call).collect();
-        calls.sort();
+        calls.extend(self.calls_naming(template, effort, cancel).iter());
+        calls.sort_by_cached_key(|call| (path_of(call.file), call.start));
         calls.dedup();
-        let (known, path) = (calls.len(), path_of(template));
+        calls
+    }
+
+    /// The search reads every module, and each finding in a template asks for it, so its result is kept.
+    fn calls_naming(&self, template: FileId, effort: Effort, cancel: &Cancel) -> Arc<[Span]> {
+        if let Some(calls) = self.calls_by_template.get(&(template, effort)) {
+            return calls;
+        }
+        let (mut calls, path) = (Vec::new(), path_of(template));
         for source in self.layout().modules.iter().flat_map(|module| &module.sources) {
             each_template_call(source, &mut |call, argument| {
-                if calls[..known].binary_search(&call.span).is_err()
-                    && may_name(argument, name_of(&path))
-                    && self.files_named(argument, effort, cancel).contains(&template)
+                if may_name(argument, name_of(&path)) && self.files_named(argument, effort, cancel).contains(&template)
                 {
                     calls.push(call.span);
                 }
             });
         }
-        calls.sort_by_cached_key(|call| (path_of(call.file), call.start));
-        calls.dedup();
-        calls
+        if cancel.is_cancelled() { calls.into() } else { self.calls_by_template.keep((template, effort), calls.into()) }
     }
 
     /// The files that a path argument leads to, whether or not they exist.

@@ -37,6 +37,12 @@ pub struct Outcome {
     pub steps: u64,
 }
 
+impl Outcome {
+    pub(crate) fn reads_any(&self, files: &[FileId]) -> bool {
+        files.iter().any(|file| self.dependencies.contains(&Dependency::File(*file)))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TemplateCall {
     pub template: FileId,

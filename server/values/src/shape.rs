@@ -15,20 +15,23 @@ const MAX_JOIN_DEPTH: usize = 12;
 
 /// A stand-in for any element of a collection, known or not.
 pub fn element(whole: &Value) -> Value {
-    let varies = || Cause::new(Reason::Varies, "", Span::NONE);
-    let element = match whole.as_unknown() {
-        Some(unknown) => match (&unknown.shape, &unknown.ty) {
+    let element = match whole.data() {
+        Data::Unknown(unknown) => match (&unknown.shape, &unknown.ty) {
             (Shape::Elements { element, .. }, _) => element.clone(),
             (Shape::None, Type::Dynamic) if !unknown.not_null => return whole.clone(),
             (_, ty) => unknown.related(common_element_type(ty)).into(),
         },
-        None => {
-            let cause = whole.first_unknown().filter(|it| !it.is_pending()).map_or_else(varies, |it| it.cause.clone());
-            let joined = (whole.weight() <= MAX_JOINED_WEIGHT).then(|| join(whole.parts(), &cause)).flatten();
-            joined.unwrap_or_else(|| Value::unknown(common_element_type(&whole.ty()), cause))
-        }
+        Data::Map(fields) | Data::Object(fields) => fields.stand_in.get_or_init(|| joined_parts(whole).into()).clone(),
+        _ => joined_parts(whole),
     };
     element.part_of(whole)
+}
+
+fn joined_parts(whole: &Value) -> Value {
+    let varies = || Cause::new(Reason::Varies, "", Span::NONE);
+    let cause = whole.first_unknown().filter(|it| !it.is_pending()).map_or_else(varies, |it| it.cause.clone());
+    let joined = (whole.weight() <= MAX_JOINED_WEIGHT).then(|| join(whole.parts(), &cause)).flatten();
+    joined.unwrap_or_else(|| Value::unknown(common_element_type(&whole.ty()), cause))
 }
 
 /// As [`element`], without the secret marks of the collection itself.

@@ -51,6 +51,8 @@ pub struct Fields {
     pub(crate) trace: OnceBox<Trace>,
     /// One policy or manifest is often encoded in every instance and environment.
     pub(crate) json: OnceBox<Str>,
+    /// One table of settings is often read in hundreds of places, with a key that is not known.
+    pub(crate) stand_in: OnceBox<Value>,
 }
 
 pub type Field = (Str, Value);
@@ -123,7 +125,8 @@ impl Fields {
         }
         let values = fields.iter().map(|field| &field.1);
         let (summary, extent) = (Summary::of(values.clone()).typed(&ty), Extent::around(values.map(Value::extent)));
-        Arc::new(Fields { summary, extent, fields, ty, trace: OnceBox::new(), json: OnceBox::new() })
+        let (trace, json, stand_in) = Default::default();
+        Arc::new(Fields { summary, extent, fields, ty, trace, json, stand_in })
     }
 
     pub(crate) fn extent(&self) -> Extent {

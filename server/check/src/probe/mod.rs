@@ -24,7 +24,7 @@ const WORK_OF_MODULE: usize = 8;
 /// Most projects have no more scenarios than this, so all of them make an answer.
 const FEW_SCENARIOS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Effort {
     /// Within the budget.
     Quick,
