@@ -23,6 +23,12 @@ pub enum Dependency {
     Anything,
 }
 
+impl Dependency {
+    pub fn file(self) -> Option<FileId> {
+        if let Dependency::File(file) = self { Some(file) } else { None }
+    }
+}
+
 pub type Dependencies = FxHashSet<Dependency>;
 
 /// What differs between a snapshot and the one before it.
@@ -50,7 +56,7 @@ impl Stale {
 
     /// Those whose text may differ.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        self.dependencies.iter().filter_map(|it| if let Dependency::File(file) = it { Some(*file) } else { None })
+        self.dependencies.iter().filter_map(|it| it.file())
     }
 
     pub fn affects(&self, dependencies: &Dependencies) -> bool {

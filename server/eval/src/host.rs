@@ -57,6 +57,8 @@ pub enum ReadError {
     Refused,
     TooLarge,
     NotUtf8,
+    /// git-crypt has locked it. Whoever runs Terraform has the key.
+    Encrypted,
     /// tfeach panicked while it loaded the file's module.
     Internal,
 }
@@ -71,6 +73,7 @@ impl ReadError {
             ReadError::TooLarge => format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20),
             ReadError::Internal => "tfeach had an internal error".into(),
             ReadError::NotUtf8 => "it is not UTF-8 text".into(),
+            ReadError::Encrypted => "it is encrypted".into(),
         }
     }
 }

@@ -147,7 +147,7 @@ impl Workspace {
             None if file == FileId::NONE => Err(ReadError::Missing),
             None => {
                 // It may be a link that dangles for now, which the next snapshots must look at again.
-                let bytes = self.host.read(&path_of(file)).inspect_err(|_| _ = self.resolve(&path_of(file)))?;
+                let bytes = self.stored_bytes(file).inspect_err(|_| _ = self.resolve(&path_of(file)))?;
                 str::from_utf8(&bytes).map(copied).or_else(|_| with_foreign_comments(file, &bytes))
             }
         }
@@ -156,8 +156,13 @@ impl Workspace {
     pub fn bytes(&self, file: FileId) -> Result<Vec<u8>, ReadError> {
         match self.unsaved.get(&file) {
             Some(text) => Ok(text.as_bytes().to_vec()),
-            None => self.host.read(&path_of(file)),
+            None => self.stored_bytes(file),
         }
+    }
+
+    fn stored_bytes(&self, file: FileId) -> Result<Vec<u8>, ReadError> {
+        let bytes = self.host.read(&path_of(file))?;
+        if bytes.starts_with(b"\0GITCRYPT\0") { Err(ReadError::Encrypted) } else { Ok(bytes) }
     }
 
     /// The error completes "this is not a state:".

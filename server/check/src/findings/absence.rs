@@ -78,10 +78,13 @@ impl<'a> Absences<'a> {
 
     /// Whether its files are linked or copied to where there is more.
     fn is_part_of_another(&self, module: &Module) -> bool {
+        let layout = self.analysis.whole_layout();
+        if module.files().any(|file| layout.copied_by_units.contains(&file)) {
+            return true;
+        }
         if let Some(unit) = &module.unit {
             return !unit.is_whole || !unit.has_module();
         }
-        let layout = self.analysis.whole_layout();
         let size = |it: &Module| it.variables.len() + it.locals.len() + it.resources.len() + it.calls.len();
         let own = module.sources.iter().filter(|source| source.path.parent() == Some(&module.path));
         let others: Vec<_> = own

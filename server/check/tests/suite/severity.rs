@@ -193,3 +193,30 @@ fn a_long_values_file_is_used_despite_some_undeclared_names() {
     assert_severities(&with_leftovers(4), &[Warning]);
     assert_severities(&with_leftovers(12), &[]);
 }
+
+#[test]
+fn a_template_file_fails_only_where_it_has_an_instance() {
+    let data = |count: &str| {
+        format!(
+            "variable \"pages\" {{}}\ndata \"template_file\" \"page\" {{\n  count = {count}\n  \
+             template = file(\"${{path.module}}/page.tpl\")\n}}\n--- page.tpl\n${{title}}\n"
+        )
+    };
+    assert_severities(&data("1"), &[Error]);
+    assert_severities(&data("var.pages"), &[Warning]);
+}
+
+#[test]
+fn an_empty_default_is_a_placeholder_where_more_inputs_must_come() {
+    let demand = "variable \"stage\" {\n  default = \"\"\n  validation {\n    condition = var.stage != \"\"\n    \
+                  error_message = \"Give it.\"\n  }\n}\nvariable \"size\" {}\n";
+    assert_severities(&format!("{FIRST_ZONE}{demand}"), &[]);
+    // The file lacks `stage`, which is the one finding.
+    assert_severities(&format!("{FIRST_ZONE}{demand}--- dev.tfvars\nsize = 1\n"), &[Warning]);
+    assert_severities(&format!("{FIRST_ZONE}{demand}--- dev.tfvars\nstage = \"\"\n"), &[Warning, Warning]);
+    assert_severities(&format!("{FIRST_ZONE}--- examples/small.tfvars\nzones = [\"a\"]\n"), &[]);
+
+    let component = format!("{FIRST_ZONE}variable \"region\" {{}}\nprovider \"aws\" {{\n  region = var.region\n}}\n");
+    assert_severities(&format!("--- modules/dns/main.tf\n{component}"), &[]);
+    assert_severities(&format!("--- live/dns/main.tf\n{component}"), &[Warning]);
+}

@@ -37,7 +37,7 @@ fn assert_problems(fixture: &str, expected: &[&str]) {
 fn hover(project: &Project, file: &str, before: &str) -> String {
     let source = project.analysis.workspace().source(id_of(&root().join(file))).unwrap();
     let offset = source.text.find(before).unwrap();
-    tfeach_ide::hover(&project.analysis, Span::new(source.id, offset, offset), Default::default(), &Cancel::default())
+    tfeach_ide::hover(&project.analysis, Span::new(source.id, offset, offset), Default::default, &Cancel::default())
         .unwrap()
         .plain_text()
 }
@@ -241,4 +241,17 @@ fn a_units_blocks_are_held_to_terragrunts_own() {
     {
         assert_eq!(count(right), 0, "{right}");
     }
+}
+
+#[test]
+fn a_file_that_units_generate_from_is_no_module_of_its_own() {
+    let parent = "--- live/terragrunt.hcl\ngenerate \"common\" {\n  path = \"common.tf\"\n  if_exists = \"overwrite\"\n  \
+                  contents = file(\"${get_parent_terragrunt_dir()}/variables.tf\")\n}\n\
+                  --- live/variables.tf\nvariable \"region\" {}\nlocals {\n  both = [var.region, var.name]\n}\n";
+    let child = "--- live/app/terragrunt.hcl\ninclude {\n  path = find_in_parent_folders()\n}\n\
+                 inputs = { region = \"north\", name = \"app\" }\n--- live/app/main.tf\nvariable \"name\" {}\n";
+    let project = Project::new(&format!("{parent}{child}"));
+    assert_eq!(problems(&project), [""; 0]);
+    let roots: Vec<_> = project.analysis.layout().scenarios.iter().map(|it| it.root).collect();
+    assert_eq!(roots, [id_of(&root().join("live/app"))]);
 }

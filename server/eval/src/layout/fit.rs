@@ -133,8 +133,8 @@ pub(super) fn fit(workspace: &Workspace, root: &Module, file: FileId) -> Fit {
     workspace.fits.get_or(&(root.directory, file), || {
         let source = match workspace.source(file) {
             Ok(source) => source,
-            // Terraform rejects it too, which its environment must say.
-            Err(ReadError::NotUtf8) => return Fit::Near,
+            // Terraform rejects the first too, which its environment must say. The second leaves its values unseen.
+            Err(ReadError::NotUtf8 | ReadError::Encrypted) => return Fit::Near,
             Err(_) => return Fit::No,
         };
         // With such markers it is a template for values files.

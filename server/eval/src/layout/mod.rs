@@ -49,6 +49,8 @@ pub struct Layout {
     workspaces: Arc<[(FileId, Option<Vec<Str>>)]>,
     /// The Terragrunt units whose module is not known.
     unresolved_units: Arc<[FileId]>,
+    /// The configuration files that Terragrunt units copy into their modules.
+    pub copied_by_units: Arc<FxHashSet<FileId>>,
     /// What the scripts of each folder do out of sight. One folder may be above thousands of roots.
     scripts: Cache<FileId, Option<(FileId, String)>>,
     /// The folders at or above a module.
@@ -188,6 +190,7 @@ impl Layout {
             values_files,
             workspaces,
             unresolved_units,
+            copied_by_units: Arc::new(units.copied),
             scripts: Cache::default(),
             above_modules: OnceLock::new(),
             above_remote_calls: OnceLock::new(),
@@ -215,6 +218,7 @@ impl Layout {
             holders: self.holders.clone(),
             values_files: self.values_files.clone(),
             unresolved_units: self.unresolved_units.clone(),
+            copied_by_units: self.copied_by_units.clone(),
             scripts: Cache::default(),
             above_modules: OnceLock::new(),
             above_remote_calls: OnceLock::new(),

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tfeach_syntax::{ExprKind, FileId, Part};
 
-use crate::paths::{id_of, name_of, path_of};
+use crate::paths::{FileKind, id_of, name_of, path_of};
 use crate::terragrunt::{JSON_UNIT_FILE, STACK_FILE, Unit};
 use crate::workspace::Workspace;
-use crate::{Dependencies, Dependency, Module, Scope};
+use crate::{Dependencies, Dependency, Entry, Module, Scope};
 
 /// Of units and stacks together. A stack that takes the count past it makes no units, and is a loose end.
 const MOST_MEMBERS: usize = 50_000;
@@ -21,6 +21,8 @@ pub(super) struct Units {
     /// Those that are environments, in order of path.
     pub deployed: IndexMap<FileId, Arc<Unit>>,
     read: Dependencies,
+    /// The configuration files that units read as text, as in `contents = file("variables.tf")`.
+    pub copied: FxHashSet<FileId>,
     /// The folders that only serve units: their sources, templates, and what is only included.
     serving: FxHashSet<FileId>,
     /// Whole paths, and the ends of paths whose start is computed or remote, that are run with unseen inputs.
@@ -54,9 +56,12 @@ impl Units {
             .map(|it| it.0)
             .collect();
         let included: FxHashSet<FileId> = units.iter().flat_map(|unit| unit.includes.iter().copied()).collect();
+        let read = units.iter().flat_map(|unit| &unit.dependencies).filter_map(|it| it.file());
+        found.copied = read.filter(|file| FileKind::of(&path_of(*file)) == Some(FileKind::Config)).collect();
         for unit in units {
+            let is_own = |it: &Entry| is_config(it) && !found.copied.contains(&id_of(&it.path));
             let has_own_module =
-                unit.source.is_none() && workspace.list(unit.home).is_ok_and(|it| it.iter().any(is_config));
+                unit.source.is_none() && workspace.list(unit.home).is_ok_and(|it| it.iter().any(is_own));
             // One with no source and no files only holds settings, perhaps for units that are not looked at.
             let is_empty = unit.source.is_none() && unit.is_read && !workspace.module(unit.folder).exists();
             if is_empty || templates.contains(&unit.folder) || parents.contains(&unit.file) && !has_own_module {
@@ -164,8 +169,8 @@ impl Units {
     }
 }
 
-fn is_config(entry: &crate::Entry) -> bool {
-    crate::paths::FileKind::of_name(&entry.name) == Some(crate::paths::FileKind::Config)
+fn is_config(entry: &Entry) -> bool {
+    FileKind::of_name(&entry.name) == Some(FileKind::Config)
 }
 
 /// The end of a source such as `"${local.unseen}//network"`.

@@ -126,7 +126,13 @@ impl ResourceBody<'_> {
         };
         let mut fields = arguments.values;
         if self.resource.kind == "template_file" && self.resource.mode == Mode::Data {
-            frame.check_template_names(&self.resource.block.body);
+            // Validation does not read it, so only an instance can fail.
+            let check = |frame: &Frame| frame.check_template_names(&self.resource.block.body);
+            if exists && frame.scenario().is_some() {
+                check(frame)
+            } else {
+                frame.perhaps(check)
+            };
         }
         let read_with = if self.resource.is_read_from_repository() { fields.clone() } else { Vec::new() };
         // The instance is kept until the run ends.

@@ -90,7 +90,7 @@ fn find_above(config: &Config, name: &str, fallback: Option<&Value>, span: Span)
         let path = folder.join(name).clean();
         match config.session.open(&path) {
             Err(ReadError::Missing) => {}
-            Err(ReadError::Refused) => return Ok(unseen(Reason::File, name, span)),
+            Err(ReadError::Refused | ReadError::Encrypted) => return Ok(unseen(Reason::File, name, span)),
             _ => return Ok(Value::string(absolute(&path))),
         }
     }

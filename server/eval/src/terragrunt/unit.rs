@@ -274,7 +274,13 @@ impl Unit {
             else {
                 continue;
             };
-            if file.yields && all.contains_key(name) {
+            // A parent may hand one of its own files to the units below it.
+            let is_copy_of = |own: &Entry| {
+                let own = id_of(&own.path);
+                self.dependencies.contains(&Dependency::File(own))
+                    && workspace.source(own).is_ok_and(|own| file.source.as_ref().is_some_and(|it| it.text == own.text))
+            };
+            if file.yields && all.contains_key(name) || all.values().any(is_copy_of) {
                 continue;
             }
             all.remove(name);

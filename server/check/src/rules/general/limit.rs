@@ -49,7 +49,7 @@ fn of_reading(_: &Workspace, module: &Module, findings: &mut Vec<Finding>) {
             ReadError::TooLarge => message!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20),
             ReadError::Internal => "tfeach had an internal error in its module; please report it".into(),
             // A link that dangles or leaves the workspace is missing, and what is missing is merely unseen.
-            ReadError::Missing | ReadError::Directory | ReadError::Refused => continue,
+            ReadError::Missing | ReadError::Directory | ReadError::Refused | ReadError::Encrypted => continue,
         };
         findings.push(Finding::warning(&RULE, Span::new(*file, 0, 0), message!("this file was not checked: {why}")));
     }

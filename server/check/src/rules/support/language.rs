@@ -34,10 +34,17 @@ pub(crate) fn unless_opentofu(finding: Finding, workspace: &Workspace, module: &
 /// Whether the module has what only a root has. One that nothing in sight calls may yet be called from elsewhere.
 pub(crate) fn is_known_to_run(workspace: &Workspace, module: &Module) -> bool {
     let is_of_root = |name: &str| name == LOCK_FILE || FileKind::of_name(name) == Some(FileKind::Values);
+    let configures_provider =
+        module.others_of("provider").any(|block| block.body.attributes.iter().any(|it| it.name.name != "alias"));
     module.has_backend
         || module.unit.is_some()
-        || module.others_of("provider").any(|block| block.body.attributes.iter().any(|it| it.name.name != "alias"))
+        // Modules in the older style, and the components of some tools, bring their own providers.
+        || configures_provider && !is_among_modules(workspace, module)
         || workspace.list(module.directory).is_ok_and(|entries| entries.iter().any(|it| is_of_root(&it.name)))
+}
+
+fn is_among_modules(workspace: &Workspace, module: &Module) -> bool {
+    relative(&module.path, workspace.root()).split('/').any(|folder| folder == "modules")
 }
 
 /// Whether a root with no values file is likely to be given other values than its empty defaults.
@@ -51,19 +58,24 @@ pub(crate) fn are_defaults_replaced(workspace: &Workspace, scenario: &Scenario) 
 
 /// Whether a module that nothing in sight calls is likely to be called from elsewhere.
 pub(crate) fn looks_like_library(workspace: &Workspace, module: &Module) -> bool {
-    let is_among_modules = relative(&module.path, workspace.root()).split('/').any(|folder| folder == "modules");
     let needs_provider = module.resources.values().any(|it| !module.provider(it).is_utility());
-    (is_among_modules || needs_provider) && !is_known_to_run(workspace, module)
+    (is_among_modules(workspace, module) || needs_provider) && !is_known_to_run(workspace, module)
 }
 
-/// Whether a file beside the module has an entry for one of its variables, as a sample or a deployment tool's form does.
+/// Whether a file beside the module, or a values file below it, has an entry for one of its variables, as a sample or a
+/// deployment tool's form does.
 fn has_form_for_values(workspace: &Workspace, module: &Module) -> bool {
     let is_entry =
         |line: &str| line.split_once(['=', ':']).is_some_and(|it| module.variables.contains_key(it.0.trim()));
+    let has_entry =
+        |path: &Path| workspace.source(workspace.resolve(path)).is_ok_and(|it| it.text.lines().any(is_entry));
     let entries = workspace.list(module.directory).unwrap_or_default();
-    let others = entries.iter().filter(|it| FileKind::of_name(&it.name) != Some(FileKind::Config));
-    let others = others.filter(|it| !it.is_directory && !it.name.ends_with(".md"));
-    others.filter_map(|it| workspace.source(id_of(&it.path)).ok()).any(|source| source.text.lines().any(is_entry))
+    let beside = entries.iter().filter(|it| FileKind::of_name(&it.name) != Some(FileKind::Config));
+    if beside.filter(|it| !it.is_directory && !it.name.ends_with(".md")).any(|it| has_entry(&it.path)) {
+        return true;
+    }
+    let below = workspace.discover(&module.path);
+    below.iter().filter(|it| FileKind::of(it) == Some(FileKind::Values)).any(|it| has_entry(it))
 }
 
 pub(crate) const PROVIDER_NAMES: &str = "a provider's name has only small letters, digits and `-`";

@@ -235,3 +235,19 @@ fn a_rename_heeds_each_kind_of_script_that_sets_the_variable() {
         assert_eq!(std::fs::read_to_string(project.path("main.tf")).unwrap(), code);
     }
 }
+
+#[test]
+fn files_that_git_crypt_has_locked_are_unseen() {
+    let code = "variable \"zones\" {\n  default = []\n}\noutput \"first\" {\n  \
+                value = [var.zones[0], var.token, yamldecode(file(\"keys.yaml\")).a]\n}\n";
+    let project = Project::new(&[("main.tf", code)]);
+    for name in ["terraform.tfvars", "prod.tfvars", "secrets.tf", "keys.yaml"] {
+        std::fs::write(project.path(name), b"\0GITCRYPT\0\x3f\xd0\x3c\x06\x90").unwrap();
+    }
+    assert_eq!(project.faulty_files(&[]), [""; 0]);
+    assert_eq!(
+        listed(&project),
+        [". - deployment -: terraform.tfvars", ". prod deployment -: terraform.tfvars prod.tfvars"]
+    );
+    assert_eq!(loose_ends(&project), ["secrets.tf"]);
+}
