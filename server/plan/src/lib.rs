@@ -40,12 +40,12 @@ pub struct Block {
     pub module: Arc<Module>,
     pub item: Item,
     pub expansion: Expansion,
-    /// It is a call of a module whose source is not all at hand, so that what is in it is not known.
+    /// It is a call of a module whose source is not at hand, so that what is in it is not known.
     pub lacks_source: bool,
+    /// It is a call of a local module, and the plan shows all that this does with its arguments.
+    is_transparent: bool,
     /// What its instances are given. Where they are not known, a stand-in with no key takes their place.
     pub bodies: LiteMap<Option<InstanceKey>, Body>,
-    /// Where its instances are not known, the values that decide them. Only for [`Detail::Inputs`].
-    pub inputs: Vec<Value>,
     /// The list whose length is its `count`. Only for [`Detail::Objects`].
     pub counted: Option<Value>,
 }
@@ -69,7 +69,7 @@ impl Plan {
         let run = Run::new(workspace, Pass::Scenario(scenario.clone()), &recorder, cancel);
         match detail {
             Detail::Arguments | Detail::Objects => run.evaluate_all(),
-            Detail::Keys | Detail::Inputs => run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Resource(_))),
+            Detail::Keys => run.evaluate_some(&|_| true, &|_, item| matches!(item, Item::Resource(_))),
         }
         recorder.take()
     }
@@ -173,7 +173,7 @@ impl Block {
     /// Whether its values only pass between local modules, so that Terraform does not keep them.
     pub fn is_internal(&self, own: &Address) -> bool {
         match self.item {
-            Item::Call(position) => self.module.calls[position].directory.is_some() && !self.lacks_source,
+            Item::Call(_) => self.is_transparent,
             Item::Output(_) => own.steps.len() > 1,
             _ => false,
         }

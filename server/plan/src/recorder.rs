@@ -18,8 +18,6 @@ pub(crate) const UNKNOWN_BLOCKS: &str = "dynamic.";
 pub enum Detail {
     /// Which instances there are.
     Keys,
-    /// Also what decides the instances that are not known.
-    Inputs,
     /// Which instances there are, what they are given, and what moves.
     Arguments,
     /// The same for a traced run, and only of what Terraform keeps in its state or reads from outside.
@@ -53,7 +51,7 @@ impl Observer for Recorder {
                 }
             }
             Event::Fault(fault) => self.add_fault(fault, frame),
-            _ if matches!(self.detail, Detail::Keys | Detail::Inputs) => {}
+            _ if self.detail == Detail::Keys => {}
             Event::Set { name, value } => self.set(frame, item, name, value),
             Event::Entered { kind } => self.in_body(frame, |body| body.enter(kind)),
             Event::Left => self.in_body(frame, Body::leave),
@@ -81,15 +79,11 @@ impl Recorder {
     /// Records the instances of a block of the frame's module.
     pub fn add_block(&self, frame: &Frame, item: Item, expansion: Expansion) {
         let module = frame.module().clone();
-        let lacks_source = match item {
-            Item::Call(position) => frame.callee(&module.calls[position]).is_none_or(|it| !it.unreadable.is_empty()),
-            _ => false,
-        };
-        let mut inputs = Vec::new();
-        if self.detail == Detail::Inputs && expansion.count().is_none() {
-            let for_each = module.block(item).body.value("for_each");
-            let parts = for_each.into_iter().flat_map(|it| module.parts_behind(it));
-            inputs.extend(parts.filter(|it| module.item_named(it).is_some()).filter_map(|it| frame.peek(it)));
+        let (mut lacks_source, mut is_transparent) = (false, false);
+        if let Item::Call(position) = item {
+            let (call, callee) = (&module.calls[position], frame.callee(&module.calls[position]));
+            lacks_source = callee.is_none();
+            is_transparent = call.directory.is_some() && callee.is_some_and(|it| it.is_read_in_full());
         }
         let mut counted = None;
         if self.detail == Detail::Objects && matches!(expansion, Expansion::Count(1..)) {
@@ -98,10 +92,10 @@ impl Recorder {
         }
         let address = frame.module_address().child(&module, item);
         let bodies = match self.detail {
-            Detail::Keys | Detail::Inputs => LiteMap::new_vec(),
+            Detail::Keys => LiteMap::new_vec(),
             Detail::Arguments | Detail::Objects => LiteMap::with_capacity(expansion.count().unwrap_or(1)),
         };
-        let block = Block { module, item, expansion, lacks_source, bodies, inputs, counted };
+        let block = Block { module, item, expansion, lacks_source, is_transparent, bodies, counted };
         self.plan.borrow_mut().blocks.entry(address).or_insert(block);
     }
 

@@ -203,6 +203,11 @@ impl Module {
         !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
     }
 
+    /// Whether it is undamaged, and has no file that only the other of Terraform and OpenTofu reads.
+    pub fn is_read_in_full(&self) -> bool {
+        !self.is_damaged() && self.twins.is_empty()
+    }
+
     /// Whether a syntax error or a wrong header may hide a declaration. That is then the one mistake.
     pub fn may_have_lost_declaration(&self) -> bool {
         let is_unread = |it: &Block| FILE.block(&it.kind.name).is_none_or(|kind| kind.labels.len() != it.labels.len());

@@ -224,10 +224,8 @@ fn compare(
     compared: Compared,
 ) -> Result<Vec<Str>, Reason> {
     let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
-    // A state has its objects under their old addresses, so it would tell of them on one side only.
-    let plain = |it: &Scenario| Arc::new(Scenario { state: None, ..it.clone() });
-    let was = plain(scenario);
-    let is = if compared.is_of_rename() { plain(&counterpart(draft, scenario)) } else { was.clone() };
+    let was = without_state(scenario);
+    let is = if compared.is_of_rename() { without_state(&counterpart(draft, scenario)) } else { was.clone() };
     let (before, mut after) =
         (Plan::of(old, &was, Detail::Arguments, cancel), Plan::of(new, &is, Detail::Arguments, cancel));
     for (_, from, to) in unwritten.iter().filter(|(own, ..)| is_same_deployment(own, scenario)) {
@@ -249,19 +247,31 @@ fn compare(
         objection(change, compared, is_invented).map_or(Ok(()), Err)
     };
     diff(&before, &after).iter().filter(|it| !is_waived(it)).try_for_each(|it| judge(it, false))?;
+    // Only a refactoring of a block's repetition accounts for its keys, with moves or by the user's word.
+    let may_change_keys = compared == Compared::Everything || draft.before.inputs().assume == Assume::NoState;
+    let counts = |it: &&Change| match it.action {
+        Action::Update(_) => true,
+        Action::Destroy => !may_change_keys && it.address.kind() == BlockKind::Managed,
+        _ => false,
+    };
     // Any two unknowns pass for equal, so the values are compared again with some made up for them.
     for truth in [true, false].into_iter().filter(|_| !matches!(compared, Compared::KnownObjects | Compared::Renamed)) {
         let mut made_up = Plan::invented(old, &was, truth, &after.moves, cancel);
         let mut edited =
             Plan { moves: after.moves.clone(), ..Plan::invented(new, &is, truth, &Moves::default(), cancel) };
-        if pair_made_up(&before, &made_up, &mut edited)? {
+        if may_change_keys && pair_made_up(&before, &made_up, &mut edited)? {
             made_up = Plan::invented(old, &was, truth, &edited.moves, cancel);
         }
-        for change in diff(&made_up, &edited).iter().filter(|it| matches!(it.action, Action::Update(_))) {
+        for change in diff(&made_up, &edited).iter().filter(counts) {
             judge(change, true).map_err(|found| found + " with values that are not known yet")?;
         }
     }
     Ok(outputs)
+}
+
+/// A state has its objects under their old addresses, so it would tell of them on one side only.
+pub(crate) fn without_state(scenario: &Scenario) -> Arc<Scenario> {
+    Arc::new(Scenario { state: None, ..scenario.clone() })
 }
 
 /// Made-up instances have no `moved` blocks, so where a `count` or the keys change, each moves to the one that is given

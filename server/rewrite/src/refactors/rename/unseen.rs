@@ -2,11 +2,13 @@
 //!
 //! Terraform ignores such a value and takes the default, which could cost a live resource. With no default it stops.
 
+use rayon::prelude::*;
 use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_other_roots};
 use tfeach_eval::paths::{id_of, name_of, path_of, relative};
 use tfeach_eval::{Purpose, may_be_script, passed_values_files};
+use tfeach_plan::impact::{Action, Change, Doubt, Impact, Prior};
 
-use crate::engine::guard::{counterpart, deployments_and_doubts};
+use crate::engine::guard::{counterpart, deployments_and_doubts, deployments_reached, without_state};
 use crate::prelude::*;
 use crate::refactors::place_of;
 
@@ -77,6 +79,44 @@ pub(super) fn require_seen_uses(draft: &Draft, new: &str) -> Result<(), Reason> 
         Some(place) => Err(format!("the code at {place} may ask for the old key, with a value that is not known")),
         None => Ok(()),
     }
+}
+
+/// A block that tfeach cannot read may repeat over the same data, and would get no move.
+pub(super) fn require_seen_code(draft: &Draft) -> Result<(), Reason> {
+    let workspace = draft.before.workspace();
+    for module in workspace.modules_from(deployments_reached(draft).iter().map(|it| it.root)) {
+        let why = if !module.is_read_in_full() {
+            "has a file that is not read in full"
+        } else if workspace.may_gain_configuration(module.directory) {
+            "may get a file that is generated or ignored"
+        } else {
+            continue;
+        };
+        return Err(format!(
+            "`{}` {why}, and the key may reach a block there",
+            relative(&module.path, workspace.root())
+        ));
+    }
+    Ok(())
+}
+
+/// Two plans look the same wherever both are unknown. Only how those values are computed tells whether the key is in
+/// them, as it is in `for_each = var.enabled ? local.apps : {}`. Without all the moves, what reads an instance changes.
+pub(super) fn require_decided(draft: &Draft, has_all_moves: bool) -> Result<(), Reason> {
+    let is_undecided =
+        |it: &&Change| it.doubt.is_some() && it.action != Action::Move && (has_all_moves || !it.is_of_instance());
+    let undecided_in = |scenario: &Arc<Scenario>| {
+        let prior = Prior::applied(draft.before.workspace(), &without_state(scenario), draft.cancel);
+        let renamed = without_state(&counterpart(draft, scenario));
+        let impact = Impact::of(&prior, draft.after().workspace(), &renamed, draft.cancel);
+        let change = impact.changes.iter().find(is_undecided)?;
+        let what = match change.doubt {
+            Some(Doubt::Instances(_) | Doubt::Module) => "whose instances are not known",
+            _ => "in a value that is not known",
+        };
+        Some(format!("the key may reach `{}`, {what}", change.address))
+    };
+    deployments_and_doubts(draft).par_iter().find_map_first(undecided_in).map_or(Ok(()), Err)
 }
 
 /// An example is given none. Nor is a library, which is evaluated by itself only because all its callers are examples.

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tfeach_plan::{Block, is_same};
+use tfeach_plan::Block;
 
 use crate::engine::guard::deployments_reached;
 use crate::prelude::*;
@@ -15,15 +15,12 @@ pub(super) fn of(draft: &Draft, old: &str, new: &str) -> Result<Reached, Reason>
     let mut reached = Reached::new();
     for scenario in &deployments_reached(draft) {
         let [before, after] =
-            [draft.before, draft.after()].map(|it| Plan::of(it.workspace(), scenario, Detail::Inputs, draft.cancel));
+            [draft.before, draft.after()].map(|it| Plan::of(it.workspace(), scenario, Detail::Keys, draft.cancel));
         // A module call comes before its blocks, so its moves are known by the time that they are matched.
         let mut moves = Moves::default();
         for (address, was) in before.blocks {
             let address = moves.destination(address);
             let Some(is) = after.blocks.get(&address) else { continue };
-            if !was.inputs.iter().zip(&is.inputs).all(|(a, b)| is_same(a, b)) {
-                return Err(format!("the key may reach `{address}`, whose instances are not known"));
-            }
             let Some(pairs) = paired(&keys(&was), &keys(is), old, new) else {
                 let problem =
                     if keys(&was).contains(new) { "has that key already" } else { "would not keep its instances" };
