@@ -74,6 +74,15 @@ impl Unit {
         }
     }
 
+    /// That of the module or root that it evaluates.
+    pub fn directory(&self) -> Option<FileId> {
+        match self {
+            Unit::Open(module) => Some(module.directory),
+            Unit::Scenario(scenario) => Some(scenario.root),
+            Unit::Template(_) | Unit::Settings(_) => None,
+        }
+    }
+
     /// Whether two units with one key are given the same from outside.
     pub fn has_inputs_of(&self, other: &Unit) -> bool {
         match (self, other) {

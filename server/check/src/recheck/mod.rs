@@ -5,6 +5,7 @@
 
 mod affected;
 mod edits;
+mod harmless;
 mod readers;
 mod spread;
 

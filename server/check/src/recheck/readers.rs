@@ -13,7 +13,9 @@ pub(super) struct Reading {
     pub reader: Declaration,
     pub flow: Flow,
     /// `name` in `module.a.name` and in `module.a[key].name`.
-    attribute: Option<Str>,
+    pub attribute: Option<Str>,
+    /// The reader's argument that it stands in, unless that is in a nested block.
+    pub argument: Option<Str>,
 }
 
 /// Where the value goes that is read.
@@ -99,7 +101,9 @@ impl<'a> Readers<'a> {
             let Some(read) = module.resolve(&used.target) else { return };
             let step = if used.key().is_some() { used.next_step } else { used.step };
             let attribute = step.and_then(Expr::as_attr).map(|attr| attr.name.name.clone());
-            readings.push((read, Reading { reader: (module.directory, user), flow: flow_of(used), attribute }));
+            let argument = used.nesting.is_empty().then(|| used.argument().into());
+            readings
+                .push((read, Reading { reader: (module.directory, user), flow: flow_of(used), attribute, argument }));
         });
         readings
     }

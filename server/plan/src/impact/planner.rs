@@ -83,7 +83,8 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        changes.sort_by(|a, b| a.address.cmp(&b.address));
+        // A block that is no longer expanded has a new stand-in, but what counts is that its instances may be lost.
+        changes.sort_by(|a, b| (&a.address, a.action).cmp(&(&b.address, b.action)));
         changes.dedup_by(|a, b| a.address == b.address);
         Impact { plan, changes, dependencies, steps, objects: self.objects.take(), ..Impact::default() }
     }

@@ -17,14 +17,17 @@ pub enum Effect {
     AssumedMoves,
     /// It changes an argument for which the provider replaces instances.
     Replaces,
+    /// It may do so, where a value, a module or a provider is not known.
+    MayReplace,
     /// It gives other keys to instances that could exist.
     Addresses,
 }
 
 impl Effect {
     pub(crate) fn keeps_instances(&self) -> bool {
-        !matches!(self, Effect::AssumedMoves | Effect::Replaces | Effect::Addresses)
+        !matches!(self, Effect::AssumedMoves | Effect::Replaces | Effect::MayReplace | Effect::Addresses)
     }
+
     /// `action` says what is done to the code.
     pub(crate) fn title(&self, action: &str) -> String {
         match self {
@@ -33,6 +36,7 @@ impl Effect {
             Effect::Moves => format!("{action}, and move the existing instances"),
             Effect::AssumedMoves => Effect::Moves.title(action) + super::ASSUMING_DEFAULTS,
             Effect::Replaces => format!("{action} (replaces existing instances)"),
+            Effect::MayReplace => format!("{action} (may replace existing instances)"),
             Effect::Addresses => format!("{action} (changes addresses)"),
         }
     }

@@ -8,7 +8,7 @@ use tfeach_eval::BlockKind;
 use tfeach_plan::{Action, Change, Difference, diff};
 
 use crate::prelude::*;
-use crate::rekey::{UnwrittenMove, keys_in_deployments};
+use crate::rekey::UnwrittenMove;
 
 /// What a fix must leave alone, of the instances that evaluated well before it. Those may be live.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,36 +95,19 @@ impl Preserved {
 
 /// The effect of a fix that has passed, which may be more than it declares.
 pub(super) fn observed_effect(draft: &Draft, finding: &Finding, declared: Effect) -> Effect {
-    if !finding.is_failure && declared.keeps_instances() && may_change_unseen_keys(draft) {
-        return Effect::Addresses;
-    }
-    if declared != Effect::None {
-        return declared;
-    }
-    let is_safe = if finding.is_failure {
-        super::doubt::fails_beyond_doubt(draft.before, finding, draft.cancel) && !changes_other_readers(draft)
-    } else {
-        require_same_plans(draft, &[], Compared::WhatIsKept).is_ok()
-    };
-    if is_safe { Effect::None } else { Effect::Values }
-}
-
-/// Whether the edits reach a `count` or `for_each` whose instances cannot be compared, for want of inputs.
-fn may_change_unseen_keys(draft: &Draft) -> bool {
-    let edits = draft.edits();
-    let reaches = |module: &Module, item: Item| {
-        let Some(repeat) = module.repeat(item).filter(|_| module.has_state(item) && item.has_instances()) else {
-            return false;
+    let is_safe = declared == Effect::None
+        && if finding.is_failure {
+            super::doubt::fails_beyond_doubt(draft.before, finding, draft.cancel) && !changes_other_readers(draft)
+        } else {
+            require_same_plans(draft, &[], Compared::WhatIsKept).is_ok()
         };
-        let parts = module.parts_behind(&repeat.attribute().value);
-        let is_edited = |edit: &Edit| parts.iter().any(|it| it.span.touches(edit.span));
-        let is_unseen = |analysis: &Analysis| {
-            keys_in_deployments(analysis, (&analysis.workspace().module(module.directory), item), draft.cancel).is_err()
-        };
-        edits.iter().any(is_edited) && (is_unseen(draft.before) || is_unseen(draft.after()))
-    };
-    let mut modules = draft.files().into_iter().flat_map(|file| draft.before.layout().modules_with(file));
-    modules.any(|module| module.items().any(|item| reaches(module, item)))
+    if !finding.is_failure
+        && declared.keeps_instances()
+        && let Some(loss) = super::losses::first(draft, is_safe || declared == Effect::Moves)
+    {
+        return loss;
+    }
+    if declared == Effect::None && !is_safe { Effect::Values } else { declared }
 }
 
 /// A template that fails where it is rendered may be read as it is, or hashed, by a deployment that works.
@@ -208,12 +191,18 @@ pub(crate) fn deployments_reached(draft: &Draft) -> Vec<Arc<Scenario>> {
 }
 
 pub(crate) fn deployments_and_doubts(draft: &Draft) -> Vec<Arc<Scenario>> {
-    let (analysis, mut scenarios) = (draft.before, deployments_reached(draft));
+    let mut scenarios = with_doubts(draft.before, deployments_reached(draft));
+    // With other roots' outputs unseen, a reader that is renamed with its output would seem to read another.
+    scenarios.retain(|it| !it.given_only);
+    scenarios
+}
+
+/// The deployments, and then the doubts about their roots.
+pub(super) fn with_doubts(analysis: &Analysis, mut scenarios: Vec<Arc<Scenario>>) -> Vec<Arc<Scenario>> {
     let roots: FxHashSet<FileId> = scenarios.iter().map(|it| it.root).collect();
     let roots: Vec<_> = analysis.layout().modules.iter().filter(|it| roots.contains(&it.directory)).cloned().collect();
     let doubts = analysis.layout().doubts(analysis.workspace(), analysis.inputs(), &roots);
-    // With other roots' outputs unseen, a reader that is renamed with its output would seem to read another.
-    scenarios.extend(doubts.into_iter().map(|it| it.scenario).filter(|it| !it.given_only));
+    scenarios.extend(doubts.into_iter().map(|it| it.scenario));
     scenarios
 }
 
@@ -270,7 +259,7 @@ fn compare(
 }
 
 /// A state has its objects under their old addresses, so it would tell of them on one side only.
-pub(crate) fn without_state(scenario: &Scenario) -> Arc<Scenario> {
+pub(super) fn without_state(scenario: &Scenario) -> Arc<Scenario> {
     Arc::new(Scenario { state: None, ..scenario.clone() })
 }
 

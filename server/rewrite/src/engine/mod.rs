@@ -11,6 +11,7 @@ mod effect;
 mod fix_all;
 pub(crate) mod guard;
 mod hidden_faults;
+pub(crate) mod losses;
 mod remaining_parts;
 mod root_cause;
 pub(crate) mod verify;

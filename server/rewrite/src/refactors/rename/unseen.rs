@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use tfeach_check::occurrences::{Named, Reader, Symbol, is_in_name, readers_in_other_roots};
 use tfeach_eval::paths::{id_of, name_of, path_of, relative};
 use tfeach_eval::{Purpose, may_be_script, passed_values_files};
-use tfeach_plan::impact::{Action, Change, Doubt, Impact, Prior};
+use tfeach_plan::impact::{Action, Change, Doubt};
 
-use crate::engine::guard::{counterpart, deployments_and_doubts, deployments_reached, without_state};
+use crate::engine::guard::{counterpart, deployments_and_doubts, deployments_reached};
+use crate::engine::losses::impact_of_rename;
 use crate::prelude::*;
 use crate::refactors::place_of;
 
@@ -106,9 +107,7 @@ pub(super) fn require_decided(draft: &Draft, has_all_moves: bool) -> Result<(), 
     let is_undecided =
         |it: &&Change| it.doubt.is_some() && it.action != Action::Move && (has_all_moves || !it.is_of_instance());
     let undecided_in = |scenario: &Arc<Scenario>| {
-        let prior = Prior::applied(draft.before.workspace(), &without_state(scenario), draft.cancel);
-        let renamed = without_state(&counterpart(draft, scenario));
-        let impact = Impact::of(&prior, draft.after().workspace(), &renamed, draft.cancel);
+        let impact = impact_of_rename(draft, scenario);
         let change = impact.changes.iter().find(is_undecided)?;
         let what = match change.doubt {
             Some(Doubt::Instances(_) | Doubt::Module) => "whose instances are not known",
