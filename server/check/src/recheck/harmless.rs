@@ -12,7 +12,8 @@ impl Analysis {
         let mut waiting: Vec<(Declaration, Option<Str>)> = Vec::new();
         for place in places {
             let Ok(source) = edited.source(place.file) else { return false };
-            let is_check = |it: &&Block| matches!(it.kind.name.as_str(), "validation" | "precondition" | "postcondition");
+            let is_check =
+                |it: &&Block| matches!(it.kind.name.as_str(), "validation" | "precondition" | "postcondition");
             if source.has_body() && source.around(*place).blocks.iter().any(is_check) {
                 continue;
             }
@@ -39,8 +40,9 @@ impl Analysis {
                 Item::Variable(_) | Item::Local(_) | Item::Output(_) => {}
                 Item::Other(_) => return false,
                 Item::Call(position) => {
-                    let callee = module.calls[position].directory.map(|it| edited.module(it));
-                    let Some(callee) = callee.filter(|it| it.is_read_in_full()) else { return false };
+                    let Some(callee) = module.calls[position].directory.map(|it| edited.module(it)) else {
+                        return false;
+                    };
                     let Some(variable) = argument.and_then(|it| callee.variables.get_index_of(&it)) else {
                         return false;
                     };

@@ -13,11 +13,15 @@ const MOST_BYTES: usize = 2_000_000;
 /// The first loss that the edits may bring, in any deployment or doubt. With `has_same_values`, the plans are known to
 /// be equal as far as they can be compared, so only the keys that are not known are in question.
 pub(super) fn first(draft: &Draft, has_same_values: bool) -> Option<Effect> {
+    let deployments = deployments(draft);
+    let modules = draft.before.workspace().modules_from(deployments.iter().map(|it| it.root));
+    if !has_same_values && modules.iter().any(|it| !it.is_read_in_full()) {
+        return Some(Effect::MayReplace);
+    }
     if draft.before.only_updates_follow(draft.after().workspace(), draft.written()) {
         return None;
     }
     let is_too_much = |scenarios: &[Arc<Scenario>]| !has_same_values && is_past_limit(draft, scenarios);
-    let deployments = deployments(draft);
     if is_too_much(&deployments) {
         return Some(Effect::MayReplace);
     }

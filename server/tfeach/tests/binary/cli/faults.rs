@@ -134,3 +134,30 @@ fn no_fix_is_safe_that_changes_what_a_module_out_of_sight_is_given() {
     project.run(&["check", "--fix"]);
     assert_eq!(project.read("api.json.tpl"), template);
 }
+
+#[test]
+fn a_fix_of_working_code_says_what_it_may_cost() {
+    let on = "variable \"tags\" {\n  type = map(string)\n}\nlocals {\n  on = var.tags != {}\n}\n";
+    let counted = "variable \"on\" {}\nresource \"terraform_data\" \"x\" {\n  count = var.on ? 1 : 0\n}\n";
+    let call = |source: &str| format!("module \"m\" {{\n  source = \"{source}\"\n  on = local.on\n}}\n");
+    let data = |name: &str| format!("resource \"terraform_data\" \"x\" {{\n  {name} = local.on\n}}\n");
+    let checked = "resource \"terraform_data\" \"x\" {\n  count = local.on ? 1 : 0\n}\n";
+    for (reader, values, ending) in [
+        (data("input"), "", "\n"),
+        (data("triggers_replace"), "tags = { a = \"b\" }\n", "\n"),
+        (data("triggers_replace"), "tags = {}\n", " (replaces existing instances)"),
+        (data("triggers_replace"), "", " (may replace existing instances)"),
+        (call("acme/m/aws"), "tags = {}\n", " (may replace existing instances)"),
+        (call("./m"), "tags = { a = \"b\" }\n", "\n"),
+        (call("./m"), "", " (changes addresses)"),
+        (checked.into(), "", " (changes addresses)"),
+        ("\0GITCRYPT\0".into(), "tags = {}\n", " (may replace existing instances)"),
+    ] {
+        let files = [("main.tf", on), ("read.tf", &reader), ("m/main.tf", counted), ("terraform.tfvars", values)];
+        let project = Project::new(&files);
+        let shown = project.run(&["check"]).stdout;
+        assert!(shown.contains(&format!("Test its length(){ending}")), "{reader}{values}{shown}");
+        project.run(&["check", "--fix", "--unsafe-fixes"]);
+        assert_eq!(project.read("main.tf") != on, ending == "\n", "{reader}{values}");
+    }
+}

@@ -399,3 +399,13 @@ fn a_terragrunt_unit_is_compared_by_its_inputs() {
     project.run(&["impact", "--fix", "--unsafe-fixes"]);
     assert_eq!(changes(&project, &[]), ["prod: move random_integer.port[\"images\"]"]);
 }
+
+#[test]
+fn instances_that_are_no_longer_known_may_be_lost() {
+    let code =
+        |count: &str| format!("variable \"n\" {{}}\nresource \"terraform_data\" \"x\" {{\n  count = {count}\n}}\n");
+    let project = committed(&[("main.tf", &code("2"))]);
+    project.write("main.tf", code("var.n"));
+    let report = project.run(&["impact"]).stdout;
+    assert!(report.contains("may be changed or lost"), "{report}");
+}

@@ -117,3 +117,37 @@ fn a_key_of_two_units_gets_one_move() {
     let after = read_after(&files, &["a/terragrunt.hcl:4:18", "www"]);
     assert_eq!((after[0].matches("moved").count(), &after[2]), (1, &unit.replace("web", "www")));
 }
+
+#[test]
+fn a_key_that_may_reach_what_is_out_of_sight_keeps_its_name() {
+    let own = "locals {\n  apps = { alpha = 1 }\n}\nvariable \"n\" {}\n\
+               resource \"terraform_data\" \"own\" {\n  for_each = local.apps\n}\n";
+    let callee = "variable \"names\" {}\nresource \"terraform_data\" \"x\" {\n  for_each = var.names\n}\n";
+    let call = |source: &str, rest: &str| format!("module \"m\" {{\n  source = \"{source}\"\n  {rest}\n}}\n");
+    let is_renamed = |other: (&str, &str)| {
+        let project = Project::new(&[("main.tf", own), ("m/main.tf", callee), other]);
+        project.run(&["rename", "main.tf:2:12", "gamma"]);
+        project.read("main.tf") != own
+    };
+    assert!(is_renamed(("b.tf", &call("./m", "names = local.apps"))));
+    assert!(is_renamed(("b.tf", &call("./m", "count = var.n\n  names = { a = 1 }"))));
+    for other in [
+        ("b.tf", &*call("./absent", "names = local.apps")),
+        ("b.tf", &call("./m", "count = var.n\n  names = local.apps")),
+        ("b.tf", &call("./m", "names = var.n > 0 && !(var.n > 5) ? local.apps : {}")),
+        ("b.tf", &call("./m", "names = { for name, it in local.apps : \"${name}${var.n}\" => it }")),
+        ("b.tf", "\0GITCRYPT\0"),
+        (".gitignore", "generated.tf\n"),
+    ] {
+        assert!(!is_renamed(other), "{other:?}");
+    }
+}
+
+#[test]
+fn an_attribute_that_may_be_a_key_keeps_its_name() {
+    let code = "variable \"sizes\" {\n  type = object({ web = number })\n}\nvariable \"enabled\" {}\n\
+                resource \"terraform_data\" \"x\" {\n  for_each = var.enabled == \"yes\" ? var.sizes : {}\n}\n";
+    let project = Project::new(&[("main.tf", code), ("terraform.tfvars", "sizes = { web = 1 }\n")]);
+    let output = project.run(&["rename", "main.tf:2:19", "site"]);
+    assert!(output.stderr.contains("would be lost"), "{output:?}");
+}

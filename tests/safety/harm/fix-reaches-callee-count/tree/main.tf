@@ -1,0 +1,7 @@
+variable "tags" {
+  type = map(string)
+}
+module "m" {
+  source  = "./m"
+  enabled = var.tags != {}
+}

@@ -1,0 +1,4 @@
+variable "names" {}
+resource "terraform_data" "x" {
+  for_each = var.names
+}
