@@ -83,7 +83,7 @@ impl Recorder {
         if let Item::Call(position) = item {
             let (call, callee) = (&module.calls[position], frame.callee(&module.calls[position]));
             lacks_source = callee.is_none();
-            is_transparent = call.directory.is_some() && callee.is_some_and(|it| it.is_read_in_full());
+            is_transparent = call.directory.is_some() && callee.is_some_and(|it| !it.is_damaged());
         }
         let mut counted = None;
         if self.detail == Detail::Objects && matches!(expansion, Expansion::Count(1..)) {

@@ -7,7 +7,7 @@ use super::suppression::Ignores;
 use crate::findings::proof::follows_from_types;
 use crate::gaps::Coverage;
 use crate::prelude::*;
-use crate::rules::support::language::are_defaults_replaced;
+use crate::rules::support::language::{are_defaults_replaced, rejects_own_default};
 use crate::unit::TemplateCall;
 use crate::{rules, secrets};
 
@@ -259,8 +259,6 @@ impl<'a> Collector<'a> {
             Pass::Scenario(scenario) if sightings.iter().any(is_unproven) => Some(scenario),
             _ => None,
         };
-        let lacks_input =
-            scenario.is_some_and(|scenario| sightings.iter().any(|it| rejects_default(it, workspace, scenario)));
         let mut make_hints = |is_in_doubt: &dyn Fn(&Sighting) -> bool, vary: fn(Run) -> Run, why: &'static str| {
             let may_be_moot = |it: &Sighting| is_unproven(it) && it.finding.origin.is_some() && is_in_doubt(it);
             let standing = met_again(&sightings, &may_be_moot, vary);
@@ -273,9 +271,11 @@ impl<'a> Collector<'a> {
             if scenario.kind != Purpose::Deployment && scenario.picked().next().is_some() {
                 let is_in_code = |it: &Sighting| scenario.picked().all(|file| file != it.finding.span.file);
                 make_hints(&is_in_code, |run| run.trusting(Trust::Given), ONLY_WITH_SAMPLE);
-            } else if scenario.kind != Purpose::Test && (lacks_input || !has_files) {
-                let is_supplied = lacks_input || are_defaults_replaced(workspace, scenario);
-                // With no values file to mend, a demand for a value is no fault either.
+            } else if scenario.kind != Purpose::Test {
+                let is_supplied = rejects_own_default(workspace, scenario, cancel)
+                    || !has_files && are_defaults_replaced(workspace, scenario);
+                // An author may give an empty default and a check that demands a value, which a values file must meet.
+                let is_demand = |it: &Sighting| it.finding.rule == &rules::failed_condition::RULE;
                 let is_in_doubt =
                     |it: &Sighting| if is_demand(it) { !has_files } else { is_supplied && !it.is_of_iteration };
                 make_hints(&is_in_doubt, |run| run.trusting(Trust::Assumed), ONLY_WITH_PLACEHOLDERS);
@@ -287,19 +287,6 @@ impl<'a> Collector<'a> {
         outcome.template_calls = self.template_calls.into_inner().into_iter().collect();
         outcome.secrets = self.secrets.into_inner().into_spans().into_iter().collect();
     }
-}
-
-/// An author may give an empty default, and a check that demands a value.
-fn is_demand(sighting: &Sighting) -> bool {
-    sighting.finding.rule == &rules::failed_condition::RULE
-}
-
-/// Whether the root refuses a default of its own. Then it is never run with only the values in sight.
-fn rejects_default(sighting: &Sighting, workspace: &Workspace, scenario: &Scenario) -> bool {
-    let Some(Origin { module, item: Item::Variable(position), .. }) = sighting.finding.origin else { return false };
-    is_demand(sighting)
-        && module == scenario.root
-        && !scenario.is_set(workspace, &workspace.module(module).variables[position].name)
 }
 
 /// Ties a finding to the calls that lead to it, and moves it to where the user can act on it.

@@ -65,6 +65,8 @@ fn unseen_inputs_do_not_leave_variables_at_their_defaults() {
         "inputs = jsondecode(run_cmd(\"./inputs.sh\"))",
         "inputs = merge({ sizes = {} }, yamldecode(sops_decrypt_file(\"a.yaml\")))",
         "inputs = { sizes = get_env(\"SIZES\") }",
+        "include {\n  path = \"../root.hcl\"\n}\n--- root.hcl\nterraform {\n  extra_arguments \"a\" {\n    commands = [\"plan\"]\n    \
+         optional_var_files = [\"envs/${get_env(\"STAGE\", \"\")}.tfvars\"]\n  }\n}",
         "generate \"a\" {\n  path = \"a.auto.tfvars\"\n  contents = run_cmd(\"a\")\n  if_exists = \"error\"\n}",
     ] {
         assert_problems(&unit(unseen), &[]);

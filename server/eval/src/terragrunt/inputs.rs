@@ -245,10 +245,13 @@ fn passed_by(block: &Value, unit: &Unit, run: &Run) -> Vec<Argument> {
             passed.push(Argument::Unseen);
             continue;
         };
-        for file in paths.iter().map(|path| file(path)) {
+        for (path, file) in paths.iter().map(|path| (path, file(path))) {
             run.depend_on(crate::Dependency::File(file));
             if is_required || run.workspace().source(file).err() != Some(ReadError::Missing) {
                 passed.push(Argument::File(file));
+            } else if path.contains("//") || path.ends_with("/.tfvars") {
+                // A part of its name is blank, as `get_env("STAGE", "")` leaves it until someone runs the unit.
+                passed.push(Argument::Unseen);
             }
         }
     }

@@ -27,6 +27,7 @@ pub struct Candidate {
     /// Absent for a refactoring.
     pub(crate) fixer: Option<&'static Fixer>,
     writes_json: bool,
+    keeps_plans: bool,
     pub(crate) is_ambiguous: bool,
     edits: Vec<Edit>,
     steps: Vec<Step>,
@@ -79,6 +80,11 @@ impl Candidate {
             self.effect = if safe { Effect::None } else { Effect::Values };
         }
         self
+    }
+
+    /// Its edits are those of a refactoring, for which the guard has seen that all plans stay as they are.
+    pub(crate) fn of_refactoring(fix: Fix) -> Candidate {
+        Candidate { keeps_plans: true, ..Candidate::new(fix.title, fix.edits) }
     }
 
     /// Its edits to `.tf.json` and `.tfvars.json` files are JSON.
@@ -144,7 +150,9 @@ impl Candidate {
             self.effect = effect.clone();
         }
         let is_met = self.is_met(&draft);
-        if let Some(finding) = finding {
+        if let Some(finding) = finding
+            && !self.keeps_plans
+        {
             self.effect = guard::observed_effect(&draft, finding, self.effect);
         }
         match draft.edits() {

@@ -14,8 +14,9 @@ const MOST_BYTES: usize = 2_000_000;
 /// be equal as far as they can be compared, so only the keys that are not known are in question.
 pub(super) fn first(draft: &Draft, has_same_values: bool) -> Option<Effect> {
     let deployments = deployments(draft);
-    let modules = draft.before.workspace().modules_from(deployments.iter().map(|it| it.root));
-    if !has_same_values && modules.iter().any(|it| !it.is_read_in_full()) {
+    let workspace = draft.before.workspace();
+    let modules = workspace.modules_from(deployments.iter().map(|it| it.root));
+    if !has_same_values && modules.iter().any(|it| !it.is_read_in_full(workspace)) {
         return Some(Effect::MayReplace);
     }
     if draft.before.only_updates_follow(draft.after().workspace(), draft.written()) {

@@ -56,6 +56,26 @@ pub(crate) fn are_defaults_replaced(workspace: &Workspace, scenario: &Scenario) 
         || has_form_for_values(workspace, &module)
 }
 
+/// Whether a validation fails for a variable that nothing sets. Then the root is never run with only these inputs.
+pub(crate) fn rejects_own_default(workspace: &Workspace, scenario: &Arc<Scenario>, cancel: &Cancel) -> bool {
+    let is_unset_and_checked = |module: &Module, item: Item| {
+        let Item::Variable(position) = item else { return false };
+        let Variable { name, block } = &module.variables[position];
+        module.directory == scenario.root
+            && block.body.blocks_of("validation").next().is_some()
+            && !scenario.is_set(workspace, name)
+    };
+    let is_rejected = Cell::new(false);
+    let observe = |event: &Event, _: &Frame| {
+        if let Event::Fault(Fault::Unmet { .. }) = event {
+            is_rejected.set(true);
+        }
+    };
+    Run::new(workspace, Pass::Scenario(scenario.clone()), &observe, cancel)
+        .evaluate_some(&|_| false, &is_unset_and_checked);
+    is_rejected.get()
+}
+
 /// Whether a module that nothing in sight calls is likely to be called from elsewhere.
 pub(crate) fn looks_like_library(workspace: &Workspace, module: &Module) -> bool {
     let needs_provider = module.resources.values().any(|it| !module.provider(it).is_utility());

@@ -23,7 +23,7 @@ fix! {
     /// +}
     /// ```
     [count_over_named_list] => Several(convert_count),
-[key_built_from_values] => Several(change_key),
+    [key_built_from_values] => Several(change_key),
 }
 
 fn convert_count(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
@@ -37,6 +37,6 @@ fn change_key(cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
 fn propose(refactoring: &Refactoring, cx: &Context, candidates: &mut Vec<Candidate>) -> Option<()> {
     let (module, item) = cx.declaration()?;
     let fix = refactor(cx.analysis, refactoring, module.header(item), None, cx.cancel).ok()?;
-    candidates.push(Candidate::new(fix.title, fix.edits));
+    candidates.push(Candidate::of_refactoring(fix));
     Some(())
 }

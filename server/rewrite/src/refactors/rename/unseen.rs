@@ -86,7 +86,7 @@ pub(super) fn require_seen_uses(draft: &Draft, new: &str) -> Result<(), Reason> 
 pub(super) fn require_seen_code(draft: &Draft) -> Result<(), Reason> {
     let workspace = draft.before.workspace();
     for module in workspace.modules_from(deployments_reached(draft).iter().map(|it| it.root)) {
-        let why = if !module.is_read_in_full() {
+        let why = if !module.is_read_in_full(workspace) {
             "has a file that is not read in full"
         } else if workspace.may_gain_configuration(module.directory) {
             "may get a file that is generated or ignored"
