@@ -329,9 +329,27 @@ def growth(bench: Bench) -> None:
         ("`rename`, 10,000 instances", rename, large),
     ]
     for title, arguments, make in works:
-        sizes = small, tenfold = [run([bench.tfeach, *arguments], make(scale), repeats=3) for scale in (1, 10)]
-        cells = (f"{milliseconds(seconds)}, {peak:.0f} MiB" for seconds, peak in sizes)
-        row(title, *cells, *(f"{after / before:.1f}x" for before, after in zip(small, tenfold, strict=True)))
+        growth_row(title, *(run([bench.tfeach, *arguments], make(scale), repeats=3) for scale in (1, 10)))
+    growth_row("Formatting, 2,000 blocks", *(time_formatting(bench, 2_000 * scale) for scale in (1, 10)))
+
+
+def growth_row(title: str, small: tuple[float, float], tenfold: tuple[float, float]) -> None:
+    cells = (f"{milliseconds(seconds)}, {peak:.0f} MiB" for seconds, peak in (small, tenfold))
+    row(title, *cells, *(f"{after / before:.1f}x" for before, after in zip(small, tenfold, strict=True)))
+
+
+def time_formatting(bench: Bench, blocks: int) -> tuple[float, float]:
+    """The same figures as `run` gives, for a request that changes two lines of each block."""
+    block = 'resource "terraform_data" "zone_{0}" {{\ncount=1\n     input  = [ {0},2 ]\n}}\n\n'
+    text = "".join(block.format(n) for n in range(blocks))
+    file = projects.write(bench.fresh(), {"main.tf": text}) / "main.tf"
+    parameters = {"textDocument": {"uri": file.as_uri()}, "options": {"tabSize": 2, "insertSpaces": True}}
+    with closing(Client([bench.tfeach, "server"], file.parent)) as client:
+        client.open(file, text)
+        client.settle()
+        answers = [client.request("textDocument/formatting", parameters) for _ in range(3)]
+        assert all(answer["result"] for _, answer in answers)
+        return statistics.median(seconds for seconds, _ in answers), client.mebibytes("VmHWM")
 
 
 PARTS = {

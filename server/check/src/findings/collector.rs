@@ -274,6 +274,8 @@ impl<'a> Collector<'a> {
             } else if scenario.kind != Purpose::Test {
                 let is_supplied = rejects_own_default(workspace, scenario, cancel)
                     || !has_files && are_defaults_replaced(workspace, scenario);
+                // A file that appears below the root may show that its defaults are replaced.
+                outcome.dependencies.extend((!has_files).then_some(Dependency::Tree(scenario.root)));
                 // An author may give an empty default and a check that demands a value, which a values file must meet.
                 let is_demand = |it: &Sighting| it.finding.rule == &rules::failed_condition::RULE;
                 let is_in_doubt =

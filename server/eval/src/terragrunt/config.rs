@@ -143,6 +143,9 @@ impl<'a> Config<'a> {
         let is_outside = !path.starts_with(self.session.run.workspace().root());
         let cause = |error: &ReadError| if is_outside { "it is outside the workspace".into() } else { error.reason() };
         let opened = self.session.open(&path);
+        if matches!(opened, Err(ReadError::Encrypted)) {
+            return None;
+        }
         let source =
             opened.inspect_err(|it| note(format!("`{shown}` cannot be included: {}", cause(it)), false)).ok()?;
         if source.id == self.own.source.id {

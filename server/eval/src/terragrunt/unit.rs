@@ -169,7 +169,9 @@ impl Unit {
         let session = Session::new(run, Mode::Assembly, folder);
         if let Some(config) = session.unit_config() {
             unit.configure(&config);
-        } else if let Err(error) = run.workspace().source(file) {
+        } else if let Err(error) = run.workspace().source(file)
+            && error != crate::ReadError::Encrypted
+        {
             let message = format!("this file cannot be read: {}", error.reason());
             unit.mistakes.push(Mistake { span: Span::new(file, 0, 0), message, is_certain: false });
         }

@@ -237,6 +237,17 @@ fn a_rename_heeds_each_kind_of_script_that_sets_the_variable() {
 }
 
 #[test]
+fn a_unit_that_is_locked_or_includes_what_is_has_unseen_inputs() {
+    let code = "variable \"zones\" {\n  default = []\n}\noutput \"first\" {\n  value = var.zones[0]\n}\n";
+    let (locked, include) = ("\0GITCRYPT\0", "include {\n  path = \"../keys.hcl\"\n}\n");
+    let files = [("a/main.tf", code), ("a/terragrunt.hcl", locked), ("b/main.tf", code), ("b/terragrunt.hcl", include)];
+    let project = Project::new(&files);
+    project.write("keys.hcl", locked);
+    assert_eq!(project.faulty_files(&[]), [""; 0]);
+    assert_eq!(loose_ends(&project), ["a/terragrunt.hcl", "b/terragrunt.hcl"]);
+}
+
+#[test]
 fn files_that_git_crypt_has_locked_are_unseen() {
     let code = "variable \"zones\" {\n  default = []\n}\noutput \"first\" {\n  \
                 value = [var.zones[0], var.token, yamldecode(file(\"keys.yaml\")).a]\n}\n";
