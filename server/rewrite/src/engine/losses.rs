@@ -59,7 +59,7 @@ fn impact(draft: &Draft, before: &Scenario, after: &Scenario) -> Impact {
 }
 
 /// Those that lead to an edited file, or to a module that reads or renders one.
-fn deployments(draft: &Draft) -> Vec<Arc<Scenario>> {
+pub(crate) fn deployments(draft: &Draft) -> Vec<Arc<Scenario>> {
     let (analysis, files) = (draft.before, draft.files());
     let outcomes = analysis.outcomes_using(&files, draft.cancel).unwrap_or_default();
     let mut users: Vec<FileId> = outcomes.iter().filter_map(|it| it.unit.directory()).collect();

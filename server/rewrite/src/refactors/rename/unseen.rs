@@ -8,8 +8,8 @@ use tfeach_eval::paths::{id_of, name_of, path_of, relative};
 use tfeach_eval::{Purpose, may_be_script, passed_values_files};
 use tfeach_plan::impact::{Action, Change, Doubt};
 
-use crate::engine::guard::{counterpart, deployments_and_doubts, deployments_reached};
-use crate::engine::losses::impact_of_rename;
+use crate::engine::guard::{counterpart, deployments_and_doubts};
+use crate::engine::losses;
 use crate::prelude::*;
 use crate::refactors::place_of;
 
@@ -85,7 +85,7 @@ pub(super) fn require_seen_uses(draft: &Draft, new: &str) -> Result<(), Reason> 
 /// A block that tfeach cannot read may repeat over the same data, and would get no move.
 pub(super) fn require_seen_code(draft: &Draft) -> Result<(), Reason> {
     let workspace = draft.before.workspace();
-    for module in workspace.modules_from(deployments_reached(draft).iter().map(|it| it.root)) {
+    for module in workspace.modules_from(losses::deployments(draft).iter().map(|it| it.root)) {
         let why = if !module.is_read_in_full(workspace) {
             "has a file that is not read in full"
         } else if workspace.may_gain_configuration(module.directory) {
@@ -107,7 +107,7 @@ pub(super) fn require_decided(draft: &Draft, has_all_moves: bool) -> Result<(), 
     let is_undecided =
         |it: &&Change| it.doubt.is_some() && it.action != Action::Move && (has_all_moves || !it.is_of_instance());
     let undecided_in = |scenario: &Arc<Scenario>| {
-        let impact = impact_of_rename(draft, scenario);
+        let impact = losses::impact_of_rename(draft, scenario);
         let change = impact.changes.iter().find(is_undecided)?;
         let what = match change.doubt {
             Some(Doubt::Instances(_) | Doubt::Module) => "whose instances are not known",

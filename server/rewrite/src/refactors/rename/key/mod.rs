@@ -52,13 +52,13 @@ pub(super) fn rename(analysis: &Analysis, place: Span, new: &str, cancel: &Cance
     let is_followed = !reached.is_empty() || renaming.edits.len() > 1;
     let rewrite = renaming.rewrite(&reached)?;
     let draft = drafted(analysis, rewrite.edits.clone(), cancel)?;
-    unseen::require_seen_code(&draft)?;
     unseen::require_decided(&draft, rewrite.unwritten.is_empty())?;
     let renamed = rewrite.renamed(analysis, Vec::new(), cancel)?;
     // Its reader may be out of sight, as in `file("${var.stage}.yaml")`.
     if !is_followed && renamed.notes.is_empty() {
         return Err("nothing in sight takes this as a key".into());
     }
+    unseen::require_seen_code(&draft)?;
     Ok(renamed)
 }
 
