@@ -15,16 +15,23 @@ const WRITES: [&str; 8] = ["cp ", "ln ", "mv ", "tee ", ">", "copy", "generate",
 impl Workspace {
     /// Whether a configuration file may be added to the folder before Terraform runs.
     pub fn may_gain_configuration(&self, folder: FileId) -> bool {
-        self.gains_configuration.get_or(&folder, || self.has_sign_of_configuration(folder))
+        self.gains_configuration.get_or(&folder, || self.has_sign_of_configuration(folder, &|_| true))
     }
 
-    fn has_sign_of_configuration(&self, folder: FileId) -> bool {
+    /// The same, where the sign names one file. A pattern such as `*secret*` says little of any one folder.
+    pub fn lacks_named_configuration(&self, folder: FileId) -> bool {
+        self.has_sign_of_configuration(folder, &|name| !name.contains('*'))
+    }
+
+    /// `counts` is given the name or pattern of each file that seems to be absent.
+    fn has_sign_of_configuration(&self, folder: FileId, counts: &dyn Fn(&str) -> bool) -> bool {
         let (path, entries) = (path_of(folder), self.list(folder).unwrap_or_default());
         // An override file cannot declare anything, and a file for the backend has no need to.
         let is_absent = |name: &str| {
             let name = name.rsplit('/').next().unwrap_or(name);
             let sample = name.trim_end_matches('*').replace('*', "x");
             FileKind::of_name(&sample) == Some(FileKind::Config)
+                && counts(name)
                 && !is_override(&sample)
                 && !name.starts_with("backend")
                 && entries.iter().all(|entry| entry.name != name)
@@ -35,7 +42,7 @@ impl Workspace {
             let folders = pattern.rsplit_once('/').map(|(folders, _)| folders);
             // `*.generated.*` is meant to cover configuration, and `*.tfstate.*` is not.
             let covers_any_kind = pattern.ends_with('*') && ["gen", "secret"].iter().any(|it| pattern.contains(it));
-            (is_absent(pattern) || covers_any_kind)
+            (is_absent(pattern) || covers_any_kind && counts(pattern))
                 && folders.is_none_or(|it| matches(&format!("{it}/x"), &below.join("x")))
         };
         entries.iter().any(|it| FileKind::of_name(&it.name).is_none() && is_made_from(&it.name))

@@ -88,8 +88,8 @@ pub(super) fn require_seen_code(draft: &Draft) -> Result<(), Reason> {
     for module in workspace.modules_from(losses::deployments(draft).iter().map(|it| it.root)) {
         let why = if !module.is_read_in_full(workspace) {
             "has a file that is not read in full"
-        } else if workspace.may_gain_configuration(module.directory) {
-            "may get a file that is generated or ignored"
+        } else if workspace.lacks_named_configuration(module.directory) {
+            "lacks a file that `.gitignore` or a script names"
         } else {
             continue;
         };

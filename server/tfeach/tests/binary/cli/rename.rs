@@ -131,6 +131,7 @@ fn a_key_that_may_reach_what_is_out_of_sight_keeps_its_name() {
     };
     assert!(is_renamed(("b.tf", &call("./m", "names = local.apps"))));
     assert!(is_renamed(("b.tf", &call("./m", "count = var.n\n  names = { a = 1 }"))));
+    assert!(is_renamed((".gitignore", "*secret*\n")));
     for other in [
         ("b.tf", &*call("./absent", "names = local.apps")),
         ("b.tf", &call("./m", "count = var.n\n  names = local.apps")),
