@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use litemap::LiteMap;
 use tfeach_eval::{
-    Address, BlockKind, Cancel, Expansion, Frame, InstanceKey, Item, Module, Pass, Run, Scenario, Workspace,
+    Address, BlockKind, Cancel, Expansion, Guesses, InstanceKey, Item, Module, Pass, Run, Scenario, Workspace,
 };
 use tfeach_syntax::{FileId, Span, Str};
 use tfeach_values::{Cause, Value};
@@ -27,6 +27,8 @@ pub struct Plan {
     pub blocks: BTreeMap<Address, Block>,
     /// Each time that a `dynamic` block was expanded: the block, and how many it made or why that is not known.
     pub dynamics: Vec<(Span, Result<usize, Arc<Cause>>)>,
+    /// The conditions that are not known in some instance.
+    pub undecided: BTreeSet<Span>,
     /// From the `moved` blocks.
     pub moves: Moves,
     /// What `removed` blocks take out of the state without destroying it.
@@ -75,19 +77,16 @@ impl Plan {
     }
 
     /// A plan with a made-up value for whatever is not known, so that unknowns compare equal only if they are computed
-    /// alike. Every test of such a value gives `truth`. An instance gets the values of the address that it `moves` to.
+    /// alike. It has what `walk` evaluates.
     pub fn invented(
         workspace: &Workspace,
         scenario: &Arc<Scenario>,
-        truth: bool,
-        moves: &Moves,
+        guesses: Guesses,
+        walk: &dyn Fn(&Run),
         cancel: &Cancel,
     ) -> Plan {
         let recorder = Recorder::new(Detail::Arguments);
-        let address_of = |frame: &Frame| moves.destination(frame.address()).to_string();
-        Run::new(workspace, Pass::Scenario(scenario.clone()), &recorder, cancel)
-            .inventing(truth, &address_of)
-            .evaluate_all();
+        walk(&Run::new(workspace, Pass::Scenario(scenario.clone()), &recorder, cancel).inventing(guesses));
         recorder.take()
     }
 

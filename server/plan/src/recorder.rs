@@ -53,6 +53,7 @@ impl Observer for Recorder {
             Event::Fault(fault) => self.add_fault(fault, frame),
             _ if self.detail == Detail::Keys => {}
             Event::Set { name, value } => self.set(frame, item, name, value),
+            Event::Undecided { condition } => _ = self.plan.borrow_mut().undecided.insert(condition.span),
             Event::Entered { kind } => self.in_body(frame, |body| body.enter(kind)),
             Event::Left => self.in_body(frame, Body::leave),
             Event::Moved { block } => self.add_move(frame, block),

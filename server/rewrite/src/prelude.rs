@@ -10,7 +10,7 @@ pub(crate) use tfeach_check::rules::support::template_text::{KEYWORDS, first_wor
 pub(crate) use tfeach_check::unit::Unit;
 pub(crate) use tfeach_check::{Analysis, Cause, Finding, Message, Rule, Severity, describe, message, rules, words};
 pub(crate) use tfeach_eval::module::{
-    Repeat, Target, Use, Variable, dynamic_iterator, is_count_index, is_each, iterator_reads, switch_of,
+    Repeat, Sign, Target, Use, Variable, dynamic_iterator, is_count_index, is_each, iterator_reads, switch_of,
 };
 pub(crate) use tfeach_eval::paths::FileKind;
 pub(crate) use tfeach_eval::spelling::nearest;

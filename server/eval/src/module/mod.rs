@@ -18,6 +18,7 @@ use indexmap::{Equivalent, IndexMap};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfeach_syntax::{Attribute, Block, Expr, FileId, Span, Str};
 
+pub use self::additions::Sign;
 use crate::host::ReadError;
 use crate::installed::Remote;
 use crate::language::FILE;

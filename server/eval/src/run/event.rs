@@ -63,6 +63,10 @@ pub enum Event<'a> {
         expr: &'a Expr,
         collection: &'a Value,
     },
+    /// The condition of a `?:`, an `if` directive or a `for` expression is not known.
+    Undecided {
+        condition: &'a Expr,
+    },
     /// A loop is about to run.
     Iterated {
         site: LoopSite<'a>,

@@ -213,6 +213,7 @@ impl Frame<'_> {
 
     fn conditional(&self, expr: &Expr, conditional: &Conditional) -> Value {
         let condition = self.condition(&conditional.condition);
+        let condition = self.steered(&conditional.condition, condition, |it| self.telling_branch(conditional, it));
         // Terraform evaluates both branches, since the result has the type that they share.
         let branch = |expr: &Expr, when: bool| match condition.as_bool() {
             Some(truth) if truth == when => (self.value(expr), false),

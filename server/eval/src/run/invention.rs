@@ -6,12 +6,13 @@
 use std::cell::RefCell;
 use std::mem::discriminant;
 
-use tfeach_syntax::{Expr, ExprKind, Span};
+use tfeach_syntax::{Conditional, Expr, ExprKind, Span};
 use tfeach_values::convert::convert;
 use tfeach_values::{Cause, Data, Marks, Reason, Type, Unknown, Value, hash};
 
 use super::frame::Heed;
-use super::{Frame, Tally};
+use super::{Event, Frame, Tally};
+use crate::constant;
 use crate::module::{Item, Target};
 
 /// A word is this and eight hexadecimal digits, which YAML reads as a string and JSON need not escape.
@@ -19,9 +20,19 @@ const WORD_START: &str = "zq";
 /// Provider schemas nest far deeper than any code reads them.
 const DEEPEST: usize = 6;
 
+/// How an inventing run settles what it cannot compute.
+#[derive(Clone, Copy)]
+pub struct Guesses<'a> {
+    /// What a test of a made-up value gives.
+    pub truth: bool,
+    /// What the condition at a place is to give instead, as far as the code allows.
+    pub outcome: &'a dyn Fn(Span) -> Option<bool>,
+    /// Tells resource instances apart.
+    pub address_of: &'a dyn Fn(&Frame) -> String,
+}
+
 pub(super) struct Invention<'a> {
-    truth: bool,
-    address_of: &'a dyn Fn(&Frame) -> String,
+    guesses: Guesses<'a>,
     operands: RefCell<Operands>,
 }
 
@@ -35,8 +46,8 @@ struct Operands {
 }
 
 impl<'a> Invention<'a> {
-    pub fn new(truth: bool, address_of: &'a dyn Fn(&Frame) -> String) -> Invention<'a> {
-        Invention { truth, address_of, operands: RefCell::new(Operands::within(Some(Span::NONE), false)) }
+    pub fn new(guesses: Guesses<'a>) -> Invention<'a> {
+        Invention { guesses, operands: RefCell::new(Operands::within(Some(Span::NONE), false)) }
     }
 
     fn with_operands(&self, operands: Operands, work: impl FnOnce() -> Value) -> (Value, Vec<Value>) {
@@ -66,7 +77,7 @@ impl<'a> Invention<'a> {
         let positions = 0..if depth == 0 { 2 } else { 1 };
         let value = match ty {
             Type::Dynamic | Type::String => Value::string(word(seed)),
-            Type::Bool => Value::bool(self.truth),
+            Type::Bool => Value::bool(self.guesses.truth),
             // It may become a `count`.
             Type::Number => Value::number(1 + seed as usize % 16),
             _ if depth == DEEPEST => Value::null(Type::Dynamic),
@@ -108,7 +119,7 @@ impl Frame<'_> {
             Data::Unknown(_) => invention.filled(&value, self.seed(expr, &operands)),
             // A word equals nothing, so the code behind `var.stage == "prod"` would never be reached.
             Data::Bool(_) if reads_word && matches!(expr.kind, ExprKind::Binary(_) | ExprKind::Call(_)) => {
-                Value::bool(invention.truth).part_of(&value)
+                Value::bool(invention.guesses.truth).part_of(&value)
             }
             _ => value,
         };
@@ -127,12 +138,33 @@ impl Frame<'_> {
         if value.is_wholly_known() { value } else { invention.filled(&value, digest(&operands)) }
     }
 
+    /// The value that a condition is taken to have. `adjust` is given the outcome that is asked for, and may decline it.
+    pub(super) fn steered(&self, condition: &Expr, value: Value, adjust: impl FnOnce(bool) -> Option<bool>) -> Value {
+        if !value.is_known() {
+            self.tell(Event::Undecided { condition });
+        }
+        let Some(invention) = &self.run.invention else { return value };
+        match (invention.guesses.outcome)(condition.span).and_then(adjust) {
+            Some(outcome) => Value::bool(outcome).part_of(&value),
+            None => value,
+        }
+    }
+
+    /// The branch to take where one is asked for. An empty one, as in `count = var.enabled ? 1 : 0`, leads to no more
+    /// code. One that fails is what the condition guards against in this instance.
+    pub(super) fn telling_branch(&self, conditional: &Conditional, asked: bool) -> Option<bool> {
+        let branch = |outcome: bool| if outcome { &conditional.then } else { &conditional.otherwise };
+        let outcome = if is_empty(branch(asked)) { !asked } else { asked };
+        self.peek(branch(outcome))?;
+        Some(outcome)
+    }
+
     /// Gives a resource instance its own address, so that its attributes differ from those of the others.
     pub(super) fn told_apart(&self, instance: Value) -> Value {
         let Some((invention, unknown)) = self.run.invention.as_ref().zip(instance.as_unknown()) else {
             return instance;
         };
-        let cause = Cause::new(unknown.cause.reason, (invention.address_of)(self), unknown.cause.span);
+        let cause = Cause::new(unknown.cause.reason, (invention.guesses.address_of)(self), unknown.cause.span);
         Value::from(Unknown { cause, ..unknown.clone() }).part_of(&instance)
     }
 
@@ -165,6 +197,11 @@ impl Frame<'_> {
         };
         hash((operation, digest(operands)))
     }
+}
+
+fn is_empty(expr: &Expr) -> bool {
+    let Ok(value) = constant(expr) else { return false };
+    value.is_null() || value.known_length() == Some(0) || value.as_number().is_some_and(|it| it.to_usize() == Some(0))
 }
 
 fn word(seed: u64) -> String {

@@ -161,7 +161,7 @@ impl Frame<'_> {
     fn for_round(&self, it: &For, results: &mut Results) {
         let mut certain = !self.is_stand_in_round();
         if let Some(condition) = &it.condition {
-            let condition = self.filter(condition);
+            let condition = self.steered(condition, self.filter(condition), |_| self.peek(&it.value).map(|_| true));
             results.marks |= condition.marks() & Marks::SECRET;
             match condition.as_bool() {
                 Some(true) => {}

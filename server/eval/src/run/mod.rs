@@ -31,6 +31,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use instance::Instance;
+pub use invention::Guesses;
 use invention::Invention;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfeach_syntax::{Expr, FileId, Span, Str};
@@ -192,11 +193,10 @@ impl<'a> Run<'a> {
         Run { optimistic: true, ..self }
     }
 
-    /// Makes up a value for whatever is not known, equal where it is computed alike. Every test of such a value
-    /// gives `truth`, and `address_of` tells resource instances apart. For comparing two versions of a configuration
-    /// only: its values and faults are not Terraform's.
-    pub fn inventing(self, truth: bool, address_of: &'a dyn Fn(&Frame) -> String) -> Run<'a> {
-        Run { invention: Some(Invention::new(truth, address_of)), ..self }
+    /// Makes up a value for whatever is not known, equal where it is computed alike. For comparing two versions of a
+    /// configuration only: its values and faults are not Terraform's.
+    pub fn inventing(self, guesses: Guesses<'a>) -> Run<'a> {
+        Run { invention: Some(Invention::new(guesses)), ..self }
     }
 
     /// Of a long template that holds the focus, renders only the part with the focus. Its result is then unseen.

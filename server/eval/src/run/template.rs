@@ -166,7 +166,7 @@ impl Frame<'_> {
     }
 
     fn render_if(&self, directive: &IfDirective, output: &mut Output) {
-        let condition = self.condition(&directive.condition);
+        let condition = self.steered(&directive.condition, self.condition(&directive.condition), Some);
         output.marks |= condition.marks() & Marks::SECRET;
         let skip = |frame: &Frame, parts: &[Part]| {
             let mut skipped = Output::default();

@@ -33,8 +33,11 @@ impl<'a> Affected<'a> {
         Affected { draft: self.draft, declarations: self.declarations.carried(edited, original) }
     }
 
-    pub fn evaluate(&self, run: &Run) {
-        self.declarations.evaluate(run);
+    pub fn evaluate_or_all(affected: Option<&Affected>, run: &Run) {
+        match affected {
+            Some(affected) => affected.declarations.evaluate(run),
+            None => run.evaluate_all(),
+        }
     }
 
     pub fn covers(&self, module: &Module, item: Item) -> bool {

@@ -1,6 +1,7 @@
 //! What an edit owes to deployments whose inputs tfeach does not see.
 
 use tfeach_eval::Doubt;
+use tfeach_eval::paths::relative;
 
 use crate::prelude::*;
 
@@ -14,6 +15,21 @@ pub(crate) fn refusal(doubt: &Doubt, cause: &str) -> Reason {
             "a default may not be the live value, so {cause}. Give the inputs with `--var` or `--var-file`, or use \
              `--assume-defaults`, {WITHOUT_MOVES}"
         ),
+    }
+}
+
+/// A file that is generated or git-ignored may read what an edit changes, and repeat over it.
+pub(crate) fn require_no_absent_file(analysis: &Analysis, module: &Module, sign: Sign) -> Result<(), Reason> {
+    if analysis.inputs().assume == Assume::NoState {
+        return Ok(());
+    }
+    let workspace = analysis.workspace();
+    match workspace.absent_configuration(module.directory, sign) {
+        Some(name) => Err(format!(
+            "`{name}` may be added to `{}` before Terraform runs, and may read what changes. Put it there first",
+            relative(&module.path, workspace.root())
+        )),
+        None => Ok(()),
     }
 }
 

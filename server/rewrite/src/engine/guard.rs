@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use tfeach_eval::BlockKind;
 use tfeach_plan::{Action, Change, Difference, diff};
 
+use super::affected::Affected;
+use super::made_up;
 use crate::prelude::*;
 use crate::rekey::UnwrittenMove;
 
@@ -38,6 +40,11 @@ pub(crate) enum Compared {
 }
 
 impl Compared {
+    /// Whether values get other names or types, which code that is not edited may see.
+    pub fn is_of_reshaping(self) -> bool {
+        matches!(self, Compared::WhatIsKept | Compared::Objects | Compared::KnownObjects)
+    }
+
     pub fn is_of_rename(self) -> bool {
         matches!(self, Compared::Objects | Compared::KnownObjects | Compared::Renamed)
     }
@@ -154,9 +161,13 @@ pub(crate) fn changed_outputs(
         Compared::KnownObjects => deployments_reached(draft),
         _ => draft.before.deployments_using(&draft.files()),
     };
+    let affected = if compared.is_of_reshaping() { Affected::of(draft, draft.written()) } else { None };
+    let readers = readers_of_outputs(draft.before);
     let outputs = Mutex::new(BTreeSet::new());
     let change_in = |scenario: &Arc<Scenario>| {
-        let found = match compare(draft, scenario, unwritten, compared) {
+        // References do not lead from one root to another.
+        let affected = affected.as_ref().filter(|_| !readers.contains(&scenario.root));
+        let found = match compare(draft, scenario, unwritten, compared, affected) {
             Ok(changed) => {
                 outputs.lock().ok()?.extend(changed);
                 return None;
@@ -180,14 +191,19 @@ pub(crate) fn deployments_reached(draft: &Draft) -> Vec<Arc<Scenario>> {
     if own.iter().all(|root| workspace.module(*root).outputs.is_empty()) {
         return reached;
     }
+    let readers = readers_of_outputs(analysis);
+    reached
+        .extend(analysis.deployments().into_iter().filter(|it| readers.contains(&it.root) && !own.contains(&it.root)));
+    reached
+}
+
+/// The modules that may read another root's outputs, and their callers.
+fn readers_of_outputs(analysis: &Analysis) -> FxHashSet<FileId> {
     let reads_outputs = |module: &&Arc<Module>| {
         module.unit.is_some() || module.resources.values().any(|it| it.block.label(0) == Some("terraform_remote_state"))
     };
     let readers = analysis.layout().modules.iter().filter(reads_outputs).map(|it| it.directory);
-    let readers = analysis.layout().with_callers(readers);
-    reached
-        .extend(analysis.deployments().into_iter().filter(|it| readers.contains(&it.root) && !own.contains(&it.root)));
-    reached
+    analysis.layout().with_callers(readers)
 }
 
 pub(crate) fn deployments_and_doubts(draft: &Draft) -> Vec<Arc<Scenario>> {
@@ -211,6 +227,7 @@ fn compare(
     scenario: &Arc<Scenario>,
     unwritten: &[UnwrittenMove],
     compared: Compared,
+    affected: Option<&Affected>,
 ) -> Result<Vec<Str>, Reason> {
     let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
     let was = without_state(scenario);
@@ -236,24 +253,10 @@ fn compare(
         objection(change, compared, is_invented).map_or(Ok(()), Err)
     };
     diff(&before, &after).iter().filter(|it| !is_waived(it)).try_for_each(|it| judge(it, false))?;
-    // Only a refactoring of a block's repetition accounts for its keys, with moves or by the user's word.
-    let may_change_keys = compared == Compared::Everything || draft.before.inputs().assume == Assume::NoState;
-    let counts = |it: &&Change| match it.action {
-        Action::Update(_) => true,
-        Action::Destroy => !may_change_keys && it.address.kind() == BlockKind::Managed,
-        _ => false,
-    };
-    // Any two unknowns pass for equal, so the values are compared again with some made up for them.
-    for truth in [true, false].into_iter().filter(|_| !matches!(compared, Compared::KnownObjects | Compared::Renamed)) {
-        let mut made_up = Plan::invented(old, &was, truth, &after.moves, cancel);
-        let mut edited =
-            Plan { moves: after.moves.clone(), ..Plan::invented(new, &is, truth, &Moves::default(), cancel) };
-        if may_change_keys && pair_made_up(&before, &made_up, &mut edited)? {
-            made_up = Plan::invented(old, &was, truth, &edited.moves, cancel);
-        }
-        for change in diff(&made_up, &edited).iter().filter(counts) {
-            judge(change, true).map_err(|found| found + " with values that are not known yet")?;
-        }
+    if !matches!(compared, Compared::KnownObjects | Compared::Renamed) {
+        let comparison =
+            made_up::Comparison { draft, was: &was, is: &is, real: &before, moves: &after.moves, affected };
+        comparison.judge(compared, &mut |change| judge(change, true))?;
     }
     Ok(outputs)
 }
@@ -261,42 +264,6 @@ fn compare(
 /// A state has its objects under their old addresses, so it would tell of them on one side only.
 pub(super) fn without_state(scenario: &Scenario) -> Arc<Scenario> {
     Arc::new(Scenario { state: None, ..scenario.clone() })
-}
-
-/// Made-up instances have no `moved` blocks, so where a `count` or the keys change, each moves to the one that is given
-/// the same. Returns whether any does.
-fn pair_made_up(real: &Plan, before: &Plan, after: &mut Plan) -> Result<bool, Reason> {
-    let mut has_moved = false;
-    for (own, old) in
-        before.blocks.iter().filter(|(own, _)| real.blocks.get(own).is_none_or(|it| it.unexpanded().is_some()))
-    {
-        let address = after.moves.destination(own.clone());
-        let Some(new) = after.blocks.get(&address).filter(|new| new.expansion.count() == old.expansion.count()) else {
-            continue;
-        };
-        let mut free = new.expansion.keys();
-        let gone: Vec<_> = old.expansion.keys().into_iter().filter(|key| !free.contains(key)).collect();
-        for key in gone {
-            let is_alike = |other: &Option<InstanceKey>| match (old.bodies.get(&key), new.bodies.get(other)) {
-                (Some(old), Some(new)) => is_same_body(old, new),
-                (old, new) => old.is_none() && new.is_none(),
-            };
-            let position = free.iter().position(is_alike);
-            let position =
-                position.ok_or_else(|| format!("`{address}` would change with values that are not known yet"))?;
-            after.moves.add(address.clone().with_key(key), address.clone().with_key(free.remove(position)));
-            has_moved = true;
-        }
-    }
-    Ok(has_moved)
-}
-
-fn is_same_body(old: &tfeach_plan::Body, new: &tfeach_plan::Body) -> bool {
-    let nested = || old.blocks.values().flatten().zip(new.blocks.values().flatten());
-    old.arguments.keys().eq(new.arguments.keys())
-        && old.arguments.values().zip(new.arguments.values()).all(|(old, new)| tfeach_plan::is_same(old, new))
-        && old.blocks.values().map(Vec::len).eq(new.blocks.values().map(Vec::len))
-        && nested().all(|(old, new)| is_same_body(old, new))
 }
 
 /// A scenario holds the names that values files set and the values in `tfeach.toml`, which a rename may change.

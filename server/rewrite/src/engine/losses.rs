@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use tfeach_eval::paths::path_of;
 use tfeach_plan::impact::{Action, Change, Doubt, Impact, Prior};
 
+use super::affected::Affected;
 use super::guard::{counterpart, with_doubts, without_state};
 use crate::prelude::*;
 
@@ -16,7 +17,10 @@ pub(super) fn first(draft: &Draft, has_same_values: bool) -> Option<Effect> {
     let deployments = deployments(draft);
     let workspace = draft.before.workspace();
     let modules = workspace.modules_from(deployments.iter().map(|it| it.root));
-    if !has_same_values && modules.iter().any(|it| !it.is_read_in_full(workspace)) {
+    let hides_code = |it: &Arc<Module>| {
+        !it.is_read_in_full(workspace) || workspace.absent_configuration(it.directory, Sign::OfPath).is_some()
+    };
+    if !has_same_values && modules.iter().any(hides_code) {
         return Some(Effect::MayReplace);
     }
     if draft.before.only_updates_follow(draft.after().workspace(), draft.written()) {
@@ -58,8 +62,22 @@ fn impact(draft: &Draft, before: &Scenario, after: &Scenario) -> Impact {
     Impact::of(&prior, draft.after().workspace(), &without_state(after), draft.cancel)
 }
 
+/// The modules of the deployments that the edits reach.
+pub(crate) fn modules(draft: &Draft) -> Vec<Arc<Module>> {
+    draft.before.workspace().modules_from(deployments(draft).iter().map(|it| it.root))
+}
+
+/// Those of them in which a value may change.
+pub(crate) fn affected_modules(draft: &Draft) -> Vec<Arc<Module>> {
+    let mut modules = modules(draft);
+    if let Some(affected) = Affected::of(draft, draft.written()).map(|it| it.in_original()) {
+        modules.retain(|module| module.items().any(|item| affected.covers(module, item)));
+    }
+    modules
+}
+
 /// Those that lead to an edited file, or to a module that reads or renders one.
-pub(crate) fn deployments(draft: &Draft) -> Vec<Arc<Scenario>> {
+fn deployments(draft: &Draft) -> Vec<Arc<Scenario>> {
     let (analysis, files) = (draft.before, draft.files());
     let outcomes = analysis.outcomes_using(&files, draft.cancel).unwrap_or_default();
     let mut users: Vec<FileId> = outcomes.iter().filter_map(|it| it.unit.directory()).collect();

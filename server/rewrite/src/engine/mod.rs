@@ -12,6 +12,7 @@ mod fix_all;
 pub(crate) mod guard;
 mod hidden_faults;
 pub(crate) mod losses;
+mod made_up;
 mod remaining_parts;
 mod root_cause;
 pub(crate) mod verify;

@@ -124,10 +124,7 @@ fn compare(
     let reads = |file: FileId| files.contains(&file) || draft.before.layout().module_with(file).is_none();
     let wanted = |module: &Module, item: Item| affected.as_ref().is_none_or(|it| it.covers(module, item));
     let part = affected.is_some().then_some(rules::Part { reads: &reads, wanted: &wanted, whole_module: true });
-    let walk = |affected: &Option<Affected>, run: &Run| match affected {
-        Some(affected) => affected.evaluate(run),
-        None => run.evaluate_all(),
-    };
+    let walk = |affected: &Option<Affected>, run: &Run| Affected::evaluate_or_all(affected.as_ref(), run);
     let verdict = |unit: &Unit| {
         let Some(scenario) = unit.scenario().filter(|_| preserved != Preserved::Nothing) else {
             return comparison.verdict(unit, &|run| walk(&affected, run), part.as_ref(), None);

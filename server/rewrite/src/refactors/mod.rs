@@ -23,6 +23,7 @@ pub use self::rename::{Renamed, name_at, rename};
 pub(crate) use self::site::Site;
 
 use crate::engine::guard::changed_outputs;
+use crate::engine::{doubt, losses};
 use crate::prelude::*;
 use crate::rekey::UnwrittenMove;
 
@@ -152,7 +153,15 @@ impl Rewrite {
             candidate = candidate.writing_json();
         }
         let fix = candidate.verify(analysis, None, cancel).map_err(|it| it.to_string())?;
-        let outputs = changed_outputs(&drafted(analysis, fix.edits.clone(), cancel)?, &self.unwritten, self.compared)?;
+        let draft = drafted(analysis, fix.edits.clone(), cancel)?;
+        let outputs = changed_outputs(&draft, &self.unwritten, self.compared)?;
+        if self.compared.is_of_reshaping() {
+            // Repeating over a collection is the usual way to read it, so a key heeds weaker signs.
+            let sign = if self.compared == Compared::Objects { Sign::OfName } else { Sign::OfPath };
+            losses::affected_modules(&draft)
+                .iter()
+                .try_for_each(|it| doubt::require_no_absent_file(analysis, it, sign))?;
+        }
         Ok((Fix { unwritten: self.unwritten, ..fix }, outputs))
     }
 }

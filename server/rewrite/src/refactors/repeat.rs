@@ -4,6 +4,7 @@ use tfeach_check::occurrences::symbol_at;
 
 use super::place_of;
 use super::site::require_written_out;
+use crate::engine::doubt;
 use crate::prelude::*;
 use crate::rekey::{moved_blocks, needs_blocks, reversed_move, unwritten_moves};
 
@@ -78,6 +79,7 @@ impl Rewrite {
         let symbol = symbol.filter(|it| it.items.iter().all(|(module, _)| module.path == site.module.path));
         let symbol = symbol.ok_or_else(|| format!("`{old}` is read in a file that several modules share"))?;
         require_written_out(site.analysis, &symbol)?;
+        doubt::require_no_absent_file(site.analysis, &site.module, Sign::OfPath)?;
         for span in &symbol.uses {
             let Some(source) = site.workspace().source(span.file).ok().filter(|it| it.has_body()) else { continue };
             if source.is_json() {

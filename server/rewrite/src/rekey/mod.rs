@@ -18,6 +18,7 @@ use tfeach_eval::paths::id_of;
 
 use tfeach_eval::paths;
 
+use crate::engine::doubt;
 use crate::prelude::*;
 
 pub(crate) use self::instances::{Seen, keys_in_deployments, read_instances, read_instances_or};
@@ -129,6 +130,7 @@ impl<'a> Rekey<'a> {
         self.require_no_unit_file()?;
         edits.extend(self.imports()?);
         if let Some(moves) = self.moves {
+            doubt::require_no_absent_file(self.analysis, self.module, Sign::OfPath)?;
             edits.extend(moves.write(self.analysis, self.module, self.item)?);
         }
         Ok(edits)

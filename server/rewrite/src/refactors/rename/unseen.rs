@@ -85,20 +85,14 @@ pub(super) fn require_seen_uses(draft: &Draft, new: &str) -> Result<(), Reason> 
 /// A block that tfeach cannot read may repeat over the same data, and would get no move.
 pub(super) fn require_seen_code(draft: &Draft) -> Result<(), Reason> {
     let workspace = draft.before.workspace();
-    for module in workspace.modules_from(losses::deployments(draft).iter().map(|it| it.root)) {
-        let why = if !module.is_read_in_full(workspace) {
-            "has a file that is not read in full"
-        } else if workspace.lacks_named_configuration(module.directory) {
-            "lacks a file that `.gitignore` or a script names"
-        } else {
-            continue;
-        };
-        return Err(format!(
-            "`{}` {why}, and the key may reach a block there",
+    let modules = losses::modules(draft);
+    match modules.iter().find(|it| !it.is_read_in_full(workspace)) {
+        Some(module) => Err(format!(
+            "`{}` has a file that is not read in full, and the key may reach a block there",
             relative(&module.path, workspace.root())
-        ));
+        )),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// Two plans look the same wherever both are unknown. Only how those values are computed tells whether the key is in

@@ -152,3 +152,54 @@ fn an_attribute_that_may_be_a_key_keeps_its_name() {
     let output = project.run(&["rename", "main.tf:2:19", "site"]);
     assert!(output.stderr.contains("would be lost"), "{output:?}");
 }
+
+#[test]
+fn an_attribute_behind_opposite_tests_of_unseen_values_keeps_its_name() {
+    let variables =
+        "variable \"sizes\" {\n  type = object({ web = number })\n}\nvariable \"a\" {}\nvariable \"b\" {}\n";
+    let is_renamed = |body: &str| {
+        let code = format!("{variables}resource \"terraform_data\" \"x\" {{\n  {body}\n}}\n");
+        let project = Project::new(&[("main.tf", &code), ("terraform.tfvars", "sizes = { web = 1 }\n")]);
+        project.run(&["rename", "main.tf:2:19", "site"]);
+        project.read("main.tf") != code
+    };
+    for body in [
+        "input = var.a == 1 && !(var.b == 1) ? READ : \"none\"",
+        "input = var.a == 1 ? (var.b == 1 ? \"both\" : READ) : \"none\"",
+        "count = var.a > 100 ? 1 : 0\n  input = var.b == 1 ? \"b\" : READ",
+        "input = [for it in [1] : READ if var.a == 1 && !(var.b == 1)]",
+        "input = \"%{ if var.a == 1 }%{ if var.b == 1 }b%{ else }${READ}%{ endif }%{ endif }\"",
+    ] {
+        assert!(is_renamed(&body.replace("READ", "var.sizes.web")), "{body}");
+        assert!(!is_renamed(&body.replace("READ", "jsonencode(var.sizes)")), "{body}");
+    }
+}
+
+#[test]
+fn a_file_that_a_folder_is_said_to_get_stops_edits_that_it_could_read() {
+    let code = "variable \"sizes\" {\n  type = object({ web = number })\n}\nvariable \"ports\" {}\n\
+                resource \"terraform_data\" \"x\" {\n  count = length([\"a\"])\n  input = [\"a\"][count.index]\n}\n\
+                resource \"terraform_data\" \"y\" {\n}\n";
+    let edits: [&[&str]; 4] = [
+        &["rename", "app/main.tf:2:19", "site"],
+        &["refactor", "infer-type", "app/main.tf:4"],
+        &["refactor", "count-to-for-each", "app/main.tf:5"],
+        &["refactor", "repeat-with-count", "app/main.tf:9"],
+    ];
+    for (sign, is_of_folder) in [
+        (("app/.gitignore", "made.tf\n"), true),
+        ((".gitignore", "/app/made.tf\n"), true),
+        (("app/made.tf.j2", ""), true),
+        (("build.sh", "cp shared/x app/made.tf\n"), true),
+        (("build.sh", "cp shared/x other/made.tf\n"), false),
+        ((".gitignore", "made.tf\n"), false),
+    ] {
+        for edit in edits {
+            let values = ("app/terraform.tfvars", "sizes = { web = 1 }\nports = 1\n");
+            let project = Project::new(&[("app/main.tf", code), values, sign]);
+            let output = project.run(edit);
+            assert_eq!(project.read("app/main.tf") == code, is_of_folder, "{sign:?} {edit:?} {output:?}");
+            assert_eq!(output.stderr.contains("made.tf` may be added to `app`"), is_of_folder, "{output:?}");
+        }
+    }
+}
