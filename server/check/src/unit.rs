@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use tfeach_eval::Dependencies;
+use tfeach_eval::{Dependencies, side_by_side};
 
 use crate::findings::collector::{Collector, Sighting};
 use crate::findings::finding::{Origin, Severity};
@@ -140,7 +140,7 @@ impl Unit {
         if cancel.is_cancelled() {
             return None;
         }
-        let mut outcome = match self {
+        let evaluate = || match self {
             Unit::Open(module) => self.evaluate(workspace, Pass::Open(module.clone()), cancel, walk, onlooker),
             Unit::Scenario(scenario) => {
                 self.evaluate(workspace, Pass::Scenario(scenario.clone()), cancel, walk, onlooker)
@@ -150,12 +150,13 @@ impl Unit {
                 self.empty_outcome(workspace.settings(*directory).files.iter().copied().map(Dependency::File).collect())
             }
         };
+        let (mut outcome, in_text) = side_by_side(evaluate, || self.read(workspace, part));
         if let (Unit::Open(module), None) = (self, part) {
             // The rules about cycles, providers and imports read called modules at any depth.
             let below = workspace.modules_from([module.directory]);
             outcome.dependencies.extend(below.iter().map(|it| Dependency::Module(it.directory)));
         }
-        outcome.findings.extend(self.read(workspace, part).into_iter().map(Sighting::in_text));
+        outcome.findings.extend(in_text.into_iter().map(Sighting::in_text));
         outcome.findings.iter_mut().for_each(|it| it.finding.leave_generated_text(workspace));
         (!cancel.is_cancelled()).then_some(outcome)
     }

@@ -41,12 +41,6 @@ pub fn relative(path: &Path, from: &Path) -> String {
     if parts.is_empty() { ".".into() } else { parts.join("/") }
 }
 
-/// Whether the path has the plain words of a `.gitignore` pattern. Compiling one is slow, and this rules out most.
-pub fn may_match(pattern: &str, path: &str) -> bool {
-    let plain = pattern.split(['[', '{', '\\']).next().unwrap_or_default();
-    plain.split(['*', '?', '/', '!', ' ']).all(|word| path.contains(word))
-}
-
 /// Whether a `.git` file makes its folder another checkout of a repository, as opposed to a submodule.
 pub fn names_worktree(git_file: &[u8]) -> bool {
     String::from_utf8_lossy(git_file).trim_end().rsplit(['/', '\\']).nth(1) == Some("worktrees")

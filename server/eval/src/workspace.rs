@@ -13,7 +13,7 @@ use crate::cache::{Cache, Dependencies, Dependency, Stale};
 use crate::host::{Entry, Host, ReadError};
 use crate::installed::{Copies, Index, Manifest, Remote};
 use crate::layout::Fit;
-use crate::module::Module;
+use crate::module::{Module, Sign};
 use crate::paths::{self, FileKind, id_of, path_of, resolve_missing};
 use crate::providers::{Fetched, LOCK_FILE, Pins};
 use crate::settings::{self, Settings};
@@ -31,7 +31,7 @@ pub struct Workspace {
     discovered: Arc<Cache<(FileId, Scope), Found>>,
     settings: Arc<Cache<FileId, Arc<Settings>>>,
     /// By folder. It follows from listings, scripts and `.gitignore` files.
-    pub(crate) gains_configuration: Arc<Cache<FileId, bool>>,
+    pub(crate) absent_files: Arc<Cache<(FileId, Sign), Option<String>>>,
     sources: Cache<FileId, Result<Arc<Source>, ReadError>>,
     pub(crate) stacks: Cache<FileId, Option<Arc<Stack>>>,
     pub(crate) units: Cache<FileId, Option<Arc<Unit>>>,
@@ -93,7 +93,7 @@ impl Workspace {
             listings: Arc::default(),
             discovered: Arc::default(),
             settings: Arc::default(),
-            gains_configuration: Arc::default(),
+            absent_files: Arc::default(),
             sources: Cache::default(),
             stacks: Cache::default(),
             units: Cache::default(),
@@ -312,7 +312,7 @@ impl Workspace {
             sources: self.sources.copied(),
             discovered: self.discovered.clone(),
             listings: self.listings.clone(),
-            gains_configuration: self.gains_configuration.clone(),
+            absent_files: self.absent_files.clone(),
             resolved: self.resolved.clone(),
             unsaved: self.unsaved.clone(),
             ..Workspace::new(self.host.clone(), &self.root)
@@ -364,7 +364,7 @@ impl Workspace {
             next.discovered = self.discovered.clone();
         }
         if !reshaped && changes.iter().all(|change| FileKind::of(change.path()).is_some()) {
-            next.gains_configuration = self.gains_configuration.clone();
+            next.absent_files = self.absent_files.clone();
         }
         if !stale.everything {
             next.settings = self.settings.clone();

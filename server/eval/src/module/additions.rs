@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
-use globset::GlobBuilder;
 use path_clean::PathClean;
 use tfeach_syntax::FileId;
 
 use super::overrides::is_override;
-use crate::Workspace;
-use crate::paths::{FileKind, id_of, may_match, name_of, path_of};
+use crate::paths::{FileKind, id_of, name_of, path_of};
+use crate::{Gitignore, Workspace};
 
 /// What a script or a generator's settings have on a line that writes a file.
 const WRITES: [&str; 8] = ["cp ", "ln ", "mv ", "tee ", ">", "copy", "generate", "dest"];
 
 /// How much a sign must say, to count.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Sign {
     /// Even a pattern such as `*secret*`.
     Any,
@@ -27,11 +26,15 @@ pub enum Sign {
 impl Workspace {
     /// Whether a configuration file may be added to the folder before Terraform runs.
     pub fn may_gain_configuration(&self, folder: FileId) -> bool {
-        self.gains_configuration.get_or(&folder, || self.absent_configuration(folder, Sign::Any).is_some())
+        self.absent_configuration(folder, Sign::Any).is_some()
     }
 
     /// The name or pattern of the first such file.
     pub fn absent_configuration(&self, folder: FileId, sign: Sign) -> Option<String> {
+        self.absent_files.get_or(&(folder, sign), || self.find_absent_configuration(folder, sign))
+    }
+
+    fn find_absent_configuration(&self, folder: FileId, sign: Sign) -> Option<String> {
         let counts = |name: &str| sign == Sign::Any || !name.contains('*');
         let (path, entries) = (path_of(folder), self.list(folder).unwrap_or_default());
         // An override file cannot declare anything, and a file for the backend has no need to.
@@ -120,12 +123,7 @@ impl Workspace {
     }
 }
 
-/// As git reads a pattern: with no slash before its end, it matches at any depth.
+/// The path may be a folder.
 fn matches(pattern: &str, path: &Path) -> bool {
-    let pattern = pattern.trim_end_matches('/');
-    if !may_match(pattern, &path.to_string_lossy()) {
-        return false;
-    }
-    let glob = if pattern.contains('/') { pattern.trim_start_matches('/').into() } else { format!("**/{pattern}") };
-    GlobBuilder::new(&glob).literal_separator(true).build().is_ok_and(|it| it.compile_matcher().is_match(path))
+    Gitignore::parse(pattern.as_bytes(), Path::new("")).verdict(path, true) == Some(true)
 }

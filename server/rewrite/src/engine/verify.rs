@@ -4,14 +4,14 @@
 //! does not excuse a new one at the same place in another. Those of the original are cached, and of the edited ones
 //! only the declarations that the edits can affect are evaluated.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use tfeach_check::findings::merge::merge;
 use tfeach_check::rules::evaluation_failure;
 use tfeach_check::unit::Outcome;
-use tfeach_eval::{Observer, open_outputs};
+use tfeach_eval::{Observer, open_outputs, side_by_side};
 use tfeach_plan::Recorder;
 
 use super::affected::Affected;
@@ -129,13 +129,25 @@ fn compare(
         let Some(scenario) = unit.scenario().filter(|_| preserved != Preserved::Nothing) else {
             return comparison.verdict(unit, &|run| walk(&affected, run), part.as_ref(), None);
         };
-        let (before, after) = (Recorder::new(Detail::Arguments), Recorder::new(Detail::Arguments));
-        let extent = comparison.verdict(unit, &|run| walk(&affected, run), part.as_ref(), Some(&after))?;
-        walk(&originally, &Run::new(draft.before.workspace(), Pass::Scenario(scenario.clone()), &before, draft.cancel));
-        let mut before = before.take();
+        let is_refused = AtomicBool::new(false);
+        let after = || {
+            let recorder = Recorder::new(Detail::Arguments);
+            let verdict = comparison.verdict(unit, &|run| walk(&affected, run), part.as_ref(), Some(&recorder));
+            is_refused.store(verdict.is_err(), Ordering::Relaxed);
+            (verdict, recorder.take())
+        };
+        let before = || {
+            let (recorder, pass) = (Recorder::new(Detail::Arguments), Pass::Scenario(scenario.clone()));
+            if !is_refused.load(Ordering::Relaxed) {
+                walk(&originally, &Run::new(draft.before.workspace(), pass, &recorder, draft.cancel));
+            }
+            recorder.take()
+        };
+        let ((extent, after), mut before) = side_by_side(after, before);
+        let extent = extent?;
         // Other declarations are evaluated only as far as these need them, which the fix may change.
         before.blocks.retain(|_, block| originally.as_ref().is_none_or(|it| it.covers(&block.module, block.item)));
-        Ok(preserved.further_effect(&before, &after.take())?.map_or(extent, Verdict::Changing))
+        Ok(preserved.further_effect(&before, &after)?.map_or(extent, Verdict::Changing))
     };
     combined([first, rest].iter().map(|units| until_refused(units, &verdict)))
 }

@@ -1,17 +1,15 @@
 //! The search for Terraform's files.
 //!
-//! The `ignore` crate's own walker would open any `.gitignore` on the way to `/`, named pipes included. So the
-//! walk is made here, through [`Disk`], and the crate only matches the patterns.
+//! The `ignore` crate's walker would open any `.gitignore` on the way to `/`, named pipes included. So the walk is
+//! made here, through [`Disk`].
 
 use std::path::{Path, PathBuf};
-use tfeach_eval::Scope;
 
 use rayon::prelude::*;
-use tfeach_eval::Host;
 use tfeach_eval::paths::{FileKind, name_of};
+use tfeach_eval::{Gitignore, Host, Scope};
 
 use super::Disk;
-use super::ignores::Ignores;
 
 const IGNORE_FILE: &str = ".gitignore";
 /// Build tools put this file in folders such as Cargo's `target`.
@@ -20,15 +18,17 @@ pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
 pub(super) fn files(disk: &Disk, directory: &Path, scope: Scope) -> Vec<PathBuf> {
     let above = directory.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&disk.root));
     // A folder that the user asks for is searched even if it is ignored.
-    let inherited: Vec<Ignores> = above.filter_map(|it| rules_in(disk, it)).filter(|it| !it.cover(directory)).collect();
+    let inherited: Vec<Gitignore> =
+        above.filter_map(|it| rules_in(disk, it)).filter(|it| !it.covers(directory)).collect();
     walk(disk, directory, &inherited.iter().collect::<Vec<_>>(), Goal::Terraform(scope), Place::AskedFor)
 }
 
 /// Every file that git tracks or would offer to add, but for those of submodules.
 pub fn unignored(root: &Path, git_directory: &Path) -> Vec<PathBuf> {
-    let disk = Disk::new(root, vec![git_directory.join("info/exclude")]);
-    let rules = [Ignores::read(&disk, &disk.named[0], root), Some(Ignores::global(root))];
-    walk(&disk, root, &rules.iter().flatten().collect::<Vec<_>>(), Goal::Unignored, Place::AskedFor)
+    let files = [Some(git_directory.join("info/exclude")), ignore::gitignore::gitconfig_excludes_path()];
+    let disk = Disk::new(root, files.iter().flatten().filter_map(|file| super::resolve(file).ok()).collect());
+    let rules: Vec<Gitignore> = disk.named.iter().filter_map(|file| rules_of(&disk, file, root)).collect();
+    walk(&disk, root, &rules.iter().collect::<Vec<_>>(), Goal::Unignored, Place::AskedFor)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +51,7 @@ enum Place {
 }
 
 /// `inherited` has the nearest rules first.
-fn walk(disk: &Disk, directory: &Path, inherited: &[&Ignores], goal: Goal, place: Place) -> Vec<PathBuf> {
+fn walk(disk: &Disk, directory: &Path, inherited: &[&Gitignore], goal: Goal, place: Place) -> Vec<PathBuf> {
     let is_asked_for = place == Place::AskedFor;
     let entries = if place == Place::Afar { super::entries_of(directory) } else { disk.read_directory(directory) };
     let entries = entries.unwrap_or_default();
@@ -72,7 +72,7 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Ignores], goal: Goal, place
         return Vec::new();
     }
     let own = holds(IGNORE_FILE).then(|| rules_in(disk, directory)).flatten();
-    let rules: Vec<&Ignores> = own.iter().chain(inherited.iter().copied()).collect();
+    let rules: Vec<&Gitignore> = own.iter().chain(inherited.iter().copied()).collect();
     let is_ignored = |path: &Path, is_directory| {
         goal != Goal::Terraform(Scope::Everything)
             && rules.iter().find_map(|rules| rules.verdict(path, is_directory)).unwrap_or_default()
@@ -98,8 +98,12 @@ fn walk(disk: &Disk, directory: &Path, inherited: &[&Ignores], goal: Goal, place
     found
 }
 
-fn rules_in(disk: &Disk, directory: &Path) -> Option<Ignores> {
-    Ignores::read(disk, &directory.join(IGNORE_FILE), directory)
+fn rules_in(disk: &Disk, directory: &Path) -> Option<Gitignore> {
+    rules_of(disk, &directory.join(IGNORE_FILE), directory)
+}
+
+fn rules_of(disk: &Disk, file: &Path, directory: &Path) -> Option<Gitignore> {
+    Some(Gitignore::parse(&disk.read(file).ok()?, directory))
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 
 mod discover;
 pub mod downloads;
-mod ignores;
 pub mod rewrite;
 
 use std::fs::{self, File};
