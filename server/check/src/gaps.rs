@@ -41,14 +41,15 @@ pub enum GapKind {
 
 /// The places that one scenario met. Each has its gap, unless all there was seen.
 #[derive(Default)]
-pub struct Coverage(FxHashMap<Span, Option<Gap>>);
+pub struct Coverage(FxHashMap<Span, Option<Box<Gap>>>);
 
 impl Coverage {
     /// Notes a Terragrunt unit whose module is not at hand.
     pub fn note_unit(&mut self, workspace: &Workspace, scenario: &Scenario) {
         let Some(unit) = workspace.unit(scenario.root).filter(|unit| !unit.has_module()) else { return };
         let (span, subject) = (unit.place, Some(relative(&path_of(unit.folder), workspace.root()).into()));
-        self.0.entry(span).or_default().get_or_insert(Gap { kind: GapKind::Module, span, subject, origin: Span::NONE });
+        let gap = Gap { kind: GapKind::Module, span, subject, origin: Span::NONE };
+        self.0.entry(span).or_default().get_or_insert(Box::new(gap));
     }
 
     /// Looking at an event may evaluate more, and so lead here again. The cell is therefore borrowed only briefly.
@@ -58,7 +59,7 @@ impl Coverage {
             if coverage.borrow_mut().0.entry(place).or_default().is_none()
                 && let Some(gap) = gap()
             {
-                coverage.borrow_mut().0.insert(place, Some(gap));
+                coverage.borrow_mut().0.insert(place, Some(Box::new(gap)));
             }
         };
         match *event {
@@ -184,7 +185,8 @@ pub fn merge(analysis: &Analysis, outcomes: &[Arc<Outcome>]) -> Vec<Gap> {
         scenarios.flat_map(|(root, places)| places.iter().map(move |(place, gap)| ((root, *place), gap)))
     };
     let seen: FxHashSet<(FileId, Span)> = places().filter(|(_, gap)| gap.is_none()).map(|(key, _)| key).collect();
-    let mut gaps: Vec<Gap> = places().filter(|(key, _)| !seen.contains(key)).filter_map(|it| it.1.clone()).collect();
+    let mut gaps: Vec<Gap> =
+        places().filter(|(key, _)| !seen.contains(key)).filter_map(|it| it.1.as_deref().cloned()).collect();
     gaps.extend(undeclared(analysis.workspace(), outcomes));
     gaps.sort_by_cached_key(|gap| (gap.kind, path_of(gap.span.file), gap.span.start, gap.subject.clone()));
     gaps.dedup_by_key(|gap| (gap.kind, gap.span));

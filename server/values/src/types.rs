@@ -64,7 +64,8 @@ pub struct AttributeType {
     pub name: Str,
     pub ty: Type,
     pub optional: bool,
-    pub default: Option<Value>,
+    /// Boxed, since most have none and a large repository has many thousands.
+    pub default: Option<Box<Value>>,
     /// The name in the declaration or the data that gave this attribute.
     pub origin: Span,
 }

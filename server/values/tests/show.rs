@@ -90,8 +90,11 @@ fn a_constraint_is_broken_into_lines_when_long() {
     let short = Type::map(value("{a: x, b: [1]}").ty());
     assert_eq!(show::constraint(&short, None), "map(object({ a = string, b = tuple([number]) }))");
     let tags = Value::set(Type::set(Type::String), vec![value("a")]);
-    let optional =
-        |name: &str, ty, default| AttributeType { optional: true, default, ..AttributeType::required(name.into(), ty) };
+    let optional = |name: &str, ty, default: Option<Value>| AttributeType {
+        optional: true,
+        default: default.map(Box::new),
+        ..AttributeType::required(name.into(), ty)
+    };
     let long = Type::list(Type::object(vec![optional("inner", short, None), optional("tags", tags.ty(), Some(tags))]));
     let wanted = r#"list(object({
   inner = optional(map(object({ a = string, b = tuple([number]) })))

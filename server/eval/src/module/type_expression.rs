@@ -97,7 +97,7 @@ impl Reader<'_> {
             Some([ty, default]) => {
                 let ty = self.ty(ty)?;
                 let default = read_default(default, Some(name), &ty, self.marks, self.problems)?;
-                (ty, Some(default.unmarked(self.marks)))
+                (ty, Some(Box::new(default.unmarked(self.marks))))
             }
             Some(_) => return self.reject(&item.value, "`optional()` takes a type, and perhaps a default"),
         };

@@ -1,5 +1,6 @@
 //! The schema of one resource type, and what its attributes hold when the configuration does not set them.
 
+use std::mem::discriminant;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -113,7 +114,7 @@ impl Schema {
 
     fn work_out_unset(&self, timing: Timing) -> Arc<Fields> {
         let (generated, other) = timing.causes();
-        // Most attributes are strings, which can share their values.
+        // Most attributes are primitives, which can share their values.
         let mut shared = FxHashMap::default();
         let attributes = self.body.attributes.iter().map(|attribute| {
             let name = attribute.name.as_str();
@@ -123,7 +124,9 @@ impl Schema {
             let not_null = self.facts.not_null.contains(&name);
             let make = || Value::from(Unknown { not_null, ..Unknown::new(attribute.ty.plain(), cause.clone()) });
             let value = match attribute.ty {
-                Type::String => shared.entry((is_generated, not_null)).or_insert_with(make).clone(),
+                Type::String | Type::Number | Type::Bool => {
+                    shared.entry((discriminant(&attribute.ty), is_generated, not_null)).or_insert_with(make).clone()
+                }
                 _ => make(),
             };
             (attribute.name.clone(), value.marked(if attribute.sensitive { Marks::SENSITIVE } else { Marks::empty() }))

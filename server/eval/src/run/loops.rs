@@ -104,6 +104,9 @@ impl Frame<'_> {
                 Err(failed) => return failed,
             }
         }
+        if it.condition.is_none() && !it.grouped {
+            results.reserve(it, collection.known_length().unwrap_or_default());
+        }
         let rounds = self.rounds(Binder::For(&it.clause), &collection, expr.span, false, &mut |frame| {
             if results.weight <= Value::MAX_WEIGHT {
                 frame.for_round(it, &mut results);
@@ -348,10 +351,20 @@ struct Results {
 }
 
 impl Results {
+    fn reserve(&mut self, it: &For, rounds: usize) {
+        if it.builds_object {
+            self.fields.reserve_exact(rounds);
+            self.elements.reserve(rounds);
+        } else {
+            self.items.reserve_exact(rounds);
+        }
+    }
+
     fn weighed(&mut self, value: Value) -> Value {
         self.weight += value.weight();
         value
     }
+
     fn block(&mut self, unknown: Value) {
         if unknown.is_pending() { &mut self.pending } else { &mut self.unseen }.get_or_insert(unknown);
     }

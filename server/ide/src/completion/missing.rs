@@ -86,7 +86,7 @@ fn in_value(cursor: &Cursor, value: &Expr, ty: &Type, marks: Marks) -> Option<Ve
         name: &attribute.name,
         ty: &attribute.ty,
         is_optional: attribute.optional,
-        default: attribute.default.as_ref().filter(|_| !marks.intersects(Marks::SECRET)),
+        default: attribute.default.as_deref().filter(|_| !marks.intersects(Marks::SECRET)),
     });
     Some(completions(cursor, wanted.collect()))
 }

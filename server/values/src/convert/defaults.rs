@@ -46,7 +46,7 @@ fn attributes(given: &Fields, object: &ObjectType) -> Vec<Field> {
     let mut fields: Vec<Field> = given.iter().filter(|(name, _)| object.get(name).is_none()).cloned().collect();
     for wanted in object.attributes() {
         let part = given.get(&wanted.name);
-        let filled = match (part.filter(|part| !part.is_null()), &wanted.default) {
+        let filled = match (part.filter(|part| !part.is_null()), wanted.default.as_deref()) {
             (Some(part), Some(default)) if default.is_not_null() => with_defaults(part, &wanted.ty).never_null(),
             (Some(part), _) => with_defaults(part, &wanted.ty),
             // A default has its own defaults already. Sharing it keeps nested ones from multiplying the work.

@@ -41,8 +41,9 @@ fn merge(call: &Call) -> Outcome {
     if call.args.iter().any(|arg| arg.kind() == Kind::Set && arg.has_unseen()) {
         return Ok(call.unknown(Type::Dynamic).into());
     }
-    allow_weight(call.args.iter().flat_map(Value::known_length).sum())?;
-    let mut fields: Vec<Field> = Vec::new();
+    let length = call.args.iter().flat_map(Value::known_length).sum();
+    allow_weight(length)?;
+    let mut fields: Vec<Field> = Vec::with_capacity(length);
     for arg in call.args {
         match arg.as_fields() {
             Some(given) => fields.extend(given.iter().map(|(name, part)| (name.clone(), taken_from(part, arg)))),
