@@ -308,7 +308,8 @@ fn placed(mut finding: Finding, frame: &Frame) -> Finding {
     {
         finding = finding.related(inputs, "it fails for this unit");
     }
-    if let Some(call) = frame.installed_by() {
+    let is_in_unit = || frame.scenario().is_some_and(|it| it.is_unit() && it.sources().contains(&finding.span.file));
+    if let Some(call) = frame.installed_by().filter(|_| !is_in_unit()) {
         let inside = std::mem::replace(&mut finding.span, call);
         finding.related.retain(|related| related.span != call);
         finding.message = message!("inside this module, {}", finding.message);

@@ -57,6 +57,12 @@ pub enum Standing {
     },
     /// A file has a syntax error, or cannot be read.
     Unreadable(Place),
+    /// The module of a Terragrunt unit is not at hand on one side.
+    LacksModule {
+        source: Place,
+        /// It is in the base, and so may have objects to lose.
+        is_deployed: bool,
+    },
 }
 
 impl Base {
@@ -199,6 +205,10 @@ impl<'a> Sides<'a> {
         if let Some(place) = self.unreadable(old, new) {
             return Environment { standing: Standing::Unreadable(place), ..environment };
         }
+        if let Some(source) = self.source_not_at_hand(old, new) {
+            let is_deployed = old.is_some() || self.before.is_none();
+            return Environment { standing: Standing::LacksModule { source, is_deployed }, ..environment };
+        }
         environment.prior = match (self.before, old) {
             (Some(before), Some(old)) => self.base.prior(before.workspace(), old, self.cancel),
             (Some(_), None) => Arc::default(),
@@ -212,6 +222,16 @@ impl<'a> Sides<'a> {
             (environment.standing, environment.impact) = (Standing::Removed, Impact::of_removal(&environment.prior));
         }
         self.explained(environment)
+    }
+
+    /// Where a Terragrunt unit names such a module. Its plan would be empty, as if it had no objects.
+    fn source_not_at_hand(&self, old: Option<&Arc<Scenario>>, new: Option<&Arc<Scenario>>) -> Option<Place> {
+        let in_side = |analysis: &Analysis, scenario: &Scenario| {
+            let unit = analysis.workspace().unit(scenario.root).filter(|it| !it.has_module())?;
+            Some(unit.source.as_ref().map(Value::origin).filter(|it| it.is_in_file()).unwrap_or(unit.place))
+        };
+        let now = new.and_then(|it| in_side(self.after, it)).map(Place::current);
+        now.or_else(|| in_side(self.before?, old?).map(Place::in_base))
     }
 
     /// The first file that keeps either side from being read in full.
@@ -251,6 +271,12 @@ impl Environment {
 
     pub fn members<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = &'a Change> + Clone {
         group.members.iter().map(|position| &self.impact.changes[*position])
+    }
+
+    /// Whether any object is or may be destroyed or replaced.
+    pub fn may_lose(&self) -> bool {
+        matches!(self.standing, Standing::LacksModule { is_deployed: true, .. })
+            || self.impact.changes.iter().any(Change::may_be_loss)
     }
 
     pub fn is_certain(&self, change: &Change) -> bool {

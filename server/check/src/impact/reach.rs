@@ -65,8 +65,13 @@ impl Sides<'_> {
     }
 
     fn reads_edit(&self, before: &Analysis, scenario: &Arc<Scenario>) -> bool {
-        match self.after.outcome_at_hand(&Unit::Scenario(scenario.clone())) {
+        let (unit, workspace) = (Unit::Scenario(scenario.clone()), self.after.workspace());
+        match self.after.outcome_at_hand(&unit) {
             Some(checked) => self.edits.affect(&checked.dependencies),
+            // With no module, a plan reads none of the inputs.
+            None if workspace.unit(scenario.root).is_some_and(|it| !it.has_module()) => {
+                unit.run(workspace, self.cancel).is_some_and(|checked| self.edits.affect(&checked.dependencies))
+            }
             None => self.edits.affect(&self.base.prior(before.workspace(), scenario, self.cancel).dependencies),
         }
     }

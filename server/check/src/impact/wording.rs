@@ -76,6 +76,15 @@ impl Environment {
             let side = if place.is_in_base { "in the base" } else { "as it is now" };
             return vec![(String::new(), format!("{} does not parse {side}, so nothing is compared", code(&file)))];
         }
+        if let Standing::LacksModule { source, .. } = &self.standing {
+            let reason = match source.is_in_base {
+                true => {
+                    "the module that it runs in the base is not installed, so nothing is compared; run `tfeach fetch` there"
+                }
+                false => "the module that it runs is not installed, so nothing is compared; run `tfeach fetch`",
+            };
+            return vec![(String::new(), reason.into())];
+        }
         let rejected = self.impact.rejected_move.iter().map(|from| {
             (
                 from.to_string(),

@@ -273,7 +273,7 @@ impl Search<'_> {
     /// An output's readers and mocks in the Terragrunt units that depend on this one.
     fn in_dependants(&self, module: &Module) -> Vec<Span> {
         let (workspace, mut found) = (self.analysis.workspace(), Vec::new());
-        for unit in self.analysis.layout().modules.iter().filter_map(|it| it.unit.as_ref()) {
+        for unit in self.analysis.layout().units(workspace) {
             let sources: Vec<_> = unit.files.iter().filter_map(|file| workspace.source(*file).ok()).collect();
             for block in sources.iter().flat_map(|it| it.body().tree.blocks_of("dependency")) {
                 let path = block.body.value("config_path").and_then(Expr::as_string);

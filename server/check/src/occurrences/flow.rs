@@ -80,7 +80,7 @@ pub fn readers_of_part(analysis: &Analysis, holders: &[Declaration], name: &str,
 /// The places that may read a name from the outputs of another root.
 pub fn readers_in_other_roots(analysis: &Analysis, name: &str) -> Vec<Reader> {
     let modules = &analysis.layout().modules;
-    let units = modules.iter().filter_map(|it| it.unit.as_ref()).flat_map(|unit| unit.files.iter().copied());
+    let units = analysis.layout().units(analysis.workspace()).flat_map(|unit| unit.files.clone());
     let files: FxHashSet<FileId> = modules.iter().flat_map(|it| it.files()).chain(units).collect();
     let sources = files.into_iter().filter_map(|file| analysis.workspace().source(file).ok());
     let is_outputs = |step: &Expr| step.as_attr().is_some_and(|it| it.name.name == "outputs");

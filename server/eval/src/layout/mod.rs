@@ -23,6 +23,7 @@ use crate::module::{Module, Variable};
 use crate::paths::{FileKind, id_of};
 use crate::providers::Pins;
 use crate::scenario::{Input, Inputs, Scenario, auto_loaded};
+use crate::terragrunt::Unit;
 use crate::workspace::Workspace;
 use crate::{Cache, Item, Purpose, Scope, tftest};
 
@@ -223,6 +224,14 @@ impl Layout {
             above_modules: OnceLock::new(),
             above_remote_calls: OnceLock::new(),
         })
+    }
+
+    /// The Terragrunt units. One that runs a download has a scenario, and is not among the modules.
+    pub fn units<'a>(&'a self, workspace: &'a Workspace) -> impl Iterator<Item = Arc<Unit>> + 'a {
+        let own = self.modules.iter().filter_map(|it| it.unit.clone());
+        let deployed = self.scenarios.iter().filter(|it| it.is_unit()).filter_map(|it| workspace.unit(it.root));
+        let mut seen = FxHashSet::default();
+        own.chain(deployed).filter(move |it| seen.insert(it.folder))
     }
 
     /// The modules that hold this configuration file. A file that is linked to has several.

@@ -204,12 +204,14 @@ impl Module {
         !self.unreadable.is_empty() || self.sources.iter().any(|source| !source.body().errors.is_empty())
     }
 
-    /// Whether it is undamaged, and no file that only the other of Terraform and OpenTofu reads has more than versions.
+    /// Whether it is at hand and undamaged, and no file that only the other of Terraform and OpenTofu reads has more than versions.
     pub fn is_read_in_full(&self, workspace: &crate::Workspace) -> bool {
         let has_only_versions = |file: &FileId| {
             workspace.source(*file).is_ok_and(|it| it.body().tree.blocks.iter().all(|it| it.kind.name == "terraform"))
         };
-        !self.is_damaged() && self.twins.iter().all(has_only_versions)
+        self.unit.as_ref().is_none_or(|it| it.has_module())
+            && !self.is_damaged()
+            && self.twins.iter().all(has_only_versions)
     }
 
     /// Whether a syntax error or a wrong header may hide a declaration. That is then the one mistake.

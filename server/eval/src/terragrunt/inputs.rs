@@ -31,6 +31,12 @@ impl Run<'_> {
             config.evaluate_all();
         }
     }
+
+    /// The merged `inputs` of the scenario's unit.
+    pub fn unit_inputs(&self) -> Option<Value> {
+        let session = Session::new(self, Mode::Quiet, self.root_module().unit.as_ref()?.folder);
+        Some(session.unit_config()?.merged("inputs"))
+    }
 }
 
 /// Adds a unit's values to the facts, which hold those of `TF_VAR_` and of the values files so far.

@@ -56,7 +56,7 @@ pub struct Unit {
     /// The inputs of includes that are not merged.
     pub unmerged_inputs: Vec<(Str, Span)>,
     pub mistakes: Vec<Mistake>,
-    pub(crate) dependencies: Dependencies,
+    pub dependencies: Dependencies,
 }
 
 pub struct Mistake {

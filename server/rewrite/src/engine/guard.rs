@@ -8,7 +8,7 @@ use tfeach_eval::BlockKind;
 use tfeach_plan::{Action, Change, Difference, diff};
 
 use super::affected::Affected;
-use super::made_up;
+use super::{made_up, unseen_units};
 use crate::prelude::*;
 use crate::rekey::UnwrittenMove;
 
@@ -199,11 +199,11 @@ pub(crate) fn deployments_reached(draft: &Draft) -> Vec<Arc<Scenario>> {
 
 /// The modules that may read another root's outputs, and their callers.
 fn readers_of_outputs(analysis: &Analysis) -> FxHashSet<FileId> {
-    let reads_outputs = |module: &&Arc<Module>| {
-        module.unit.is_some() || module.resources.values().any(|it| it.block.label(0) == Some("terraform_remote_state"))
-    };
-    let readers = analysis.layout().modules.iter().filter(reads_outputs).map(|it| it.directory);
-    analysis.layout().with_callers(readers)
+    let layout = analysis.layout();
+    let reads_state =
+        |module: &&Arc<Module>| module.resources.values().any(|it| it.block.label(0) == Some("terraform_remote_state"));
+    let readers = layout.modules.iter().filter(reads_state).map(|it| it.directory);
+    layout.with_callers(readers.chain(layout.units(analysis.workspace()).map(|it| it.folder)))
 }
 
 pub(crate) fn deployments_and_doubts(draft: &Draft) -> Vec<Arc<Scenario>> {
@@ -216,7 +216,10 @@ pub(crate) fn deployments_and_doubts(draft: &Draft) -> Vec<Arc<Scenario>> {
 /// The deployments, and then the doubts about their roots.
 pub(super) fn with_doubts(analysis: &Analysis, mut scenarios: Vec<Arc<Scenario>>) -> Vec<Arc<Scenario>> {
     let roots: FxHashSet<FileId> = scenarios.iter().map(|it| it.root).collect();
-    let roots: Vec<_> = analysis.layout().modules.iter().filter(|it| roots.contains(&it.directory)).cloned().collect();
+    let downloaded = analysis.layout().units(analysis.workspace()).filter(|it| it.is_downloaded);
+    let modules = analysis.layout().modules.iter().cloned();
+    let modules = modules.chain(downloaded.map(|it| analysis.workspace().module(it.folder)));
+    let roots: Vec<_> = modules.filter(|it| roots.contains(&it.directory)).collect();
     let doubts = analysis.layout().doubts(analysis.workspace(), analysis.inputs(), &roots);
     scenarios.extend(doubts.into_iter().map(|it| it.scenario));
     scenarios
@@ -232,6 +235,7 @@ fn compare(
     let (old, new, cancel) = (draft.before.workspace(), draft.after().workspace(), draft.cancel);
     let was = without_state(scenario);
     let is = if compared.is_of_rename() { without_state(&counterpart(draft, scenario)) } else { was.clone() };
+    unseen_units::require_same_inputs(draft, &was, &is, compared)?;
     let (before, mut after) =
         (Plan::of(old, &was, Detail::Arguments, cancel), Plan::of(new, &is, Detail::Arguments, cancel));
     for (_, from, to) in unwritten.iter().filter(|(own, ..)| is_same_deployment(own, scenario)) {

@@ -15,6 +15,7 @@ pub(crate) mod losses;
 mod made_up;
 mod remaining_parts;
 mod root_cause;
+mod unseen_units;
 pub(crate) mod verify;
 
 use self::budget::Budget;

@@ -21,6 +21,7 @@ mod cli {
     mod layouts;
     mod objects;
     mod refactor;
+    mod remote_units;
     mod rename;
     mod reports;
     mod terragrunt;

@@ -99,6 +99,7 @@ fn of_call(call: &Call, args: &[Value], error: &CallError) -> Message {
             let given = given.map(|given| message!(", but it is {}", describe::value(given)));
             message!("{which} of `{name}()` must be {wanted}{}", given.unwrap_or_default())
         }
+        CallProblem::BadValue(why) if args.is_empty() => message!("`{name}()` fails: {why}"),
         CallProblem::BadValue(why) => {
             let shown = Message::joined(args.iter().take(4).map(Message::value), ", ");
             let hint = if name == "index" {

@@ -88,7 +88,7 @@ pub(super) fn require_seen_code(draft: &Draft) -> Result<(), Reason> {
     let modules = losses::modules(draft);
     match modules.iter().find(|it| !it.is_read_in_full(workspace)) {
         Some(module) => Err(format!(
-            "`{}` has a file that is not read in full, and the key may reach a block there",
+            "`{}` has code that is not installed or cannot be read, and the key may reach a block there",
             relative(&module.path, workspace.root())
         )),
         None => Ok(()),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tfeach_check::{Analysis, Finding, Gap};
 use tfeach_eval::paths::{FileKind, id_of, path_of, relative};
-use tfeach_eval::{Cancel, Inputs};
+use tfeach_eval::{Cancel, Inputs, Layout};
 use tfeach_syntax::{FileId, Str};
 
 use crate::cli::{existing, inputs, output, progress, working_directory};
@@ -43,7 +43,9 @@ pub fn of(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
 /// The same, leaving out the file of `--state` if it is not one.
 pub fn with_any_state(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>> {
     let targets = perhaps_empty(paths, inputs)?;
-    if targets.iter().all(|target| target.analysis.layout().modules.is_empty()) {
+    // A Terragrunt unit with a remote source has a scenario, and no module in the repository.
+    let is_empty = |layout: &Layout| layout.modules.is_empty() && layout.scenarios.is_empty();
+    if targets.iter().all(|target| is_empty(target.analysis.layout())) {
         // A hook names whichever files were changed, and those may have nothing to do with Terraform.
         ensure!(targets.iter().all(|target| target.files.is_some()), "found no Terraform configuration to check");
         output::tell("warning", "found no Terraform configuration to check");

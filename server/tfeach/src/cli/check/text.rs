@@ -5,6 +5,7 @@ use tfeach_check::Severity;
 use tfeach_rewrite::Fix;
 use tfeach_syntax::Span;
 
+use super::targets::Target;
 use super::{Entry, Report, fix_label};
 use crate::cli::output::{counted, printable};
 use crate::place::Visible;
@@ -84,7 +85,9 @@ pub(super) fn summary(report: &Report) -> String {
             None => modules += target.analysis.layout().modules.iter().filter(|it| !it.is_copy).count(),
         }
     }
+    let units = |target: &Target| target.analysis.layout().units(target.analysis.workspace()).count();
     let checked = match (modules, files) {
+        (0, 0) => counted(report.targets.iter().map(units).sum(), "Terragrunt unit"),
         (_, 0) => counted(modules, "module"),
         (0, _) => format!("what uses {}", counted(files, "file")),
         _ => format!("{} and what uses {}", counted(modules, "module"), counted(files, "file")),

@@ -93,9 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let is_rejected = environments().any(|(_, it)| it.impact.rejected_move.is_some());
     let has_failed = match arguments.fail_on {
         FailOn::Avoidable => is_avoidable || is_rejected,
-        FailOn::Destroy => {
-            is_rejected || environments().any(|(_, it)| it.impact.changes.iter().any(|change| change.may_be_loss()))
-        }
+        FailOn::Destroy => is_rejected || environments().any(|(_, it)| it.may_lose()),
         FailOn::Never => false,
     };
     Ok(if has_failed { Status::Problems } else { Status::Clean })
@@ -137,6 +135,10 @@ impl Comparison {
             if let Standing::Unreadable(place) = environment.standing {
                 let reason = environment.undecided(self.analysis.workspace()).remove(0).1;
                 notes.push(Finding::error(&rules::syntax_error::RULE, place.span.at_start(), reason));
+            }
+            if let Standing::LacksModule { source, is_deployed: true } = environment.standing {
+                let reason = environment.undecided(self.analysis.workspace()).remove(0).1;
+                notes.push(Finding::hint(&rules::avoidable_loss::RULE, source.span.at_start(), reason));
             }
             notes.retain(|note| findings.iter().all(|it| it.span != note.span));
             findings.extend(notes);

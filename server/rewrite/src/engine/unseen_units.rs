@@ -1,0 +1,41 @@
+//! A Terragrunt unit whose module is not at hand has no plan to compare, so it must be given what it was given.
+
+use tfeach_eval::{Dependency, paths};
+use tfeach_plan::is_same;
+
+use crate::prelude::*;
+
+/// `was` and `is` are the scenario before the edit and after it.
+pub(super) fn require_same_inputs(
+    draft: &Draft,
+    was: &Arc<Scenario>,
+    is: &Arc<Scenario>,
+    compared: Compared,
+) -> Result<(), Reason> {
+    let workspace = draft.before.workspace();
+    let Some(unit) = workspace.unit(was.root).filter(|it| !it.has_module()) else { return Ok(()) };
+    let inputs = |workspace: &Workspace, scenario: &Arc<Scenario>| {
+        Run::new(workspace, Pass::Scenario(scenario.clone()), &|_: &Event, _: &Frame| {}, draft.cancel).unit_inputs()
+    };
+    let is_kept = match (inputs(workspace, was), inputs(draft.after().workspace(), is)) {
+        (Some(before), Some(after)) => is_same(&before, &after),
+        (before, after) => before.is_none() && after.is_none(),
+    };
+    // A name may also reach it through a values file, a flag, generated code or a value that is not known.
+    let sources = was.sources();
+    let is_read = |file: FileId| sources.contains(&file) || unit.dependencies.contains(&Dependency::File(file));
+    let renames_in = |span: &Span| is_read(span.file) && !is_of_dependency(draft.after().workspace(), *span);
+    if is_kept && !(compared.is_of_rename() && draft.written().iter().any(renames_in)) {
+        return Ok(());
+    }
+    let folder = paths::relative(&paths::path_of(unit.folder), workspace.root());
+    Err(format!("`{folder}` may be given other inputs, and its module is not installed. Run `tfeach fetch` first"))
+}
+
+/// An output is renamed together with what reads or mocks it, which keeps the value.
+fn is_of_dependency(workspace: &Workspace, span: Span) -> bool {
+    let Ok(source) = workspace.source(span.file) else { return false };
+    let around = source.around(span);
+    around.expression().is_some_and(|it| it.root().as_name().is_some_and(|name| name == "dependency"))
+        || around.blocks.iter().any(|it| it.kind.name == "dependency")
+}
