@@ -150,7 +150,9 @@ impl Unit {
                 self.empty_outcome(workspace.settings(*directory).files.iter().copied().map(Dependency::File).collect())
             }
         };
-        let (mut outcome, in_text) = side_by_side(evaluate, || self.read(workspace, part));
+        let read = || self.read(workspace, part);
+        // Which part is wanted may follow from what is evaluated.
+        let (mut outcome, in_text) = if part.is_some() { (evaluate(), read()) } else { side_by_side(evaluate, read) };
         if let (Unit::Open(module), None) = (self, part) {
             // The rules about cycles, providers and imports read called modules at any depth.
             let below = workspace.modules_from([module.directory]);

@@ -97,7 +97,7 @@ impl Units {
                     partial.push((top, stack.file));
                 }
                 for (folder, member) in &stack.members {
-                    if member.is_stack { &mut waiting } else { &mut units }.push(*folder);
+                    if workspace.is_followed_stack(*folder, member) { &mut waiting } else { &mut units }.push(*folder);
                 }
             }
             made.push((top, units));

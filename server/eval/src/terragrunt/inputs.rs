@@ -27,15 +27,16 @@ impl Run<'_> {
     pub fn evaluate_unit(&self) {
         let Some(unit) = &self.root_module().unit else { return };
         let session = Session::new(self, Mode::Observed, unit.folder);
-        if let Some(config) = session.unit_config() {
-            config.evaluate_all();
+        match session.unit_config() {
+            Some(config) => config.evaluate_all(),
+            None => _ = session.values_of_remote_unit(),
         }
     }
 
-    /// The merged `inputs` of the scenario's unit.
+    /// The merged `inputs` of the scenario's unit, or else the `values` that a stack gives it.
     pub fn unit_inputs(&self) -> Option<Value> {
         let session = Session::new(self, Mode::Quiet, self.root_module().unit.as_ref()?.folder);
-        Some(session.unit_config()?.merged("inputs"))
+        session.unit_config().map(|it| it.merged("inputs")).or_else(|| session.values_of_remote_unit())
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) struct Stack {
 pub(crate) struct Member {
     /// The folder and the file of the stack, and the position of the block in that file.
     stack: (Arc<Path>, Arc<Source>, usize),
-    pub is_stack: bool,
+    is_stack: bool,
     /// Absent if it is remote.
     pub template: Option<FileId>,
     pub(super) copies: Vec<(Arc<Path>, Arc<Path>)>,
@@ -55,6 +55,11 @@ impl Workspace {
         let path = path_of(folder);
         let mut above = path.ancestors().skip(1).take_while(|it| it.starts_with(self.root()));
         above.find_map(|it| self.stack(id_of(it))?.members.get(&folder).cloned())
+    }
+
+    /// A remote stack that has not been generated counts as one unit with no module.
+    pub(crate) fn is_followed_stack(&self, folder: FileId, member: &Member) -> bool {
+        member.is_stack && (member.template.is_some() || self.stack(folder).is_some())
     }
 
     pub(super) fn file_named(&self, folder: FileId, name: &str) -> Option<FileId> {
@@ -104,18 +109,26 @@ fn member(config: &Config, position: usize) -> Option<(FileId, Member)> {
 /// What `values` holds for a unit or a stack.
 pub(super) fn values(config: &Config) -> Value {
     let (session, folder) = (config.session, &config.own.folder);
-    let hidden = unseen(Reason::Invocation, "values", Span::NONE);
     // A stack that is being read cannot be asked for its members.
-    let member = session.folder.starts_with(folder).then(|| session.run.workspace().member(id_of(folder)));
-    let Some(Member { stack: (folder, source, position), .. }) = member.flatten() else {
+    let given = if session.folder.starts_with(folder) { given_values(session, folder) } else { None };
+    given.unwrap_or_else(|| {
         let file = session.open(&folder.join(VALUES_FILE));
         session.lacks_values.update(|it| it || file.is_err() && *folder == session.folder);
-        return file.ok().and_then(|it| functions::constants(&it)).unwrap_or(hidden);
-    };
+        file.ok().and_then(|it| functions::constants(&it)).unwrap_or_else(hidden_values)
+    })
+}
+
+/// What a stack gives to its member in this folder. Nothing if there is none.
+pub(super) fn given_values<'a>(session: &'a Session<'a>, folder: &Path) -> Option<Value> {
+    let (folder, source, position) = session.run.workspace().member(id_of(folder))?.stack;
     let stack = Config::new(session, folder, source);
     let block = &stack.own.body().blocks[position];
-    match block.body.value("values") {
+    Some(match block.body.value("values") {
         Some(expr) if !block.body.damaged => stack.value(&stack.own, expr),
-        _ => hidden,
-    }
+        _ => hidden_values(),
+    })
+}
+
+fn hidden_values() -> Value {
+    unseen(Reason::Invocation, "values", Span::NONE)
 }

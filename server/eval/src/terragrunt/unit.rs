@@ -70,7 +70,7 @@ impl Workspace {
     /// The unit in a folder, whether it is on disk or a stack generates it.
     pub fn unit(&self, folder: FileId) -> Option<Arc<Unit>> {
         self.units.get_or(&folder, || {
-            let member = self.member(folder).filter(|it| !it.is_stack);
+            let member = self.member(folder).filter(|it| !self.is_followed_stack(folder, it));
             let home = member.as_ref().and_then(|it| it.template).unwrap_or(folder);
             let file = self.file_named(home, UNIT_FILE).or(member.as_ref().map(|it| it.header().file))?;
             let (mut unit, mut dependencies) = aside(self, folder, false, |run| Unit::read(run, folder, home, file));
@@ -137,14 +137,20 @@ impl<'a> Session<'a> {
         self.reads.borrow_mut().insert(id_of(&self.folder.join(UNIT_FILE)), None);
         Some(Config::new(self, self.folder.clone(), source))
     }
+
+    /// These are all that can be seen of a stack's unit whose template is not at hand.
+    pub(super) fn values_of_remote_unit(&'a self) -> Option<Value> {
+        super::stack::given_values(self, &self.folder)
+    }
 }
 
 impl Unit {
     fn read(run: &Run, folder: FileId, home: FileId, file: FileId) -> Unit {
+        let member = run.workspace().member(folder).map(|it| it.header());
         let mut unit = Unit {
             folder,
             file,
-            place: Span::new(file, 0, 0),
+            place: member.unwrap_or(Span::new(file, 0, 0)),
             files: Vec::new(),
             includes: Vec::new(),
             source: None,
@@ -174,6 +180,9 @@ impl Unit {
         {
             let message = format!("this file cannot be read: {}", error.reason());
             unit.mistakes.push(Mistake { span: Span::new(file, 0, 0), message, is_certain: false });
+        } else {
+            // Evaluating them tells which files they read.
+            session.values_of_remote_unit();
         }
         unit.has_assumed = session.has_assumed.get();
         if unit.has_assumed && (unit.source.is_some() || !unit.generated.is_empty()) {
@@ -186,8 +195,9 @@ impl Unit {
     fn configure(&mut self, config: &Config) {
         self.includes = config.includes().iter().map(|it| it.source.id).collect();
         let inputs = config.own.body().attribute("inputs").map(|it| it.name.span);
-        let member = config.session.run.workspace().member(self.folder).map(|it| it.header());
-        self.place = member.or(inputs).or(config.own.body().blocks.first().map(|it| it.header())).unwrap_or(self.place);
+        if self.place.range().is_empty() {
+            self.place = inputs.or(config.own.body().blocks.first().map(|it| it.header())).unwrap_or(self.place);
+        }
         self.is_read = !config.is_incomplete.get();
         self.source = source(config);
         self.locate_source(config.session);

@@ -1,6 +1,6 @@
 use tfeach_eval::language::{BlockType, Takes};
 use tfeach_eval::paths::relative;
-use tfeach_eval::terragrunt::{FILE, Unit};
+use tfeach_eval::terragrunt::{FILE, STACK_FILE, Unit};
 use tfeach_syntax::Ident;
 
 use crate::prelude::*;
@@ -36,7 +36,8 @@ fn check(workspace: &Workspace, unit: &Unit, _: &Scenario, findings: &mut Vec<Fi
     }
     findings.extend(call_out_of_copy(workspace, unit));
     for source in [unit.file].iter().chain(&unit.includes).filter_map(|file| workspace.source(*file).ok()) {
-        if !source.is_json() && source.body().errors.is_empty() {
+        // That of a stack stands in for a unit whose own file is not at hand.
+        if !source.is_json() && source.name() != STACK_FILE && source.body().errors.is_empty() {
             check_body(&FILE, &source.body().tree, findings);
         }
     }

@@ -113,12 +113,44 @@ fn a_file_that_a_unit_with_no_module_shares_keeps_its_names() {
     for (shared, values) in
         [(format!("inputs = {{ users = {USERS} }}\n"), String::new()), (passing.into(), format!("users = {USERS}\n"))]
     {
-        let files =
-            [("all.hcl", &*shared), ("all.tfvars", &values), ("dev/terragrunt.hcl", &local), ("module/main.tf", MODULE)];
+        let files = [
+            ("all.hcl", &*shared),
+            ("all.tfvars", &values),
+            ("dev/terragrunt.hcl", &local),
+            ("module/main.tf", MODULE),
+        ];
         let project = project(include, &files, false);
         for place in ["module/main.tf:1:11", "module/main.tf:2:26"] {
             let output = project.run(&["rename", place, "other"]);
             assert!(output.status == 1 && output.stderr.contains("`app` may be given other inputs"), "{output:?}");
         }
     }
+}
+
+#[test]
+fn the_values_of_a_stacks_remote_unit_are_checked_and_kept() {
+    let unit = |name: &str, source: &str| {
+        format!("unit \"{name}\" {{\n  source = \"{source}\"\n  path   = \"{name}\"\n  values = local.all\n}}\n")
+    };
+    let locals = "locals {\n  all = { users = yamldecode(file(\"users.yaml\")) }\n}\n";
+    let remote = unit("b", "git::https://example.invalid/units//b");
+    let project = Project::new(&[
+        ("module/main.tf", &MODULE.replace("  default = {}\n", "")),
+        (
+            "unit/terragrunt.hcl",
+            "terraform {\n  source = \"${get_repo_root()}/module\"\n}\ninputs = { users = values.users }\n",
+        ),
+        ("live/terragrunt.stack.hcl", &format!("{locals}{}{remote}", unit("a", "../unit"))),
+        ("live/users.yaml", "ann:\n  size: 1\n"),
+    ]);
+    project.commit();
+    assert!(project.run(&["check", "--hints"]).stdout.starts_with("Checked 1 module: no problems."));
+    let output = project.run(&["rename", "module/main.tf:2:26", "other"]);
+    assert!(output.status == 1 && output.stderr.contains("/b` may be given other inputs"), "{output:?}");
+    project.write("live/terragrunt.stack.hcl", format!("{locals}{}", remote.replacen("unit", "stack", 1)));
+    project.commit();
+    project.edit("live/users.yaml", "ann", "amy");
+    assert_undecided(&project, "it runs is not installed", true);
+    project.edit("live/terragrunt.stack.hcl", "local.all", "local.al");
+    assert!(project.run(&["check", "live"]).stdout.contains("has no attribute `al`"));
 }
