@@ -25,6 +25,8 @@ pub enum GapKind {
     Module,
     /// The same, where a copy of another source or version is installed.
     OutdatedModule,
+    /// A Terragrunt unit whose source is computed or missing, or is that of a stack's remote unit.
+    Source,
     /// A read of a file that is missing or outside the workspace.
     File,
     /// A block that repeats over a data source.
@@ -48,7 +50,8 @@ impl Coverage {
     pub fn note_unit(&mut self, workspace: &Workspace, scenario: &Scenario) {
         let Some(unit) = workspace.unit(scenario.root).filter(|unit| !unit.has_module()) else { return };
         let (span, subject) = (unit.place, Some(relative(&path_of(unit.folder), workspace.root()).into()));
-        let gap = Gap { kind: GapKind::Module, span, subject, origin: Span::NONE };
+        let kind = if unit.is_remote { GapKind::Module } else { GapKind::Source };
+        let gap = Gap { kind, span, subject, origin: Span::NONE };
         self.0.entry(span).or_default().get_or_insert(Box::new(gap));
     }
 

@@ -60,6 +60,7 @@ pub enum Standing {
     /// The module of a Terragrunt unit is not at hand on one side.
     LacksModule {
         source: Place,
+        is_remote: bool,
         /// It is in the base, and so may have objects to lose.
         is_deployed: bool,
     },
@@ -205,9 +206,8 @@ impl<'a> Sides<'a> {
         if let Some(place) = self.unreadable(old, new) {
             return Environment { standing: Standing::Unreadable(place), ..environment };
         }
-        if let Some(source) = self.source_not_at_hand(old, new) {
-            let is_deployed = old.is_some() || self.before.is_none();
-            return Environment { standing: Standing::LacksModule { source, is_deployed }, ..environment };
+        if let Some(standing) = self.lacking_module(old, new) {
+            return Environment { standing, ..environment };
         }
         environment.prior = match (self.before, old) {
             (Some(before), Some(old)) => self.base.prior(before.workspace(), old, self.cancel),
@@ -224,14 +224,16 @@ impl<'a> Sides<'a> {
         self.explained(environment)
     }
 
-    /// Where a Terragrunt unit names such a module. Its plan would be empty, as if it had no objects.
-    fn source_not_at_hand(&self, old: Option<&Arc<Scenario>>, new: Option<&Arc<Scenario>>) -> Option<Place> {
-        let in_side = |analysis: &Analysis, scenario: &Scenario| {
+    /// The plan of such a unit would be empty, as if it had no objects.
+    fn lacking_module(&self, old: Option<&Arc<Scenario>>, new: Option<&Arc<Scenario>>) -> Option<Standing> {
+        let is_deployed = old.is_some() || self.before.is_none();
+        let in_side = |analysis: &Analysis, scenario: &Scenario, side: fn(Span) -> Place| {
             let unit = analysis.workspace().unit(scenario.root).filter(|it| !it.has_module())?;
-            Some(unit.source.as_ref().map(Value::origin).filter(|it| it.is_in_file()).unwrap_or(unit.place))
+            let source = unit.source.as_ref().map(Value::origin).filter(|it| it.is_in_file()).unwrap_or(unit.place);
+            Some(Standing::LacksModule { source: side(source), is_remote: unit.is_remote, is_deployed })
         };
-        let now = new.and_then(|it| in_side(self.after, it)).map(Place::current);
-        now.or_else(|| in_side(self.before?, old?).map(Place::in_base))
+        let now = new.and_then(|it| in_side(self.after, it, Place::current));
+        now.or_else(|| in_side(self.before?, old?, Place::in_base))
     }
 
     /// The first file that keeps either side from being read in full.

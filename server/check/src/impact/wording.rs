@@ -76,12 +76,13 @@ impl Environment {
             let side = if place.is_in_base { "in the base" } else { "as it is now" };
             return vec![(String::new(), format!("{} does not parse {side}, so nothing is compared", code(&file)))];
         }
-        if let Standing::LacksModule { source, .. } = &self.standing {
-            let reason = match source.is_in_base {
-                true => {
-                    "the module that it runs in the base is not installed, so nothing is compared; run `tfeach fetch` there"
+        if let Standing::LacksModule { source, is_remote, .. } = self.standing {
+            let reason = match (is_remote, source.is_in_base) {
+                (true, false) => "its module is not installed, so nothing is compared; run `tfeach fetch`",
+                (true, true) => {
+                    "its module of the base is not installed, so nothing is compared; run `tfeach fetch` there"
                 }
-                false => "the module that it runs is not installed, so nothing is compared; run `tfeach fetch`",
+                (false, _) => "its source cannot be followed, so nothing is compared",
             };
             return vec![(String::new(), reason.into())];
         }

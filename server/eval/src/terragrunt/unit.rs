@@ -30,6 +30,8 @@ pub struct Unit {
     pub source_folder: Option<FileId>,
     /// The folder that is copied for the source: the part before `//`.
     pub copied: Option<PathBuf>,
+    /// The source is known and remote, so `tfeach fetch` can bring it.
+    pub is_remote: bool,
     /// The source is remote, and its folder is an installed copy.
     pub is_downloaded: bool,
     /// Some value rests on a dependency, or on the default of an environment variable or a feature.
@@ -156,6 +158,7 @@ impl Unit {
             source: None,
             source_folder: None,
             copied: None,
+            is_remote: false,
             is_downloaded: false,
             has_assumed: false,
             is_source_assumed: false,
@@ -223,6 +226,7 @@ impl Unit {
         let Some((copied, path)) = local_folder(&session.folder, text) else {
             let mut dependencies = Dependencies::default();
             self.source_folder = crate::installed::find(workspace, text, None, &mut dependencies);
+            self.is_remote = true;
             self.is_downloaded = self.source_folder.is_some();
             return session.run.depend_on_all(&dependencies);
         };

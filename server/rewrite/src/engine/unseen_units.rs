@@ -29,7 +29,9 @@ pub(super) fn require_same_inputs(
         return Ok(());
     }
     let folder = paths::relative(&paths::path_of(unit.folder), workspace.root());
-    Err(format!("`{folder}` may be given other inputs, and its module is not installed. Run `tfeach fetch` first"))
+    let why =
+        if unit.is_remote { "module is not installed. Run `tfeach fetch` first" } else { "source cannot be followed" };
+    Err(format!("`{folder}` may be given other inputs, and its {why}"))
 }
 
 /// An output is renamed together with what reads or mocks it, which keeps the value.

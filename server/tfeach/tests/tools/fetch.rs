@@ -172,3 +172,14 @@ resource "null_resource" "a" { triggers = ["a"] }
     );
     assert_eq!(project.faulty_files(&[]), ["new/main.tf", "old/main.tf"]);
 }
+
+#[test]
+fn a_repository_of_units_alone_gets_its_modules() {
+    let project = Project::new(&[("../terraform.rc", "")]);
+    let modules = repository(&project, "modules", &[("app/main.tf", ONE_INSTANCE)]);
+    project.write("prod/terragrunt.hcl", format!("terraform {{\n  source = \"{modules}//app?ref=v1\"\n}}\n"));
+    let output = fetch(&project, &[]);
+    assert!(output.status == 0 && output.stdout.ends_with("Finished 1 download.\n"), "{output:?}");
+    assert_eq!(instances(&project, "prod"), ["terraform_data.a"]);
+    assert_eq!(project.run(&["check"]).stdout, "Checked 1 Terragrunt unit: no problems.\n");
+}

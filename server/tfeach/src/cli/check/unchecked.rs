@@ -40,6 +40,7 @@ fn line(gaps: &[Gap]) -> String {
         GapKind::Variable => ("block", "repeated over a variable with no value", "; use --var-file or --var"),
         GapKind::Module => ("call", "to a module that is not installed", "; run `tfeach fetch`"),
         GapKind::OutdatedModule => ("call", "to a module whose installed copy is out of date", "; run `tfeach fetch`"),
+        GapKind::Source => ("Terragrunt unit", "whose source cannot be followed", ""),
         GapKind::File => ("read", "of a file that is missing or outside the workspace", ""),
         GapKind::DataSource => ("block", "repeated over a data source", "; use --state, or [stubs] in tfeach.toml"),
         GapKind::UnusedValues => ("values file", "in no environment", "; see `tfeach environments`"),

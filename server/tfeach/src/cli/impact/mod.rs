@@ -136,7 +136,7 @@ impl Comparison {
                 let reason = environment.undecided(self.analysis.workspace()).remove(0).1;
                 notes.push(Finding::error(&rules::syntax_error::RULE, place.span.at_start(), reason));
             }
-            if let Standing::LacksModule { source, is_deployed: true } = environment.standing {
+            if let Standing::LacksModule { source, is_deployed: true, .. } = environment.standing {
                 let reason = environment.undecided(self.analysis.workspace()).remove(0).1;
                 notes.push(Finding::hint(&rules::avoidable_loss::RULE, source.span.at_start(), reason));
             }

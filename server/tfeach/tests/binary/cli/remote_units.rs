@@ -65,22 +65,22 @@ fn a_wrong_input_is_shown_where_it_is_written() {
 fn an_edit_is_undecided_where_either_side_has_no_module() {
     let project = with_users(false);
     project.edit("app/terragrunt.hcl", "ann", "amy");
-    assert_undecided(&project, "it runs is not installed", true);
+    assert_undecided(&project, "its module is not installed", true);
 
     let project = with_users(true);
     project.edit("app/terragrunt.hcl", "1.2.0", "2.0.0");
-    assert_undecided(&project, "it runs is not installed", true);
+    assert_undecided(&project, "its module is not installed", true);
     project.commit();
     project.edit("app/terragrunt.hcl", "2.0.0", "1.2.0");
-    assert_undecided(&project, "in the base is not installed", true);
+    assert_undecided(&project, "of the base is not installed", true);
 
     let project = with_users(false);
     project.write("added/terragrunt.hcl", SOURCE);
-    assert_undecided(&project, "it runs is not installed", false);
+    assert_undecided(&project, "its module is not installed", false);
 
     let project = with_dependency("dependency.net.outputs", false);
     project.edit("net/main.tf", "ann", "amy");
-    assert_undecided(&project, "it runs is not installed", true);
+    assert_undecided(&project, "its module is not installed", true);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn the_values_of_a_stacks_remote_unit_are_checked_and_kept() {
     project.write("live/terragrunt.stack.hcl", format!("{locals}{}", remote.replacen("unit", "stack", 1)));
     project.commit();
     project.edit("live/users.yaml", "ann", "amy");
-    assert_undecided(&project, "it runs is not installed", true);
+    assert_undecided(&project, "cannot be followed", true);
     project.edit("live/terragrunt.stack.hcl", "local.all", "local.al");
     assert!(project.run(&["check", "live"]).stdout.contains("has no attribute `al`"));
 }
