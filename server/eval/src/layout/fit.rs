@@ -46,9 +46,8 @@ pub(super) fn assign<'a>(
     let root_directories: FxHashSet<FileId> = roots.iter().map(|root| root.directory).collect();
     let loaded: FxHashSet<FileId> = roots.iter().flat_map(|root| auto_loaded(workspace, root.directory)).collect();
     let owners = |path: &Path, file: FileId| {
-        // A folder with no variables, or with nothing else, takes no values itself.
         let mut above = path.ancestors().filter_map(|directory| homes.get(directory));
-        let home = above.find(|it| !it.variables.is_empty() && !it.only_declares());
+        let home = above.find(|it| takes_values(it));
         if let Some(home) = home.filter(|it| root_directories.contains(&it.directory)) {
             let fits = fit(workspace, home, file) != Fit::No;
             return Vec::from_iter(fits.then_some((home.directory, Pairing { file, is_partial: false })));
@@ -80,6 +79,11 @@ pub(super) fn assign<'a>(
         by_root.entry(root).or_default().push(pairing);
     }
     by_root
+}
+
+/// A folder with no variables, or with nothing else, takes no values itself.
+pub(super) fn takes_values(module: &Module) -> bool {
+    !module.variables.is_empty() && !module.only_declares()
 }
 
 /// Such a file is there to be copied, or tests a module's validation.

@@ -6,6 +6,7 @@ mod fit;
 mod layers;
 mod loading;
 mod loose_ends;
+mod outside;
 mod pins;
 mod scripts;
 mod terragrunt;
@@ -46,6 +47,8 @@ pub struct Layout {
     holders: Arc<FxHashMap<FileId, Vec<usize>>>,
     /// All that were found, whether or not a scenario loads them.
     values_files: Arc<[FileId]>,
+    /// The values files of each root, other than those that it loads by itself.
+    pairings: Arc<FxHashMap<FileId, Vec<fit::Pairing>>>,
     /// What was inferred for each root, which an edit may change.
     workspaces: Arc<[(FileId, Option<Vec<Str>>)]>,
     /// The Terragrunt units whose module is not known.
@@ -117,7 +120,10 @@ impl Layout {
         };
         let roots: Vec<&Arc<Module>> = modules[..discovered].iter().filter(is_root).collect();
         let unclaimed = || of_kind(FileKind::Values).filter(|file| !units.loads(workspace, file));
-        let values = fit::assign(workspace, &modules, &roots, unclaimed());
+        let mut values = fit::assign(workspace, &modules, &roots, unclaimed());
+        for (root, pairing) in outside::pairings(workspace, directories, &roots, inputs) {
+            values.entry(root).or_default().push(pairing);
+        }
         let assembled: Vec<Arc<Module>> = units.deployed.keys().map(|folder| workspace.module(*folder)).collect();
         let roots: Vec<&Arc<Module>> = roots.into_iter().chain(&assembled).collect();
         let state_root = inputs.state.as_ref().and_then(|state| state.root_among(workspace, &roots));
@@ -189,6 +195,7 @@ impl Layout {
             callers,
             holders,
             values_files,
+            pairings: Arc::new(values),
             workspaces,
             unresolved_units,
             copied_by_units: Arc::new(units.copied),
@@ -218,6 +225,7 @@ impl Layout {
             callers: self.callers.clone(),
             holders: self.holders.clone(),
             values_files: self.values_files.clone(),
+            pairings: self.pairings.clone(),
             unresolved_units: self.unresolved_units.clone(),
             copied_by_units: self.copied_by_units.clone(),
             scripts: Cache::default(),

@@ -262,3 +262,23 @@ fn files_that_git_crypt_has_locked_are_unseen() {
     );
     assert_eq!(loose_ends(&project), ["secrets.tf"]);
 }
+
+#[test]
+fn a_root_that_is_checked_by_itself_keeps_its_shared_files() {
+    let code = "variable \"names\" {}\nresource \"terraform_data\" \"a\" {\n  for_each = toset(var.names)\n}\n";
+    let project = Project::new(&[
+        ("stacks/app/main.tf", code),
+        ("stacks/db/main.tf", code),
+        ("stacks/db/own.tfvars", "names = [\"db\"]\n"),
+        ("envs/prod.tfvars", "names = [\"ann\"]\n"),
+        ("envs/db.tfvars", "names = [\"db\"]\n"),
+    ]);
+    project.commit();
+    let listed = project.run(&["environments", "stacks/app", "--format", "json"]).stdout;
+    assert!(listed.contains("envs/prod.tfvars") && !listed.contains("db"), "{listed}");
+    project.edit("envs/prod.tfvars", "ann", "amy");
+    let output = project.run(&["impact", "stacks/app"]);
+    assert!(output.status == 1 && output.stdout.contains("In 1 environment: 1 is destroyed"), "{output:?}");
+    project.edit("envs/prod.tfvars", "\"amy\"", "null");
+    assert_eq!(project.run(&["check", "stacks/app", "--env", "prod"]).status, 1);
+}
