@@ -76,6 +76,10 @@ impl Analysis {
         self.workspace.clone()
     }
 
+    pub(crate) fn directories(&self) -> &[PathBuf] {
+        &self.directories
+    }
+
     pub fn inputs(&self) -> &Inputs {
         &self.inputs
     }

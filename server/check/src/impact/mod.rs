@@ -4,6 +4,7 @@ mod causes;
 mod edits;
 mod places;
 mod reach;
+mod users;
 mod wording;
 
 use std::path::{Path, PathBuf};

@@ -20,7 +20,7 @@ use crate::git::Repository;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Directories whose roots to compare
+    /// Directories whose roots to compare, with those that use a file edited there
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// Compare with the merge base of HEAD and this revision, in place of HEAD
@@ -67,7 +67,11 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let assume = if arguments.fix.assume_defaults { Assume::Defaults } else { Assume::Nothing };
     let targets = targets::perhaps_empty(&arguments.paths, &Inputs { assume, ..arguments.inputs.read()? })?;
     let compare = |target: targets::Target| {
-        Comparison::new(base_of(&target.analysis, arguments.base.as_deref())?, target.analysis)
+        let base = base_of(&target.analysis, arguments.base.as_deref())?;
+        match base.widened(&target.analysis) {
+            Some(wider) => Comparison::new(base_of(&wider, arguments.base.as_deref())?, wider),
+            None => Comparison::new(base, target.analysis),
+        }
     };
     let mut all: Vec<Comparison> = targets.into_iter().map(compare).collect::<Result<_>>()?;
     fix::run(&arguments.fix, &mut all, arguments.format == Format::Text)?;

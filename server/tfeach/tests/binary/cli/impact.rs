@@ -409,3 +409,22 @@ fn instances_that_are_no_longer_known_may_be_lost() {
     let report = project.run(&["impact"]).stdout;
     assert!(report.contains("may be changed or lost"), "{report}");
 }
+
+#[test]
+fn an_edit_in_a_directory_is_followed_to_the_roots_outside_it() {
+    let call = "variable \"services\" {}\nmodule \"m\" {\n  source   = \"../../ports\"\n  services = var.services\n}\n";
+    let project = committed(&[
+        ("ports/main.tf", SERVICES),
+        ("stacks/app/main.tf", call),
+        ("stacks/other/main.tf", PET),
+        ("envs/prod.tfvars", "services = { web = 80 }\n"),
+    ]);
+    project.edit("stacks/other/main.tf", "3", "4");
+    let replaced = ["prod: replace module.m.random_integer.port[\"web\"]"];
+    project.edit("envs/prod.tfvars", "80", "81");
+    assert_eq!(changes(&project, &["envs"]), replaced);
+    assert!(changes(&project, &["ports"]).is_empty());
+    project.edit("envs/prod.tfvars", "81", "80");
+    project.edit("ports/main.tf", "9000", "9001");
+    assert_eq!(changes(&project, &["ports"]), replaced);
+}
