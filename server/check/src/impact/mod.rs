@@ -229,7 +229,7 @@ impl<'a> Sides<'a> {
     fn lacking_module(&self, old: Option<&Arc<Scenario>>, new: Option<&Arc<Scenario>>) -> Option<Standing> {
         let is_deployed = old.is_some() || self.before.is_none();
         let in_side = |analysis: &Analysis, scenario: &Scenario, side: fn(Span) -> Place| {
-            let unit = analysis.workspace().unit(scenario.root).filter(|it| !it.has_module())?;
+            let unit = analysis.workspace().unit_without_code(scenario.root)?;
             let source = unit.source.as_ref().map(Value::origin).filter(|it| it.is_in_file()).unwrap_or(unit.place);
             Some(Standing::LacksModule { source: side(source), is_remote: unit.is_remote, is_deployed })
         };

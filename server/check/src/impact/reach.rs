@@ -69,7 +69,7 @@ impl Sides<'_> {
         match self.after.outcome_at_hand(&unit) {
             Some(checked) => self.edits.affect(&checked.dependencies),
             // With no module, a plan reads none of the inputs.
-            None if workspace.unit(scenario.root).is_some_and(|it| !it.has_module()) => {
+            None if workspace.unit_without_code(scenario.root).is_some() => {
                 unit.run(workspace, self.cancel).is_some_and(|checked| self.edits.affect(&checked.dependencies))
             }
             None => self.edits.affect(&self.base.prior(before.workspace(), scenario, self.cancel).dependencies),

@@ -66,6 +66,14 @@ pub(super) fn stacks(workspace: &Workspace, root: &Module, plain: &Scenario, pai
         let has_own = all.iter().any(|it| !it.pairing.is_partial && it.path.starts_with(&root.path));
         stack.iter().any(|it| !it.pairing.is_partial) || !has_own && set * 2 >= required.len()
     });
+    // Nor is it a second `dev`, where the root's own is complete.
+    let is_own = |stack: &[&Layer]| layers.is_whole(stack) && stack.iter().all(|it| !it.pairing.is_partial);
+    let complete: FxHashSet<&str> =
+        drafts.iter().filter(|it| is_own(&it.0)).filter_map(|it| it.0.last().copied()).map(Layer::stem).collect();
+    drafts.retain(|(stack, _)| {
+        layers.is_whole(stack)
+            || stack.last().is_none_or(|top| !top.pairing.is_partial || !complete.contains(top.stem()))
+    });
     let names = environment_names(&root.path, &all, &drafts);
     let stack = |((stack, _), name): (&Draft, Str)| Stack {
         name,

@@ -209,7 +209,7 @@ impl Module {
         let has_only_versions = |file: &FileId| {
             workspace.source(*file).is_ok_and(|it| it.body().tree.blocks.iter().all(|it| it.kind.name == "terraform"))
         };
-        self.unit.as_ref().is_none_or(|it| it.has_module())
+        workspace.unit_without_code(self.directory).is_none()
             && !self.is_damaged()
             && self.twins.iter().all(has_only_versions)
     }

@@ -86,6 +86,12 @@ impl Workspace {
         })
     }
 
+    /// The unit in a folder, if the code that it runs is not at hand. One with files of its own and no source in sight
+    /// is taken to run those.
+    pub fn unit_without_code(&self, folder: FileId) -> Option<Arc<Unit>> {
+        self.unit(folder).filter(|it| !it.has_module() && (it.source.is_some() || !self.module(folder).exists()))
+    }
+
     /// The files of a root as Terraform finds them, which for a unit are those that Terragrunt puts together.
     pub(crate) fn assembled(&self, folder: FileId) -> Arc<[Entry]> {
         self.unit(folder).map_or_else(|| self.list(folder).unwrap_or_default(), |unit| unit.entries(self))

@@ -13,7 +13,7 @@ pub(super) fn require_same_inputs(
     compared: Compared,
 ) -> Result<(), Reason> {
     let workspace = draft.before.workspace();
-    let Some(unit) = workspace.unit(was.root).filter(|it| !it.has_module()) else { return Ok(()) };
+    let Some(unit) = workspace.unit_without_code(was.root) else { return Ok(()) };
     let inputs = |workspace: &Workspace, scenario: &Arc<Scenario>| {
         Run::new(workspace, Pass::Scenario(scenario.clone()), &|_: &Event, _: &Frame| {}, draft.cancel).unit_inputs()
     };

@@ -282,3 +282,19 @@ fn a_root_that_is_checked_by_itself_keeps_its_shared_files() {
     project.edit("envs/prod.tfvars", "\"amy\"", "null");
     assert_eq!(project.run(&["check", "stacks/app", "--env", "prod"]).status, 1);
 }
+
+#[test]
+fn a_file_for_other_roots_is_no_second_environment_of_its_name() {
+    let declaring = |names: &[&str]| {
+        String::from_iter(names.iter().map(|it| format!("variable \"{it}\" {{}}\n"))) + "locals {\n  a = 1\n}\n"
+    };
+    let project = Project::new(&[
+        ("account/main.tf", &declaring(&["id", "stage", "region"])),
+        ("account/tfvars/dev.tfvars", "id = 1\nstage = \"dev\"\n"),
+        ("account/tfvars/regions/dev.tfvars", "region = \"north\"\n"),
+        ("app/main.tf", &declaring(&["stage", "size"])),
+        ("tfvars/dev.tfvars", "stage = \"dev\"\nsize = 1\n"),
+    ]);
+    let own = "account dev deployment -: account/tfvars/regions/dev.tfvars account/tfvars/dev.tfvars";
+    assert_eq!(listed(&project), [own, "app dev deployment -: tfvars/dev.tfvars"]);
+}

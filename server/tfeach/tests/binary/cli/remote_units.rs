@@ -154,3 +154,13 @@ fn the_values_of_a_stacks_remote_unit_are_checked_and_kept() {
     project.edit("live/terragrunt.stack.hcl", "local.all", "local.al");
     assert!(project.run(&["check", "live"]).stdout.contains("has no attribute `al`"));
 }
+
+#[test]
+fn a_unit_whose_include_is_missing_is_compared_by_its_own_files() {
+    let unit = "include \"all\" {\n  path = \"../absent.hcl\"\n}\n";
+    let project = Project::new(&[("app/terragrunt.hcl", unit), ("app/main.tf", "resource \"random_pet\" \"a\" {}\n")]);
+    project.commit();
+    project.edit("app/main.tf", "\"a\"", "\"b\"");
+    let output = project.run(&["impact"]);
+    assert!(output.status == 1 && output.stdout.contains("1 is destroyed"), "{output:?}");
+}
