@@ -10,7 +10,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 use tfeach_check::findings::merge::merge;
 use tfeach_check::rules::evaluation_failure;
-use tfeach_check::unit::Outcome;
+use tfeach_check::unit::{Outcome, UnitKey};
 use tfeach_eval::{Observer, open_outputs, side_by_side};
 use tfeach_plan::Recorder;
 
@@ -36,6 +36,24 @@ pub(super) struct Objection {
     pub is_mild: bool,
 }
 
+/// Findings by the scenario that made them, if any did. Thousands of scenarios may each have one at the same site.
+#[derive(Default)]
+struct ByScenario<'a>(FxHashMap<Option<UnitKey>, Vec<&'a Finding>>);
+
+impl<'a> ByScenario<'a> {
+    fn add(&mut self, unit: &Unit, finding: &'a Finding) {
+        self.0.entry(unit.scenario().map(|_| unit.key())).or_default().push(finding);
+    }
+
+    /// What holds whatever the inputs are is no news in any scenario, nor the other way round.
+    fn any_known_to(&self, unit: &Unit, is_it: impl Fn(&Finding) -> bool) -> bool {
+        if unit.scenario().is_none() {
+            return self.0.values().flatten().any(|it| is_it(it));
+        }
+        [Some(unit.key()), None].iter().filter_map(|key| self.0.get(key)).flatten().any(|it| is_it(it))
+    }
+}
+
 struct Comparison<'a> {
     draft: &'a Draft<'a>,
     /// The findings to be rid of. A refactoring has none.
@@ -48,9 +66,9 @@ struct Comparison<'a> {
     /// Each unit of the original, with where its own checks were false.
     before: &'a [(Arc<Outcome>, Vec<Finding>)],
     /// The original's findings other than the targets, by site as it was and as it is.
-    others_at: FxHashMap<Span, Vec<(&'a Unit, &'a Finding)>>,
+    others_at: FxHashMap<Span, ByScenario<'a>>,
     /// Those of them whose code the edits have changed.
-    displaced: OnceLock<Vec<(&'a Unit, &'a Finding)>>,
+    displaced: OnceLock<ByScenario<'a>>,
     /// If present, a unit's first objection does not end the search for more.
     objections: Option<&'a Mutex<Vec<Objection>>>,
 }
@@ -238,7 +256,7 @@ impl<'a> Comparison<'a> {
         }
         for (unit, old) in new.others().collect::<Vec<_>>() {
             for site in [old.site, draft.forward(old.site)] {
-                new.others_at.entry(site).or_default().push((unit, old));
+                new.others_at.entry(site).or_default().add(unit, old);
             }
         }
         new
@@ -343,18 +361,25 @@ impl<'a> Comparison<'a> {
 
     /// Whether the original had this finding too, as another than those to be fixed.
     fn was_there(&self, unit: &Unit, finding: &Finding) -> bool {
-        let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
-        // What holds whatever the inputs are is no news in any scenario, nor the other way round.
-        let is_comparable = |old: &Unit| old.key() == unit.key() || old.scenario().and(unit.scenario()).is_none();
         let sites = [finding.site, self.draft.backward(finding.site)];
-        let mut here = sites.iter().filter_map(|site| self.others_at.get(site)).flatten();
-        if here.any(|(unit, old)| is_comparable(unit) && self.is_same(old, finding)) {
+        let mut here = sites.iter().filter_map(|site| self.others_at.get(site));
+        if here.any(|others| others.any_known_to(unit, |old| self.is_same(old, finding))) {
             return true;
         }
-        let is_displaced = |old: &Finding| before.text(old.site) != after.text(self.draft.forward(old.site));
-        let displaced = || self.displaced.get_or_init(|| self.others().filter(|it| is_displaced(it.1)).collect());
-        self.draft.wrote(finding.site)
-            && displaced().iter().any(|(unit, old)| is_comparable(unit) && self.was_copied(old, finding))
+        self.draft.wrote(finding.site) && self.displaced().any_known_to(unit, |old| self.was_copied(old, finding))
+    }
+
+    fn displaced(&self) -> &ByScenario<'a> {
+        self.displaced.get_or_init(|| {
+            let (before, after) = (self.draft.before.workspace(), self.draft.after().workspace());
+            let mut displaced = ByScenario::default();
+            for (unit, old) in self.others() {
+                if before.text(old.site) != after.text(self.draft.forward(old.site)) {
+                    displaced.add(unit, old);
+                }
+            }
+            displaced
+        })
     }
 
     fn is_same(&self, old: &Finding, new: &Finding) -> bool {
