@@ -1,6 +1,7 @@
 //! A Terragrunt unit whose module is not at hand has no plan to compare, so it must be given what it was given.
 
-use tfeach_eval::{Dependency, paths};
+use tfeach_check::unit::Outcome;
+use tfeach_eval::{Dependency, paths, terragrunt};
 use tfeach_plan::is_same;
 
 use crate::prelude::*;
@@ -14,24 +15,42 @@ pub(super) fn require_same_inputs(
 ) -> Result<(), Reason> {
     let workspace = draft.before.workspace();
     let Some(unit) = workspace.unit_without_code(was.root) else { return Ok(()) };
-    let inputs = |workspace: &Workspace, scenario: &Arc<Scenario>| {
-        Run::new(workspace, Pass::Scenario(scenario.clone()), &|_: &Event, _: &Frame| {}, draft.cancel).unit_inputs()
-    };
-    let is_kept = match (inputs(workspace, was), inputs(draft.after().workspace(), is)) {
-        (Some(before), Some(after)) => is_same(&before, &after),
-        (before, after) => before.is_none() && after.is_none(),
-    };
     // A name may also reach it through a values file, a flag, generated code or a value that is not known.
-    let sources = was.sources();
-    let is_read = |file: FileId| sources.contains(&file) || unit.dependencies.contains(&Dependency::File(file));
-    let renames_in = |span: &Span| is_read(span.file) && !is_of_dependency(draft.after().workspace(), *span);
-    if is_kept && !(compared.is_of_rename() && draft.written().iter().any(renames_in)) {
+    let renames_in = |span: &Span| reads(&unit, was, span.file) && !is_of_dependency(draft.after().workspace(), *span);
+    if keeps_inputs(draft, was, is) && !(compared.is_of_rename() && draft.written().iter().any(renames_in)) {
         return Ok(());
     }
     let folder = paths::relative(&paths::path_of(unit.folder), workspace.root());
     let why =
         if unit.is_remote { "module is not installed. Run `tfeach fetch` first" } else { "source cannot be followed" };
     Err(format!("`{folder}` may be given other inputs, and its {why}"))
+}
+
+/// An input that fails in one unit may come from a file that others share, whose modules take it as it is.
+pub(super) fn spare_bystander(draft: &Draft, outcome: &Outcome, targets: &[&Finding]) -> Result<(), Refusal> {
+    let workspace = draft.before.workspace();
+    let Some(scenario) = outcome.unit.scenario() else { return Ok(()) };
+    let Some(unit) = workspace.unit_without_code(scenario.root) else { return Ok(()) };
+    let has_fault = outcome.findings.iter().any(|it| targets.iter().any(|target| target.site == it.finding.site));
+    let is_edited = draft.written().iter().any(|span| reads(&unit, scenario, span.file));
+    if has_fault || !is_edited || keeps_inputs(draft, scenario, scenario) {
+        return Ok(());
+    }
+    Err(Refusal::Changes(paths::relative(&paths::path_of(unit.folder), workspace.root()).into()))
+}
+
+fn keeps_inputs(draft: &Draft, was: &Arc<Scenario>, is: &Arc<Scenario>) -> bool {
+    let inputs = |workspace: &Workspace, scenario: &Arc<Scenario>| {
+        Run::new(workspace, Pass::Scenario(scenario.clone()), &|_: &Event, _: &Frame| {}, draft.cancel).unit_inputs()
+    };
+    match (inputs(draft.before.workspace(), was), inputs(draft.after().workspace(), is)) {
+        (Some(before), Some(after)) => is_same(&before, &after),
+        (before, after) => before.is_none() && after.is_none(),
+    }
+}
+
+fn reads(unit: &terragrunt::Unit, scenario: &Scenario, file: FileId) -> bool {
+    scenario.sources().contains(&file) || unit.dependencies.contains(&Dependency::File(file))
 }
 
 /// An output is renamed together with what reads or mocks it, which keeps the value.

@@ -16,6 +16,7 @@ use tfeach_plan::Recorder;
 
 use super::affected::Affected;
 use super::hidden_faults::was_hidden;
+use super::unseen_units::spare_bystander;
 use crate::prelude::*;
 
 #[derive(PartialEq)]
@@ -115,6 +116,9 @@ fn compare(
         let is_spared = matches!(unit, Unit::Open(module) if spared.contains(&module.directory));
         has_target(unit) || !is_spared && draft.after().outcome_at_hand(unit).is_none()
     });
+    if targets.iter().any(|it| it.is_failure) {
+        outcomes.iter().try_for_each(|outcome| spare_bystander(draft, outcome, targets))?;
+    }
     let before: Vec<_> = outcomes.into_iter().map(|outcome| (outcome.clone(), unmet_checks(&outcome))).collect();
     let comparison = Comparison { is_ambiguous, objections, ..Comparison::new(draft, targets, &before) };
 

@@ -11,9 +11,15 @@ impl Context<'_> {
         self.source.expression_at(self.site)
     }
 
-    /// The same, or the value where the site is a whole argument.
+    /// The same, or the value where the site is a whole argument, or a whole entry of a Terragrunt unit's `inputs`.
     pub(crate) fn given(&self) -> Option<&Expr> {
-        self.expr().or(self.around().attribute.map(|it| &it.value))
+        let around = self.around();
+        if let Some(ExprKind::Object(items)) = around.expression().map(|it| &it.kind)
+            && let Some(item) = items.iter().find(|it| it.key.span.to(it.value.span) == self.site)
+        {
+            return Some(&item.value);
+        }
+        self.expr().or(around.attribute.map(|it| &it.value))
     }
 
     /// The expression around one in the site's file.
@@ -127,10 +133,11 @@ pub(crate) fn splat_marker(splat: &Splat) -> Option<Span> {
 
 /// Follows a path into a literal for as long as it is written out, and returns the steps that are left.
 pub(crate) fn written_part<'a, 'p>(expr: &'a Expr, path: &'p [Step]) -> (&'a Expr, &'p [Step]) {
-    let inner = match (expr.as_tuple(), path.first()) {
+    let written = expr.without_parens();
+    let inner = match (written.as_tuple(), path.first()) {
         (Some(items), Some(Step::Index(position))) => items.get(*position),
         (Some([only]), Some(Step::Element)) => Some(only),
-        (_, Some(Step::Attribute(name) | Step::Key(name))) => expr.item_named(name).map(|it| &it.value),
+        (_, Some(Step::Attribute(name) | Step::Key(name))) => written.item_named(name).map(|it| &it.value),
         _ => None,
     };
     inner.map_or((expr, path), |inner| written_part(inner, &path[1..]))

@@ -137,3 +137,64 @@ fn a_type_is_not_changed_at_the_cost_of_the_entries_that_fit() {
         super::offers(&tfeach_fixtures::Project::new(&fixture)).into_iter().map(|it| it.1.title).collect();
     assert_eq!(titles, ["Put the value in a list"]);
 }
+
+const SITE_MODULE: &str = r#"--- site/main.tf
+variable "hosts" {
+  type = map(object({ ports = list(number) }))
+}
+
+output "names" {
+  value = keys(var.hosts)
+}
+"#;
+const LOCAL_SOURCE: &str = "terraform {\n  source = \"../site\"\n}\n";
+const REMOTE_SOURCE: &str = "terraform {\n  source = \"git::https://example.com/site.git?ref=v1\"\n}\n";
+const INCLUDE: &str = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n";
+
+fn inputs(hosts: &str) -> String {
+    format!("inputs = {{\n  hosts = {hosts}\n}}\n")
+}
+
+fn unit(hosts: &str) -> String {
+    format!("--- dev/terragrunt.hcl\n{LOCAL_SOURCE}{}", inputs(hosts))
+}
+
+#[test]
+fn an_input_of_a_terragrunt_unit_is_mended_where_it_is_written() {
+    for (hosts, title, mended) in [
+        ("{ web = { prots = [80] } }", "Change to `ports`", "{ web = { ports = [80] } }"),
+        ("{ web = { ports = 80 } }", "Put the value in a list", "{ web = { ports = [80] } }"),
+        ("({ web = { ports = 80 } })", "Put the value in a list", "({ web = { ports = [80] } })"),
+        ("[]", "Use `{}`", "{}"),
+    ] {
+        assert_fix(&format!("{SITE_MODULE}{}", unit(hosts)), title, &unit(mended));
+    }
+}
+
+#[test]
+fn an_input_is_mended_for_a_unit_that_an_unseen_one_depends_on() {
+    let reader =
+        "dependency \"dev\" {\n  config_path = \"../dev\"\n}\n".to_owned() + &inputs("dependency.dev.outputs.names");
+    let fixture = format!("{SITE_MODULE}{}--- app/terragrunt.hcl\n{REMOTE_SOURCE}{reader}", unit("[]"));
+    assert_fix(&fixture, "Use `{}`", &unit("{}"));
+}
+
+#[test]
+fn a_shared_input_is_left_alone_where_an_unseen_module_takes_it_too() {
+    let shared = |hosts| format!("--- root.hcl\n{}", inputs(hosts));
+    let fixture = format!("{SITE_MODULE}{}--- dev/terragrunt.hcl\n{INCLUDE}{LOCAL_SOURCE}", shared("[]"));
+    assert_fix(&fixture, "Use `{}`", &shared("{}"));
+    let unseen = format!("{fixture}--- app/terragrunt.hcl\n{INCLUDE}{REMOTE_SOURCE}");
+    assert_no_fix(&unseen, "reshape_value");
+    // Its own value takes the place of the shared one.
+    assert_fix(&(unseen + &inputs("[\"web\"]")), "Use `{}`", &shared("{}"));
+}
+
+#[test]
+fn a_unit_with_an_unseen_module_has_its_own_fault_mended() {
+    let unit = |name| {
+        let locals = "locals {\n  site = { hosts = [\"web\"] }\n}\n";
+        format!("--- app/terragrunt.hcl\n{REMOTE_SOURCE}{locals}{}", inputs(&format!("local.site.{name}")))
+    };
+    assert_fix(&unit("hsots"), "Change to `hosts`", &unit("hosts"));
+}
