@@ -92,6 +92,19 @@ def faults(folder: Path, count: int) -> Path:
     return write(folder, {"main.tf": "".join(block.format(n) for n in range(count))})
 
 
+def faulty_roots(folder: Path, count: int) -> Path:
+    """Each has a finding of its own."""
+    for n in range(count):
+        faults(folder / f"root-{n}", 1)
+    return folder
+
+
+def faulty_units(folder: Path, count: int) -> Path:
+    """All have the same two findings in one block, so verifying the fix of one meets the other in every unit."""
+    arguments = '  input            = var.hosts["wbe"]\n  triggers_replace = var.hosts["database"]\n'
+    return write(units(folder, count), {"module/faults.tf": f'resource "terraform_data" "first" {{\n{arguments}}}\n'})
+
+
 def counted(folder: Path, count: int) -> Path:
     """The block on line 1 can go from `count` to `for_each`."""
     names = ", ".join(f'"user-{n}"' for n in range(count))

@@ -308,6 +308,7 @@ def growth(bench: Bench) -> None:
         ("`check`, 100 roots", ["check"], lambda scale: projects.fleet(bench.fresh(), 100 * scale, 5)),
         ("`check`, a 0.5 MB values file", ["check"], lambda scale: projects.values_file(bench.fresh(), scale / 2)),
         ("`check`, 100 findings", ["check"], lambda scale: projects.faults(bench.fresh(), 100 * scale)),
+        ("`check`, 300 faulty roots", ["check"], lambda scale: projects.faulty_roots(bench.fresh(), 300 * scale)),
         ("`instances`, 1,000 instances", ["instances"], instances),
         ("`eval`, 1,000 instances", ["eval", "length(module.site.ids)"], instances),
         (
@@ -321,6 +322,7 @@ def growth(bench: Bench) -> None:
             lambda scale: projects.counted(bench.fresh(), 100 * scale),
         ),
         ("`check`, 300 units", ["check"], units),
+        ("`check`, 300 faulty units", ["check"], lambda scale: projects.faulty_units(bench.fresh(), 300 * scale)),
         ("`environments`, 300 units", ["environments"], units),
         ("`impact`, 300 units", ["impact"], lambda scale: projects.renamed(units(scale))),
         ("`impact`, 10,000 instances", ["impact"], lambda scale: projects.renamed(large(scale))),
