@@ -49,9 +49,7 @@ pub(crate) fn input_at(
     let (mut ty, mut found) = (&variable.declared().ty, variable.block.header());
     for expr in &around.expressions {
         let key = match &expr.kind {
-            ExprKind::Object(items) => {
-                items.iter().find(|it| it.key.span.to(it.value.span).contains(at))?.key.as_string()
-            }
+            ExprKind::Object(items) => items.iter().find(|it| it.span().contains(at))?.key.as_string(),
             ExprKind::Tuple(_) | ExprKind::For(_) => None,
             _ => continue,
         };

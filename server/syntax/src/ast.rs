@@ -121,6 +121,12 @@ pub struct ObjectItem {
     pub value: Expr,
 }
 
+impl ObjectItem {
+    pub fn span(&self) -> Span {
+        self.key.span.to(self.value.span)
+    }
+}
+
 /// `for KEY, VALUE in COLLECTION`.
 #[derive(Clone, Debug)]
 pub struct ForClause {

@@ -155,7 +155,7 @@ fn note_ends(source: &Source, body: &Body, ends: &mut FxHashMap<usize, usize>) {
         note(attribute.span());
         attribute.value.walk(&mut |expr| {
             if let ExprKind::Object(items) = &expr.kind {
-                items.iter().for_each(|item| note(item.key.span.to(item.value.span)));
+                items.iter().for_each(|item| note(item.span()));
             }
         });
     }

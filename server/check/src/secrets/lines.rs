@@ -173,7 +173,7 @@ fn entries_in(source: &Source, is_secret: &dyn Fn(&str) -> bool) -> Vec<Span> {
         attribute.value.walk(&mut |expr| {
             let ExprKind::Object(items) = &expr.kind else { return };
             let secret = items.iter().filter(|item| item.key.as_string().is_some_and(|name| is_secret(name)));
-            spans.extend(secret.map(|item| item.key.span.to(item.value.span)));
+            spans.extend(secret.map(|item| item.span()));
         });
     }
     spans

@@ -102,9 +102,7 @@ fn places(config: &Config) -> FxHashMap<Str, Span> {
         while let Some(expr) = waiting.pop() {
             waiting.extend(expr.as_call_of("merge").iter().flat_map(|call| call.args.iter().rev()));
             let ExprKind::Object(items) = &expr.kind else { continue };
-            places.extend(
-                items.iter().filter_map(|it| Some((it.key.as_string()?.clone(), it.key.span.to(it.value.span)))),
-            );
+            places.extend(items.iter().filter_map(|it| Some((it.key.as_string()?.clone(), it.span()))));
         }
     }
     places

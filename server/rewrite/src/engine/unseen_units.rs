@@ -16,8 +16,10 @@ pub(super) fn require_same_inputs(
     let workspace = draft.before.workspace();
     let Some(unit) = workspace.unit_without_code(was.root) else { return Ok(()) };
     // A name may also reach it through a values file, a flag, generated code or a value that is not known.
-    let renames_in = |span: &Span| reads(&unit, was, span.file) && !is_of_dependency(draft.after().workspace(), *span);
-    if keeps_inputs(draft, was, is) && !(compared.is_of_rename() && draft.written().iter().any(renames_in)) {
+    let renames_in = |span: &Span| !is_of_dependency(draft.after().workspace(), *span);
+    if keeps_inputs(draft, was, is)
+        && !(compared.is_of_rename() && edits_read_by(draft, &unit, was).iter().any(renames_in))
+    {
         return Ok(());
     }
     let folder = paths::relative(&paths::path_of(unit.folder), workspace.root());
@@ -32,7 +34,7 @@ pub(super) fn spare_bystander(draft: &Draft, outcome: &Outcome, targets: &[&Find
     let Some(scenario) = outcome.unit.scenario() else { return Ok(()) };
     let Some(unit) = workspace.unit_without_code(scenario.root) else { return Ok(()) };
     let has_fault = outcome.findings.iter().any(|it| targets.iter().any(|target| target.site == it.finding.site));
-    let is_edited = draft.written().iter().any(|span| reads(&unit, scenario, span.file));
+    let is_edited = !edits_read_by(draft, &unit, scenario).is_empty();
     if has_fault || !is_edited || keeps_inputs(draft, scenario, scenario) {
         return Ok(());
     }
@@ -49,8 +51,10 @@ fn keeps_inputs(draft: &Draft, was: &Arc<Scenario>, is: &Arc<Scenario>) -> bool 
     }
 }
 
-fn reads(unit: &terragrunt::Unit, scenario: &Scenario, file: FileId) -> bool {
-    scenario.sources().contains(&file) || unit.dependencies.contains(&Dependency::File(file))
+fn edits_read_by(draft: &Draft, unit: &terragrunt::Unit, scenario: &Scenario) -> Vec<Span> {
+    let sources = scenario.sources();
+    let is_read = |file: FileId| sources.contains(&file) || unit.dependencies.contains(&Dependency::File(file));
+    draft.written().iter().copied().filter(|span| is_read(span.file)).collect()
 }
 
 /// An output is renamed together with what reads or mocks it, which keeps the value.

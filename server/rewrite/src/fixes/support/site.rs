@@ -14,8 +14,8 @@ impl Context<'_> {
     /// The same, or the value where the site is a whole argument, or a whole entry of a Terragrunt unit's `inputs`.
     pub(crate) fn given(&self) -> Option<&Expr> {
         let around = self.around();
-        if let Some(ExprKind::Object(items)) = around.expression().map(|it| &it.kind)
-            && let Some(item) = items.iter().find(|it| it.key.span.to(it.value.span) == self.site)
+        if let Some(items) = around.expression().and_then(Expr::as_object)
+            && let Some(item) = items.iter().find(|it| it.span() == self.site)
         {
             return Some(&item.value);
         }

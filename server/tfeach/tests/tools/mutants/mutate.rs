@@ -107,7 +107,7 @@ impl Places {
         match &expr.kind {
             ExprKind::Tuple(items) => self.parts.extend(items.iter().map(|it| it.span)),
             ExprKind::Call(call) => self.parts.extend(call.args.iter().map(|it| it.span)),
-            ExprKind::Object(items) => self.parts.extend(items.iter().map(|it| it.key.span.to(it.value.span))),
+            ExprKind::Object(items) => self.parts.extend(items.iter().map(|it| it.span())),
             _ => self.parts.extend(expr.base().map(|base| base.span.at_end().to(expr.span))),
         }
     }

@@ -33,9 +33,8 @@ pub(super) fn entries_of_body(body: &Body) -> Vec<Entry<'_>> {
 
 pub(super) fn entries_of_object(expr: &Expr) -> Option<Vec<Entry<'_>>> {
     let items = expr.as_object()?;
-    let named = items.iter().filter_map(|it| {
-        Some(Entry { name: it.key.as_string()?, span: it.key.span.to(it.value.span), value: &it.value })
-    });
+    let named =
+        items.iter().filter_map(|it| Some(Entry { name: it.key.as_string()?, span: it.span(), value: &it.value }));
     Some(named.collect())
 }
 
